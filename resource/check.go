@@ -1,0 +1,224 @@
+package resource
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MaxSortKeys is the most keys in a sort argument or a default order.
+const MaxSortKeys = 3
+
+const maxToolName = 64
+
+var namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+
+// A Problem is one broken rule in a [Spec].
+type Problem struct {
+	// Field is the wire name of the field at fault, or empty for the resource.
+	Field string
+	// Option is the declaration option at fault, as users spell it.
+	Option string
+	// Message says what is wrong, and Fix what to do about it.
+	Message, Fix string
+}
+
+type problems []Problem
+
+func (p *problems) add(field, option, fix, format string, args ...any) {
+	*p = append(*p, Problem{Field: field, Option: option, Message: fmt.Sprintf(format, args...), Fix: fix})
+}
+
+// Check returns every rule that the spec breaks on its own. Rules that involve
+// the Go model or other resources are the generator's and the runtime's.
+func (s *Spec) Check() []Problem {
+	var p problems
+	s.checkNames(&p)
+	s.checkOptions(&p)
+	s.checkAbilities(&p)
+	s.checkKeyAndOrder(&p)
+	for i := range s.Fields {
+		s.Fields[i].checkType(&p)
+		s.Fields[i].checkValues(&p)
+		s.Fields[i].checkUses(&p)
+	}
+	return p
+}
+
+func (s *Spec) checkNames(p *problems) {
+	const spelling = "use lower-case letters, digits and underscores, starting with a letter"
+	if !namePattern.MatchString(s.Name) {
+		p.add("", "name", spelling, "%q cannot be part of a tool's name", s.Name)
+	} else if !namePattern.MatchString(s.Plural) {
+		p.add("", "plural", spelling, "%q cannot be part of a tool's name", s.Plural)
+	}
+	for _, a := range s.Abilities {
+		if name := s.ToolName(a); len(name) > maxToolName {
+			p.add("", "name", "choose a shorter name= or plural=", "the tool name %q is longer than %d characters", name, maxToolName)
+			break
+		}
+	}
+	taken := map[string]string{}
+	claim := func(field, option, name, path string) {
+		if !namePattern.MatchString(name) {
+			p.add(field, option, "set name=; "+spelling, "%q cannot be a wire name", name)
+		} else if other, ok := taken[name]; ok {
+			p.add(field, option, "give one of them another name=", "%s and %s both have the wire name %q", other, path, name)
+		}
+		taken[name] = path
+	}
+	for _, f := range s.Fields {
+		claim(f.Name, "name", f.Name, f.Path)
+	}
+	for _, inc := range s.Includes {
+		claim("", "include", inc.Name, inc.Path)
+	}
+}
+
+func (s *Spec) checkOptions(p *problems) {
+	if len(s.Fields) == 0 {
+		p.add("", "fields", "list some in fields=, or tag them expose", "%s exposes no field", s.Name)
+	} else if !slices.ContainsFunc(s.Fields, func(f Field) bool { return !f.Restricted }) {
+		p.add("", "fields", "expose one that is not, or guard the whole resource with requires=", "every field of %s is restricted", s.Name)
+	}
+	if s.MaxResults < 1 {
+		p.add("", "maxResults", "set it to 1 or more", "maxResults is %d", s.MaxResults)
+	}
+	if s.Version < 0 {
+		p.add("", "version", "set it to 1 or more", "version is %d", s.Version)
+	}
+	if !slices.Contains([]DeniedMode{"", DeniedEquality, DeniedAlways, DeniedNever}, s.Denied) {
+		p.add("", "denied", "use equality, always or never", "unknown denied mode %q", s.Denied)
+	}
+	if !slices.Contains([]SearchMode{"", SearchLike, SearchFullText}, s.Search) {
+		p.add("", "search", "use like or fulltext", "unknown search mode %q", s.Search)
+	}
+	if slices.Contains(s.Requires, "") {
+		p.add("", "requires", "remove it", "requires has an empty scope")
+	}
+	if _, err := time.Parse(time.DateOnly, s.Removal); s.Removal != "" && err != nil {
+		p.add("", "removal", "write it as YYYY-MM-DD", "removal %q is not a date", s.Removal)
+	}
+	if s.Successor == s.ID() {
+		p.add("", "successor", "name the resource to use instead", "%s is its own successor", s.ID())
+	}
+}
+
+func (s *Spec) checkAbilities(p *problems) {
+	if len(s.Abilities) == 0 {
+		p.add("", "abilities", "list some of get, list, search and aggregate", "%s has no ability", s.Name)
+	}
+	for i, a := range s.Abilities {
+		if !slices.Contains([]Ability{Get, List, Search, Aggregate}, a) {
+			p.add("", "abilities", "use get, list, search or aggregate", "unknown ability %q", a)
+		} else if slices.Index(s.Abilities, a) < i {
+			p.add("", "abilities", "remove one", "ability %q is listed twice", a)
+		}
+	}
+	if s.Can(Get) && len(s.Key) == 0 {
+		p.add("", "abilities", "expose the whole primary key, or name a unique field in key=", "get needs an exposed, unrestricted key")
+	}
+	if s.searchable() {
+		return
+	}
+	if s.Can(Search) {
+		p.add("", "abilities", "mark a text field searchable", "search needs a searchable field")
+	}
+	if s.Search == SearchFullText {
+		p.add("", "search", "mark a text field searchable", "search=fulltext needs a searchable field")
+	}
+}
+
+func (s *Spec) searchable() bool {
+	return slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Searchable })
+}
+
+func (s *Spec) checkKeyAndOrder(p *problems) {
+	usable := func(option, name string) *Field {
+		f := s.Field(name)
+		if f == nil {
+			p.add("", option, "add it to fields=", "%s names %q, which is not exposed", option, name)
+		} else if f.Restricted {
+			p.add(name, option, "choose a field that every caller sees", "%s names %q, which is restricted", option, name)
+			return nil
+		}
+		return f
+	}
+	for _, name := range s.Key {
+		if f := usable("key", name); f != nil && len(f.Operators()) == 0 {
+			p.add(name, "key", "give its type an unmarshaller, or choose another key=", "%q cannot be looked up, since what it prints cannot be read back", name)
+		}
+		if name == "include" && len(s.Includes) > 0 {
+			p.add(name, "key", "give it another name=", "the key %q clashes with the argument of that name", name)
+		}
+	}
+	if len(s.Order) > MaxSortKeys {
+		p.add("", "order", "drop the last ones", "order has more than %d fields", MaxSortKeys)
+	}
+	for _, term := range s.Order {
+		if f := usable("order", strings.TrimPrefix(term, "-")); f != nil && !f.ordered() {
+			p.add(f.Name, "order", "order by another field", "%q cannot be ordered, since it is not stored as it prints", f.Name)
+		}
+	}
+}
+
+func (f *Field) ordered() bool { return !f.Encoded && f.Kind != Custom && f.Kind != Opaque }
+
+func (f *Field) checkType(p *problems) {
+	if !slices.Contains([]Kind{Bool, Int, Float, String, Time, Duration, UUID, Decimal, Custom, Opaque}, f.Kind) {
+		p.add(f.Name, "expose", "run go generate again", "%s has the unknown kind %q", f.Path, f.Kind)
+	}
+	switch f.As {
+	case "":
+	case AsDate:
+		if f.Kind != Time {
+			p.add(f.Name, "as", "remove as=", "as=date needs a time, and %s is %s", f.Path, f.Kind)
+		}
+	case AsString, AsUnix, AsUnixMilli, AsUnixNano:
+		if f.Kind != Int {
+			p.add(f.Name, "as", "remove as=", "as=%s needs an integer, and %s is %s", f.As, f.Path, f.Kind)
+		}
+	default:
+		p.add(f.Name, "as", "use string, date, unix, unixmilli or unixnano", "unknown format %q", f.As)
+	}
+}
+
+func (f *Field) checkValues(p *problems) {
+	if len(f.Values) == 0 {
+		return
+	}
+	if f.Kind != String && f.Kind != Int || f.As != "" {
+		p.add(f.Name, "values", "remove values=", "values= needs a string or an integer without as=")
+		return
+	}
+	stored, wire := map[string]bool{}, map[string]bool{}
+	for _, c := range f.Values {
+		n, isInt := new(big.Int).SetString(c.Stored, 10)
+		switch {
+		case f.Kind == Int && (!isInt || n.String() != c.Stored || !n.IsInt64() && !n.IsUint64()):
+			p.add(f.Name, "values", "write values=1:open,2:spent", "%s holds integers, and %q is not one", f.Path, c.Stored)
+		case stored[c.Stored] || wire[c.Wire()]:
+			p.add(f.Name, "values", "remove one", "the value %q is listed twice", c.Wire())
+		}
+		stored[c.Stored], wire[c.Wire()] = true, true
+	}
+}
+
+func (f *Field) checkUses(p *problems) {
+	if f.Filterable && len(f.Operators()) == 0 {
+		p.add(f.Name, "filterable", "declare its values=, or give its type an unmarshaller", "%s cannot be filterable: a filter would match the stored value, not the printed one", f.Path)
+	}
+	if f.Sortable && !f.ordered() {
+		p.add(f.Name, "sortable", "remove sortable", "%s cannot be sortable: a sort would follow the stored value, not the printed one", f.Path)
+	}
+	switch {
+	case !f.Searchable:
+	case f.Restricted:
+		p.add(f.Name, "searchable", "remove searchable or restricted", "%s is restricted, so it cannot be searchable", f.Path)
+	case f.Kind != String || f.Encoded || slices.ContainsFunc(f.Values, func(c Choice) bool { return c.Wire() != c.Stored }):
+		p.add(f.Name, "searchable", "make it filterable instead", "%s cannot be searchable: only text that is stored as it prints can", f.Path)
+	}
+}

@@ -1,0 +1,123 @@
+package resource
+
+// A Field is one exposed scalar of a model.
+type Field struct {
+	// Name is the wire name.
+	Name string
+	// Path is the Go selector that reaches the field from the model: "Subject",
+	// "ID" for a promoted field, "Visit.Street" for a named embed.
+	Path string
+	// Kind is the scalar that the Go type holds.
+	Kind Kind
+	// Nullable is true when the Go field can hold NULL: a pointer, an sql.Null
+	// form, or a field of an embedded pointer.
+	Nullable bool
+	// Encoded is true when a serializer or the type's own Value method decides
+	// what is stored. The database can then compare the field for equality only.
+	// Times, uuids, decimals and sql.Null forms do not count as encoded.
+	Encoded bool
+	// As changes how the value is printed and read.
+	As Format
+	// Values lists an enum's values, or the labels of stored numbers.
+	Values []Choice
+	// Description tells a model what the field means.
+	Description string
+
+	// Searchable, Filterable and Sortable say where a query may use the field.
+	Searchable, Filterable, Sortable bool
+	// Restricted fields are shown, and usable in a query, only where the grant
+	// reveals them.
+	Restricted bool
+}
+
+// A Kind is a class of scalars.
+type Kind string
+
+// The kinds.
+const (
+	Bool     Kind = "bool"
+	Int      Kind = "int" // signed or not, of any size
+	Float    Kind = "float"
+	String   Kind = "string"
+	Time     Kind = "time"
+	Duration Kind = "duration"
+	UUID     Kind = "uuid"
+	Decimal  Kind = "decimal"
+	// Custom is a type with its own marshaller and the matching unmarshaller.
+	// Queries compare it for equality, and only with values that print as given,
+	// so a marshaller that masks gives nothing away.
+	Custom Kind = "custom"
+	// Opaque is a type that has a marshaller alone. No query can use it.
+	Opaque Kind = "opaque"
+)
+
+// A Format is a declared way to print and read a value.
+type Format string
+
+// The formats.
+const (
+	AsString    Format = "string"    // an integer, always as a string
+	AsDate      Format = "date"      // a time, as YYYY-MM-DD
+	AsUnix      Format = "unix"      // an integer of seconds, as a time
+	AsUnixMilli Format = "unixmilli" // an integer of milliseconds, as a time
+	AsUnixNano  Format = "unixnano"  // an integer of nanoseconds, as a time
+)
+
+// A Choice is one value of an enum.
+type Choice struct {
+	// Stored is the value in the Go field, in decimal if it is a number.
+	Stored string
+	// Label is what agents see and send. Empty means Stored.
+	Label string
+}
+
+// Wire returns what agents see of the choice.
+func (c Choice) Wire() string {
+	if c.Label == "" {
+		return c.Stored
+	}
+	return c.Label
+}
+
+// An Operator is a comparison in a filter.
+type Operator string
+
+// The operators.
+const (
+	Eq     Operator = "eq"
+	Ne     Operator = "ne"
+	In     Operator = "in"
+	NotIn  Operator = "not_in"
+	Gt     Operator = "gt"
+	Gte    Operator = "gte"
+	Lt     Operator = "lt"
+	Lte    Operator = "lte"
+	IsNull Operator = "is_null"
+)
+
+// IsTime reports whether agents see the field as a time or a date.
+func (f *Field) IsTime() bool {
+	return f.Kind == Time || f.As == AsUnix || f.As == AsUnixMilli || f.As == AsUnixNano
+}
+
+// Operators returns the operators that suit the field's type, whether or not it
+// is filterable.
+func (f *Field) Operators() []Operator {
+	var ops []Operator
+	switch {
+	case f.Kind == Opaque, f.Encoded && f.IsTime():
+		return nil
+	case f.Kind == Bool:
+		ops = []Operator{Eq, Ne}
+	case f.IsTime():
+		ops = []Operator{Eq, Ne, Gt, Gte, Lt, Lte}
+	case f.Encoded, len(f.Values) > 0, f.Kind == String, f.Kind == UUID, f.Kind == Custom:
+		ops = []Operator{Eq, Ne, In, NotIn}
+	default:
+		ops = []Operator{Eq, Ne, In, NotIn, Gt, Gte, Lt, Lte}
+	}
+	if f.Nullable && !f.Encoded {
+		ops = append(ops, IsNull)
+	}
+	return ops
+}

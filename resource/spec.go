@@ -1,0 +1,166 @@
+// Package resource describes, as plain data, what agents may see of a model.
+//
+// The generator builds a [Spec] from declarations and writes it into the
+// generated code and the surface file. The runtime derives each tool's
+// arguments, schemas and description from the same value, so the three cannot
+// disagree.
+package resource
+
+import (
+	"fmt"
+	"slices"
+)
+
+// DefaultMaxResults is the row ceiling of a resource that declares none.
+const DefaultMaxResults = 25
+
+// A Spec is everything that agents can reach of one model. It has no implicit
+// defaults beyond its zero values: the generator fills in names, abilities, key
+// and ceiling.
+type Spec struct {
+	// Name and Plural are the snake-case nouns in the tools' names.
+	Name, Plural string
+	// Description tells a model what the records are.
+	Description string
+	// Version prefixes the tools' names with "v1__", "v2__" and so on. Zero adds
+	// no prefix.
+	Version int
+	// Successor deprecates the resource. It is the [Spec.ID] of the one to use
+	// instead.
+	Successor string
+	// Removal is the date, as YYYY-MM-DD, on which a deprecated resource goes.
+	Removal string
+
+	// MaxResults is the most rows that one result holds.
+	MaxResults int
+	// Abilities yield one tool each.
+	Abilities []Ability
+	// Key has the wire names of the fields that identify a record: the primary
+	// key when all of it is exposed and unrestricted, or the field named by key=.
+	// It is empty when there is neither.
+	Key []string
+	// Order is the default order, as wire names with "-" for descending. Empty
+	// means the key's order.
+	Order []string
+	// Denied says when a list counts the records that it withheld.
+	Denied DeniedMode
+	// Search says how a query's words are matched.
+	Search SearchMode
+	// Requires lists the scopes that a caller must hold to see the tools.
+	Requires []string
+
+	// Fields is the allowlist, in the order that rows print it.
+	Fields []Field
+	// Includes are the relations that a call may expand.
+	Includes []Include
+}
+
+// An Ability is one kind of tool.
+type Ability string
+
+// The abilities.
+const (
+	Get       Ability = "get"
+	List      Ability = "list"
+	Search    Ability = "search"
+	Aggregate Ability = "aggregate"
+)
+
+// A DeniedMode says which lists count the records that a caller was refused.
+// The zero value means [DeniedEquality].
+type DeniedMode string
+
+// The modes, from the one that reveals least.
+const (
+	// DeniedNever counts nothing.
+	DeniedNever DeniedMode = "never"
+	// DeniedEquality counts in lists in default order whose filters are only eq
+	// or in, on fields that are neither keys nor unique.
+	DeniedEquality DeniedMode = "equality"
+	// DeniedAlways counts in every query but a lookup by key or unique field.
+	DeniedAlways DeniedMode = "always"
+)
+
+// A SearchMode says how a query's words are matched. The zero value means
+// [SearchLike].
+type SearchMode string
+
+// The search modes.
+const (
+	// SearchLike matches substrings and needs no index.
+	SearchLike SearchMode = "like"
+	// SearchFullText matches whole words through the database's full-text index.
+	SearchFullText SearchMode = "fulltext"
+)
+
+// An Include is a relation that a call may expand, one level deep.
+type Include struct {
+	// Name is the wire name, in the include argument and in rows.
+	Name string
+	// Path is the Go selector of the relation's field on the model.
+	Path string
+	// Target is the [Spec.ID] of the resource whose policy and allowlist the
+	// related records pass through.
+	Target string
+	// Many is true for has-many and many-to-many relations.
+	Many bool
+}
+
+// ID identifies the resource among those generated together: its name with its
+// version prefix, such as "ticket" or "v2__ticket".
+func (s *Spec) ID() string { return s.prefix() + s.Name }
+
+// ToolName returns the name of the tool that gives the ability.
+func (s *Spec) ToolName(a Ability) string {
+	noun := s.Plural
+	if a == Get {
+		noun = s.Name
+	}
+	return s.prefix() + string(a) + "_" + noun
+}
+
+func (s *Spec) prefix() string {
+	if s.Version == 0 {
+		return ""
+	}
+	return fmt.Sprintf("v%d__", s.Version)
+}
+
+// Can reports whether the resource has the ability.
+func (s *Spec) Can(a Ability) bool { return slices.Contains(s.Abilities, a) }
+
+// Field returns the exposed field with the wire name, or nil.
+func (s *Spec) Field(name string) *Field {
+	for i := range s.Fields {
+		if s.Fields[i].Name == name {
+			return &s.Fields[i]
+		}
+	}
+	return nil
+}
+
+// Operators returns the filter operators that calls may use on f: all that suit
+// its type if it is filterable, eq and in if it is the single key of a resource
+// with a get tool, and otherwise none.
+func (s *Spec) Operators(f *Field) []Operator {
+	switch {
+	case f.Filterable:
+		return f.Operators()
+	case s.Can(Get) && len(s.Key) == 1 && s.Key[0] == f.Name:
+		return []Operator{Eq, In}
+	}
+	return nil
+}
+
+// Measurable reports whether the aggregate tool offers sum_, avg_, min_ and max_
+// of f: it is a plainly stored number, and no key, enum or id.
+func (s *Spec) Measurable(f *Field) bool {
+	numeric := f.Kind == Int || f.Kind == Float || f.Kind == Decimal || f.Kind == Duration
+	plain := f.As == "" && len(f.Values) == 0 && !f.Encoded
+	return s.Can(Aggregate) && numeric && plain && !slices.Contains(s.Key, f.Name)
+}
+
+// Groupable reports whether the aggregate tool can group by f.
+func (s *Spec) Groupable(f *Field) bool {
+	return s.Can(Aggregate) && f.Filterable && !f.Encoded && f.Kind != Custom
+}

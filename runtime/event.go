@@ -1,0 +1,90 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// An Event records one call, whatever came of it. It never holds arguments or
+// row contents.
+type Event struct {
+	// Time is when the call began.
+	Time time.Time
+	// Subject, Client and TokenID are the caller's.
+	Subject, Client, TokenID string
+	// Actor is the operator who made the call as Subject, if one did.
+	Actor string
+	// Tool is the name that was called. An unknown one is cut to 64 bytes.
+	Tool string
+	// Via is the way in: "http", "stdio", "console", "cli", or the meta-tool that
+	// made the call.
+	Via     string
+	Outcome Outcome
+	Elapsed time.Duration
+	// ArgumentsHash is a keyed hash, equal for equal arguments.
+	ArgumentsHash string
+	// Returned and Refused are the true counts of rows.
+	Returned, Refused int
+	// Lookup is true for a get, and Missed when it found no visible row.
+	Lookup, Missed bool
+	// Deprecated is true if the tool was.
+	Deprecated bool
+	// Reference finds the cause of an [OutcomeError] in the log.
+	Reference string
+	// TraceParent and TraceState are the W3C trace context in the request's _meta.
+	TraceParent, TraceState string
+}
+
+// An Outcome is how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeOK         Outcome = "ok"
+	OutcomeInvalid    Outcome = "invalid"
+	OutcomeForbidden  Outcome = "forbidden"
+	OutcomeUnknown    Outcome = "unknown"
+	OutcomeThrottled  Outcome = "throttled"
+	OutcomeOverloaded Outcome = "overloaded"
+	OutcomeTimeout    Outcome = "timeout"
+	OutcomeCanceled   Outcome = "canceled"
+	OutcomeError      Outcome = "error"
+)
+
+// OutcomeOf classifies an error that [Conceal] returned.
+func OutcomeOf(err error) Outcome {
+	switch {
+	case err == nil:
+		return OutcomeOK
+	case errors.As(err, new(ArgumentError)):
+		return OutcomeInvalid
+	case errors.As(err, new(ThrottledError)):
+		return OutcomeThrottled
+	case errors.Is(err, ErrForbidden):
+		return OutcomeForbidden
+	case errors.Is(err, ErrUnknownTool):
+		return OutcomeUnknown
+	case errors.Is(err, ErrOverloaded):
+		return OutcomeOverloaded
+	case errors.Is(err, ErrDeadline):
+		return OutcomeTimeout
+	case errors.Is(err, ErrCanceled):
+		return OutcomeCanceled
+	}
+	return OutcomeError
+}
+
+// An Auditor receives one event per call, on the call's goroutine, and must be
+// safe for concurrent use. The call's context may already be canceled.
+type Auditor interface {
+	Record(ctx context.Context, event Event)
+}
+
+// An Observer follows a call from its start, as a tracing system does.
+type Observer interface {
+	// Start is given the event's first fields: time, caller, tool, way in and trace
+	// context. The call runs under the context that it returns, and end gets the
+	// whole event.
+	Start(ctx context.Context, event Event) (_ context.Context, end func(Event))
+}

@@ -1,0 +1,80 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/agentkit/agentkit/policy"
+)
+
+// An Invoker is the one path to a server's tools, for programs such as the
+// console that are not MCP clients. *server.Server is one.
+type Invoker interface {
+	// Tools returns every tool, whoever may see it, without the meta-tools.
+	Tools() []Tool
+	// Advertised returns the tools/list result that the caller would get.
+	Advertised(caller policy.Caller) json.RawMessage
+	// Invoke runs one call, of a meta-tool too: visibility, rate limit,
+	// validation, deadline, size cap and audit. Its error is safe to show.
+	Invoke(ctx context.Context, call Call) (json.RawMessage, error)
+}
+
+// A Call is one request to an [Invoker].
+type Call struct {
+	Caller    policy.Caller
+	Tool      string
+	Arguments json.RawMessage
+	// Via and Actor go into the call's [Event].
+	Via, Actor string
+}
+
+// A Limiter decides whether a call may go ahead. It must be safe for concurrent
+// use.
+type Limiter interface {
+	// Allow spends one call of key's allowance in the tier. It returns zero if the
+	// call may go ahead, and otherwise how long to wait.
+	Allow(ctx context.Context, key, tier string) time.Duration
+}
+
+// Rate-limit tiers that agentkit itself uses. A caller's empty Tier is the
+// default tier.
+const (
+	// TierTrusted has a higher limit than the default.
+	TierTrusted = "trusted"
+	// TierUnauthenticated counts failed sign-ins by address.
+	TierUnauthenticated = "unauthenticated"
+)
+
+// Scopes that agentkit itself checks.
+const (
+	// ScopeConnect lets a stored token or a JWT connect.
+	ScopeConnect = "mcp:connect"
+	// ScopeAdmin opens the console.
+	ScopeAdmin = "mcp:admin"
+)
+
+// An Authenticator tells who sent a request. An error is a 401 that does not
+// show the error's text, unless it is an [*AuthError].
+type Authenticator = func(*http.Request) (policy.Caller, error)
+
+// An AuthError chooses the answer to a request that failed authentication.
+type AuthError struct {
+	// Status is 401, 403 for a credential that lacks a scope, or 503 when the
+	// credential could not be checked.
+	Status int
+	// Challenge is the WWW-Authenticate header.
+	Challenge string
+	// Cause is for the log alone.
+	Cause error
+}
+
+func (e *AuthError) Error() string {
+	if e.Cause == nil {
+		return http.StatusText(e.Status)
+	}
+	return e.Cause.Error()
+}
+
+func (e *AuthError) Unwrap() error { return e.Cause }
