@@ -1,0 +1,120 @@
+package server
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/loose"
+	"github.com/agentkit/agentkit/runtime/server/internal/wire"
+)
+
+// audited is attempt with an event around it.
+func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Result, error) {
+	event := newEvent(tool, req)
+	var end func(runtime.Event)
+	if s.config.Observer != nil {
+		ctx, end = s.config.Observer.Start(ctx, event)
+	}
+	event.ArgumentsHash = s.hash(req.Arguments)
+
+	// Each call counts its own rows, and then adds them to any report around it.
+	outer := runtime.ReportFrom(ctx)
+	report := &runtime.Report{Explain: outer != nil && outer.Explain}
+	result, err := s.attempt(runtime.WithReport(ctx, report), tool, req)
+	if outer != nil {
+		addReport(outer, report)
+	}
+
+	event.Elapsed, event.Outcome = time.Since(event.Time), outcomeOf(result, err)
+	if tool != nil && !tool.relays {
+		event.Returned, event.Refused, event.Lookup, event.Missed = report.Returned, report.Refused, report.Lookup, report.Missed
+	}
+	if internal, ok := errors.AsType[runtime.InternalError](err); ok {
+		event.Reference = internal.Reference
+	}
+	if s.config.Auditor != nil {
+		s.config.Auditor.Record(ctx, event)
+	}
+	if end != nil {
+		end(event)
+	}
+	return result, err
+}
+
+func newEvent(tool *entry, req request) runtime.Event {
+	const maxTraceParent, maxTraceState = 128, 512
+	return runtime.Event{
+		Time:        time.Now(),
+		Subject:     req.Caller.Subject,
+		Client:      req.Caller.Client,
+		TokenID:     req.Caller.TokenID,
+		Actor:       req.Actor,
+		Tool:        recordedName(tool, req.Tool),
+		Via:         req.Via,
+		Deprecated:  tool != nil && tool.Deprecated,
+		TraceParent: storable(req.traceParent, maxTraceParent),
+		TraceState:  storable(req.traceState, maxTraceState),
+	}
+}
+
+func addReport(sum, part *runtime.Report) {
+	sum.Returned += part.Returned
+	sum.Refused += part.Refused
+	sum.Lookup, sum.Missed = sum.Lookup || part.Lookup, sum.Missed || part.Missed
+	sum.Statements = append(sum.Statements, part.Statements...)
+	sum.RefusedKeys = append(sum.RefusedKeys, part.RefusedKeys...)
+}
+
+func outcomeOf(result wire.Result, err error) runtime.Outcome {
+	if result.IsError {
+		return runtime.OutcomeError
+	}
+	return runtime.OutcomeOf(err)
+}
+
+// recordedName returns the name of a called tool, which is nil if it is unknown.
+func recordedName(tool *entry, called string) string {
+	if tool != nil {
+		return tool.Name
+	}
+	const maxUnknownName = 64
+	return storable(called, maxUnknownName)
+}
+
+// storable cuts a client's text to size, and drops the bytes that would make a
+// database refuse the event that holds it. The copy lets the request be freed.
+func storable(text string, size int) string {
+	return strings.Clone(strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), size)], "\x00", ""), ""))
+}
+
+// A hasher is the reusable state of one keyed hash.
+type hasher struct {
+	mac     hash.Hash
+	scratch [1024]byte
+}
+
+func newHasher(key []byte) *hasher { return &hasher{mac: hmac.New(sha256.New, key)} }
+
+// hash is the same for arguments that differ only in spacing or the order of keys.
+func (s *Server) hash(args []byte) string {
+	h := s.hashers.Get().(*hasher)
+	defer s.hashers.Put(h)
+	if loose.Null(args) {
+		args = []byte("{}")
+	}
+	if wire.Valid(args, s.config.Limits.Nesting) {
+		args = wire.AppendCanonical(h.scratch[:0], args)
+	}
+	h.mac.Reset()
+	h.mac.Write(args)
+	var digits [32]byte
+	hex.Encode(digits[:], h.mac.Sum(h.scratch[:0])[:len(digits)/2])
+	return string(digits[:])
+}

@@ -1,0 +1,186 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/redact"
+	"github.com/agentkit/agentkit/runtime/server/internal/wire"
+)
+
+const viaHTTP = "http"
+
+// An endpoint is a server's MCP endpoint over HTTP.
+type endpoint struct {
+	*Server
+	authenticate runtime.Authenticator
+	sdkHandler   http.Handler
+	// direct is nil only in tests, which compare the two ways to a tool.
+	direct *wire.Direct
+}
+
+// Handler returns the stateless MCP endpoint, for every protocol version that
+// the SDK speaks. It checks Host and Origin, and then asks authenticate about
+// every request. An error, or a caller with no subject, is a 401, unless a
+// [*runtime.AuthError] chooses otherwise. It panics if authenticate is nil.
+func (s *Server) Handler(authenticate func(*http.Request) (policy.Caller, error)) http.Handler {
+	if authenticate == nil {
+		panic("agentkit: Handler needs a function that authenticates requests")
+	}
+	return &endpoint{
+		Server:       s,
+		authenticate: authenticate,
+		direct:       wire.NewDirect(marshal(s.implementation()), s.config.Limits.Nesting),
+		sdkHandler: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
+			Stateless:    true,
+			JSONResponse: true,
+			// The endpoint has checked the host, by rules that allow for a proxy, and the size.
+			DisableLocalhostProtection: true,
+			MaxRequestBodyBytes:        -1,
+		}),
+	}
+}
+
+func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := e.guard.Check(r); err != nil {
+		refuse(w, http.StatusForbidden, err.Error())
+		return
+	}
+	if e.guard.CORS(w, r) {
+		return
+	}
+	caller, err := e.authenticate(r)
+	if err == nil && caller.Subject == "" {
+		err = errors.New("the caller has no subject")
+	}
+	if err != nil {
+		e.challenge(w, r, err)
+		return
+	}
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		refuse(w, http.StatusMethodNotAllowed, "this MCP endpoint is stateless, and takes only POST")
+		return
+	}
+	body, err := readBody(w, r, int64(e.config.Limits.RequestBytes))
+	if err != nil {
+		refuseBody(w, err)
+		return
+	}
+	if e.direct == nil || !e.serveDirect(w, r, caller, body) {
+		e.serveSDK(w, r, caller, body)
+	}
+}
+
+// serveDirect answers a plain tools/call without the SDK, whose handler costs
+// several times as much as a query. It reports whether the request was one.
+func (e *endpoint) serveDirect(w http.ResponseWriter, r *http.Request, caller policy.Caller, body []byte) bool {
+	call, ok := e.direct.Read(r.Header, body)
+	if !ok {
+		return false
+	}
+	result, failure := present(e.call(r.Context(), request{
+		Call:        runtime.Call{Caller: caller, Tool: call.Name, Arguments: call.Arguments, Via: viaHTTP},
+		traceParent: call.TraceParent,
+		traceState:  call.TraceState,
+	}))
+	e.direct.Write(w, call, result, failure)
+	return true
+}
+
+func (e *endpoint) serveSDK(w http.ResponseWriter, r *http.Request, caller policy.Caller, body []byte) {
+	messages, _, refusal := wire.Screen(body, e.config.Limits.Nesting)
+	if refusal != nil {
+		wire.WriteError(w, http.StatusBadRequest, refusal)
+		return
+	}
+	// To an older client, the SDK answers a method that it lacks in plain text.
+	if !wire.Modern(r.Header.Get(wire.VersionHeader)) {
+		for _, message := range messages {
+			req, ok := message.(*jsonrpc.Request)
+			switch {
+			case !ok || wire.Serves(req.Method):
+			case req.IsCall():
+				wire.WriteError(w, http.StatusOK, &jsonrpc.Response{ID: req.ID, Error: wire.UnknownMethod(req.Method)})
+				return
+			case len(messages) == 1:
+				w.WriteHeader(http.StatusAccepted)
+				return
+			}
+		}
+	}
+	r = r.WithContext(withPeer(r.Context(), caller, viaHTTP))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	e.sdkHandler.ServeHTTP(w, r)
+}
+
+// challenge answers a request that failed authentication. Only failures spend an
+// address's allowance, so valid credentials from the same address keep working.
+func (e *endpoint) challenge(w http.ResponseWriter, r *http.Request, cause error) {
+	status, challenge := http.StatusUnauthorized, "Bearer"
+	if chosen, ok := errors.AsType[*runtime.AuthError](cause); ok {
+		if chosen.Status >= http.StatusBadRequest && http.StatusText(chosen.Status) != "" {
+			status = chosen.Status
+		}
+		if chosen.Challenge != "" || status != http.StatusUnauthorized {
+			challenge = chosen.Challenge
+		}
+	}
+	address, level := e.guard.Address(r), slog.LevelInfo
+	if status >= http.StatusInternalServerError {
+		// The fault is ours, and the credential may well be good.
+		level = slog.LevelError
+		w.Header().Set("Retry-After", "1")
+	} else if e.config.Limiter != nil {
+		if wait := e.config.Limiter.Allow(r.Context(), "address:"+address, runtime.TierUnauthenticated); wait > 0 {
+			w.Header().Set("Retry-After", strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10))
+			refuse(w, http.StatusTooManyRequests, runtime.ThrottledError{RetryAfter: wait}.Error())
+			return
+		}
+	}
+	e.config.Logger.Log(r.Context(), level, "agentkit: authentication failed", "address", address, "status", status, "cause", redact.Error(cause))
+	if challenge != "" {
+		w.Header().Set("WWW-Authenticate", challenge)
+	}
+	refuse(w, status, http.StatusText(status))
+}
+
+// readBody reads into memory of the request's own, since a tool may keep its
+// arguments.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	// A client that only announces a large body is not given the room for it.
+	const trustedLength = 16 << 10
+	switch {
+	case r.ContentLength > limit:
+		return nil, &http.MaxBytesError{Limit: limit}
+	case r.ContentLength > 0 && r.ContentLength <= trustedLength:
+		body := make([]byte, r.ContentLength)
+		_, err := io.ReadFull(r.Body, body)
+		return body, err
+	}
+	return io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+}
+
+func refuseBody(w http.ResponseWriter, err error) {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d bytes", tooLarge.Limit))
+		return
+	}
+	refuse(w, http.StatusBadRequest, "the request's body did not arrive in full")
+}
+
+// refuse answers a request that has not been read, so that its id is not known.
+func refuse(w http.ResponseWriter, status int, message string) {
+	wire.WriteError(w, status, wire.Refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, message))
+}

@@ -1,0 +1,221 @@
+// Package stdio carries MCP over a pair of streams, one message to a line.
+//
+// The SDK's own transport ends the session at the first malformed line, and
+// drops the answers in flight when its input closes. This one does neither.
+package stdio
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentkit/agentkit/runtime/server/internal/wire"
+)
+
+// A Transport is an [mcp.Transport] for one session.
+type Transport struct {
+	In  io.Reader
+	Out io.Writer
+	// Stop ends the input early.
+	Stop <-chan struct{}
+	// LineBytes and Nesting bound a message.
+	LineBytes, Nesting int
+	// MaxInFlight is how many calls may await an answer before reading pauses.
+	MaxInFlight int
+	// Grace bounds the wait for answers once the input has ended.
+	Grace time.Duration
+}
+
+// Connect starts reading.
+func (t *Transport) Connect(context.Context) (mcp.Connection, error) {
+	c := &connection{
+		Transport: t,
+		incoming:  make(chan jsonrpc.Message),
+		ended:     make(chan error, 1),
+		closed:    make(chan struct{}),
+		slots:     make(chan struct{}, t.MaxInFlight),
+		pending:   map[jsonrpc.ID]*reply{},
+	}
+	c.close = sync.OnceFunc(func() { close(c.closed) })
+	// A read of standard input cannot be interrupted, so it has its own goroutine.
+	go func() { c.ended <- c.readLines() }()
+	return c, nil
+}
+
+type connection struct {
+	*Transport
+	incoming chan jsonrpc.Message
+	ended    chan error
+	closed   chan struct{}
+	close    func()
+	// slots holds one token for each call that awaits an answer.
+	slots chan struct{}
+
+	mu      sync.Mutex // guards pending and Out
+	pending map[jsonrpc.ID]*reply
+}
+
+// A reply gathers the answers to one line.
+type reply struct {
+	batch   bool
+	want    int
+	answers [][]byte
+}
+
+func (c *connection) readLines() error {
+	reader := bufio.NewReader(c.In)
+	for {
+		line, tooLong, readErr := readLine(reader, c.LineBytes)
+		var err error
+		if tooLong {
+			err = c.refuse(wire.Refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request is larger than %d bytes", c.LineBytes)))
+		} else if len(line) > 0 {
+			err = c.accept(line)
+		}
+		if err != nil {
+			return err
+		}
+		if readErr != nil {
+			return readErr
+		}
+	}
+}
+
+// readLine reads through the next newline, and keeps no more than limit bytes.
+func readLine(reader *bufio.Reader, limit int) (line []byte, tooLong bool, err error) {
+	for {
+		part, err := reader.ReadSlice('\n')
+		part = bytes.TrimSuffix(part, []byte("\n"))
+		if tooLong = tooLong || len(line)+len(part) > limit; !tooLong {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimSpace(line), tooLong, err
+		}
+	}
+}
+
+// accept hands a line's messages to the session, or refuses the line.
+func (c *connection) accept(line []byte) error {
+	messages, batch, refusal := wire.Screen(line, c.Nesting)
+	if refusal == nil {
+		refusal = c.expect(messages, batch)
+	}
+	if refusal != nil {
+		return c.refuse(refusal)
+	}
+	for _, message := range messages {
+		if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() {
+			select {
+			case c.slots <- struct{}{}:
+			case <-c.closed:
+				return io.EOF
+			}
+		}
+		select {
+		case c.incoming <- message:
+		case <-c.Stop:
+			if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() {
+				<-c.slots
+			}
+			return io.EOF
+		case <-c.closed:
+			return io.EOF
+		}
+	}
+	return nil
+}
+
+// expect notes the calls among messages, unless one reuses an id that is in flight.
+func (c *connection) expect(messages []jsonrpc.Message, batch bool) (refusal *jsonrpc.Response) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var ids []jsonrpc.ID
+	for _, message := range messages {
+		if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() {
+			if c.pending[req.ID] != nil {
+				// With the id, this would pass for the first call's answer.
+				return wire.Refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "a request with this id is still in flight")
+			}
+			ids = append(ids, req.ID)
+		}
+	}
+	shared := &reply{batch: batch, want: len(ids)}
+	for _, id := range ids {
+		c.pending[id] = shared
+	}
+	return nil
+}
+
+func (c *connection) refuse(refusal *jsonrpc.Response) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.writeLine(wire.EncodeError(refusal))
+}
+
+// Read holds the end of the input back until every call has its answer.
+func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
+	err := io.EOF
+	select {
+	case message := <-c.incoming:
+		return message, nil
+	case <-c.closed:
+		return nil, err
+	case err = <-c.ended:
+	case <-c.Stop:
+	}
+	timeout := time.After(c.Grace)
+	for range cap(c.slots) {
+		select {
+		case c.slots <- struct{}{}:
+		case <-timeout:
+			return nil, err
+		case <-c.closed:
+			return nil, err
+		}
+	}
+	return nil, err
+}
+
+func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
+	data, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || c.pending[response.ID] == nil {
+		return c.writeLine(data)
+	}
+	reply := c.pending[response.ID]
+	delete(c.pending, response.ID)
+	defer func() { <-c.slots }()
+	if !reply.batch {
+		return c.writeLine(data)
+	}
+	if reply.answers = append(reply.answers, data); len(reply.answers) < reply.want {
+		return nil
+	}
+	return c.writeLine(fmt.Appendf(nil, "[%s]", bytes.Join(reply.answers, []byte(","))))
+}
+
+func (c *connection) writeLine(data []byte) error {
+	_, err := c.Out.Write(append(data, '\n'))
+	return err
+}
+
+func (c *connection) Close() error {
+	c.close()
+	return nil
+}
+
+func (c *connection) SessionID() string { return "" }

@@ -1,0 +1,113 @@
+// Package wire reads and writes MCP's JSON-RPC messages where the SDK is too
+// slow, too trusting, or would round a number.
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/agentkit/agentkit/runtime/internal/loose"
+)
+
+const (
+	// VersionHeader names the protocol version of an HTTP request.
+	VersionHeader = "Mcp-Protocol-Version"
+	// MaxBatch bounds the calls in a batch, of either kind.
+	MaxBatch = 25
+
+	modernVersion = "2026-07-28"
+)
+
+// Modern reports whether a protocol version is one without a handshake.
+func Modern(version string) bool { return version >= modernVersion }
+
+// Serves reports whether a server that has only tools has the method.
+func Serves(method string) bool {
+	switch method {
+	case "tools/call", "tools/list", "initialize", "ping", "server/discover", "subscriptions/listen",
+		"notifications/initialized", "notifications/cancelled": //nolint:misspell // the protocol's spelling
+		return true
+	}
+	return false
+}
+
+// UnknownMethod is the error for a method that the server lacks.
+func UnknownMethod(method string) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "unknown method " + loose.Quote(method)}
+}
+
+// Screen decodes a message, or a batch of them as older clients may send. If they
+// are malformed, too deep or too many, it returns the answer that says so.
+func Screen(body []byte, nesting int) (messages []jsonrpc.Message, batch bool, refusal *jsonrpc.Response) {
+	if !Valid(body, nesting) {
+		if loose.Depth(body) > nesting {
+			return nil, false, Refusal(idOf(body), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request nests deeper than %d levels", nesting))
+		}
+		return nil, false, Refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "the request is not valid JSON")
+	}
+	parts := [][]byte{body}
+	s := scanner{data: body, room: nesting}
+	if batch = s.peek() == '['; batch {
+		parts = nil
+		fits := s.sequence('[', ']', func() bool {
+			part, _ := s.value()
+			parts = append(parts, part)
+			return len(parts) <= MaxBatch
+		})
+		if !fits || len(parts) == 0 {
+			return nil, true, Refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a batch holds 1 to %d messages", MaxBatch))
+		}
+	}
+	ids := map[jsonrpc.ID]bool{}
+	for _, part := range parts {
+		message, err := jsonrpc.DecodeMessage(part)
+		if err != nil {
+			return nil, batch, Refusal(idOf(body), jsonrpc.CodeInvalidRequest, `a request is an object with "jsonrpc": "2.0", a method, and a string or a number as its id`)
+		}
+		if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() {
+			if ids[req.ID] {
+				return nil, batch, Refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "two requests in the batch share an id")
+			}
+			ids[req.ID] = true
+		}
+		messages = append(messages, message)
+	}
+	return messages, batch, nil
+}
+
+// idOf returns the id of a refused message, if it has one, so that its sender
+// is not left waiting.
+func idOf(body []byte) jsonrpc.ID {
+	var message struct {
+		ID any `json:"id"`
+	}
+	if json.Unmarshal(body, &message) != nil {
+		return jsonrpc.ID{}
+	}
+	id, _ := jsonrpc.MakeID(message.ID)
+	return id
+}
+
+// Refusal returns an error response. The id is zero if it is not known.
+func Refusal(id jsonrpc.ID, code int64, message string) *jsonrpc.Response {
+	return &jsonrpc.Response{ID: id, Error: &jsonrpc.Error{Code: code, Message: message}}
+}
+
+// EncodeError encodes an error response, with a null id if it has none.
+func EncodeError(response *jsonrpc.Response) []byte {
+	// An id and an error without data always encode.
+	id, _ := json.Marshal(response.ID.Raw())
+	failure, _ := json.Marshal(response.Error)
+	return bytes.Join([][]byte{[]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"error":`), failure, []byte("}")}, nil)
+}
+
+// WriteError answers an HTTP request with an error response.
+func WriteError(w http.ResponseWriter, status int, response *jsonrpc.Response) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(EncodeError(response)) // A client that has gone cannot be told.
+}

@@ -1,0 +1,215 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A Result is what a tool returned. Its JSON stays as text from end to end, so
+// that no number is rounded.
+type Result struct {
+	// Value is compact JSON, or nil. An object is sent as structuredContent.
+	Value json.RawMessage
+	// Blocks is content. It follows the text copy of Value, unless Whole is set.
+	Blocks []Block
+	// Whole is the MCP result that Value and Blocks were taken from, if they were.
+	Whole   json.RawMessage
+	IsError bool
+}
+
+// A Block is one piece of a result's content.
+type Block struct {
+	JSON json.RawMessage
+	// IsText is true for a text block, and Text is then its text.
+	IsText bool
+	Text   string
+}
+
+// Failure returns the result that tells a model of an error. It has text only,
+// since some clients check structuredContent against the output schema even then.
+func Failure(message string) Result {
+	message = strings.ToValidUTF8(message, "\uFFFD")
+	block := append(appendQuoted([]byte(`{"type":"text","text":`), []byte(message)), '}')
+	return Result{Blocks: []Block{{JSON: block, IsText: true, Text: message}}, IsError: true}
+}
+
+// ParseValue checks a tool's JSON. A tool that returned nothing gets an empty object.
+func ParseValue(out []byte) (Result, error) {
+	if len(out) == 0 {
+		return Result{Value: json.RawMessage("{}")}, nil
+	}
+	var compact bytes.Buffer
+	if json.Compact(&compact, bytes.ToValidUTF8(out, []byte("\uFFFD"))) != nil {
+		return Result{}, errors.New("the tool returned invalid JSON")
+	}
+	return Result{Value: compact.Bytes()}, nil
+}
+
+// ParseWhole checks a whole MCP result. Its _meta is not passed on: that speaks
+// of the server that it came from.
+func ParseWhole(out []byte) (Result, error) {
+	checked, err := ParseValue(out)
+	if err != nil {
+		return Result{}, err
+	}
+	var whole struct {
+		Content           []json.RawMessage `json:"content"`
+		StructuredContent json.RawMessage   `json:"structuredContent"`
+		IsError           bool              `json:"isError"`
+	}
+	if json.Unmarshal(checked.Value, &whole) != nil || whole.Content == nil && whole.StructuredContent == nil {
+		return Result{}, errors.New("the tool sets RawResult, but did not return an MCP tool result")
+	}
+	result := Result{Whole: checked.Value, IsError: whole.IsError}
+	if string(whole.StructuredContent) != "null" {
+		result.Value = whole.StructuredContent
+	}
+	for _, raw := range whole.Content {
+		var block struct{ Type, Text string }
+		if json.Unmarshal(raw, &block) != nil || block.Type == "" {
+			return Result{}, errors.New("the tool returned a malformed content block")
+		}
+		result.Blocks = append(result.Blocks, Block{JSON: raw, IsText: block.Type == "text", Text: block.Text})
+	}
+	return result, nil
+}
+
+// Size is the larger of the result's value and its content, which mostly repeats
+// the value.
+func (r Result) Size() int {
+	// What a text block has around its text is counted only where it is unusual.
+	const usualFrame = 64
+	content := 0
+	for i, block := range r.Blocks {
+		if i == 0 && block.IsText && len(block.JSON) <= 2*len(block.Text)+usualFrame {
+			content += len(block.Text)
+		} else {
+			content += len(block.JSON)
+		}
+	}
+	return max(len(r.Value), content)
+}
+
+// Text joins the text blocks. Without any, it is the value.
+func (r Result) Text() string {
+	var texts []string
+	for _, block := range r.Blocks {
+		if block.IsText {
+			texts = append(texts, block.Text)
+		}
+	}
+	if texts == nil {
+		return string(r.Value)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// copiesValue reports whether the content starts with a text copy of the value.
+// Some clients show a model only the text, and some only structuredContent.
+func (r Result) copiesValue() bool {
+	return r.Value != nil && (r.Whole == nil || len(r.Blocks) == 0)
+}
+
+func (r Result) structured() bool { return r.Value != nil && r.Value[0] == '{' }
+
+// appendMembers appends the result as the members of a JSON object.
+func (r Result) appendMembers(out []byte) []byte {
+	out = append(out, `"content":[`...)
+	if r.copiesValue() {
+		out = append(out, `{"type":"text","text":`...)
+		if r.Value[0] == '"' {
+			out = append(out, r.Value...)
+		} else {
+			out = appendQuoted(out, r.Value)
+		}
+		out = append(out, '}')
+	}
+	for i, block := range r.Blocks {
+		if i > 0 || r.copiesValue() {
+			out = append(out, ',')
+		}
+		out = append(out, block.JSON...)
+	}
+	out = append(out, ']')
+	if r.structured() {
+		out = append(append(out, `,"structuredContent":`...), r.Value...)
+	}
+	if r.IsError {
+		out = append(out, `,"isError":true`...)
+	}
+	return out
+}
+
+// SDK returns the result in the SDK's own type, which other middleware expects.
+func (r Result) SDK(modern bool) (*mcp.CallToolResult, error) {
+	result := new(mcp.CallToolResult)
+	// The SDK has no setter for resultType, and does not set it after middleware.
+	if modern {
+		if err := result.UnmarshalJSON([]byte(`{"resultType":"complete"}`)); err != nil {
+			return nil, err
+		}
+	}
+	result.Content, result.IsError = []mcp.Content{}, r.IsError
+	if r.copiesValue() {
+		text := string(r.Value)
+		if r.Value[0] == '"' {
+			if err := json.Unmarshal(r.Value, &text); err != nil {
+				return nil, err
+			}
+		}
+		result.Content = append(result.Content, &mcp.TextContent{Text: text})
+	}
+	for _, block := range r.Blocks {
+		if r.Whole == nil && block.IsText {
+			result.Content = append(result.Content, &mcp.TextContent{Text: block.Text})
+		} else {
+			result.Content = append(result.Content, verbatim{json: block.JSON})
+		}
+	}
+	if r.structured() {
+		// The SDK sends no answer at all if a result fails to encode.
+		if !json.Valid(r.Value) {
+			return nil, errors.New("the tool returned invalid JSON")
+		}
+		result.StructuredContent = r.Value
+	}
+	return result, nil
+}
+
+// verbatim is content that the SDK writes as it stands.
+type verbatim struct {
+	*mcp.TextContent
+	json json.RawMessage
+}
+
+func (v verbatim) MarshalJSON() ([]byte, error) { return v.json, nil }
+
+// needsEscape is true for the bytes that cannot stand in a JSON string.
+var needsEscape = func() (table [256]bool) {
+	for c := range ' ' {
+		table[c] = true
+	}
+	table['"'], table['\\'] = true, true
+	return table
+}()
+
+// appendQuoted appends valid UTF-8 as a JSON string.
+func appendQuoted(out, text []byte) []byte {
+	const digits = "0123456789abcdef"
+	out = append(out, '"')
+	for _, c := range text {
+		switch {
+		case !needsEscape[c]:
+			out = append(out, c)
+		case c >= ' ':
+			out = append(out, '\\', c)
+		default:
+			out = append(out, '\\', 'u', '0', '0', digits[c>>4], digits[c&0xf])
+		}
+	}
+	return append(out, '"')
+}

@@ -1,0 +1,66 @@
+// Package server serves tools over MCP, on stdio and HTTP.
+//
+// Every call, whether it comes from a client, a batch or [Server.Invoke], takes
+// one path: visibility, rate limit, validation, deadline and panic recovery, the
+// tool, size cap, audit. A tool that is hidden from a caller is an unknown tool.
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/server/internal/guard"
+)
+
+// A Server is a fixed set of tools and the one path to them. It is safe for
+// concurrent use.
+type Server struct {
+	config Config
+	tools  *registry
+	guard  *guard.Guard
+	sdk    *mcp.Server
+
+	hashers  sync.Pool
+	running  atomic.Int64
+	draining atomic.Bool
+}
+
+var _ runtime.Invoker = (*Server)(nil)
+
+// New checks the configuration and every tool, and reports all the problems that
+// it finds: a duplicate, reserved or malformed name, a missing Call, or an
+// invalid schema.
+func New(config Config) (*Server, error) {
+	s := &Server{config: config.orDefaults()}
+	var toolsErr, guardErr error
+	s.tools, toolsErr = newRegistry(config.Tools, config.Catalog)
+	s.guard, guardErr = guard.New(config.AllowedHosts, config.AllowedOrigins, config.TrustedProxies)
+	if err := errors.Join(config.check(), toolsErr, guardErr); err != nil {
+		return nil, fmt.Errorf("agentkit: %w", err)
+	}
+	s.hashers.New = func() any { return newHasher(s.config.HashKey) }
+	s.sdk = s.newSDK()
+	return s, nil
+}
+
+// Tools returns the advertised tools and then the catalog's, whoever may see
+// them, without the meta-tools.
+func (s *Server) Tools() []runtime.Tool {
+	tools := make([]runtime.Tool, len(s.tools.all))
+	for i, e := range s.tools.all {
+		tools[i] = e.Tool
+	}
+	return tools
+}
+
+// Advertised returns the tools/list result that the caller would get.
+func (s *Server) Advertised(caller policy.Caller) json.RawMessage {
+	return marshal(s.list(caller))
+}
