@@ -1,0 +1,156 @@
+package auth
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
+	"github.com/agentkit/agentkit/runtime/internal/store"
+)
+
+const (
+	cacheSize = 10_000
+	// cacheAge counts from before a row is read, and bounds the read too, so a
+	// slow database cannot stretch a revocation past 5 s.
+	cacheAge = 3 * time.Second
+	useEvery = time.Minute
+)
+
+type entry struct {
+	token       Token
+	hash        []byte
+	loaded      time.Time
+	revocations int64
+	// used is the last use that was stored or queued.
+	used atomic.Int64
+}
+
+type use struct {
+	id string
+	at int64
+}
+
+// Authenticate is a [runtime.Authenticator] that admits the bearer of an active
+// token with the mcp:connect scope. Its error is a [*runtime.AuthError]: 401, 403
+// without that scope, or 503 if the database cannot be asked.
+func (t *Tokens) Authenticate(r *http.Request) (policy.Caller, error) {
+	challenge := bearer.Challenge{Scope: runtime.ScopeConnect}
+	secret := bearer.From(r)
+	if secret == "" {
+		return policy.Caller{}, challenge.Missing()
+	}
+	token, err := t.Verify(r.Context(), secret, runtime.ScopeConnect)
+	switch {
+	case err == nil:
+		return token.Caller(), nil
+	case errors.Is(err, ErrScope):
+		return policy.Caller{}, challenge.Insufficient(err)
+	case errors.Is(err, ErrUnknown), errors.Is(err, ErrExpired), errors.Is(err, ErrRevoked):
+		return policy.Caller{}, challenge.Invalid(err)
+	}
+	return policy.Caller{}, bearer.Unavailable(err)
+}
+
+// Or returns an authenticator that checks stored tokens itself, and leaves every
+// other request to other, those without a credential included.
+func (t *Tokens) Or(other runtime.Authenticator) runtime.Authenticator {
+	return func(r *http.Request) (policy.Caller, error) {
+		if strings.HasPrefix(bearer.From(r), prefix) {
+			return t.Authenticate(r)
+		}
+		return other(r)
+	}
+}
+
+// Verify returns the token that secret belongs to, if it is active and holds the
+// scope, and notes the use. Otherwise the error is [ErrUnknown], [ErrExpired],
+// [ErrRevoked], [ErrScope] or the database's.
+func (t *Tokens) Verify(ctx context.Context, secret, scope string) (Token, error) {
+	if len(secret) != secretBytes || !strings.HasPrefix(secret, prefix) {
+		return Token{}, ErrUnknown
+	}
+	e, err := t.find(ctx, secret[len(prefix):][:idLength])
+	if err != nil {
+		return Token{}, err
+	}
+	if subtle.ConstantTimeCompare(hash(secret), e.hash) != 1 {
+		return Token{}, ErrUnknown
+	}
+	return t.admit(e, scope)
+}
+
+// Check is [Tokens.Verify] for a session that showed its secret earlier and kept
+// the token's id. An id is public: never take one from a request as proof.
+func (t *Tokens) Check(ctx context.Context, id, scope string) (Token, error) {
+	e, err := t.find(ctx, id)
+	if err != nil {
+		return Token{}, err
+	}
+	return t.admit(e, scope)
+}
+
+func (t *Tokens) admit(e *entry, scope string) (Token, error) {
+	token := e.token
+	if err := token.permits(scope); err != nil {
+		return Token{}, err
+	}
+	now, last := time.Now().UnixMicro(), e.used.Load()
+	if now-last >= useEvery.Microseconds() && e.used.CompareAndSwap(last, now) {
+		t.uses.Add(use{token.ID, now})
+	}
+	token.Scopes = slices.Clone(token.Scopes)
+	return token, nil
+}
+
+func (t *Tokens) find(ctx context.Context, id string) (*entry, error) {
+	revocations := t.revocations.Load()
+	if e, ok := t.cache.Get(id); ok && e.revocations == revocations && time.Since(e.loaded) < cacheAge {
+		return e, nil
+	}
+	found, err, _ := t.loads.Do(id+" "+strconv.FormatInt(revocations, 10), func() (any, error) {
+		// Other requests share this read, so it outlives the one that began it.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cacheAge)
+		defer cancel()
+		began := time.Now()
+		e, err := t.load(ctx, id)
+		if err == nil {
+			e.loaded, e.revocations = began, revocations
+			t.cache.Add(e.token.ID, e)
+		}
+		return e, err
+	})
+	return found.(*entry), err
+}
+
+func (t *Tokens) load(ctx context.Context, id string) (*entry, error) {
+	if len(id) != idLength || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz234567") != "" {
+		return nil, ErrUnknown
+	}
+	found, err := store.Select(ctx, t.db, scan, selectTokens+" WHERE id = ?", id)
+	if err != nil {
+		return nil, fmt.Errorf("auth: reading a token: %w", err)
+	}
+	if len(found) == 0 {
+		return nil, ErrUnknown
+	}
+	return found[0], nil
+}
+
+func (t *Tokens) saveUses(ctx context.Context, uses []use) error {
+	for _, u := range uses {
+		if _, err := t.db.Exec(ctx, "UPDATE "+table+" SET last_used_at = ? WHERE id = ? AND last_used_at < ?", u.at, u.id, u.at); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+// Package store keeps agentkit's own tables in an application's database.
+//
+// It sends plain SQL through GORM, so that the application's naming strategy,
+// hooks and tenancy plugins have no say in a stored format.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// A DB is a handle that carries no conditions and logs nothing.
+type DB struct {
+	gorm    *gorm.DB
+	dialect *dialect
+}
+
+// Open returns a handle on db, once it has the schema's tables.
+func Open(ctx context.Context, db *gorm.DB, schema Schema) (DB, error) {
+	if db == nil {
+		return DB{}, errors.New("the database handle is nil")
+	}
+	d := DB{db.Session(&gorm.Session{NewDB: true, Logger: logger.Discard}), dialects[db.Name()]}
+	if d.dialect == nil {
+		return DB{}, fmt.Errorf("the %q driver is not supported; use sqlite, postgres or mysql", db.Name())
+	}
+	if db.DryRun {
+		return DB{}, errors.New("the database handle is in DryRun mode, and would store nothing")
+	}
+	return d, d.ensure(ctx, schema)
+}
+
+// Exec runs a statement and returns how many rows it changed.
+func (d DB) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	result := d.gorm.WithContext(ctx).Exec(query, args...)
+	return result.RowsAffected, result.Error
+}
+
+// Each calls scan once per row. Scan must not use the database, whose pool may
+// hold a single connection.
+func (d DB) Each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := d.gorm.WithContext(ctx).Raw(query, args...).Rows()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Select returns what scan makes of each row.
+func Select[T any](ctx context.Context, d DB, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	var all []T
+	err := d.Each(ctx, func(rows *sql.Rows) error {
+		item, err := scan(rows)
+		all = append(all, item)
+		return err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// Int scans a row of one integer.
+func Int(rows *sql.Rows) (n int64, err error) {
+	err = rows.Scan(&n)
+	return n, err
+}
+
+// Transaction commits everything that run does, or nothing.
+func (d DB) Transaction(ctx context.Context, run func(DB) error) error {
+	return d.gorm.WithContext(ctx).Transaction(func(tx *gorm.DB) error { return run(DB{tx, d.dialect}) })
+}
+
+// Insert adds rows, each with a value per column, in order.
+func (d DB) Insert(ctx context.Context, table string, columns []string, rows [][]any) error {
+	return d.insert(ctx, table, columns, rows, "")
+}
+
+// Merge inserts rows whose values are those of key, sums and maxima, in that
+// order. Where a key is taken, the row's sums are added to the stored ones and
+// the greater of each maximum is kept. Writers that sort their rows alike do not
+// deadlock on them.
+func (d DB) Merge(ctx context.Context, table string, key, sums, maxima []string, rows [][]any) error {
+	var set []string
+	for _, c := range sums {
+		set = append(set, fmt.Sprintf("%s = %s.%[1]s + "+d.dialect.proposed, c, table))
+	}
+	for _, c := range maxima {
+		set = append(set, fmt.Sprintf("%s = "+d.dialect.greatest+"(%s.%[1]s, "+d.dialect.proposed+")", c, table))
+	}
+	conflict := strings.Replace(d.dialect.conflict, "{key}", strings.Join(key, ", "), 1)
+	return d.insert(ctx, table, slices.Concat(key, sums, maxima), rows, conflict+strings.Join(set, ", "))
+}
+
+func (d DB) insert(ctx context.Context, table string, columns []string, rows [][]any, suffix string) error {
+	head := "INSERT INTO " + table + " (" + strings.Join(columns, ", ") + ") VALUES "
+	tuple := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
+	for chunk := range slices.Chunk(rows, d.dialect.parameters/len(columns)) {
+		query := head + tuple + strings.Repeat(","+tuple, len(chunk)-1) + suffix
+		if _, err := d.Exec(ctx, query, slices.Concat(chunk...)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DeleteBelow removes the rows whose indexed integer column is less than limit,
+// a few thousand at a time so that writers are not held up.
+func (d DB) DeleteBelow(ctx context.Context, table, column string, limit int64) error {
+	for {
+		edge, err := Select(ctx, d, Int, fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s < ? ORDER BY %[1]s LIMIT 1 OFFSET 5000", column, table), limit)
+		if err != nil {
+			return err
+		}
+		last := append(edge, limit-1)[0]
+		if _, err := d.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s <= ?", table, column), last); err != nil || len(edge) == 0 {
+			return err
+		}
+	}
+}
+
+// NameBytes is the size of a [Name] column.
+const NameBytes = 255
+
+// Clean returns s as every database accepts it: valid UTF-8 without NUL, cut to
+// at most size bytes. One bad string would otherwise fail its whole batch.
+func Clean(s string, size int) string {
+	s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+	if len(s) > size {
+		return strings.ToValidUTF8(s[:size], "")
+	}
+	return s
+}
+
+// Micros returns t as it is stored: microseconds since 1970, or 0 for no time.
+func Micros(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMicro()
+}
+
+// Time undoes [Micros], in UTC.
+func Time(micros int64) time.Time {
+	if micros == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(micros).UTC()
+}
