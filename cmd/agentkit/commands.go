@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/gen"
+)
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "agentkit",
+		Short: "Turn annotated GORM models into safe MCP tools",
+		Long: `Turn annotated GORM models into safe MCP tools.
+
+Commands take folders that hold an agentkit.yaml, or ./... to search for them.
+The default is the current folder.
+
+Exit status: 0 clean, 1 findings, 2 could not run.`,
+		Example: `  go tool agentkit init
+  go tool agentkit generate ./...
+  go tool agentkit diff --against origin/main --fail-on widening ./...`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\n\tsee \"%s --help\"", err, cmd.CommandPath())
+	})
+	root.AddCommand(generateCommand(), verifyCommand(), diffCommand(), versionCommand())
+	return root
+}
+
+// command completes cmd to run a function of package gen with o.
+func command(cmd *cobra.Command, o *gen.Options, run func(context.Context, gen.Options) error) *cobra.Command {
+	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o.Folders, o.Stdout, o.Stderr = args, cmd.OutOrStdout(), cmd.ErrOrStderr()
+		return run(cmd.Context(), *o)
+	}
+	return cmd
+}
+
+func complete(cmd *cobra.Command, flag string, choices ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func formatFlag(cmd *cobra.Command, o *gen.Options) {
+	cmd.Flags().StringVar(&o.Format, "format", "text", "text, json, github (annotations) or markdown (a pull-request comment)")
+	complete(cmd, "format", "text", "json", "github", "markdown")
+}
+
+func generateCommand() *cobra.Command {
+	var o gen.Options
+	cmd := command(&cobra.Command{
+		Use:   "generate [folder ...]",
+		Short: "Write the tools and the surface file",
+		Long: `Write agentkit_gen.go and agentkit.surface.yaml beside each agentkit.yaml.
+
+Nothing is written unless every declaration is valid. Only files that agentkit
+wrote, and that nobody edited, are replaced or removed.`,
+		Example: `  agentkit generate ./...
+  agentkit generate --force ./agenttools   # after a merge conflict`,
+	}, &o, gen.Generate)
+	cmd.Flags().BoolVar(&o.Force, "force", false, "replace files that were edited, or that agentkit did not write")
+	return cmd
+}
+
+func verifyCommand() *cobra.Command {
+	var o gen.Options
+	cmd := command(&cobra.Command{
+		Use:   "verify [folder ...]",
+		Short: "Check that the generated files match the declarations",
+		Long: `Fail if a declaration is invalid, or a generated file is missing, stale or edited.
+
+It writes nothing, and cannot judge policies or hand-written tools.`,
+		Example: `  agentkit verify ./...
+  agentkit verify --format github ./...`,
+	}, &o, gen.Verify)
+	formatFlag(cmd, &o)
+	return cmd
+}
+
+func diffCommand() *cobra.Command {
+	var o gen.Options
+	cmd := command(&cobra.Command{
+		Use:   "diff --against REF|FILE [folder ...]",
+		Short: "Show what agents gain or lose, compared with a git ref",
+		Long: `Compare the declarations with the surface at a git ref, or in a file.
+
+A change is widening if agents can learn more, and breaking if a client loses
+something. Without --fail-on, changes are printed and the exit status is 0.`,
+		Example: `  agentkit diff --against origin/main ./...
+  agentkit diff --against v1.4.0 --fail-on widening,breaking --format markdown ./...`,
+	}, &o, gen.Diff)
+	cmd.Flags().StringVar(&o.Against, "against", "", "the git ref or surface file to compare with")
+	cmd.Flags().StringSliceVar(&o.FailOn, "fail-on", nil, "exit with 1 on changes that are widening, breaking or either")
+	complete(cmd, "fail-on", "widening", "breaking", "widening,breaking")
+	formatFlag(cmd, &o)
+	return cmd
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print agentkit's version",
+		Args:  cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintln(cmd.OutOrStdout(), "agentkit version", version())
+		},
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,40 @@
+// Agentkit turns annotated GORM models into safe MCP tools, and guards what they
+// expose.
+//
+// Usage:
+//
+//	agentkit init [folder]
+//	agentkit generate [--force] [folder ...]
+//	agentkit verify [--format FORMAT] [folder ...]
+//	agentkit diff --against REF|FILE [--fail-on widening,breaking] [--format FORMAT] [folder ...]
+//	agentkit explain [folder ...] [type ...]
+//
+// The exit status is 0 if all is well, 1 if there are findings, and 2 if the
+// command could not run.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+
+	"github.com/agentkit/agentkit/gen"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	switch err := rootCommand().ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, gen.ErrFindings):
+		return 1
+	default:
+		fmt.Fprintln(os.Stderr, "agentkit:", err)
+		return 2
+	}
+}

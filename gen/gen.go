@@ -1,0 +1,179 @@
+// Package gen is the agentkit command as a library: it turns the models listed
+// in agentkit.yaml into tools, and guards what they expose.
+//
+// Every command runs one pipeline: config, load, declare, emit. Nothing is
+// written until every stage has passed, for every folder. A command returns
+// [ErrFindings] when it ran and printed what is wrong, and any other error when
+// it could not run.
+package gen
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/agentkit/agentkit/gen/internal/config"
+	"github.com/agentkit/agentkit/gen/internal/declare"
+	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/gen/internal/emit"
+	"github.com/agentkit/agentkit/gen/internal/git"
+	"github.com/agentkit/agentkit/gen/internal/load"
+	"github.com/agentkit/agentkit/gen/internal/report"
+	"github.com/agentkit/agentkit/gen/internal/write"
+)
+
+// ErrFindings says that a command ran, and has printed why it fails.
+var ErrFindings = errors.New("agentkit: there are findings")
+
+// Options are the arguments of the commands. Each reads those that concern it.
+type Options struct {
+	// Folders hold an agentkit.yaml each, or end in "/..." to search. The default
+	// is the current folder.
+	Folders []string
+	// Format is "text", the default, or "json", "github" or "markdown".
+	Format string
+	// Force lets [Generate] replace files that it did not write, or that were edited.
+	Force bool
+	// Against is the git ref or the surface file that [Diff] compares with.
+	Against string
+	// FailOn has "widening", "breaking" or both: the changes that fail [Diff].
+	FailOn []string
+	// Stdout receives results, and Stderr problems in the text format. Nil discards.
+	Stdout, Stderr io.Writer
+}
+
+// A project is one config, carried through the pipeline as far as it is valid.
+type project struct {
+	config    *config.Config
+	program   *load.Program
+	home      load.Home
+	resources []*declare.Resource
+	found     diag.List
+}
+
+func open(ctx context.Context, dir string) (*project, error) {
+	p := &project{config: &config.Config{Dir: dir}}
+	data, err := os.ReadFile(p.config.Path(config.File))
+	if err != nil {
+		return nil, err
+	}
+	if p.config, p.found = config.Parse(dir, data); p.found.Failed() {
+		return p, nil
+	}
+	if p.program, err = load.Config(ctx, p.config, &p.found); err != nil {
+		return nil, err
+	}
+	p.home = p.program.Home()
+	p.resources = declare.Resources(p.config, p.program, &p.found)
+	emit.CheckNames(p.home, &p.found)
+	p.found = p.found.Sorted()
+	return p, nil
+}
+
+// plan renders a valid project, and compares the result with its folder.
+func (p *project) plan() ([]write.File, error) {
+	code, err := emit.Code(p.home, p.config.Tags, p.resources)
+	if err != nil {
+		return nil, fmt.Errorf("rendering %s: %w", config.CodeFile, err)
+	}
+	snapshot, err := emit.Surface(p.resources).Marshal()
+	if err != nil {
+		return nil, fmt.Errorf("rendering %s: %w", config.SurfaceFile, err)
+	}
+	return write.Plan(p.config.Dir, map[string][]byte{config.CodeFile: code, config.SurfaceFile: snapshot})
+}
+
+// each opens the folders' projects one at a time, so that memory holds only one.
+func (o *Options) each(ctx context.Context, visit func(*project) error) error {
+	if _, err := o.printer(); err != nil {
+		return err
+	}
+	patterns, err := o.patterns()
+	if err != nil {
+		return err
+	}
+	var dirs []string
+	for _, pattern := range patterns {
+		found, err := pattern.Find()
+		if err != nil {
+			return err
+		}
+		dirs = append(dirs, found...)
+	}
+	slices.Sort(dirs)
+	for _, dir := range slices.Compact(dirs) {
+		p, err := open(ctx, dir)
+		if err == nil {
+			err = visit(p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *Options) patterns() (patterns []config.Pattern, err error) {
+	folders := o.Folders
+	if len(folders) == 0 {
+		folders = []string{"."}
+	}
+	for _, folder := range folders {
+		pattern, err := config.ParsePattern(folder)
+		if err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns, nil
+}
+
+func (o *Options) isText() bool { return cmp.Or(o.Format, "text") == "text" }
+
+func (o *Options) printer() (report.Printer, error) {
+	printer, ok := report.Formats[cmp.Or(o.Format, "text")]
+	if !ok {
+		return nil, fmt.Errorf("unknown format %q: use text, json, github or markdown", o.Format)
+	}
+	return printer, nil
+}
+
+// report prints the findings, to textOutput in the text format and otherwise to
+// Stdout, and returns ErrFindings if one is an error.
+func (o *Options) report(ctx context.Context, command string, textOutput io.Writer, found diag.List) error {
+	printer, err := o.printer()
+	if err != nil {
+		return err
+	}
+	base, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	w := o.Stdout
+	if o.isText() {
+		w = textOutput
+	} else if o.Format != "json" {
+		// Annotations and comments name files from the top of the repository.
+		if root, err := git.Root(ctx, base); err == nil {
+			base = root
+		}
+	}
+	if err := printer(orDiscard(w), "agentkit "+command, report.Relative(found, base)); err != nil {
+		return err
+	}
+	if found.Failed() {
+		return ErrFindings
+	}
+	return nil
+}
+
+func orDiscard(w io.Writer) io.Writer {
+	if w == nil {
+		return io.Discard
+	}
+	return w
+}

@@ -1,0 +1,35 @@
+package gen
+
+import (
+	"context"
+
+	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/gen/internal/write"
+)
+
+// Generate writes agentkit_gen.go and agentkit.surface.yaml beside each config.
+// If anything is wrong, in any folder, it writes nothing.
+func Generate(ctx context.Context, o Options) error {
+	var files []write.File
+	var found diag.List
+	err := o.each(ctx, func(p *project) error {
+		if found = append(found, p.found...); p.found.Failed() {
+			return nil
+		}
+		planned, err := p.plan()
+		files = append(files, planned...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		if !o.Force && (f.State == write.Edited || f.State == write.Foreign) {
+			found = append(found, fileFinding(f))
+		}
+	}
+	if err := o.report(ctx, "generate", o.Stderr, found); err != nil {
+		return err
+	}
+	return write.Apply(files)
+}

@@ -1,0 +1,182 @@
+// Package declare turns the declarations of the listed types into checked specs.
+package declare
+
+import (
+	"go/token"
+	"go/types"
+
+	"github.com/agentkit/agentkit/gen/internal/config"
+	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/gen/internal/load"
+	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
+)
+
+// A Resource is one listed type with what it exposes.
+type Resource struct {
+	// Type is the listed name: the model itself, or a view's alias. Its policy
+	// method has the same name.
+	Type  *types.TypeName
+	Model *model.Model
+	Spec  resource.Spec
+	// Fields has the Go side of each of Spec.Fields, in the same order.
+	Fields []*Field
+
+	entry   config.Entry
+	pos     token.Position
+	options options
+	// incomplete says that a mistake left something out of Spec.
+	incomplete bool
+}
+
+// A Field is a model's field with what is declared of it.
+type Field struct {
+	*model.Field
+	// Read is how generated code reads the field.
+	Read *model.Scalar
+
+	name    string
+	options options
+}
+
+// Resources returns the resources that the config lists, in its order. Mistakes
+// go to found, and the result is fit to emit only if there are none.
+func Resources(c *config.Config, p *load.Program, found *diag.List) []*Resource {
+	var resources []*Resource
+	listed := map[string]*Resource{}
+	for _, e := range c.Expose {
+		if first, ok := listed[e.Type]; ok {
+			duplicate(first, e, p, found)
+			continue
+		}
+		r := open(e, p, found)
+		if listed[e.Type] = r; r != nil {
+			resources = append(resources, r)
+		}
+	}
+	for _, r := range resources {
+		b := builder{Resource: r, program: p, found: found}
+		b.build(c.MaxResults)
+	}
+	link(resources, listed, found)
+	for _, r := range resources {
+		r.check(found)
+	}
+	return resources
+}
+
+func duplicate(first *Resource, e config.Entry, p *load.Program, found *diag.List) {
+	switch obj := p.Lookup(e); {
+	case first == nil || obj == nil:
+	case obj == first.Type:
+		found.Errorf(e.Pos, "remove one", "%s is listed twice", e.Type)
+	default:
+		found.Errorf(e.Pos, "list a view of one under another name: type Other"+e.Type+" = "+model.ShortName(obj.Type()),
+			"two listed types are named %s, and each needs a policy method of its own", e.Type)
+	}
+}
+
+// open returns the entry's resource, not yet built, or nil if there can be none.
+func open(e config.Entry, p *load.Program, found *diag.List) *Resource {
+	obj := p.Lookup(e)
+	if obj == nil {
+		return nil
+	}
+	m := Model(obj, p, found)
+	if m == nil {
+		return nil
+	}
+	file := p.Declarations(obj)
+	if file.Derived[e.Type] && !m.HasMethod("TableName") {
+		found.Errorf(p.Position(obj), "a view is an alias: write type "+e.Type+" = …", "%s is a new type, so GORM would give it another table and none of the model's hooks", e.Type)
+		return nil
+	}
+	if !file.IsResource(e.Type) {
+		if !explained(*found, p.Position(obj)) {
+			found.Errorf(p.Position(obj), "write //agentkit:resource fields=… above it, or list a view of it", "%s is listed in %s, but is not declared as a resource", e.Type, config.File)
+		}
+		return nil
+	}
+	return &Resource{Type: obj, Model: m, entry: e, options: options{}}
+}
+
+// explained reports whether a mistake on the lines next to a type's name already
+// accounts for its missing directive.
+func explained(found diag.List, pos token.Position) bool {
+	for _, f := range found {
+		if distance := f.Pos.Line - pos.Line; f.Pos.Filename == pos.Filename && distance >= -2 && distance <= 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// Model reads the type as a GORM model, or reports why it is none and returns nil.
+func Model(obj *types.TypeName, p *load.Program, found *diag.List) *model.Model {
+	t := types.Unalias(obj.Type())
+	if t.Underlying() == types.Typ[types.Invalid] {
+		found.Errorf(p.Position(obj), p.Cause(obj), "the type %s is unresolved", obj.Name())
+		return nil
+	}
+	named, isNamed := t.(*types.Named)
+	if _, isStruct := t.Underlying().(*types.Struct); !isStruct || !isNamed {
+		found.Errorf(p.Position(obj), "list a GORM model, or an alias of one", "%s is not a named struct", obj.Name())
+		return nil
+	}
+	if alias, ok := obj.Type().(*types.Alias); ok && alias.TypeParams().Len() > 0 || named.TypeParams().Len() > named.TypeArgs().Len() {
+		found.Errorf(p.Position(obj), "list a view of one instance: type View = "+obj.Name()+"[…]", "%s is generic", obj.Name())
+		return nil
+	}
+	m := model.Of(t)
+	for _, v := range m.Unresolved {
+		found.Errorf(p.Position(v), p.Cause(v), "the type of %s.%s is unresolved", obj.Name(), v.Name())
+	}
+	if len(m.Unresolved) > 0 {
+		return nil
+	}
+	return m
+}
+
+// Position returns the most precise place that declares the option, of the field
+// or include with the wire name if one is given, or else of the resource.
+func (r *Resource) Position(wireName, option string) token.Position {
+	for i := len(r.Fields) - 1; i >= 0; i-- {
+		if f := r.Fields[i]; f.name == wireName {
+			if o, ok := f.options[option]; ok {
+				return o.Pos
+			}
+			if option != "key" && option != "order" || !r.options.has(option) {
+				return f.options["expose"].Pos
+			}
+		}
+	}
+	if o, ok := r.options[option]; ok {
+		for _, item := range o.Items {
+			if option == "include" && model.Snake(item.Text) == wireName {
+				return item.Pos
+			}
+		}
+		return o.Pos
+	}
+	return r.pos
+}
+
+func (r *Resource) check(found *diag.List) {
+	for _, p := range r.Spec.Check() {
+		// These would only echo the mistake that left a field out.
+		if r.incomplete && p.Field == "" && (p.Option == "fields" || p.Option == "abilities" || p.Option == "search") {
+			continue
+		}
+		found.Errorf(r.Position(p.Field, p.Option), p.Fix, "%s", p.Message)
+	}
+	if !r.Model.HasMethod("AfterFind") {
+		return
+	}
+	for _, f := range r.Spec.Fields {
+		if f.Filterable || f.Sortable || f.Searchable {
+			found.Warnf(r.pos, "if the hook masks a field, do not make that field filterable, sortable or searchable",
+				"%s has an AfterFind hook, and queries see stored values, not the hook's", r.Type.Name())
+			return
+		}
+	}
+}

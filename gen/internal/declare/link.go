@@ -1,0 +1,141 @@
+package declare
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/gen/internal/config"
+	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/gen/internal/grammar"
+	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
+)
+
+// A linker settles what involves more than one resource.
+type linker struct {
+	// listed is by type name. It holds nil for an entry whose mistake has been reported.
+	listed  map[string]*Resource
+	names   []string
+	byID    map[string]*Resource
+	byModel map[*types.TypeName][]*Resource
+	found   *diag.List
+}
+
+func link(resources []*Resource, listed map[string]*Resource, found *diag.List) {
+	l := linker{listed: listed, byID: map[string]*Resource{}, byModel: map[*types.TypeName][]*Resource{}, found: found}
+	tools := map[string]*Resource{}
+	for _, r := range resources {
+		l.claimNames(r, tools)
+		name := model.TypeName(r.Model.Type)
+		l.names, l.byModel[name] = append(l.names, r.Type.Name()), append(l.byModel[name], r)
+	}
+	for _, r := range resources {
+		for _, item := range r.options["include"].Items {
+			l.include(r, item)
+		}
+		for _, item := range r.options["successor"].Items {
+			if next := l.named(item.Text, item); next != nil {
+				r.Spec.Successor = next.Spec.ID()
+			}
+		}
+	}
+}
+
+func (l *linker) claimNames(r *Resource, tools map[string]*Resource) {
+	if other := l.byID[r.Spec.ID()]; other != nil {
+		l.found.Errorf(r.Position("", "name"), "give one another name= or version=", "%s and %s are both named %q", other.Type.Name(), r.Type.Name(), r.Spec.ID())
+		return
+	}
+	l.byID[r.Spec.ID()] = r
+	for _, a := range r.Spec.Abilities {
+		name := r.Spec.ToolName(a)
+		if other := tools[name]; other != nil && other != r {
+			l.found.Errorf(r.Position("", "plural"), "give one another plural=", "%s and %s both have a tool named %q", other.Type.Name(), r.Type.Name(), name)
+		} else if name == "search_tools" {
+			l.found.Warnf(r.Position("", "plural"), "set plural= to another word", "%s has a tool named %q, which a server keeps for its catalog", r.Type.Name(), name)
+		}
+		tools[name] = r
+	}
+}
+
+// named returns the resource with the listed type name or id.
+func (l *linker) named(name string, at grammar.Item) *Resource {
+	if r, ok := l.listed[name]; ok {
+		return r
+	}
+	if l.byID[name] == nil {
+		l.found.Errorf(at.Pos, diag.DidYouMean(name, l.names, "list it under expose:"), "%q is not listed in %s", name, config.File)
+	}
+	return l.byID[name]
+}
+
+func (l *linker) include(r *Resource, item grammar.Item) {
+	f := l.relation(r, item)
+	if f == nil {
+		return
+	}
+	if slices.ContainsFunc(r.Spec.Includes, func(inc resource.Include) bool { return inc.Path == f.Path }) {
+		l.found.Errorf(item.Pos, "remove one", "%s is included twice", f.Path)
+	} else if target := l.target(f, item); target != nil {
+		r.Spec.Includes = append(r.Spec.Includes, resource.Include{Name: model.Snake(f.Path), Path: f.Path, Target: target.Spec.ID(), Many: f.Relation.Many})
+	}
+}
+
+func (l *linker) relation(r *Resource, item grammar.Item) *model.Field {
+	var relations []string
+	for _, f := range r.Model.Fields {
+		if f.Relation == nil {
+			continue
+		}
+		if f.Path == item.Text || f.FullPath == item.Text || model.Snake(f.Path) == item.Text {
+			return f
+		}
+		relations = append(relations, f.Path)
+	}
+	otherwise := "a relation is a field that holds another model, or a slice of them"
+	if len(relations) > 0 {
+		otherwise = "its relations are " + strings.Join(relations, ", ")
+	}
+	l.found.Errorf(item.Pos, diag.DidYouMean(item.Text, relations, otherwise), "%s has no relation %q", r.Type.Name(), item.Text)
+	return nil
+}
+
+// target picks the resource that an include names, or else the related model
+// itself, or else its only view.
+func (l *linker) target(f *model.Field, item grammar.Item) *Resource {
+	want := f.Relation.Target
+	if item.Label != "" {
+		r := l.named(item.Label, item)
+		if r != nil && !types.Identical(r.Model.Type, want) {
+			l.found.Errorf(item.Pos, "name a view of "+model.ShortName(want), "%s holds %s, and %s is %s", f.Path, model.ShortName(want), item.Label, model.ShortName(r.Model.Type))
+			return nil
+		}
+		return r
+	}
+	name := model.TypeName(want)
+	var views []*Resource
+	for _, r := range l.byModel[name] {
+		if !r.Type.IsAlias() {
+			return r
+		}
+		if types.Identical(r.Model.Type, want) {
+			views = append(views, r)
+		}
+	}
+	switch {
+	case len(views) == 1:
+		return views[0]
+	case len(views) > 1:
+		l.found.Errorf(item.Pos, fmt.Sprintf("pick one, as in include=%s:%s", f.Path, views[0].Type.Name()), "%s has several views", model.ShortName(want))
+	case name == nil || !l.failed(name.Name()):
+		l.found.Errorf(item.Pos, "list it in "+config.File+", so that its own policy and allowlist apply", "%s holds %s, which is not a listed resource", f.Path, model.ShortName(want))
+	}
+	return nil
+}
+
+func (l *linker) failed(name string) bool {
+	r, ok := l.listed[name]
+	return ok && r == nil
+}

@@ -1,0 +1,181 @@
+package load
+
+import (
+	"fmt"
+	"go/ast"
+	"go/build/constraint"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/agentkit/agentkit/gen/internal/config"
+	"github.com/agentkit/agentkit/gen/internal/diag"
+)
+
+// Lookup returns the type that the entry names. Otherwise it reports why there
+// is none that generated code could use, and returns nil.
+func (p *Program) Lookup(e config.Entry) *types.TypeName {
+	pkg := p.Package(e.Package)
+	if pkg == nil || len(pkg.GoFiles)+len(pkg.IgnoredFiles) == 0 && e.Package != "." {
+		p.found.Errorf(e.Pos, "write a full import path, or one relative to this file that starts with ./ or ../", "cannot find the package %q", e.Package)
+		return nil
+	}
+	obj, _ := pkg.Types.Scope().Lookup(e.Type).(*types.TypeName)
+	home := p.Package(".")
+	switch {
+	case obj == nil:
+		p.missing(e, pkg)
+	case pkg == home:
+		return obj
+	case !obj.Exported():
+		p.found.Errorf(e.Pos, "export it, or declare an exported view beside it", "%s is not exported", e.Type)
+	case pkg.Name == "main":
+		p.found.Errorf(e.Pos, "move the model to another package, or the config beside it", "%s is in package main, which cannot be imported", e.Type)
+	case imports(pkg, home):
+		p.found.Errorf(e.Pos, "keep the config in a package that the models do not import", "%s imports this package, so generated code cannot import it", pkg.PkgPath)
+	case !visible(pkg, home):
+		p.found.Errorf(e.Pos, "move the config to a package that may import it", "%s is internal, so generated code cannot import it", pkg.PkgPath)
+	default:
+		return obj
+	}
+	return nil
+}
+
+func imports(from, to *packages.Package) bool {
+	for pkg := range packages.Postorder([]*packages.Package{from}) {
+		if pkg == to {
+			return true
+		}
+	}
+	return false
+}
+
+func visible(pkg, from *packages.Package) bool {
+	i := strings.LastIndex(pkg.PkgPath+"/", "/internal/")
+	return i < 0 || from == nil || from.Name == "" || strings.HasPrefix(from.PkgPath+"/", pkg.PkgPath[:i+1])
+}
+
+func (p *Program) missing(e config.Entry, pkg *packages.Package) {
+	for _, path := range pkg.IgnoredFiles {
+		file, names := topLevel(token.NewFileSet(), path)
+		if _, ok := names[e.Type]; ok {
+			p.found.Errorf(e.Pos, fmt.Sprintf("set the tags that it needs under \"tags:\" in %s", config.File),
+				"%s is in %s, which is left out by %s", e.Type, filepath.Base(path), buildConstraint(file))
+			return
+		}
+	}
+	scope := pkg.Types.Scope()
+	names := slices.DeleteFunc(scope.Names(), func(name string) bool {
+		_, isType := scope.Lookup(name).(*types.TypeName)
+		return !isType
+	})
+	otherwise := ""
+	if e.Package == "." {
+		otherwise = "a type from another package needs its path, as in ../models." + e.Type
+	}
+	p.found.Errorf(e.Pos, diag.DidYouMean(e.Type, names, otherwise), "package %q has no type %s", e.Package, e.Type)
+}
+
+func buildConstraint(file *ast.File) string {
+	for _, group := range file.Comments {
+		for _, c := range group.List {
+			if constraint.IsGoBuild(c.Text) {
+				return fmt.Sprintf("%q", c.Text)
+			}
+		}
+	}
+	return "its name"
+}
+
+// A Home is the package that receives the generated code.
+type Home struct {
+	Name, Path string
+	// Taken has the package-level names that hand-written files declare, in any
+	// build and in tests.
+	Taken map[string]token.Position
+}
+
+// Home describes the package in the folder that the program was loaded from.
+func (p *Program) Home() Home {
+	home := Home{Name: PackageName(p.dir), Taken: map[string]token.Position{}}
+	pkg := p.Package(".")
+	if pkg == nil {
+		return home
+	}
+	if home.Path = pkg.PkgPath; pkg.Name != "" {
+		home.Name = pkg.Name
+	}
+	for _, name := range pkg.Types.Scope().Names() {
+		home.Taken[name] = p.Position(pkg.Types.Scope().Lookup(name))
+	}
+	tests, _ := filepath.Glob(filepath.Join(p.dir, "*_test.go"))
+	for _, path := range append(tests, pkg.IgnoredFiles...) {
+		file, names := topLevel(p.fset, path)
+		if file == nil || ast.IsGenerated(file) {
+			continue
+		}
+		if pkg.Name == "" && !slices.Contains(tests, path) {
+			home.Name = file.Name.Name
+		}
+		for name, pos := range names {
+			if file.Name.Name == home.Name {
+				home.Taken[name] = pos
+			}
+		}
+	}
+	return home
+}
+
+// PackageName returns a name for a new package in dir.
+func PackageName(dir string) string {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, filepath.Base(dir))
+	if !token.IsIdentifier(name) {
+		return "tools"
+	}
+	return name
+}
+
+// topLevel returns the package-level names of a file that is not being built, or
+// nothing if it does not parse.
+func topLevel(fset *token.FileSet, path string) (*ast.File, map[string]token.Position) {
+	if filepath.Base(path) == config.CodeFile {
+		return nil, nil
+	}
+	file, err := parser.ParseFile(fset, path, nil, parser.ParseComments|parser.SkipObjectResolution)
+	if err != nil {
+		return nil, nil
+	}
+	names := map[string]token.Position{}
+	add := func(idents ...*ast.Ident) {
+		for _, id := range idents {
+			names[id.Name] = fset.Position(id.Pos())
+		}
+	}
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.File, *ast.GenDecl:
+			return true
+		case *ast.FuncDecl:
+			if node.Recv == nil {
+				add(node.Name)
+			}
+		case *ast.TypeSpec:
+			add(node.Name)
+		case *ast.ValueSpec:
+			add(node.Names...)
+		}
+		return false
+	})
+	return file, names
+}

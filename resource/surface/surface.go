@@ -1,0 +1,121 @@
+// Package surface reads, writes and compares agentkit.surface.yaml: the
+// committed record of everything that agents can reach.
+//
+// [Diff] judges each change on two axes, whether it exposes more and whether it
+// breaks clients. It sees declarations only: not policies, hooks or hand-written
+// tools.
+package surface
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/agentkit/agentkit/resource"
+)
+
+// A Surface is the resources of one tools package. The zero Surface exposes nothing.
+type Surface struct {
+	Resources []Resource `yaml:"resources"`
+}
+
+// A Resource is what agents can reach of one model, with every default spelt out.
+type Resource struct {
+	// ID is the [resource.Spec.ID].
+	ID string `yaml:"resource"`
+	// Model is the Go type, with its import path.
+	Model string `yaml:"model"`
+	// Policy is the method of the generated Policies that decides.
+	Policy      string              `yaml:"policy"`
+	Description string              `yaml:"description,omitempty"`
+	Tools       []string            `yaml:"tools,flow"`
+	Requires    []string            `yaml:"requires,flow,omitempty"`
+	MaxResults  int                 `yaml:"maxResults"`
+	Denied      resource.DeniedMode `yaml:"denied"`
+	// Search is empty when no tool takes a query.
+	Search    resource.SearchMode `yaml:"search,omitempty"`
+	Key       []string            `yaml:"key,flow,omitempty"`
+	Order     []string            `yaml:"order,flow,omitempty"`
+	Successor string              `yaml:"successor,omitempty"`
+	Removal   string              `yaml:"removal,omitempty"`
+	Fields    []Field             `yaml:"fields"`
+	Includes  []Include           `yaml:"includes,omitempty"`
+}
+
+// A Field is one returned value, with the uses that some tool offers for it.
+type Field struct {
+	Name string `yaml:"name"`
+	// Path is the Go selector behind the name.
+	Path string `yaml:"go"`
+	// Column is set only when a gorm tag names the column or prefixes it.
+	Column string          `yaml:"column,omitempty"`
+	Kind   resource.Kind   `yaml:"type"`
+	As     resource.Format `yaml:"as,omitempty"`
+	// Marshaller is the method that decides what a custom type prints.
+	Marshaller string              `yaml:"marshaller,omitempty"`
+	Nullable   bool                `yaml:"nullable,omitempty"`
+	Restricted bool                `yaml:"restricted,omitempty"`
+	Filter     []resource.Operator `yaml:"filter,omitempty"`
+	Search     bool                `yaml:"search,omitempty"`
+	Sort       bool                `yaml:"sort,omitempty"`
+	// Group and Measure say that the aggregate tool groups by the field, and gives
+	// its sum, average, least and greatest.
+	Group   bool `yaml:"group,omitempty"`
+	Measure bool `yaml:"measure,omitempty"`
+	// Values are an enum's values as agents see them. Stored has what each one
+	// stands for, if any differs.
+	Values      []string `yaml:"values,omitempty"`
+	Stored      []string `yaml:"stored,omitempty"`
+	Description string   `yaml:"description,omitempty"`
+}
+
+// An Include is a relation that a call may expand.
+type Include struct {
+	Name string `yaml:"name"`
+	// Path is the Go selector of the relation.
+	Path string `yaml:"go"`
+	// Target is the ID of the resource that the related records pass through.
+	Target string `yaml:"resource"`
+	Many   bool   `yaml:"many,omitempty"`
+}
+
+// Describe returns what the spec lets agents reach. A spec does not know the Go
+// side, so Model, Policy, Column and Marshaller are left for the caller.
+func Describe(s *resource.Spec) Resource {
+	r := Resource{
+		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
+		Denied: cmp.Or(s.Denied, resource.DeniedEquality), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
+		Successor: s.Successor, Removal: s.Removal,
+	}
+	for _, a := range s.Abilities {
+		r.Tools = append(r.Tools, s.ToolName(a))
+	}
+	for i := range s.Fields {
+		f := describeField(s, &s.Fields[i])
+		if r.Fields = append(r.Fields, f); f.Search {
+			r.Search = cmp.Or(s.Search, resource.SearchLike)
+		}
+	}
+	for _, inc := range s.Includes {
+		r.Includes = append(r.Includes, Include(inc))
+	}
+	return r
+}
+
+func describeField(s *resource.Spec, f *resource.Field) Field {
+	pages := s.Can(resource.List) || s.Can(resource.Search)
+	d := Field{
+		Name: f.Name, Path: f.Path, Kind: f.Kind, As: f.As, Nullable: f.Nullable, Restricted: f.Restricted, Description: f.Description,
+		Search: f.Searchable && (s.Can(resource.Search) || s.Can(resource.Aggregate)),
+		Sort:   f.Sortable && pages, Group: s.Groupable(f), Measure: s.Measurable(f),
+	}
+	if pages || s.Can(resource.Aggregate) {
+		d.Filter = s.Operators(f)
+	}
+	for _, c := range f.Values {
+		d.Values, d.Stored = append(d.Values, c.Wire()), append(d.Stored, c.Stored)
+	}
+	if slices.Equal(d.Values, d.Stored) {
+		d.Stored = nil
+	}
+	return d
+}
