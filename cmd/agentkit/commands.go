@@ -30,7 +30,7 @@ Exit status: 0 clean, 1 findings, 2 could not run.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n\tsee \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand(generateCommand(), verifyCommand(), diffCommand(), versionCommand())
+	root.AddCommand(initCommand(), generateCommand(), verifyCommand(), diffCommand(), explainCommand(), versionCommand())
 	return root
 }
 
@@ -51,6 +51,34 @@ func complete(cmd *cobra.Command, flag string, choices ...string) {
 func formatFlag(cmd *cobra.Command, o *gen.Options) {
 	cmd.Flags().StringVar(&o.Format, "format", "text", "text, json, github (annotations) or markdown (a pull-request comment)")
 	complete(cmd, "format", "text", "json", "github", "markdown")
+}
+
+func initCommand() *cobra.Command {
+	return command(&cobra.Command{
+		Use:   "init [folder]",
+		Short: "Scaffold a tools package that exposes nothing",
+		Long: `Find the module's GORM models, and scaffold a tools package for them: a config,
+deny-all policies and commented suggestions. It overwrites nothing.
+
+The default folder is the current one if it has no Go code and no go.mod, and
+otherwise ./agenttools.`,
+		Example: `  agentkit init
+  agentkit init ./internal/agenttools`,
+	}, &gen.Options{}, gen.Init)
+}
+
+func explainCommand() *cobra.Command {
+	return command(&cobra.Command{
+		Use:   "explain [folder ...] [type ...]",
+		Short: "Show each field of a model: exposed or not, how, and why not",
+		Long: `Show each field of the listed models: its wire name, type and operators, or why
+it is not or cannot be exposed.
+
+Name types to see only those. With a path before it, a type need not be listed.`,
+		Example: `  agentkit explain ./agenttools
+  agentkit explain ./agenttools Ticket
+  agentkit explain ./models.Invoice`,
+	}, &gen.Options{}, gen.Explain)
 }
 
 func generateCommand() *cobra.Command {

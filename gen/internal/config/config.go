@@ -190,13 +190,19 @@ func (p *parser) tag(n *yaml.Node) {
 	p.config.Tags = append(p.config.Tags, n.Value)
 }
 
-func (p *parser) entry(n *yaml.Node) {
-	e := Entry{Package: ".", Type: n.Value, Pos: p.at(n)}
-	if dot := strings.LastIndex(n.Value, "."); dot >= 0 {
-		e.Package, e.Type = n.Value[:dot], n.Value[dot+1:]
+// ParseEntry reads "Type" or "path.Type", and reports whether text is either.
+func ParseEntry(text string) (Entry, bool) {
+	e := Entry{Package: ".", Type: text}
+	if dot := strings.LastIndex(text, "."); dot >= 0 {
+		e.Package, e.Type = text[:dot], text[dot+1:]
 	}
 	onePackage := build.IsLocalImport(e.Package) && !strings.Contains(e.Package, "...") || module.CheckImportPath(e.Package) == nil
-	if !token.IsIdentifier(e.Type) || !onePackage {
+	return e, onePackage && token.IsIdentifier(e.Type)
+}
+
+func (p *parser) entry(n *yaml.Node) {
+	e, ok := ParseEntry(n.Value)
+	if e.Pos = p.at(n); !ok {
 		p.found.Errorf(e.Pos, "write an import path, a dot and one type, such as ../models.Ticket", "%q does not name a type", n.Value)
 		return
 	}

@@ -22,7 +22,6 @@ type Resource struct {
 	// Fields has the Go side of each of Spec.Fields, in the same order.
 	Fields []*Field
 
-	entry   config.Entry
 	pos     token.Position
 	options options
 	// incomplete says that a mistake left something out of Spec.
@@ -82,6 +81,10 @@ func open(e config.Entry, p *load.Program, found *diag.List) *Resource {
 	if obj == nil {
 		return nil
 	}
+	if reason, fix := p.Unreachable(obj); reason != "" {
+		found.Errorf(e.Pos, fix, "%s %s", e.Type, reason)
+		return nil
+	}
 	m := Model(obj, p, found)
 	if m == nil {
 		return nil
@@ -97,7 +100,7 @@ func open(e config.Entry, p *load.Program, found *diag.List) *Resource {
 		}
 		return nil
 	}
-	return &Resource{Type: obj, Model: m, entry: e, options: options{}}
+	return &Resource{Type: obj, Model: m, options: options{}}
 }
 
 // explained reports whether a mistake on the lines next to a type's name already

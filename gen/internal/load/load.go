@@ -11,10 +11,12 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
@@ -29,10 +31,12 @@ const mode = packages.NeedName | packages.NeedFiles | packages.NeedImports | pac
 type Program struct {
 	Packages []*packages.Package
 
-	dir   string
-	fset  *token.FileSet
-	files map[string]*grammar.File
-	found *diag.List
+	// dir is the tools package's folder, which relative paths start from, and path
+	// its import path.
+	dir, path string
+	fset      *token.FileSet
+	files     map[string]*grammar.File
+	found     *diag.List
 }
 
 // Config loads the config's own package and those that it lists. Mistakes in
@@ -43,13 +47,38 @@ func Config(ctx context.Context, c *config.Config, found *diag.List) (*Program, 
 		patterns = append(patterns, e.Package)
 	}
 	slices.Sort(patterns)
-	return Patterns(ctx, c.Dir, c.Tags, slices.Compact(patterns), found)
+	p, err := load(ctx, c.Dir, c.Tags, slices.Compact(patterns), found)
+	if err != nil {
+		return nil, err
+	}
+	if home := p.Package("."); home != nil && !build.IsLocalImport(home.PkgPath) {
+		p.path = home.PkgPath
+	}
+	return p, nil
 }
 
-// Patterns loads the packages that the patterns match, as seen from dir. It
-// tolerates type errors, since hand-written code may use names that are not
+// Workspace loads every package of the module that holds dir, and of the rest of
+// its workspace. The folder need not exist.
+func Workspace(ctx context.Context, dir string) (*Program, error) {
+	for root := dir; ; root = filepath.Dir(root) {
+		data, err := os.ReadFile(filepath.Join(root, "go.mod"))
+		if err != nil && root == filepath.Dir(root) {
+			return nil, fmt.Errorf("%s is not in a Go module\n\trun this inside your application, or run \"go mod init\" first", dir)
+		} else if err != nil {
+			continue
+		}
+		p, err := load(ctx, root, nil, []string{"work"}, new(diag.List))
+		if err != nil {
+			return nil, err
+		}
+		p.dir, p.path = dir, path.Join(modfile.ModulePath(data), filepath.ToSlash(strings.TrimPrefix(dir, root)))
+		return p, nil
+	}
+}
+
+// load tolerates type errors, since hand-written code may use names that are not
 // generated yet. A syntax error is fatal: it can hide a declaration or a method.
-func Patterns(ctx context.Context, dir string, tags, patterns []string, found *diag.List) (*Program, error) {
+func load(ctx context.Context, dir string, tags, patterns []string, found *diag.List) (*Program, error) {
 	p := &Program{dir: dir, fset: token.NewFileSet(), files: map[string]*grammar.File{}, found: found}
 	var err error
 	p.Packages, err = packages.Load(&packages.Config{

@@ -18,8 +18,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/diag"
 )
 
-// Lookup returns the type that the entry names. Otherwise it reports why there
-// is none that generated code could use, and returns nil.
+// Lookup returns the type that the entry names, or reports why not and returns nil.
 func (p *Program) Lookup(e config.Entry) *types.TypeName {
 	pkg := p.Package(e.Package)
 	if pkg == nil || len(pkg.GoFiles)+len(pkg.IgnoredFiles) == 0 && e.Package != "." {
@@ -27,38 +26,41 @@ func (p *Program) Lookup(e config.Entry) *types.TypeName {
 		return nil
 	}
 	obj, _ := pkg.Types.Scope().Lookup(e.Type).(*types.TypeName)
-	home := p.Package(".")
-	switch {
-	case obj == nil:
+	if obj == nil {
 		p.missing(e, pkg)
-	case pkg == home:
-		return obj
-	case !obj.Exported():
-		p.found.Errorf(e.Pos, "export it, or declare an exported view beside it", "%s is not exported", e.Type)
-	case pkg.Name == "main":
-		p.found.Errorf(e.Pos, "move the model to another package, or the config beside it", "%s is in package main, which cannot be imported", e.Type)
-	case imports(pkg, home):
-		p.found.Errorf(e.Pos, "keep the config in a package that the models do not import", "%s imports this package, so generated code cannot import it", pkg.PkgPath)
-	case !visible(pkg, home):
-		p.found.Errorf(e.Pos, "move the config to a package that may import it", "%s is internal, so generated code cannot import it", pkg.PkgPath)
-	default:
-		return obj
 	}
-	return nil
+	return obj
 }
 
-func imports(from, to *packages.Package) bool {
+// Unreachable says why code in the tools package could not name the type, and the
+// way out. Both are empty if it could.
+func (p *Program) Unreachable(obj *types.TypeName) (reason, fix string) {
+	switch path := obj.Pkg().Path(); {
+	case path == p.path:
+	case !obj.Exported():
+		return "is not exported", "export it, or declare an exported view beside it"
+	case obj.Pkg().Name() == "main":
+		return "is in package main, which cannot be imported", "move the model to another package, or the config beside it"
+	case imports(p.Package(path), p.path):
+		return "is in a package that imports this one", "keep the config in a package that the models do not import"
+	case !visible(path, p.path):
+		return "is in an internal package that this one may not import", "move the config to a package that may"
+	}
+	return "", ""
+}
+
+func imports(from *packages.Package, path string) bool {
 	for pkg := range packages.Postorder([]*packages.Package{from}) {
-		if pkg == to {
+		if pkg.PkgPath == path {
 			return true
 		}
 	}
 	return false
 }
 
-func visible(pkg, from *packages.Package) bool {
-	i := strings.LastIndex(pkg.PkgPath+"/", "/internal/")
-	return i < 0 || from == nil || from.Name == "" || strings.HasPrefix(from.PkgPath+"/", pkg.PkgPath[:i+1])
+func visible(path, from string) bool {
+	i := strings.LastIndex(path+"/", "/internal/")
+	return i < 0 || from == "" || strings.HasPrefix(from+"/", path[:i+1])
 }
 
 func (p *Program) missing(e config.Entry, pkg *packages.Package) {
@@ -101,14 +103,14 @@ type Home struct {
 	Taken map[string]token.Position
 }
 
-// Home describes the package in the folder that the program was loaded from.
+// Home describes the tools package.
 func (p *Program) Home() Home {
-	home := Home{Name: PackageName(p.dir), Taken: map[string]token.Position{}}
+	home := Home{Name: packageName(p.dir), Path: p.path, Taken: map[string]token.Position{}}
 	pkg := p.Package(".")
 	if pkg == nil {
 		return home
 	}
-	if home.Path = pkg.PkgPath; pkg.Name != "" {
+	if pkg.Name != "" {
 		home.Name = pkg.Name
 	}
 	for _, name := range pkg.Types.Scope().Names() {
@@ -132,8 +134,8 @@ func (p *Program) Home() Home {
 	return home
 }
 
-// PackageName returns a name for a new package in dir.
-func PackageName(dir string) string {
+// packageName returns a name for a new package in dir.
+func packageName(dir string) string {
 	name := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

@@ -221,3 +221,22 @@ func (s Scalar) basic(t types.Type) (Scalar, bool) {
 	}
 	return s, false
 }
+
+// UnixUnit returns the unit in which GORM fills an integer field with the time of
+// creation or update. It is empty for any other field.
+func (f *Field) UnixUnit() resource.Format {
+	unit, tagged := f.settings["AUTOCREATETIME"]
+	if !tagged {
+		unit, tagged = f.settings["AUTOUPDATETIME"]
+	}
+	byName := f.Var.Name() == "CreatedAt" || f.Var.Name() == "UpdatedAt"
+	switch unit = strings.ToLower(unit); {
+	case f.Scalar == nil || f.Scalar.Kind != resource.Int || unit == "false" || !tagged && !byName:
+		return ""
+	case unit == "milli":
+		return resource.AsUnixMilli
+	case unit == "nano":
+		return resource.AsUnixNano
+	}
+	return resource.AsUnix
+}

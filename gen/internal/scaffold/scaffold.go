@@ -1,0 +1,113 @@
+// Package scaffold writes the first version of a tools package: one that exposes
+// nothing, denies everything and suggests the rest in comments.
+package scaffold
+
+import (
+	"bytes"
+	"embed"
+	"go/types"
+	"path"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"golang.org/x/tools/imports"
+
+	"github.com/agentkit/agentkit/gen/internal/config"
+	"github.com/agentkit/agentkit/gen/internal/emit"
+	"github.com/agentkit/agentkit/gen/internal/load"
+	"github.com/agentkit/agentkit/gen/internal/model"
+)
+
+// PoliciesFile holds the scaffold's hand-written side, and RulesType is the type
+// that it declares.
+const (
+	PoliciesFile = "policies.go"
+	RulesType    = "Rules"
+)
+
+//go:embed *.tmpl
+var templateFiles embed.FS
+
+type view struct {
+	// Name is the alias, and Model the type as the file spells it.
+	Name, Model string
+	Options     string
+}
+
+type page struct {
+	Package string
+	// Context and Policy are the names of those two packages in the file.
+	Context, Policy string
+	Imports         map[string]string
+	Views           []view
+
+	home    load.Home
+	claimed map[string]bool
+}
+
+// Files returns the scaffold for the models, by file name.
+func Files(home load.Home, models []Found) (map[string][]byte, error) {
+	p := page{Package: home.Name, Imports: map[string]string{}, home: home, claimed: map[string]bool{}}
+	for _, name := range []string{"Policies", "Tools", RulesType, "ctx", "caller"} {
+		p.claim(name)
+	}
+	if len(models) > 0 {
+		p.Context, p.Policy = p.use("context", "context"), p.use(emit.Module+"/policy", "policy")
+	}
+	for _, m := range models {
+		p.Views = append(p.Views, p.view(m))
+	}
+	templates := template.Must(template.New("").Funcs(template.FuncMap{"base": path.Base}).ParseFS(templateFiles, "*.tmpl"))
+	files := map[string][]byte{}
+	for _, name := range []string{config.File, PoliciesFile} {
+		var out bytes.Buffer
+		if err := templates.ExecuteTemplate(&out, name+".tmpl", p); err != nil {
+			return nil, err
+		}
+		files[name] = out.Bytes()
+	}
+	var err error
+	files[PoliciesFile], err = imports.Process(PoliciesFile, files[PoliciesFile], &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
+	return files, err
+}
+
+func (p *page) claim(name string) string {
+	for n, candidate := 2, name; ; n++ {
+		if _, taken := p.home.Taken[candidate]; !taken && !p.claimed[candidate] {
+			p.claimed[candidate] = true
+			return candidate
+		}
+		candidate = name + strconv.Itoa(n)
+	}
+}
+
+func (p *page) use(path, name string) string {
+	if p.Imports[path] == "" {
+		p.Imports[path] = p.claim(name)
+	}
+	return p.Imports[path]
+}
+
+func (p *page) view(m Found) view {
+	v := view{Name: p.claim(m.Type.Name()), Options: "fields=" + strings.Join(suggestedFields(m.Model), ",")}
+	v.Model = types.TypeString(m.Type.Type(), func(pkg *types.Package) string {
+		if pkg.Path() == p.home.Path {
+			return ""
+		}
+		return p.use(pkg.Path(), pkg.Name())
+	})
+	if m.Type.Pkg().Path() == p.home.Path {
+		v.Options += " name=" + model.Snake(m.Type.Name())
+	}
+	return v
+}
+
+func suggestedFields(m *model.Model) (names []string) {
+	for _, f := range m.Fields {
+		if name := model.Snake(f.Path); f.Scalar != nil && f.Sensitive(name) == "" && f.Var.Name() != "DeletedAt" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
