@@ -2,6 +2,8 @@ package runtime
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"time"
 )
 
@@ -37,4 +39,17 @@ func (l Limits) OrDefaults() Limits {
 		RequestBytes: cmp.Or(l.RequestBytes, 1<<20),
 		Nesting:      cmp.Or(l.Nesting, 32),
 	}
+}
+
+// minResultBytes leaves room for a row beside a cursor and a note.
+const minResultBytes = 4 << 10
+
+func (l Limits) check() error {
+	if l.Deadline < 0 || min(l.ScanBudget, l.FieldChars, l.InValues, l.QueryChars, l.RequestBytes, l.Nesting) < 0 {
+		return errors.New("WithLimits: a limit is negative")
+	}
+	if l.ResultBytes < minResultBytes {
+		return fmt.Errorf("WithLimits: ResultBytes is %d, and must be at least %d", l.ResultBytes, minResultBytes)
+	}
+	return nil
 }
