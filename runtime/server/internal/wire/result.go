@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -106,6 +107,23 @@ func (r Result) Text() string {
 		return string(r.Value)
 	}
 	return strings.Join(texts, "\n")
+}
+
+// Data returns the result as one JSON value, for a batch, and the blocks that are
+// not text. Text that is a JSON object or array is read as one.
+func (r Result) Data() (json.RawMessage, []Block) {
+	others := slices.DeleteFunc(slices.Clone(r.Blocks), func(b Block) bool { return b.IsText })
+	if len(others) == 0 {
+		others = nil
+	}
+	if r.Value != nil {
+		return r.Value, others
+	}
+	text := []byte(r.Text())
+	if value, err := ParseValue(text); err == nil && len(text) > 0 && (value.Value[0] == '{' || value.Value[0] == '[') {
+		return value.Value, others
+	}
+	return appendQuoted(nil, text), others
 }
 
 // copiesValue reports whether the content starts with a text copy of the value.

@@ -1,0 +1,201 @@
+// Package ref fills in the references by which a call in a batch uses the results
+// of earlier calls.
+package ref
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/runtime/internal/loose"
+)
+
+const (
+	key = "$ref"
+	// maxRefs bounds the references in one call, and so the work that they cause.
+	maxRefs = 200
+)
+
+// Results holds what the calls of one batch have returned so far.
+type Results struct {
+	maxBytes, nesting int
+	calls             map[string]*source
+}
+
+// A source is one call of the batch.
+type source struct {
+	ran, failed bool
+	raw         json.RawMessage
+	// tree is raw, decoded on first use.
+	tree any
+	// truncated names the truncated results that this one rests on.
+	truncated []string
+}
+
+// NewResults takes the bounds on a call's arguments.
+func NewResults(maxBytes, nesting int) *Results {
+	return &Results{maxBytes: maxBytes, nesting: nesting, calls: map[string]*source{}}
+}
+
+// Declare notes a call that has not run yet.
+func (r *Results) Declare(id string) { r.calls[id] = &source{} }
+
+// Fail notes that a call has no result.
+func (r *Results) Fail(id string) { r.calls[id] = &source{ran: true, failed: true} }
+
+// Succeed notes a call's result, and the truncated results that it rests on.
+func (r *Results) Succeed(id string, result json.RawMessage, truncated []string) {
+	r.calls[id] = &source{ran: true, raw: result, truncated: truncated}
+}
+
+// Substitute returns args with each reference replaced by its value, and the ids
+// of the truncated results that those came from. Values are not searched for
+// further references, so a row cannot smuggle one in. The error is for the model.
+func (r *Results) Substitute(args json.RawMessage) (_ json.RawMessage, truncated []string, err error) {
+	args = loose.Unwrap(args, '{')
+	if loose.Depth(args) > r.nesting {
+		return args, nil, nil // Validation says so.
+	}
+	tree, ok := decode(args)
+	if !ok {
+		return args, nil, nil
+	}
+	s := substitution{Results: r, room: r.maxBytes - len(args)}
+	if tree, err = s.walk(tree, r.nesting); err != nil || s.refs == 0 {
+		return args, nil, err
+	}
+	slices.Sort(s.truncated)
+	return encode(tree), slices.Compact(s.truncated), nil
+}
+
+// A substitution is the state of one call to Substitute.
+type substitution struct {
+	*Results
+	refs, room int
+	truncated  []string
+}
+
+func (s *substitution) walk(value any, depth int) (_ any, err error) {
+	if depth < 0 {
+		return nil, fmt.Errorf("the arguments nest deeper than %d levels", s.nesting)
+	}
+	switch value := value.(type) {
+	case string:
+		return s.text(value, depth)
+	case []any:
+		for i, item := range value {
+			if value[i], err = s.walk(item, depth-1); err != nil {
+				return nil, err
+			}
+		}
+	case map[string]any:
+		if _, ok := value[key]; ok {
+			return s.reference(value)
+		}
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if value[name], err = s.walk(value[name], depth-1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return value, nil
+}
+
+// imitation matches the ways in which models write a reference as a string. Taken
+// as written, one would match no row, and the model would conclude there is none.
+var imitation = regexp.MustCompile(`(?:\{\{\s*\$?|\$\{\s*|^\$ref[:= ]\s*|^\$|^\{|^)(([\w-]+)(?:\.[A-Za-z_]\w*|\[[\d*]+\])*)`)
+
+func (s *substitution) text(text string, depth int) (any, error) {
+	// Models send objects inside strings, and with them their references.
+	if strings.Contains(text, `"`+key+`"`) && loose.Depth([]byte(text)) <= depth {
+		if tree, ok := decode([]byte(text)); ok && strings.ContainsAny(strings.TrimSpace(text)[:1], "{[") {
+			return s.walk(tree, depth)
+		}
+	}
+	for _, match := range imitation.FindAllStringSubmatch(text, maxRefs) {
+		path, id := match[1], match[2]
+		if s.calls[id] == nil {
+			continue
+		}
+		// Without braces, "a.png" and "$5" are only text.
+		braced := strings.HasPrefix(match[0], "{{") || strings.HasPrefix(match[0], "${")
+		if braced || strings.HasPrefix(path, id+".rows[") || strings.HasPrefix(path, id+".row.") || match[0] != path && path != id {
+			return nil, fmt.Errorf(`%s is text, not a reference; write {"$ref": %q} in place of the whole string`, loose.Quote(text), shorten(path))
+		}
+	}
+	return text, nil
+}
+
+func (s *substitution) reference(object map[string]any) (any, error) {
+	path, ok := object[key].(string)
+	if !ok || len(object) > 1 {
+		return nil, errors.New(`a reference has one key, whose value is a path: {"$ref": "a.rows[0].id"}`)
+	}
+	if s.refs++; s.refs > maxRefs {
+		return nil, fmt.Errorf("a call holds at most %d references", maxRefs)
+	}
+	value, err := s.resolve(strings.TrimSpace(path))
+	if err != nil {
+		return nil, fmt.Errorf("$ref %q: %w", shorten(path), err)
+	}
+	raw := encode(value)
+	if s.room -= len(raw); s.room < 0 {
+		return nil, fmt.Errorf("with its references filled in, the call is larger than %d bytes", s.maxBytes)
+	}
+	return raw, nil
+}
+
+func (s *substitution) resolve(text string) (any, error) {
+	id, steps, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	from := s.calls[id]
+	switch {
+	case from == nil:
+		return nil, fmt.Errorf("no call has the id %s; the ids are %s", loose.Quote(id), strings.Join(slices.Sorted(maps.Keys(s.calls)), ", "))
+	case !from.ran:
+		return nil, fmt.Errorf("call %q has not run yet; refer only to earlier calls", id)
+	case from.failed:
+		return nil, fmt.Errorf("skipped, because call %q failed", id)
+	}
+	if from.tree == nil {
+		from.tree, _ = decode(from.raw)
+	}
+	selected := newSelection(from.tree)
+	value, err := selected.follow(from.tree, steps, id, "")
+	s.truncated = append(s.truncated, from.truncated...)
+	if selected.truncated {
+		s.truncated = append(s.truncated, id)
+	}
+	return value, err
+}
+
+func shorten(path string) string {
+	const most = 120
+	if len(path) > most {
+		return strings.ToValidUTF8(path[:most], "") + "…"
+	}
+	return path
+}
+
+// decode keeps numbers as they were written.
+func decode(raw []byte) (tree any, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	ok = json.Valid(raw) && decoder.Decode(&tree) == nil
+	return tree, ok
+}
+
+func encode(tree any) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(tree) // What was decoded from JSON encodes.
+	return bytes.TrimSpace(out.Bytes())
+}

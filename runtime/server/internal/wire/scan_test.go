@@ -1,0 +1,46 @@
+package wire
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/agentkit/agentkit/runtime/internal/loose"
+)
+
+func FuzzAgreesWithEncodingJSON(f *testing.F) {
+	for _, seed := range []string{
+		``, ` `, `{}`, `[ ]`, `{"b":1, "a":[true,false,null]}`, `{"a":1,}`, `[1,]`, `[,1]`, `{"a"}`, `{1:2}`, `[1 2]`, `1 2`, "1\x00",
+		`0`, `-0`, `01`, `-`, `1.`, `.5`, `1e`, `1e+5`, `1.5E-3`, `- 1`, `tru`, `nulll`, `{"a":1,"a":2}`,
+		`"\u00e9"`, `"\u00g9"`, `"\u0g09"`, `"\u00e"`, `"\x"`, `"\`, `"\"`, "\"\n\"", "\"\xff\"", `[[[[1]]]]`, `[[[[[1]]]]]`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		valid := Valid(data, 4)
+		if want := json.Valid(data) && loose.Depth(data) <= 4; valid != want {
+			t.Fatalf("Valid(%q) = %v", data, valid)
+		}
+		if !utf8.Valid(data) {
+			return
+		}
+		if got := decode(t, appendQuoted(nil, data)); got != string(data) {
+			t.Fatalf("quoting %q gave %q", data, got)
+		}
+		// Keys are sorted as written, so two spellings of one key may change places.
+		if valid && isPlain(data) && !reflect.DeepEqual(decode(t, AppendCanonical(nil, data)), decode(t, data)) {
+			t.Fatalf("AppendCanonical(%q) = %q", data, AppendCanonical(nil, data))
+		}
+	})
+}
+
+func decode(t *testing.T, data []byte) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		t.Fatalf("%q: %v", data, err)
+	}
+	return value
+}
