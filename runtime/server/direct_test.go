@@ -138,7 +138,7 @@ func TestDirectPathAgreesWithTheSDK(t *testing.T) {
 			failing("refuses", runtime.PublicError("no \"way\"\x01 \xff")), fixed("words", `"a\u0041\n"`),
 			whole("picture", `{"content":[{"type":"image","data":"AAAA","mimeType":"image/png"}],"structuredContent":{"id":`+big+`}}`),
 		},
-		Catalog: []runtime.Tool{echo("rest")},
+		Catalog: []runtime.Tool{echo("rest"), writing(echo("save"))},
 	})
 	direct := srv.Handler(byName)
 	sdk := server.WithoutDirectPath(direct)

@@ -25,6 +25,9 @@ type request struct {
 	// refusal is a fault that the meta-tool found. It is given where validation
 	// would give it, so that the call is counted and audited like any other.
 	refusal error
+	// skipped says that the refusal is another call's fault, and so tells nothing
+	// of how well this tool is described.
+	skipped bool
 }
 
 // Invoke runs one call, of a meta-tool too, as a client's call would run. Its
@@ -51,12 +54,13 @@ func (s *Server) call(ctx context.Context, req request) (result wire.Result, err
 	// A panic in an auditor or observer would otherwise end a stdio process.
 	defer s.rescue(ctx, req.Tool, &result, &err)
 	tool := s.tools.find(req.Tool, req.Caller)
-	if s.config.Auditor != nil || s.config.Observer != nil {
+	// An inner call needs a report of its own, audited or not.
+	if s.config.Auditor != nil || s.config.Observer != nil || req.inner {
 		result, err = s.audited(ctx, tool, req)
 	} else {
 		result, err = s.attempt(ctx, tool, req)
 	}
-	if s.config.Discovery != nil && s.tools.finder != nil && (tool == nil || tool.meta == nil) {
+	if s.config.Discovery != nil && s.tools.finder != nil && !req.skipped && (tool == nil || tool.meta == nil) {
 		s.discovered(ctx, req, runtime.Discovery{Step: runtime.StepCall, Tool: recordedName(tool, req.Tool), Outcome: outcomeOf(result, err)})
 	}
 	return result, err
@@ -91,10 +95,15 @@ func (s *Server) attempt(ctx context.Context, tool *entry, req request) (result 
 		return wire.Result{}, err
 	}
 	if tool.meta != nil {
-		return tool.meta(s, ctx, req)
+		result, err = tool.meta(s, ctx, req)
+	} else {
+		result, err = run(ctx, tool, req)
+		err = runtime.Conceal(ctx, s.config.Logger, tool.Name, err)
 	}
-	result, err = s.run(ctx, tool, req)
-	return result, runtime.Conceal(ctx, s.config.Logger, tool.Name, err)
+	if err != nil {
+		return wire.Result{}, err
+	}
+	return s.capped(tool, result)
 }
 
 // rescue, deferred, turns a panic into an internal error.
@@ -124,6 +133,11 @@ func (s *Server) spend(ctx context.Context, caller policy.Caller) error {
 
 // validate returns the call's arguments as a JSON object within the limits.
 func (s *Server) validate(tool *entry, req request) (json.RawMessage, error) {
+	if req.inner {
+		if err := tool.admits(req.Via); err != nil {
+			return nil, err
+		}
+	}
 	if req.refusal != nil {
 		return nil, req.refusal
 	}
@@ -152,7 +166,7 @@ func (s *Server) validate(tool *entry, req request) (json.RawMessage, error) {
 }
 
 // run calls the tool and checks what it returns. Its error is not yet concealed.
-func (s *Server) run(ctx context.Context, tool *entry, req request) (result wire.Result, err error) {
+func run(ctx context.Context, tool *entry, req request) (wire.Result, error) {
 	if err := ctx.Err(); err != nil {
 		return wire.Result{}, err
 	}
@@ -161,16 +175,16 @@ func (s *Server) run(ctx context.Context, tool *entry, req request) (result wire
 	case err != nil:
 		return wire.Result{}, err
 	case tool.RawResult:
-		result, err = wire.ParseWhole(out)
+		return wire.ParseWhole(out)
 	case tool.Resource != nil && len(out) > 0:
 		// A generated result is compact and valid already.
-		result = wire.Result{Value: out}
-	default:
-		result, err = wire.ParseValue(out)
+		return wire.Result{Value: out}, nil
 	}
-	if err != nil {
-		return wire.Result{}, err
-	}
+	return wire.ParseValue(out)
+}
+
+// capped refuses a result that is over the size limit.
+func (s *Server) capped(tool *entry, result wire.Result) (wire.Result, error) {
 	if size, limit := result.Size(), s.config.Limits.ResultBytes; size > limit {
 		advice := "ask for less"
 		if !tool.ReadOnly {

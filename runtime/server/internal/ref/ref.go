@@ -21,6 +21,9 @@ const (
 	maxRefs = 200
 )
 
+// ErrSkipped is in the error of a call that refers to one that failed.
+var ErrSkipped = errors.New("skipped")
+
 // Results holds what the calls of one batch have returned so far.
 type Results struct {
 	maxBytes, nesting int
@@ -162,7 +165,7 @@ func (s *substitution) resolve(text string) (any, error) {
 	case !from.ran:
 		return nil, fmt.Errorf("call %q has not run yet; refer only to earlier calls", id)
 	case from.failed:
-		return nil, fmt.Errorf("skipped, because call %q failed", id)
+		return nil, fmt.Errorf("%w, because call %q failed", ErrSkipped, id)
 	}
 	if from.tree == nil {
 		from.tree, _ = decode(from.raw)

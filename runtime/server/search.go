@@ -1,0 +1,189 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/catalog"
+	"github.com/agentkit/agentkit/runtime/internal/loose"
+	"github.com/agentkit/agentkit/runtime/server/internal/wire"
+)
+
+const (
+	defaultMatches, maxMatches = 10, 25
+	maxQueryChars              = 2000
+	// matchesWithSchema is how many results come ready to call.
+	matchesWithSchema   = 3
+	maxDescriptionChars = 600
+	maxNamespaces       = 50
+)
+
+// A finder searches a server's tools, as one caller sees them.
+type finder struct {
+	tools []*entry
+	index *catalog.Index
+}
+
+func newFinder(tools []*entry) *finder {
+	documents := make([]catalog.Document, len(tools))
+	for i, e := range tools {
+		documents[i] = catalog.Document{Name: e.Name, Namespace: e.Namespace, Description: e.Description, Keywords: e.Keywords, InputSchema: e.InputSchema}
+	}
+	return &finder{tools: tools, index: catalog.New(documents)}
+}
+
+// A view is the part of the tools that a caller may see.
+type view struct {
+	visible []bool
+	size    int
+	// namespaces is in order, without the empty one.
+	namespaces []string
+}
+
+func (f *finder) view(caller policy.Caller) view {
+	v := view{visible: make([]bool, len(f.tools)), namespaces: []string{}}
+	for i, e := range f.tools {
+		if v.visible[i] = e.VisibleTo(caller); !v.visible[i] {
+			continue
+		}
+		v.size++
+		// Tools mostly come grouped, so few repeats are left to sort.
+		if n := len(v.namespaces); e.Namespace != "" && (n == 0 || v.namespaces[n-1] != e.Namespace) {
+			v.namespaces = append(v.namespaces, e.Namespace)
+		}
+	}
+	slices.Sort(v.namespaces)
+	v.namespaces = slices.Compact(v.namespaces)
+	return v
+}
+
+// A searchResult is the result of search_tools.
+type searchResult struct {
+	Results        []match  `json:"results"`
+	Truncated      bool     `json:"truncated,omitempty"`
+	Unmatched      []string `json:"unmatched,omitempty"`
+	Size           int      `json:"total_registry_size"`
+	Namespaces     []string `json:"namespaces"`
+	MoreNamespaces int      `json:"more_namespaces,omitempty"`
+	NextStep       string   `json:"next_step"`
+}
+
+type match struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Relevance   float64         `json:"relevance"`
+	Writes      bool            `json:"writes,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema,omitempty"`
+}
+
+func (s *Server) search(ctx context.Context, req request) (wire.Result, error) {
+	query, err := readQuery(req.Arguments)
+	if err != nil {
+		return wire.Result{}, err
+	}
+	f := s.tools.finder
+	seen := f.view(req.Caller)
+	query.Visible = seen.visible
+	found := f.index.Search(query)
+
+	shown := min(len(seen.namespaces), maxNamespaces)
+	result := searchResult{
+		Results: []match{}, Unmatched: found.Unmatched, Size: seen.size,
+		Namespaces: seen.namespaces[:shown], MoreNamespaces: len(seen.namespaces) - shown,
+		NextStep: f.nextStep(query, seen, found),
+	}
+	for i, hit := range found.Hits {
+		result.Results = append(result.Results, f.tools[hit.Document].match(hit.Relevance, i < matchesWithSchema))
+	}
+	out := result.fit(s.config.Limits.ResultBytes)
+
+	step := runtime.Discovery{Step: runtime.StepSearch, Query: query.Text, Unmatched: found.Unmatched, Outcome: runtime.OutcomeOK}
+	for _, m := range result.Results {
+		step.Ranked = append(step.Ranked, m.Name)
+	}
+	s.discovered(ctx, req, step)
+	return wire.Result{Value: out}, nil
+}
+
+func readQuery(raw json.RawMessage) (catalog.Query, error) {
+	args, err := readMembers(raw, "query", "limit", "namespace")
+	if err != nil {
+		return catalog.Query{}, err
+	}
+	text, textErr := args.text("query")
+	if utf8.RuneCountInString(text) > maxQueryChars {
+		textErr = invalid("query is longer than %d characters; a few keywords find the most", maxQueryChars)
+	}
+	limit, ok := loose.Count(args["limit"], maxMatches)
+	if !ok && !loose.Absent(args["limit"]) {
+		return catalog.Query{}, invalid("limit must be a whole number from 1 to %d", maxMatches)
+	}
+	namespace, namespaceErr := args.text("namespace")
+	return catalog.Query{Text: text, Namespace: namespace, Limit: cmp.Or(limit, defaultMatches)}, cmp.Or(textErr, namespaceErr)
+}
+
+func (e *entry) match(relevance float64, withSchema bool) match {
+	m := match{Name: e.Name, Description: clip(e.Description, maxDescriptionChars), Relevance: math.Round(relevance*1000) / 1000, Writes: !e.ReadOnly}
+	if withSchema {
+		m.InputSchema = e.InputSchema
+	}
+	return m
+}
+
+func (f *finder) nextStep(query catalog.Query, seen view, found catalog.Result) string {
+	switch {
+	case len(found.Hits) > 0:
+	case query.Namespace != "" && !slices.Contains(seen.namespaces, query.Namespace):
+		return fmt.Sprintf("There is no namespace %s. Use one of namespaces, or leave it out.", loose.Quote(query.Namespace))
+	case query.Namespace != "":
+		return "No tool in this namespace matched. Search again without it, or browse it with an empty query."
+	default:
+		return "No tool matched. Search again with other words for the thing or the action, or browse with an empty query."
+	}
+	best := f.tools[found.Hits[0].Document]
+	steps := []string{fmt.Sprintf("To run %s, %s.", best.Name, best.wayToRun())}
+	if slices.ContainsFunc(found.Hits, func(h catalog.Hit) bool { e := f.tools[h.Document]; return !e.ReadOnly && !e.advertised }) {
+		steps = append(steps, "Tools marked writes run with "+invokeTool+", and the others with "+executeTools+".")
+	}
+	steps = append(steps, "For a result without input_schema, call "+describeTool+" first.")
+	if query.Text == "" && len(found.Hits) == query.Limit && query.Limit < seen.size {
+		steps = append(steps, "There may be more: give a query or a namespace.")
+	} else if len(found.Unmatched) > 0 {
+		steps = append(steps, "No tool has the words in unmatched; if they matter, search again with others.")
+	}
+	return strings.Join(steps, " ")
+}
+
+// fit encodes the result within a size, if it can. It leaves out schemas, largest
+// first, and then the last results.
+func (r *searchResult) fit(size int) json.RawMessage {
+	for {
+		out := marshal(r)
+		if len(out) <= size || len(r.Results) == 0 {
+			return out
+		}
+		largest := &r.Results[0]
+		for i, m := range r.Results {
+			if len(m.InputSchema) > len(largest.InputSchema) {
+				largest = &r.Results[i]
+			}
+		}
+		switch {
+		case largest.InputSchema != nil:
+			largest.InputSchema = nil
+		case len(r.Results) == 1:
+			return out
+		default:
+			r.Results = r.Results[:len(r.Results)-1]
+			r.Truncated = true
+		}
+	}
+}
