@@ -103,8 +103,13 @@ func torn(file *os.File) bool {
 		return false
 	}
 	var last [1]byte
-	_, err = file.ReadAt(last[:], info.Size()-1)
-	return err == nil && last[0] != '\n'
+	if _, err = file.ReadAt(last[:], info.Size()-1); err != nil || last[0] == '\n' {
+		return false
+	}
+	// Another process may be in the middle of a write.
+	time.Sleep(250 * time.Millisecond)
+	later, err := file.Stat()
+	return err == nil && later.Size() == info.Size()
 }
 
 func (f *File) prune() error {

@@ -1,0 +1,118 @@
+package audit_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/ratelimit"
+	"github.com/agentkit/agentkit/runtime/server"
+)
+
+// BenchmarkGuards times a call of an empty tool, bare and then with a stored token,
+// a rate limit and the audit file. The difference is their cost. With -cpu 1 it
+// includes the writer's work.
+func BenchmarkGuards(b *testing.B) {
+	ctx := b.Context()
+	tokens, err := auth.Open(ctx, testdb.SQLite.Open(b), auth.Options{})
+	must(b, err)
+	defer tokens.Close(ctx)
+	token, secret, err := tokens.Create(ctx, auth.Spec{Subject: "alice", Client: "editor"})
+	must(b, err)
+	request := httptest.NewRequest(http.MethodPost, "/mcp", nil)
+	request.Header.Set("Authorization", "Bearer "+secret)
+	limiter, err := ratelimit.New(ratelimit.Tiers{"": 1 << 30})
+	must(b, err)
+	file, err := audit.OpenFile(b.TempDir(), audit.Options{})
+	must(b, err)
+	defer file.Close(ctx)
+
+	run := func(name string, config server.Config, authenticate runtime.Authenticator) {
+		config.Name, config.Tools = "bench", []runtime.Tool{{
+			Name: "empty", InputSchema: json.RawMessage(`{"type":"object"}`), ChecksArguments: true,
+			Call: func(_ context.Context, _ policy.Caller, args json.RawMessage) (json.RawMessage, error) {
+				return args, nil
+			},
+		}}
+		srv, err := server.New(config)
+		must(b, err)
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for range b.N {
+				caller, err := authenticate(request)
+				if err == nil {
+					_, err = srv.Invoke(ctx, runtime.Call{Caller: caller, Tool: "empty", Arguments: json.RawMessage(`{"filter":{"status":"open"},"limit":10}`)})
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+			must(b, file.Flush(ctx))
+		})
+	}
+	run("bare", server.Config{}, func(*http.Request) (policy.Caller, error) { return token.Caller(), nil })
+	run("guarded", server.Config{Limiter: limiter, Auditor: audit.All(file, audit.Watch(nil))}, tokens.Authenticate)
+}
+
+// BenchmarkMillionEvents times the four reads of an activity page, over a month of
+// 1,000,000 events from 200 subjects, 8 clients and 24 tools.
+func BenchmarkMillionEvents(b *testing.B) {
+	for _, engine := range testdb.Engines {
+		b.Run(string(engine), func(b *testing.B) {
+			table := openTable(b, engine.Open(b), audit.Options{Retention: -1})
+			began := time.Now()
+			seedMonth(b, table, 1_000_000)
+			b.Logf("stored in %s", time.Since(began))
+			for _, f := range []audit.Filter{
+				{}, {Outcome: runtime.OutcomeForbidden}, {Client: "c1"}, {Subject: "s1"}, {Tool: "t1"},
+				{Client: "c1", Tool: "t1"}, {Client: "c1", Subject: "s1"}, {Client: "c1", Tool: "t1", Outcome: runtime.OutcomeTimeout},
+			} {
+				f.Since, f.Until = epoch, epoch.AddDate(0, 0, 30)
+				b.Run("filter="+f.Client+f.Subject+f.Tool+string(f.Outcome), func(b *testing.B) {
+					for b.Loop() {
+						readActivity(b, table, f)
+					}
+				})
+			}
+		})
+	}
+}
+
+func seedMonth(b *testing.B, table *audit.Table, n int) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range n {
+		subject, tool := r.IntN(200), r.IntN(24)
+		e := runtime.Event{
+			Time:    epoch.Add(30 * 24 * time.Hour / time.Duration(n) * time.Duration(i)),
+			Subject: fmt.Sprint("s", subject), Client: fmt.Sprint("c", subject%8), Tool: fmt.Sprint("t", tool),
+			Outcome: runtime.OutcomeOK, Elapsed: time.Duration(r.ExpFloat64() * float64(3*time.Millisecond)),
+			Returned: r.IntN(25), Lookup: tool < 8, Missed: tool < 8 && r.IntN(10) == 0, Deprecated: tool == 0,
+		}
+		if r.IntN(20) == 0 {
+			e.Outcome = []runtime.Outcome{runtime.OutcomeForbidden, runtime.OutcomeInvalid, runtime.OutcomeThrottled}[r.IntN(3)]
+		}
+		table.Record(b.Context(), e)
+	}
+	must(b, table.Flush(b.Context()))
+}
+
+func readActivity(b *testing.B, table *audit.Table, f audit.Filter) {
+	_, _, err := table.Events(b.Context(), f, audit.Page{})
+	must(b, err)
+	_, err = table.Series(b.Context(), f, 12*time.Hour)
+	must(b, err)
+	_, err = table.Suspects(b.Context(), f.Since, f.Until)
+	must(b, err)
+	_, err = table.DeprecatedUses(b.Context(), f.Since, f.Until)
+	must(b, err)
+}

@@ -1,0 +1,210 @@
+package auth_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/store/storetest"
+)
+
+var must = storetest.Must
+
+func open(t *testing.T, db *gorm.DB) *auth.Tokens {
+	t.Helper()
+	tokens, err := auth.Open(t.Context(), db, auth.Options{})
+	must(t, err)
+	t.Cleanup(func() { must(t, tokens.Close(context.Background())) })
+	return tokens
+}
+
+func create(t *testing.T, tokens *auth.Tokens, spec auth.Spec) (auth.Token, string) {
+	t.Helper()
+	token, secret, err := tokens.Create(t.Context(), spec)
+	must(t, err)
+	return token, secret
+}
+
+func request(headers ...string) *http.Request {
+	r := httptest.NewRequest(http.MethodPost, "/mcp", nil)
+	r.Header["Authorization"] = headers
+	return r
+}
+
+func TestLifeOfAToken(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		ctx, tokens := t.Context(), open(t, db)
+		first, secret := create(t, tokens, auth.Spec{Subject: "Zoë'; --", Client: "编辑器 🙂", Tier: "trusted", Scopes: []string{"mcp:connect", "billing"}, Expires: time.Now().Add(time.Hour)})
+		second, other := create(t, tokens, auth.Spec{Subject: first.Subject, Client: "cron"})
+
+		var stored []map[string]any
+		must(t, db.Table("agentkit_tokens").Find(&stored).Error)
+		if dump := fmt.Sprintf("%s", stored); !strings.Contains(dump, first.ID) || strings.Contains(dump, secret[len(secret)-20:]) {
+			t.Errorf("the table should hold the id and not the secret: %s", dump)
+		}
+		if all, err := tokens.List(ctx); err != nil || !reflect.DeepEqual(all, []auth.Token{second, first}) {
+			t.Errorf("listed %+v, %v", all, err)
+		}
+
+		caller, err := tokens.Authenticate(request("Bearer " + secret))
+		want := policy.Caller{Subject: first.Subject, Client: first.Client, TokenID: first.ID, Tier: "trusted", Scopes: []string{"billing", "mcp:connect"}}
+		if err != nil || !reflect.DeepEqual(caller, want) {
+			t.Fatalf("got %+v, %v", caller, err)
+		}
+		caller.Scopes[0] = runtime.ScopeAdmin
+		if _, err := tokens.Check(ctx, first.ID, runtime.ScopeAdmin); !errors.Is(err, auth.ErrScope) {
+			t.Errorf("after a caller changed its own scopes: %v", err)
+		}
+
+		must(t, tokens.Revoke(ctx, first.ID))
+		must(t, tokens.Revoke(ctx, first.ID))
+		if _, err := tokens.Verify(ctx, secret, runtime.ScopeConnect); !errors.Is(err, auth.ErrRevoked) {
+			t.Errorf("a revoked token: %v", err)
+		}
+		_, err = tokens.Verify(ctx, other, runtime.ScopeConnect)
+		must(t, err)
+		for _, id := range []string{"", "aaaaaaaaaaaa", strings.ToUpper(second.ID), second.ID + " ", "aaaaa\x00aaaaaa", "a' OR '1'='a"} {
+			if err := tokens.Revoke(ctx, id); !errors.Is(err, auth.ErrUnknown) {
+				t.Errorf("revoking %q: %v", id, err)
+			}
+		}
+
+		must(t, tokens.Close(ctx))
+		all, err := tokens.List(ctx)
+		if err != nil || all[0].Status() != "active" || all[1].Status() != "revoked" || all[0].LastUsed.Before(second.Created) {
+			t.Errorf("listed %+v, %v", all, err)
+		}
+	})
+}
+
+func TestRevocationAndExpiryReachAWarmCache(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := testdb.SQLite.Open(t)
+		here, replica := open(t, db), open(t, db)
+		revoked, revokedSecret := create(t, here, auth.Spec{Subject: "alice", Client: "a"})
+		_, briefSecret := create(t, here, auth.Spec{Subject: "alice", Client: "b", Expires: time.Now().Add(time.Second)})
+		expect := func(secret string, want error) {
+			t.Helper()
+			if _, err := replica.Verify(t.Context(), secret, runtime.ScopeConnect); !errors.Is(err, want) {
+				t.Errorf("got %v, want %v", err, want)
+			}
+		}
+		expect(revokedSecret, nil)
+		expect(briefSecret, nil)
+		must(t, here.Revoke(t.Context(), revoked.ID))
+		time.Sleep(time.Second)
+		expect(briefSecret, auth.ErrExpired)
+		time.Sleep(3900 * time.Millisecond)
+		expect(revokedSecret, auth.ErrRevoked)
+	})
+}
+
+func TestBusyTokenCostsFewStatements(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := testdb.SQLite.Open(t)
+		tokens := open(t, db)
+		_, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
+		var reads, writes int
+		must(t, db.Callback().Row().Register("count", func(*gorm.DB) { reads++ }))
+		must(t, db.Callback().Raw().Register("count", func(*gorm.DB) { writes++ }))
+		for range 900 {
+			_, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect)
+			must(t, err)
+			time.Sleep(100 * time.Millisecond)
+		}
+		if must(t, tokens.Close(t.Context())); reads != 30 || writes != 2 {
+			t.Errorf("90 s of calls took %d reads and %d writes, want 30 and 2", reads, writes)
+		}
+	})
+}
+
+func TestAuthenticateRefuses(t *testing.T) {
+	db := testdb.SQLite.Open(t)
+	tokens := open(t, db)
+	token, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
+	_, admin := create(t, tokens, auth.Spec{Subject: "root", Client: "console", Scopes: []string{runtime.ScopeAdmin}})
+	_, uncached := create(t, tokens, auth.Spec{Subject: "bob", Client: "b"})
+	expect := func(status int, challenge string, headers ...string) {
+		t.Helper()
+		caller, err := tokens.Authenticate(request(headers...))
+		got, ok := errors.AsType[*runtime.AuthError](err)
+		if !ok || got.Status != status || got.Challenge != challenge || caller.Subject != "" || strings.Contains(err.Error(), secret[20:60]) {
+			t.Errorf("%q: got %+v, %#v", headers, caller, err)
+		}
+	}
+	const missing, invalid = `Bearer scope="mcp:connect"`, `Bearer error="invalid_token", scope="mcp:connect"`
+	expect(401, missing)
+	expect(401, missing, "Basic "+secret)
+	expect(401, missing, "Bearer "+secret, "Bearer "+secret)
+	expect(401, invalid, "Bearer "+token.ID)
+	expect(401, invalid, "Bearer "+secret[:len(secret)-1]+"0")
+	expect(401, invalid, "Bearer "+secret[:17]+admin[17:])
+	expect(403, `Bearer error="insufficient_scope", scope="mcp:connect"`, "bearer  "+admin)
+	must(t, db.Exec("DROP TABLE agentkit_tokens").Error)
+	expect(503, "", "Bearer "+uncached)
+}
+
+func TestOrSplitsByKindOfCredential(t *testing.T) {
+	tokens := open(t, testdb.SQLite.Open(t))
+	_, secret := create(t, tokens, auth.Spec{Subject: "stored", Client: "a"})
+	either := tokens.Or(func(*http.Request) (policy.Caller, error) { return policy.Caller{Subject: "other"}, nil })
+	for credential, want := range map[string]string{secret: "stored", "eyJ.a.b": "other", "": "other", secret + "x": ""} {
+		if caller, _ := either(request("Bearer " + credential)); caller.Subject != want {
+			t.Errorf("%q is %q, want %q", credential, caller.Subject, want)
+		}
+	}
+}
+
+func TestBadSpecs(t *testing.T) {
+	tokens := open(t, testdb.SQLite.Open(t))
+	for want, spec := range map[string]auth.Spec{
+		"needs a subject":   {Client: "c"},
+		"needs a client":    {Subject: "s"},
+		"longer than 255":   {Subject: strings.Repeat("s", 256), Client: "c"},
+		"control character": {Subject: "s", Client: "c\n"},
+		"with a space":      {Subject: "s ", Client: "c"},
+		"is not a scope":    {Subject: "s", Client: "c", Scopes: []string{"read mcp:admin"}},
+		"in the past":       {Subject: "s", Client: "c", Expires: time.Unix(0, 0)},
+	} {
+		if _, _, err := tokens.Create(t.Context(), spec); !errors.As(err, new(auth.SpecError)) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// The samples are what the first release wrote. They never change.
+func TestFirstReleaseTableStillOpens(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		storetest.Restore(t, db, "tokens")
+		tokens := open(t, db)
+		secret := func(id string) string { return "agk_" + id + "_" + strings.Repeat("a", 52) }
+		got, err := tokens.Verify(t.Context(), secret("sampleactive"), "billing")
+		created := time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
+		want := auth.Token{ID: "sampleactive", Created: created, LastUsed: created.Add(time.Hour), Spec: auth.Spec{
+			Subject: "alice", Client: "editor", Tier: "trusted", Scopes: []string{"billing", "mcp:connect"},
+		}}
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, %v", got, err)
+		}
+		for id, want := range map[string]error{"samplerevoke": auth.ErrRevoked, "sampleexpire": auth.ErrExpired} {
+			if _, err := tokens.Verify(t.Context(), secret(id), runtime.ScopeConnect); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", id, err, want)
+			}
+		}
+		create(t, tokens, auth.Spec{Subject: "bob", Client: "new"})
+		must(t, tokens.Revoke(t.Context(), "sampleactive"))
+	})
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/cli/internal/render"
+)
+
+var outcomes = []string{
+	string(runtime.OutcomeOK), string(runtime.OutcomeInvalid), string(runtime.OutcomeForbidden),
+	string(runtime.OutcomeUnknown), string(runtime.OutcomeThrottled), string(runtime.OutcomeOverloaded),
+	string(runtime.OutcomeTimeout), string(runtime.OutcomeCanceled), string(runtime.OutcomeError),
+}
+
+// eventJSON has the keys of an audit file's lines.
+type eventJSON struct {
+	Time          time.Time       `json:"time"`
+	Subject       string          `json:"subject"`
+	Client        string          `json:"client"`
+	Tool          string          `json:"tool"`
+	Outcome       runtime.Outcome `json:"outcome"`
+	Elapsed       int64           `json:"elapsed_us"`
+	Returned      int             `json:"returned"`
+	Refused       int             `json:"refused"`
+	TokenID       string          `json:"token_id,omitempty"`
+	Actor         string          `json:"actor,omitempty"`
+	Via           string          `json:"via,omitempty"`
+	ArgumentsHash string          `json:"arguments_hash,omitempty"`
+	Reference     string          `json:"reference,omitempty"`
+	TraceParent   string          `json:"trace_parent,omitempty"`
+	Lookup        bool            `json:"lookup,omitempty"`
+	Missed        bool            `json:"missed,omitempty"`
+	Deprecated    bool            `json:"deprecated,omitempty"`
+}
+
+func (c *commands) audit() *cobra.Command {
+	var filter audit.Filter
+	cmd := &cobra.Command{Use: "audit", Short: "Show the calls that were made, newest first", Args: noSubcommand}
+	cmd.Flags().StringVar(&filter.Client, "client", "", "only this client's calls")
+	cmd.Flags().StringVar(&filter.Subject, "subject", "", "only this subject's calls")
+	cmd.Flags().StringVar(&filter.Tool, "tool", "", "only calls of this tool")
+	cmd.Flags().StringVar((*string)(&filter.Outcome), "outcome", "", "only calls that ended so: "+strings.Join(outcomes, ", "))
+	addPeriod(cmd, &filter.Since, &filter.Until)
+	limit := cmd.Flags().Uint("limit", 50, "the most events to show, or 0 for all")
+	asJSON := addJSON(cmd, "print a line of JSON per event")
+	cmd.RunE = c.run(func(s *session, _ []string) error {
+		if filter.Outcome != "" && !slices.Contains(outcomes, string(filter.Outcome)) {
+			return unknown("outcome", string(filter.Outcome), outcomes)
+		}
+		return s.listEvents(filter, *limit, *asJSON)
+	})
+	cmd.AddCommand(
+		c.auditReport("suspects", "Show callers whose gets mostly miss, which is how enumeration looks", listSuspects),
+		c.auditReport("deprecated", "Show which clients still call deprecated tools", listDeprecated))
+	return cmd
+}
+
+func (s *session) listEvents(filter audit.Filter, limit uint, asJSON bool) error {
+	table, err := s.events()
+	if err != nil {
+		return err
+	}
+	list := render.NewList(s.out, asJSON, "TIME", "SUBJECT", "CLIENT", "TOOL", "OUTCOME", "MS", "ROWS", "REFUSED", "NOTES")
+	var shown uint
+	for e, err := range table.All(s.ctx, filter) {
+		if err != nil {
+			return errors.Join(err, list.Close(""))
+		}
+		if shown++; limit > 0 && shown > limit {
+			defer fmt.Fprintln(s.errOut, "There are older events; raise --limit, or use 0 for all.")
+			break
+		}
+		list.Add(eventJSON{
+			e.Time, e.Subject, e.Client, e.Tool, e.Outcome, e.Elapsed.Microseconds(), e.Returned, e.Refused,
+			e.TokenID, e.Actor, e.Via, e.ArgumentsHash, e.Reference, e.TraceParent, e.Lookup, e.Missed, e.Deprecated,
+		}, render.Time(e.Time), e.Subject, e.Client, e.Tool, string(e.Outcome),
+			fmt.Sprintf("%.1f", e.Elapsed.Seconds()*1000), strconv.Itoa(e.Returned), strconv.Itoa(e.Refused), notes(e))
+	}
+	return list.Close("No events match.")
+}
+
+func notes(e runtime.Event) string {
+	all := []string{
+		pick(e.Missed, "missed", ""), pick(e.Deprecated, "deprecated", ""),
+		pick(e.Actor != "", "by "+e.Actor, ""), pick(e.Reference != "", "reference "+e.Reference, ""),
+	}
+	return strings.Join(slices.DeleteFunc(all, func(note string) bool { return note == "" }), ", ")
+}
+
+type report func(s *session, table *audit.Table, since, until time.Time, asJSON bool) error
+
+func (c *commands) auditReport(use, short string, show report) *cobra.Command {
+	var since, until time.Time
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	addPeriod(cmd, &since, &until)
+	asJSON := addJSON(cmd, "print a line of JSON per row")
+	cmd.RunE = c.run(func(s *session, _ []string) error {
+		table, err := s.events()
+		if err != nil {
+			return err
+		}
+		return show(s, table, since, until, *asJSON)
+	})
+	return cmd
+}
+
+func listSuspects(s *session, table *audit.Table, since, until time.Time, asJSON bool) error {
+	type suspectJSON struct {
+		Subject string    `json:"subject"`
+		Client  string    `json:"client"`
+		Lookups int64     `json:"lookups"`
+		Misses  int64     `json:"misses"`
+		Last    time.Time `json:"last"`
+	}
+	suspects, err := table.Suspects(s.ctx, since, until)
+	if err != nil {
+		return err
+	}
+	list := render.NewList(s.out, asJSON, "SUBJECT", "CLIENT", "GETS", "MISSES", "LAST")
+	for _, x := range suspects {
+		list.Add(suspectJSON{x.Subject, x.Client, x.Lookups, x.Misses, x.Last}, x.Subject, x.Client, fmt.Sprint(x.Lookups), fmt.Sprint(x.Misses), render.Time(x.Last))
+	}
+	return list.Close("No caller looks like enumeration.")
+}
+
+func listDeprecated(s *session, table *audit.Table, since, until time.Time, asJSON bool) error {
+	type useJSON struct {
+		Tool   string    `json:"tool"`
+		Client string    `json:"client"`
+		Calls  int64     `json:"calls"`
+		Last   time.Time `json:"last"`
+	}
+	uses, err := table.DeprecatedUses(s.ctx, since, until)
+	if err != nil {
+		return err
+	}
+	list := render.NewList(s.out, asJSON, "TOOL", "CLIENT", "CALLS", "LAST")
+	for _, u := range uses {
+		list.Add(useJSON{u.Tool, u.Client, u.Calls, u.Last}, u.Tool, u.Client, fmt.Sprint(u.Calls), render.Time(u.Last))
+	}
+	return list.Close("No client has called a deprecated tool.")
+}

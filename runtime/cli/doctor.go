@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/runtime"
+)
+
+func (c *commands) doctor() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check columns, indexes, the connection pool and the cursor key",
+		Long: `Check the tools against the database, and print the SQL that would fix what is missing.
+An error is something that stops calls from working, and fails the command.`,
+		Args: cobra.NoArgs,
+	}
+	create := cmd.Flags().Bool("create-indexes", false, "first create the full-text indexes that search=fulltext needs")
+	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	cmd.RunE = c.run(func(s *session, _ []string) error {
+		if *create {
+			s.options = append(s.options, runtime.WithCreateIndexes())
+		}
+		findings, tools := s.diagnose()
+		fatal := 0
+		for _, f := range findings {
+			if f.Fatal {
+				fatal++
+			}
+			fmt.Fprintf(s.out, "%s: %s%s\n", pick(f.Fatal, "error", "warning"), pick(f.Resource == "", "", f.Resource+": "), f.Message)
+			for _, statement := range f.Statements {
+				fmt.Fprintf(s.out, "    %s;\n", strings.TrimSuffix(statement, ";"))
+			}
+		}
+		summary := fmt.Sprintf("tools: %d, errors: %d, warnings: %d", tools, fatal, len(findings)-fatal)
+		if fatal > 0 || *strict && len(findings) > 0 {
+			return errors.New(summary)
+		}
+		_, err := fmt.Fprintln(s.out, summary)
+		return err
+	})
+	return cmd
+}
+
+func (s *session) diagnose() (_ []runtime.Finding, tools int) {
+	srv, err := s.server(serverFlags{})
+	if err != nil {
+		return findingsOf(err), 0
+	}
+	backend, _ := s.backend()
+	if err := backend.ping(s.ctx); err != nil {
+		return findingsOf(fmt.Errorf("the database does not answer: %w", err)), len(srv.Tools())
+	}
+	return runtime.Diagnose(s.ctx, srv.Tools()), len(srv.Tools())
+}
+
+// findingsOf takes joined errors apart, since Tools reports every resource's.
+func findingsOf(err error) []runtime.Finding {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var findings []runtime.Finding
+		for _, part := range joined.Unwrap() {
+			findings = append(findings, findingsOf(part)...)
+		}
+		return findings
+	}
+	missing, ok := errors.AsType[*runtime.MissingIndexError](err)
+	if !ok {
+		return []runtime.Finding{{Fatal: true, Message: err.Error()}}
+	}
+	if inner := errors.Unwrap(err); inner != nil {
+		return findingsOf(inner)
+	}
+	return []runtime.Finding{{
+		Fatal: true, Resource: missing.Resource, Statements: missing.Statements,
+		Message: "its full-text index is missing; run doctor --create-indexes, or:",
+	}}
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/auth"
+)
+
+const defaultAddress = "127.0.0.1:8080"
+
+func (c *commands) serve() *cobra.Command {
+	var (
+		flags   serverFlags
+		caller  policy.Caller
+		address string
+	)
+	cmd := &cobra.Command{
+		Use:   "serve (--as SUBJECT | --http [ADDRESS])",
+		Short: "Serve the tools over stdio or HTTP",
+		Long: `Serve the tools over stdio, to one client that acts as SUBJECT, or over HTTP at /mcp,
+to whoever holds a token. HTTP listens on ` + defaultAddress + ` unless given an address.
+
+Set ` + cursorKeysVariable + ` for cursors to outlive the process and work on every replica.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: c.run(func(s *session, args []string) error {
+			// A flag whose value is optional leaves "--http :9000" as an argument.
+			if len(args) == 1 && address == defaultAddress {
+				address, args = args[0], nil
+			}
+			switch {
+			case len(args) > 0:
+				return fmt.Errorf("unexpected argument %q", args[0])
+			case address != "":
+				return s.serveHTTP(flags, address)
+			case caller.Subject == "":
+				return errors.New("say how to serve: --as SUBJECT for stdio, or --http")
+			}
+			srv, err := s.server(flags)
+			if err != nil {
+				return err
+			}
+			return srv.ServeStdio(s.ctx, caller)
+		}),
+	}
+	cmd.Flags().StringVar(&address, "http", "", "serve HTTP on this `address`")
+	cmd.Flags().Lookup("http").NoOptDefVal = defaultAddress
+	addCaller(cmd, &caller, "stdio", "serve stdio as this `subject`")
+	flags.addAudit(cmd)
+	flags.addServing(cmd)
+	for _, stdioOnly := range []string{"as", "client", "scope"} {
+		cmd.MarkFlagsMutuallyExclusive("http", stdioOnly)
+	}
+	return cmd
+}
+
+func (s *session) serveHTTP(flags serverFlags, address string) error {
+	h, err := s.http(flags)
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	s.log.Info("agentkit: serving", "url", "http://"+listener.Addr().String()+"/mcp", "tools", len(h.Server.Tools()))
+	if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() {
+		s.log.Warn("agentkit: listening beyond this machine in plain HTTP; put TLS in front, or tokens can be read in transit")
+		if s.cursorKeys == nil {
+			s.log.Warn("agentkit: " + cursorKeysVariable + " is not set, so a cursor works only on the process that gave it")
+		}
+	}
+	if s.app.HTTP == nil {
+		s.noteIfNoTokens(h.Tokens)
+	}
+	return h.Server.Serve(s.ctx, listener, h.Mux)
+}
+
+// http builds the server and its routes, with the application's changes.
+func (s *session) http(flags serverFlags) (*HTTP, error) {
+	srv, err := s.server(flags)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := s.tokens()
+	if err != nil {
+		return nil, err
+	}
+	h := &HTTP{Authenticate: tokens.Authenticate, Tokens: tokens, Server: srv}
+	h.Mux = srv.Mux(func(r *http.Request) (policy.Caller, error) { return h.Authenticate(r) })
+	if s.app.HTTP != nil {
+		if err := s.app.HTTP(s.ctx, h); err != nil {
+			return nil, err
+		}
+	}
+	if h.Authenticate == nil || h.Mux == nil {
+		return nil, errors.New("the application's HTTP function left Authenticate or Mux nil")
+	}
+	return h, nil
+}
+
+func (s *session) noteIfNoTokens(tokens *auth.Tokens) {
+	all, err := tokens.List(s.ctx)
+	if err == nil && !slices.ContainsFunc(all, func(t auth.Token) bool { return t.Status() == "active" }) {
+		s.log.Warn("agentkit: no active token, so nobody can connect; make one with the token create command")
+	}
+}

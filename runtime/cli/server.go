@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/ratelimit"
+	"github.com/agentkit/agentkit/runtime/server"
+)
+
+// serverFlags describe a server. The zero value has rate limits and no audit, for
+// the commands that call nothing.
+type serverFlags struct {
+	audit    []string
+	auditDir string
+
+	rates       map[string]int
+	noRateLimit bool
+
+	hosts, origins, proxies []string
+	drainDelay              time.Duration
+}
+
+func (f *serverFlags) addAudit(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.audit, "audit", []string{"table"}, "where calls are recorded: table, log, both with a comma, or none")
+	cmd.Flags().StringVar(&f.auditDir, "audit-dir", "", "also record calls in daily files in this `folder`")
+}
+
+func (f *serverFlags) addServing(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringToIntVar(&f.rates, "rate", nil, "calls a minute as `tier=n`, -1 for no limit (default=60,trusted=300,unauthenticated=10)")
+	flags.BoolVar(&f.noRateLimit, "no-rate-limit", false, "turn rate limits off")
+	flags.StringSliceVar(&f.hosts, "allowed-host", nil, "a `name` under which clients reach the server")
+	flags.StringSliceVar(&f.origins, "allowed-origin", nil, "the `origin` of a web page that may call the server")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "an address or `range` whose X-Forwarded-For is believed")
+	flags.DurationVar(&f.drainDelay, "drain-delay", 0, "how long to go on serving after /readyz starts to fail at shutdown")
+	cmd.MarkFlagsMutuallyExclusive("rate", "no-rate-limit")
+}
+
+// server opens the backend and whatever the flags ask for, and builds the server.
+func (s *session) server(flags serverFlags) (*server.Server, error) {
+	limiter, err := s.limiter(flags)
+	if err != nil {
+		return nil, err
+	}
+	backend, err := s.backend()
+	if err != nil {
+		return nil, err
+	}
+	config := server.Config{
+		Name: s.app.Name, Version: s.app.Version, Instructions: s.app.Instructions,
+		Tools: backend.Tools, Catalog: backend.Catalog,
+		Logger: s.log, Limits: s.app.Limits, Limiter: limiter, HashKey: s.hashKey(), Ready: backend.ping,
+		AllowedHosts: flags.hosts, AllowedOrigins: flags.origins, TrustedProxies: flags.proxies, DrainDelay: flags.drainDelay,
+	}
+	if err := s.record(&config, flags); err != nil {
+		return nil, err
+	}
+	if s.app.Configure != nil {
+		if err := s.app.Configure(s.ctx, &config); err != nil {
+			return nil, err
+		}
+	}
+	return server.New(config)
+}
+
+func (b Backend) ping(ctx context.Context) error {
+	if b.DB == nil {
+		return nil
+	}
+	pool, err := b.DB.DB()
+	if err != nil {
+		return err
+	}
+	return pool.PingContext(ctx)
+}
+
+func (s *session) limiter(flags serverFlags) (runtime.Limiter, error) {
+	if flags.noRateLimit {
+		return nil, nil
+	}
+	tiers := ratelimit.Tiers{}
+	maps.Copy(tiers, s.app.Rates)
+	for name, perMinute := range flags.rates {
+		tiers[tierName(name)] = perMinute
+	}
+	local, err := ratelimit.New(tiers)
+	if err != nil || s.app.Limiter == nil {
+		return local, err
+	}
+	if limiter := s.app.Limiter(local, s.log); limiter != nil {
+		return limiter, nil
+	}
+	return nil, errors.New("the application's Limiter returned nil; use --no-rate-limit to go without")
+}
+
+// tierName gives the default tier, whose name is empty, a spelling in flags.
+func tierName(flag string) string {
+	if flag == "default" {
+		return ""
+	}
+	return flag
+}
+
+func (s *session) record(config *server.Config, flags serverFlags) error {
+	sinks := map[string]bool{}
+	for _, sink := range flags.audit {
+		if sinks[sink] = true; sink != "table" && sink != "log" && (sink != "none" || len(flags.audit) > 1) {
+			return fmt.Errorf("--audit has %q; use table, log, table,log or none", sink)
+		}
+	}
+	auditors := []runtime.Auditor{audit.Watch(s.log)}
+	if sinks["log"] {
+		auditors = append(auditors, audit.Log(s.log))
+	}
+	if sinks["table"] {
+		table, err := s.events()
+		if err == nil && len(config.Catalog) > 0 {
+			config.Discovery, err = s.traces()
+		}
+		if err != nil {
+			return fmt.Errorf("%w\nto record calls without writing to the database, use --audit log", err)
+		}
+		auditors = append(auditors, table)
+	}
+	if flags.auditDir != "" {
+		file, err := audit.OpenFile(flags.auditDir, s.app.Audit)
+		if err != nil {
+			return err
+		}
+		s.closers, auditors = append(s.closers, file.Close), append(auditors, file)
+	}
+	config.Auditor = audit.All(auditors...)
+	return nil
+}

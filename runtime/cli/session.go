@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"gorm.io/gorm"
+	gormlog "gorm.io/gorm/logger"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/auth"
+)
+
+const (
+	cursorKeysVariable = "AGENTKIT_CURSOR_KEYS"
+	closeTimeout       = 15 * time.Second
+)
+
+// A session is one run of a command. It opens each thing when it is first asked
+// for, and closes them all in reverse.
+type session struct {
+	app         App
+	ctx         context.Context
+	out, errOut io.Writer
+	log         *slog.Logger
+	// options may be added to until the backend is opened.
+	options    []runtime.Option
+	cursorKeys [][]byte
+
+	backend func() (Backend, error)
+	tokens  func() (*auth.Tokens, error)
+	events  func() (*audit.Table, error)
+	traces  func() (*audit.Traces, error)
+	closers []func(context.Context) error
+}
+
+// run adapts a command's body to cobra. The session's context ends on the first
+// interrupt, and a second one ends the process.
+func (c *commands) run(body func(s *session, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		cmd.SilenceUsage = true
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop)
+		s, err := c.newSession(ctx, cmd)
+		if err != nil {
+			return err
+		}
+		return errors.Join(body(s, args), s.close())
+	}
+}
+
+func (c *commands) newSession(ctx context.Context, cmd *cobra.Command) (*session, error) {
+	if c.app.Name == "" || c.app.Open == nil {
+		return nil, errors.New("cli.App needs a Name and an Open function")
+	}
+	s := &session{app: c.app, ctx: ctx, out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
+	var err error
+	if s.log, err = c.logger(s.errOut); err != nil {
+		return nil, err
+	}
+	if s.cursorKeys, err = cursorKeys(); err != nil {
+		return nil, err
+	}
+	s.options = []runtime.Option{runtime.WithLogger(s.log), runtime.WithLimits(s.app.Limits)}
+	if s.cursorKeys != nil {
+		s.options = append(s.options, runtime.WithCursorKeys(s.cursorKeys...))
+	}
+	s.app.Audit.Logger, s.app.Traces.Logger = cmp.Or(s.app.Audit.Logger, s.log), cmp.Or(s.app.Traces.Logger, s.log)
+	s.backend = sync.OnceValues(s.open)
+	s.tokens = stored(s, auth.Open, auth.Options{Logger: s.log})
+	s.events = stored(s, audit.OpenTable, s.app.Audit)
+	s.traces = stored(s, audit.OpenTraces, s.app.Traces)
+	return s, nil
+}
+
+func (c *commands) logger(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(c.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level is %q; use debug, info, warn or error", c.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch c.logFormat {
+	case "text":
+		return cmp.Or(c.app.Logger, slog.New(slog.NewTextHandler(w, options))), nil
+	case "json":
+		return cmp.Or(c.app.Logger, slog.New(slog.NewJSONHandler(w, options))), nil
+	}
+	return nil, fmt.Errorf("--log-format is %q; use text or json", c.logFormat)
+}
+
+func cursorKeys() ([][]byte, error) {
+	value := os.Getenv(cursorKeysVariable)
+	if value == "" {
+		return nil, nil
+	}
+	var keys [][]byte
+	for i, key := range strings.Split(value, ",") {
+		if key = strings.TrimSpace(key); len(key) < 32 {
+			return nil, fmt.Errorf("key %d of %s has %d characters and needs 32; make one with: openssl rand -base64 32", i+1, cursorKeysVariable, len(key))
+		}
+		keys = append(keys, []byte(key))
+	}
+	return keys, nil
+}
+
+// hashKey lets replicas that share a cursor key hash arguments alike.
+func (s *session) hashKey() []byte {
+	if s.cursorKeys == nil {
+		return nil
+	}
+	mac := hmac.New(sha256.New, s.cursorKeys[0])
+	mac.Write([]byte("agentkit arguments hash"))
+	return mac.Sum(nil)
+}
+
+func (s *session) open() (Backend, error) {
+	if stdout := os.Stdout; s.out == stdout {
+		// Standard output is for the protocol, or for a result that a script reads.
+		// GORM's default logger took it at start-up, and prints bound values.
+		gormlog.Default = gormlog.New(log.New(os.Stderr, "", log.LstdFlags), gormlog.Config{
+			SlowThreshold: 200 * time.Millisecond, LogLevel: gormlog.Warn, IgnoreRecordNotFoundError: true, ParameterizedQueries: true,
+		})
+		os.Stdout = os.Stderr
+		defer func() { os.Stdout = stdout }()
+	}
+	// What Open starts, such as a gateway, must outlast the calls that are still in
+	// flight after an interrupt. So an interrupt cancels it only while it runs.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(s.ctx))
+	defer context.AfterFunc(s.ctx, cancel)()
+	backend, err := s.app.Open(ctx, slices.Clip(s.options))
+	s.closers = append(s.closers, func(context.Context) error {
+		defer cancel()
+		if backend.Close == nil {
+			return nil
+		}
+		return backend.Close()
+	})
+	return backend, err
+}
+
+type closer interface{ Close(context.Context) error }
+
+// stored returns a function that opens one of agentkit's tables, once.
+func stored[T closer, O any](s *session, open func(context.Context, *gorm.DB, O) (T, error), options O) func() (T, error) {
+	return sync.OnceValues(func() (table T, err error) {
+		backend, err := s.backend()
+		if backend.DB == nil {
+			return table, cmp.Or(err, errors.New("the application's Open returned no DB for agentkit's tables"))
+		}
+		if table, err = open(s.ctx, backend.DB, options); err == nil {
+			s.closers = append(s.closers, table.Close)
+		}
+		return table, err
+	})
+}
+
+func (s *session) close() error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), closeTimeout)
+	defer cancel()
+	var errs []error
+	for _, end := range slices.Backward(s.closers) {
+		errs = append(errs, end(ctx))
+	}
+	return errors.Join(errs...)
+}
