@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -58,7 +59,10 @@ type project struct {
 func open(ctx context.Context, dir string) (*project, error) {
 	p := &project{config: &config.Config{Dir: dir}}
 	data, err := os.ReadFile(p.config.Path(config.File))
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		p.found = diag.List{fileFinding(write.File{Path: p.config.Path(config.CodeFile), State: write.Orphaned})}
+		return p, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if p.config, p.found = config.Parse(dir, data); p.found.Failed() {

@@ -68,6 +68,7 @@ func fileFinding(f write.File) diag.Finding {
 		write.Obsolete: {"file-obsolete", "is no longer generated", generate},
 		write.Edited:   {"file-edited", "was edited after it was generated", force},
 		write.Foreign:  {"file-foreign", "was not written by agentkit", force},
+		write.Orphaned: {"file-orphaned", "has no " + config.File + " beside it, so nothing checks what it exposes", "restore the config, or delete the generated files"},
 	}[f.State]
 	return diag.Finding{Pos: token.Position{Filename: f.Path}, Severity: diag.Error, Rule: texts[0], Message: filepath.Base(f.Path) + " " + texts[1], Fix: texts[2]}
 }

@@ -66,6 +66,8 @@ func Parse(data []byte) (*Surface, error) {
 		return nil, fmt.Errorf("not a surface file: %w", err)
 	case doc.Version != formatVersion:
 		return nil, errors.New("not a surface file: it has no version")
+	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
+		return nil, errors.New("not a surface file: it has a second YAML document")
 	}
 	return &doc.Surface, doc.check()
 }

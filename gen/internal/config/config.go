@@ -71,7 +71,7 @@ func Parse(dir string, data []byte) (*Config, diag.List) {
 	if root := p.document(data); root != nil {
 		p.mapping(root)
 	}
-	return p.config, p.found
+	return p.config, p.found.Sorted()
 }
 
 type parser struct {

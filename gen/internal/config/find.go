@@ -31,7 +31,8 @@ func ParsePattern(text string) (Pattern, error) {
 	return Pattern{Dir: dir, Recursive: recursive, text: text}, err
 }
 
-// Find returns the folders that the pattern matches and that hold a config.
+// Find returns the folders that the pattern matches and that hold a config, or
+// generated code that has lost its config and so would go unchecked.
 func (p Pattern) Find() (dirs []string, err error) {
 	err = fs.WalkDir(os.DirFS(p.Dir), ".", func(name string, d fs.DirEntry, err error) error {
 		path := filepath.Join(p.Dir, name)
@@ -40,7 +41,7 @@ func (p Pattern) Find() (dirs []string, err error) {
 			return fmt.Errorf("reading %s: %w", p.text, err)
 		case d.IsDir() && !p.Matches(path):
 			return fs.SkipDir
-		case d.Name() == File:
+		case d.Name() == File || d.Name() == CodeFile:
 			dirs = append(dirs, filepath.Dir(path))
 		}
 		return nil
@@ -48,7 +49,7 @@ func (p Pattern) Find() (dirs []string, err error) {
 	if err == nil && len(dirs) == 0 {
 		err = fmt.Errorf("%w in %s\n\tname the folder that has one, use ./... to search, or run \"agentkit init\"", ErrNone, p.text)
 	}
-	return dirs, err
+	return slices.Compact(dirs), err
 }
 
 // Matches reports whether the pattern covers the folder. As with the go

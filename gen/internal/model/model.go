@@ -46,6 +46,8 @@ type Field struct {
 	// Relation is set if GORM takes the field for one.
 	Relation *Relation
 
+	// model is the name of the model's type.
+	model    string
 	settings map[string]string
 	index    []int
 }
@@ -104,6 +106,7 @@ func (m *Model) newField(v *types.Var, tag reflect.StructTag, parent *Field, i i
 	if parent != nil {
 		f.FullPath, f.index = parent.FullPath+"."+v.Name(), slices.Concat(parent.index, f.index)
 	}
+	_, f.model = named(m.Type)
 	f.Path = m.selector(f)
 	return f
 }

@@ -24,28 +24,55 @@ type Found struct {
 // Discover returns the program's likely tables. Nothing in Go marks one, so it
 // goes by GORM's traces, and leaves out bases that other structs embed.
 func Discover(p *load.Program) []Found {
-	structs, migrated := structsOf(p), migratedNames(p)
-	certain, traced, embedded := map[*types.TypeName]bool{}, map[*types.TypeName]bool{}, map[*types.TypeName]bool{}
-	withModels := map[*types.Package]bool{}
+	structs := structsOf(p)
+	e := gather(structs, migratedNames(p))
+	return slices.DeleteFunc(structs, func(s Found) bool { return !e.isTable(s) })
+}
+
+// evidence is what a program says of its structs.
+type evidence struct {
+	certain, embedded, related map[*types.TypeName]bool
+	// A package that migrates its tables by name leaves little to guess: its other
+	// structs with an ID are requests and responses.
+	usesGORM, migrates map[*types.Package]bool
+}
+
+func gather(structs []Found, migrated map[string]bool) evidence {
+	e := evidence{
+		certain: map[*types.TypeName]bool{}, embedded: map[*types.TypeName]bool{}, related: map[*types.TypeName]bool{},
+		usesGORM: map[*types.Package]bool{}, migrates: map[*types.Package]bool{},
+	}
 	for _, s := range structs {
-		certain[s.Type] = migrated[s.Type.Pkg().Name()+"."+s.Type.Name()] || s.Model.Declares("TableName")
-		if !certain[s.Type] && !usesGORM(s.Model) {
+		pkg := s.Type.Pkg()
+		isMigrated := migrated[pkg.Name()+"."+s.Type.Name()]
+		if e.certain[s.Type] = isMigrated || s.Model.Declares("TableName"); !e.certain[s.Type] && !usesGORM(s.Model) {
 			continue
 		}
-		traced[s.Type], withModels[s.Type.Pkg()] = true, true
+		e.usesGORM[pkg], e.migrates[pkg] = true, e.migrates[pkg] || isMigrated
 		for _, embed := range s.Model.Embeds {
-			embedded[model.TypeName(embed.Var.Type())] = true
+			e.embedded[model.TypeName(embed.Var.Type())] = true
+		}
+		for _, f := range s.Model.Fields {
+			if f.Relation != nil {
+				e.related[model.TypeName(f.Relation.Target)] = true
+			}
 		}
 	}
-	var tables []Found
-	for _, s := range structs {
-		likely := traced[s.Type] || withModels[s.Type.Pkg()] && len(s.Model.PrimaryKey) > 0
-		wrapsTable := slices.ContainsFunc(s.Model.Embeds, func(f *model.Field) bool { return certain[model.TypeName(f.Var.Type())] })
-		if certain[s.Type] || likely && !embedded[s.Type] && !wrapsTable {
-			tables = append(tables, s)
-		}
+	return e
+}
+
+func (e evidence) isTable(s Found) bool {
+	pkg, keyed := s.Type.Pkg(), len(s.Model.PrimaryKey) > 0
+	wrapsTable := slices.ContainsFunc(s.Model.Embeds, func(f *model.Field) bool { return e.certain[model.TypeName(f.Var.Type())] })
+	switch {
+	case e.certain[s.Type] || e.related[s.Type]:
+		return true
+	case e.embedded[s.Type] || wrapsTable:
+		return false
+	case e.migrates[pkg]:
+		return keyed && usesGORM(s.Model)
 	}
-	return tables
+	return usesGORM(s.Model) || keyed && e.usesGORM[pkg]
 }
 
 func structsOf(p *load.Program) (structs []Found) {

@@ -7,6 +7,7 @@ import (
 	"embed"
 	"go/types"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
@@ -17,6 +18,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/emit"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
 )
 
 // PoliciesFile holds the scaffold's hand-written side, and RulesType is the type
@@ -103,9 +105,16 @@ func (p *page) view(m Found) view {
 	return v
 }
 
+// Text under these names is often a document or a setting with credentials inside.
+var blobNames = regexp.MustCompile(`(?:^|_)(?:config|configuration|settings|options|env|headers|payload|extras?|metadata)$|^(?:value|data)$`)
+
 func suggestedFields(m *model.Model) (names []string) {
 	for _, f := range m.Fields {
-		if name := model.Snake(f.Path); f.Scalar != nil && f.Sensitive(name) == "" && f.Var.Name() != "DeletedAt" {
+		name := model.Snake(f.Path)
+		if f.Scalar == nil || f.Sensitive(name) != "" || f.Var.Name() == "DeletedAt" {
+			continue
+		}
+		if f.Scalar.Kind != resource.String || !blobNames.MatchString(name) {
 			names = append(names, name)
 		}
 	}

@@ -30,6 +30,7 @@ const (
 	Obsolete       // ours and untouched, but no longer generated
 	Edited         // ours, and changed by someone else
 	Foreign        // not ours
+	Orphaned       // in a folder that has no config
 )
 
 // A File is a path with what it holds and what it should.

@@ -178,4 +178,53 @@ resources:
     - {name: key, go: Key, type: string, filter: [eq, in]}
     - {name: value, go: Value, type: string, restricted: true}
 
-# Checksum: 1ae7d7e23ffe4de3
+- resource: repair
+  model: github.com/agentkit/agentkit/testdata/library/models.Repair
+  policy: Repair
+  tools: [get_repair, list_repairs]
+  maxResults: 25
+  denied: always
+  key: [id]
+  fields:
+    - {name: id, go: ID, type: int, filter: [eq, in]}
+    - {name: reviewer, go: Reviewer, type: string, nullable: true, filter: [eq, ne, in, not_in, is_null]}
+    - {name: score, go: Score, type: int, nullable: true, filter: [eq, ne, in, not_in, gt, gte, lt, lte, is_null]}
+    - {name: booked, go: Booked, type: time, filter: [eq, ne, gt, gte, lt, lte], sort: true}
+    - {name: contact, go: Contact, type: opaque, marshaller: github.com/agentkit/agentkit/testdata/library/models.Phone.MarshalText}
+    - {name: supplier, go: Supplier, type: string, filter: [eq, ne, in, not_in]}
+    - {name: urgency, go: Urgency, type: custom, marshaller: github.com/agentkit/agentkit/testdata/library/models.Urgency.MarshalJSON, filter: [eq, ne, in, not_in]}
+    - {name: quote, go: Quote, type: string, filter: [eq, ne, in, not_in]}
+
+- resource: repair_parts
+  model: github.com/agentkit/agentkit/testdata/library/models.Repair
+  policy: RepairParts
+  tools: [get_repair_parts]
+  maxResults: 25
+  denied: equality
+  key: [id]
+  fields:
+    - {name: id, go: ID, type: int}
+    - {name: parts, go: Parts, type: opaque, marshaller: github.com/agentkit/agentkit/testdata/library/models.Boxed.MarshalJSON}
+
+- resource: reading
+  model: github.com/agentkit/agentkit/testdata/library/models.Reading
+  policy: Reading
+  tools: [get_reading, list_readings]
+  maxResults: 25
+  denied: equality
+  key: [id]
+  fields:
+    - {name: id, go: ID, type: int, filter: [eq, in]}
+    - {name: user, go: User, type: string, filter: [eq, ne, in, not_in]}
+    - {name: celsius, go: Celsius, type: float, filter: [eq, ne, in, not_in, gt, gte, lt, lte]}
+    - {name: humidity, go: Humidity, type: float, nullable: true}
+    - {name: open, go: Open, type: bool, nullable: true, filter: [eq, ne, is_null]}
+    - {name: level, go: Level, type: int, nullable: true}
+    - {name: note, go: Note, type: string, nullable: true}
+    - {name: checked, go: Checked, type: time, nullable: true, filter: [eq, ne, gt, gte, lt, lte, is_null]}
+    - {name: sensor, go: Sensor, type: uuid, nullable: true, filter: [eq, ne, in, not_in, is_null]}
+    - {name: batch, go: Batch, type: uuid, filter: [eq, ne, in, not_in]}
+    - {name: taken, go: Taken, type: time, as: date, filter: [eq, ne, gt, gte, lt, lte]}
+    - {name: nanos, go: Nanos, type: int, as: unixnano, filter: [eq, ne, gt, gte, lt, lte]}
+
+# Checksum: b7383d0e31846e77

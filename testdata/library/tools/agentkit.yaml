@@ -11,3 +11,6 @@ expose:
   - ShelfSlot
   - DoorSwipe
   - Knob
+  - Repair
+  - RepairParts
+  - Reading

@@ -32,6 +32,9 @@ type Policies interface {
 	ShelfSlot(ctx context.Context, caller policy.Caller) (policy.Grant[ShelfSlot], error)
 	DoorSwipe(ctx context.Context, caller policy.Caller) (policy.Grant[DoorSwipe], error)
 	Knob(ctx context.Context, caller policy.Caller) (policy.Grant[Knob], error)
+	Repair(ctx context.Context, caller policy.Caller) (policy.Grant[Repair], error)
+	RepairParts(ctx context.Context, caller policy.Caller) (policy.Grant[RepairParts], error)
+	Reading(ctx context.Context, caller policy.Caller) (policy.Grant[Reading], error)
 }
 
 // Tools returns the tools of every listed resource. It fails if GORM's schema
@@ -49,6 +52,9 @@ func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime
 		runtime.Bind(shelfSlotResource, Policies.ShelfSlot),
 		runtime.Bind(doorSwipeResource, Policies.DoorSwipe),
 		runtime.Bind(knobResource, Policies.Knob),
+		runtime.Bind(repairResource, Policies.Repair),
+		runtime.Bind(repairPartsResource, Policies.RepairParts),
+		runtime.Bind(readingResource, Policies.Reading),
 	}, options...)
 }
 
@@ -341,4 +347,100 @@ var knobResource = runtime.Resource[Knob]{
 	},
 }
 
-// Checksum: 1c5ed35cbe6a549b
+// repairResource is what agents may see of [Repair].
+var repairResource = runtime.Resource[Repair]{
+	Spec: resource.Spec{
+		Name:       "repair",
+		Plural:     "repairs",
+		MaxResults: 25,
+		Abilities:  []resource.Ability{resource.Get, resource.List},
+		Key:        []string{"id"},
+		Denied:     resource.DeniedAlways,
+	},
+	Fields: []runtime.Field[Repair]{
+		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
+			func(m *Repair) scalar.Value { return scalar.Uint(m.ID) }),
+		runtime.Expose(resource.Field{Name: "reviewer", Path: "Reviewer", Kind: resource.String, Nullable: true, Filterable: true},
+			func(m *Repair) scalar.Value {
+				if m.Review == nil {
+					return scalar.Null()
+				}
+				return scalar.String(m.Reviewer)
+			}),
+		runtime.Expose(resource.Field{Name: "score", Path: "Score", Kind: resource.Int, Nullable: true, Filterable: true},
+			func(m *Repair) scalar.Value {
+				if m.Review == nil {
+					return scalar.Null()
+				}
+				return scalar.Pointer(m.Score, scalar.Int)
+			}),
+		runtime.Expose(resource.Field{Name: "booked", Path: "Booked", Kind: resource.Time, Filterable: true, Sortable: true},
+			func(m *Repair) scalar.Value { return scalar.Time(m.Booked) }),
+		runtime.Expose(resource.Field{Name: "contact", Path: "Contact", Kind: resource.Opaque},
+			func(m *Repair) scalar.Value { return scalar.Text(m.Contact) }),
+		runtime.Expose(resource.Field{Name: "supplier", Path: "Supplier", Kind: resource.String, Encoded: true, Filterable: true},
+			func(m *Repair) scalar.Value { return scalar.String(m.Supplier) }),
+		runtime.Expose(resource.Field{Name: "urgency", Path: "Urgency", Kind: resource.Custom, Filterable: true},
+			func(m *Repair) scalar.Value { return scalar.JSON(m.Urgency) }),
+		runtime.Expose(resource.Field{Name: "quote", Path: "Quote", Kind: resource.String, Encoded: true, Filterable: true},
+			func(m *Repair) scalar.Value { return scalar.String(m.Quote) }),
+	},
+}
+
+// repairPartsResource is what agents may see of [RepairParts].
+var repairPartsResource = runtime.Resource[RepairParts]{
+	Spec: resource.Spec{
+		Name:       "repair_parts",
+		Plural:     "repair_parts",
+		MaxResults: 25,
+		Abilities:  []resource.Ability{resource.Get},
+		Key:        []string{"id"},
+	},
+	Fields: []runtime.Field[RepairParts]{
+		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
+			func(m *RepairParts) scalar.Value { return scalar.Uint(m.ID) }),
+		runtime.Expose(resource.Field{Name: "parts", Path: "Parts", Kind: resource.Opaque},
+			func(m *RepairParts) scalar.Value { return scalar.JSON(m.Parts) }),
+	},
+}
+
+// readingResource is what agents may see of [Reading].
+var readingResource = runtime.Resource[Reading]{
+	Spec: resource.Spec{
+		Name:       "reading",
+		Plural:     "readings",
+		MaxResults: 25,
+		Abilities:  []resource.Ability{resource.Get, resource.List},
+		Key:        []string{"id"},
+	},
+	Fields: []runtime.Field[Reading]{
+		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
+			func(m *Reading) scalar.Value { return scalar.Int(m.ID) }),
+		runtime.Expose(resource.Field{Name: "user", Path: "User", Kind: resource.String, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.String(m.User) }),
+		runtime.Expose(resource.Field{Name: "celsius", Path: "Celsius", Kind: resource.Float, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.Float32(m.Celsius) }),
+		runtime.Expose(resource.Field{Name: "humidity", Path: "Humidity", Kind: resource.Float, Nullable: true},
+			func(m *Reading) scalar.Value {
+				return scalar.Nullable(m.Humidity.Valid, m.Humidity.Float64, scalar.Float64)
+			}),
+		runtime.Expose(resource.Field{Name: "open", Path: "Open", Kind: resource.Bool, Nullable: true, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.Nullable(m.Open.Valid, m.Open.Bool, scalar.Bool) }),
+		runtime.Expose(resource.Field{Name: "level", Path: "Level", Kind: resource.Int, Nullable: true},
+			func(m *Reading) scalar.Value { return scalar.Nullable(m.Level.Valid, m.Level.Byte, scalar.Uint) }),
+		runtime.Expose(resource.Field{Name: "note", Path: "Note", Kind: resource.String, Nullable: true},
+			func(m *Reading) scalar.Value { return scalar.Nullable(m.Note.Valid, m.Note.V, scalar.String) }),
+		runtime.Expose(resource.Field{Name: "checked", Path: "Checked", Kind: resource.Time, Nullable: true, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.Nullable(m.Checked.Valid, m.Checked.V, scalar.Time) }),
+		runtime.Expose(resource.Field{Name: "sensor", Path: "Sensor", Kind: resource.UUID, Nullable: true, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.Nullable(m.Sensor.Valid, m.Sensor.UUID, scalar.UUID) }),
+		runtime.Expose(resource.Field{Name: "batch", Path: "Batch", Kind: resource.UUID, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.UUID(m.Batch) }),
+		runtime.Expose(resource.Field{Name: "taken", Path: "Taken", Kind: resource.Time, As: resource.AsDate, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.Time(m.Taken) }),
+		runtime.Expose(resource.Field{Name: "nanos", Path: "Nanos", Kind: resource.Int, As: resource.AsUnixNano, Filterable: true},
+			func(m *Reading) scalar.Value { return scalar.Int(m.Nanos) }),
+	},
+}
+
+// Checksum: e821445e283828b8

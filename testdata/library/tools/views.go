@@ -52,3 +52,15 @@ type DoorSwipe = models.DoorSwipe
 //agentkit:field Key allowSecret
 //agentkit:field Value restricted
 type Knob = models.Knob
+
+//agentkit:resource fields=id,reviewer,score,booked,contact,supplier,urgency,quote denied=always
+//agentkit:resource filterable=reviewer,score,booked,supplier,urgency,quote sortable=booked
+type Repair = models.Repair
+
+//agentkit:resource fields=id,parts abilities=get
+type RepairParts = models.Repair
+
+//agentkit:resource fields=id,user,celsius,humidity,open,level,note,checked,sensor,batch,taken,nanos
+//agentkit:resource filterable=user,celsius,open,checked,sensor,batch,taken,nanos
+//agentkit:field Nanos as=unixnano
+type Reading = models.Reading
