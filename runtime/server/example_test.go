@@ -38,6 +38,24 @@ func Example() {
 	// Output: {"subject":"alice"} <nil>
 }
 
+func Example_catalog() {
+	var hot []runtime.Tool
+	rest := tools
+	// snippet:start catalog
+	srv, err := server.New(server.Config{Name: "storefront", Tools: hot, Catalog: rest})
+	// snippet:end catalog
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := srv.Invoke(context.Background(), runtime.Call{
+		Caller:    policy.Caller{Subject: "alice"},
+		Tool:      "execute_tools",
+		Arguments: json.RawMessage(`{"calls": [{"id": "a", "name": "whoami"}]}`),
+	})
+	fmt.Println(string(result), err)
+	// Output: {"results":[{"id":"a","name":"whoami","result":{"subject":"alice"}}]} <nil>
+}
+
 func ExampleServer_ServeStdio() {
 	ctx := context.Background()
 	// snippet:start stdio

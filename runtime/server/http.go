@@ -100,25 +100,13 @@ func (e *endpoint) serveDirect(w http.ResponseWriter, r *http.Request, caller po
 }
 
 func (e *endpoint) serveSDK(w http.ResponseWriter, r *http.Request, caller policy.Caller, body []byte) {
-	messages, _, refusal := wire.Screen(body, e.config.Limits.Nesting)
+	messages, batch, refusal := wire.Screen(body, e.config.Limits.Nesting)
 	if refusal != nil {
 		wire.WriteError(w, http.StatusBadRequest, refusal)
 		return
 	}
-	// To an older client, the SDK answers a method that it lacks in plain text.
-	if !wire.Modern(r.Header.Get(wire.VersionHeader)) {
-		for _, message := range messages {
-			req, ok := message.(*jsonrpc.Request)
-			switch {
-			case !ok || wire.Serves(req.Method):
-			case req.IsCall():
-				wire.WriteError(w, http.StatusOK, &jsonrpc.Response{ID: req.ID, Error: wire.UnknownMethod(req.Method)})
-				return
-			case len(messages) == 1:
-				w.WriteHeader(http.StatusAccepted)
-				return
-			}
-		}
+	if !wire.Modern(r.Header.Get(wire.VersionHeader)) && wire.RefuseUnknownMethods(w, messages, batch) {
+		return
 	}
 	r = r.WithContext(withPeer(r.Context(), caller, viaHTTP))
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -209,6 +209,17 @@ func TestLegacyBatchCountsEachCall(t *testing.T) {
 	equal(t, len(w.drain()), 25)
 }
 
+func TestLegacyBatchWithAnUnknownMethodLeavesNoCallWaiting(t *testing.T) {
+	srv, w := start(t, server.Config{Tools: []runtime.Tool{echo("echo")}})
+	body := rpc("", "", "").saying(strings.Replace(batchOf(2), "tools/call", "no/such", 1)).to(srv.Handler(byName)).Body.String()
+	var got []string
+	for _, a := range decode[[]answer](t, body) {
+		got = append(got, fmt.Sprint(string(a.ID), " ", a.Error.Code))
+	}
+	equal(t, got, []string{"0 -32601", "1 -32600"})
+	equal(t, len(w.drain()), 0)
+}
+
 func TestNameHeaderOfAnOlderClientIsIgnored(t *testing.T) {
 	srv, _ := start(t, server.Config{Tools: []runtime.Tool{echo("echo"), forAdmins(echo("hidden"))}})
 	contains(t, toolCall(legacy, "hidden", "{}").with("Mcp-Name", "echo").to(srv.Handler(byName)).Body.String(), "unknown tool")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -30,38 +31,54 @@ const (
 type finder struct {
 	tools []*entry
 	index *catalog.Index
+	// open marks the tools that every caller sees, so that a search asks only the others.
+	open []bool
+	// namespaces is in order, without the empty one.
+	namespaces []namespace
+}
+
+type namespace struct {
+	name  string
+	tools []int
 }
 
 func newFinder(tools []*entry) *finder {
+	f := &finder{tools: tools, open: make([]bool, len(tools))}
 	documents := make([]catalog.Document, len(tools))
+	groups := map[string][]int{}
 	for i, e := range tools {
 		documents[i] = catalog.Document{Name: e.Name, Namespace: e.Namespace, Description: e.Description, Keywords: e.Keywords, InputSchema: e.InputSchema}
+		f.open[i] = len(e.Requires) == 0 && e.Visible == nil
+		groups[e.Namespace] = append(groups[e.Namespace], i)
 	}
-	return &finder{tools: tools, index: catalog.New(documents)}
+	delete(groups, "")
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		f.namespaces = append(f.namespaces, namespace{name, groups[name]})
+	}
+	f.index = catalog.New(documents)
+	return f
 }
 
 // A view is the part of the tools that a caller may see.
 type view struct {
-	visible []bool
-	size    int
-	// namespaces is in order, without the empty one.
+	visible    []bool
+	size       int
 	namespaces []string
 }
 
+// view is for a caller with a subject, as every caller of a meta-tool is.
 func (f *finder) view(caller policy.Caller) view {
-	v := view{visible: make([]bool, len(f.tools)), namespaces: []string{}}
-	for i, e := range f.tools {
-		if v.visible[i] = e.VisibleTo(caller); !v.visible[i] {
-			continue
-		}
-		v.size++
-		// Tools mostly come grouped, so few repeats are left to sort.
-		if n := len(v.namespaces); e.Namespace != "" && (n == 0 || v.namespaces[n-1] != e.Namespace) {
-			v.namespaces = append(v.namespaces, e.Namespace)
+	v := view{visible: make([]bool, len(f.tools)), namespaces: make([]string, 0, len(f.namespaces))}
+	for i, open := range f.open {
+		if v.visible[i] = open || f.tools[i].VisibleTo(caller); v.visible[i] {
+			v.size++
 		}
 	}
-	slices.Sort(v.namespaces)
-	v.namespaces = slices.Compact(v.namespaces)
+	for _, n := range f.namespaces {
+		if slices.ContainsFunc(n.tools, func(i int) bool { return v.visible[i] }) {
+			v.namespaces = append(v.namespaces, n.name)
+		}
+	}
 	return v
 }
 
@@ -126,8 +143,8 @@ func readQuery(raw json.RawMessage) (catalog.Query, error) {
 	if !ok && !loose.Absent(args["limit"]) {
 		return catalog.Query{}, invalid("limit must be a whole number from 1 to %d", maxMatches)
 	}
-	namespace, namespaceErr := args.text("namespace")
-	return catalog.Query{Text: text, Namespace: namespace, Limit: cmp.Or(limit, defaultMatches)}, cmp.Or(textErr, namespaceErr)
+	within, namespaceErr := args.text("namespace")
+	return catalog.Query{Text: text, Namespace: within, Limit: cmp.Or(limit, defaultMatches)}, cmp.Or(textErr, namespaceErr)
 }
 
 func (e *entry) match(relevance float64, withSchema bool) match {

@@ -205,7 +205,7 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	if reply.answers = append(reply.answers, data); len(reply.answers) < reply.want {
 		return nil
 	}
-	return c.writeLine(fmt.Appendf(nil, "[%s]", bytes.Join(reply.answers, []byte(","))))
+	return c.writeLine(wire.JoinBatch(reply.answers))
 }
 
 func (c *connection) writeLine(data []byte) error {

@@ -40,6 +40,42 @@ func UnknownMethod(method string) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "unknown method " + loose.Quote(method)}
 }
 
+// RefuseUnknownMethods answers an older client's messages if the server lacks a
+// method among them, which the SDK would say in plain text. It reports whether it
+// did. In a batch, nothing then runs, and every call gets an error.
+func RefuseUnknownMethods(w http.ResponseWriter, messages []jsonrpc.Message, batch bool) bool {
+	var unknown bool
+	var answers [][]byte
+	for _, message := range messages {
+		req, ok := message.(*jsonrpc.Request)
+		if !ok {
+			continue
+		}
+		failure := &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "not run, because its batch has an unknown method"}
+		if !Serves(req.Method) {
+			unknown, failure = true, UnknownMethod(req.Method)
+		}
+		if req.IsCall() {
+			answers = append(answers, EncodeError(&jsonrpc.Response{ID: req.ID, Error: failure}))
+		}
+	}
+	switch {
+	case !unknown:
+	case answers == nil:
+		w.WriteHeader(http.StatusAccepted)
+	case batch:
+		writeJSON(w, http.StatusOK, JoinBatch(answers))
+	default:
+		writeJSON(w, http.StatusOK, answers[0])
+	}
+	return unknown
+}
+
+// JoinBatch returns the answer to a batch.
+func JoinBatch(answers [][]byte) []byte {
+	return fmt.Appendf(nil, "[%s]", bytes.Join(answers, []byte(",")))
+}
+
 // Screen decodes a message, or a batch of them as older clients may send. If they
 // are malformed, too deep or too many, it returns the answer that says so.
 func Screen(body []byte, nesting int) (messages []jsonrpc.Message, batch bool, refusal *jsonrpc.Response) {
@@ -107,7 +143,11 @@ func EncodeError(response *jsonrpc.Response) []byte {
 
 // WriteError answers an HTTP request with an error response.
 func WriteError(w http.ResponseWriter, status int, response *jsonrpc.Response) {
+	writeJSON(w, status, EncodeError(response))
+}
+
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(EncodeError(response)) // A client that has gone cannot be told.
+	_, _ = w.Write(body) // A client that has gone cannot be told.
 }
