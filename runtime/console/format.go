@@ -1,0 +1,148 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/audit"
+)
+
+var functions = template.FuncMap{
+	"link": link, "join": strings.Join, "has": slices.Contains[[]string], "elapsed": elapsed, "ago": ago,
+	"count": count[int], "count64": count[int64], "plural": plural, "tone": tone, "verdict": verdict,
+	"stamp": func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05") },
+	"iso":   func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"next":  func(i int) int { return i + 1 },
+}
+
+// link returns the relative address of a page, with the base query changed by
+// pairs of name and value. Empty values are left out.
+func link(page string, base url.Values, pairs ...string) string {
+	query := url.Values{}
+	maps.Copy(query, base)
+	for pair := range slices.Chunk(pairs, 2) {
+		query.Set(pair[0], pair[1])
+	}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return len(values) == 0 || values[0] == "" })
+	return strings.TrimSuffix("./"+page+"?"+query.Encode(), "?")
+}
+
+// only returns the named values, for links that carry a page's state.
+func only(values url.Values, names ...string) url.Values {
+	kept := url.Values{}
+	for _, name := range names {
+		if value := values.Get(name); value != "" {
+			kept.Set(name, value)
+		}
+	}
+	return kept
+}
+
+var english = message.NewPrinter(language.English)
+
+func count[N int | int64](n N) string { return english.Sprint(n) }
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
+
+func elapsed(d time.Duration) string {
+	switch ms := float64(d) / float64(time.Millisecond); {
+	case ms < 1:
+		return fmt.Sprintf("%.2f ms", ms)
+	case ms < 10:
+		return fmt.Sprintf("%.1f ms", ms)
+	case ms < 1000:
+		return fmt.Sprintf("%.0f ms", ms)
+	}
+	return fmt.Sprintf("%.1f s", d.Seconds())
+}
+
+// ago says roughly how far a time is from now, either way.
+func ago(t time.Time) string {
+	distance, phrase := time.Since(t), "%s ago"
+	if distance < 0 {
+		distance, phrase = -distance, "in %s"
+	}
+	switch {
+	case distance < time.Minute:
+		return "just now"
+	case distance < time.Hour:
+		return fmt.Sprintf(phrase, count(int(distance/time.Minute))+" min")
+	case distance < 2*day:
+		return fmt.Sprintf(phrase, plural(int(distance.Round(time.Hour)/time.Hour), "hour"))
+	}
+	return fmt.Sprintf(phrase, plural(int(distance.Round(day)/day), "day"))
+}
+
+// tone is the colour of an outcome.
+func tone(outcome runtime.Outcome) string {
+	switch outcome {
+	case runtime.OutcomeOK:
+		return "good"
+	case runtime.OutcomeForbidden, runtime.OutcomeError, runtime.OutcomeTimeout, runtime.OutcomeOverloaded:
+		return "bad"
+	}
+	return "warn"
+}
+
+type finding struct{ Label, Tone, Advice string }
+
+func verdict(v audit.Verdict) finding {
+	return cmp.Or(map[audit.Verdict]finding{
+		audit.VerdictFound:            {"Found", "good", ""},
+		audit.VerdictNothingFound:     {"Nothing found", "bad", "Add a tool, or keywords to one."},
+		audit.VerdictBadRanking:       {"Bad ranking", "warn", "Give that tool keywords."},
+		audit.VerdictVagueDescription: {"Vague description", "warn", "Rewrite the description."},
+		audit.VerdictIgnored:          {"Ignored", "warn", "Look at the agent's prompt or model."},
+		audit.VerdictAbandoned:        {"Abandoned", "", ""},
+	}[v], finding{Label: string(v)})
+}
+
+// A pager is one page of a list that is held in memory.
+type pager[T any] struct {
+	Items              []T
+	First, Last, Total int
+	Previous, Next     string
+}
+
+// paginate shows the page that the query's parameter names, and links to its
+// neighbours.
+func paginate[T any](v *visit, parameter string, all []T, size int) pager[T] {
+	query := v.URL.Query()
+	n, _ := strconv.Atoi(query.Get(parameter))
+	n = min(max(n, 1), max(1, (len(all)+size-1)/size))
+	p := pager[T]{First: (n-1)*size + 1, Last: min(n*size, len(all)), Total: len(all)}
+	p.Items = all[p.First-1 : p.Last]
+	if n > 1 {
+		p.Previous = link(v.page, query, parameter, strconv.Itoa(n-1))
+	}
+	if p.Last < len(all) {
+		p.Next = link(v.page, query, parameter, strconv.Itoa(n+1))
+	}
+	return p
+}
+
+// matches reports whether every word of the query occurs in one of the texts.
+func matches(query string, texts ...string) bool {
+	words := strings.Fields(strings.ToLower(query))
+	if len(words) == 0 {
+		return true
+	}
+	all := strings.ToLower(strings.Join(texts, "\n"))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
+}

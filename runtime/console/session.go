@@ -1,0 +1,176 @@
+package console
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth"
+)
+
+const (
+	cookieName = "agentkit_console"
+	sessionAge = 8 * time.Hour
+)
+
+// A refusal is answered with the sign-in page, and its reason if it has one.
+type refusal problem
+
+func (r refusal) Error() string { return r.detail }
+
+var (
+	errAnonymous = refusal{status: http.StatusUnauthorized}
+	errNotAdmin  = refusal{http.StatusForbidden, "That credential does not have the " + runtime.ScopeAdmin + " scope."}
+	errBadToken  = refusal{http.StatusUnauthorized, "That token is unknown, expired or revoked."}
+	errEnded     = refusal{http.StatusUnauthorized, "Your session has ended. Sign in again."}
+	errUnchecked = problem{http.StatusServiceUnavailable, "Your credential could not be checked. Try again in a moment."}
+)
+
+// identify sets the visit's operator, from a session, a stored token in the
+// Authorization header, or the application's own sign-in.
+func (c *console) identify(v *visit) error {
+	var err error = errAnonymous
+	if c.Tokens != nil {
+		err = c.identifyByToken(v)
+	}
+	if c.Authenticate != nil && errors.As(err, new(refusal)) {
+		if own := c.identifyByApplication(v); !errors.Is(own, errAnonymous) {
+			return own
+		}
+	}
+	return err
+}
+
+func (c *console) identifyByToken(v *visit) error {
+	if scheme, secret, _ := strings.Cut(v.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		token, err := c.Tokens.Verify(v.Context(), strings.TrimSpace(secret), runtime.ScopeAdmin)
+		v.operator = token.Caller()
+		if !errors.Is(err, auth.ErrUnknown) || len(v.CookiesNamed(cookieName)) == 0 {
+			return c.tokenError(v, err, errBadToken)
+		}
+		// The header is a proxy's, and the cookie is ours.
+	}
+	cookie, err := v.Cookie(cookieName)
+	if err != nil {
+		return errAnonymous
+	}
+	id, ok := c.openSession(cookie.Value, time.Now())
+	if !ok {
+		return errEnded
+	}
+	token, err := c.Tokens.Check(v.Context(), id, runtime.ScopeAdmin)
+	v.operator, v.session = token.Caller(), err == nil
+	return c.tokenError(v, err, errEnded)
+}
+
+func (c *console) tokenError(v *visit, err error, invalid refusal) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, auth.ErrScope):
+		return errNotAdmin
+	case errors.Is(err, auth.ErrUnknown), errors.Is(err, auth.ErrExpired), errors.Is(err, auth.ErrRevoked):
+		return invalid
+	}
+	c.logCause(v, err)
+	return errUnchecked
+}
+
+func (c *console) identifyByApplication(v *visit) error {
+	caller, err := c.Authenticate(v.Request)
+	failure, _ := errors.AsType[*runtime.AuthError](err)
+	switch {
+	case failure != nil && failure.Status == http.StatusServiceUnavailable:
+		c.logCause(v, err)
+		return errUnchecked
+	case failure != nil && failure.Status == http.StatusForbidden:
+		return errNotAdmin
+	case err != nil || caller.Subject == "":
+		return errAnonymous
+	case !caller.HasScopes(runtime.ScopeAdmin):
+		return errNotAdmin
+	}
+	v.operator = caller
+	return nil
+}
+
+func (c *console) signIn(v *visit) error {
+	if c.Tokens == nil {
+		return errAnonymous
+	}
+	if strings.HasPrefix(v.Header.Get("Origin"), "http:") && !loopbackHost(v.Host) {
+		return refusal{http.StatusForbidden, "Signing in needs HTTPS, except on localhost. That token has crossed the network unencrypted, so revoke it."}
+	}
+	token, err := c.Tokens.Verify(v.Context(), strings.TrimSpace(v.PostForm.Get("token")), runtime.ScopeAdmin)
+	if err := c.tokenError(v, err, errBadToken); err != nil {
+		c.Logger.WarnContext(v.Context(), "agentkit: console sign-in refused", "address", v.RemoteAddr, "reason", err.Error())
+		return err
+	}
+	c.Logger.InfoContext(v.Context(), "agentkit: console sign-in", "subject", token.Subject, "token_id", token.ID, "address", v.RemoteAddr)
+	v.setCookie(c.sealSession(token.ID, time.Now().Add(sessionAge)), 0)
+	return v.redirect(v.destination())
+}
+
+func (c *console) signOut(v *visit) error {
+	if cookie, err := v.Cookie(cookieName); err == nil {
+		if _, ok := c.openSession(cookie.Value, time.Now()); ok {
+			c.signedOut.Add(cookie.Value, true)
+		}
+	}
+	v.setCookie("", -1)
+	return goHome(v)
+}
+
+// destination is where a sign-in leads: the page that was asked for, if it is
+// one of ours.
+func (v *visit) destination() string {
+	page, query := v.page, v.URL.RawQuery
+	if page == "sign-in" {
+		page, query, _ = strings.Cut(v.PostForm.Get("next"), "?")
+	}
+	values, err := url.ParseQuery(query)
+	if err != nil || !slices.ContainsFunc(tabs, func(t tab) bool { return t.Page == page }) {
+		return ""
+	}
+	return strings.TrimSuffix(page+"?"+values.Encode(), "?")
+}
+
+// setCookie gives no path, so the browser keeps the cookie to the console's prefix.
+func (v *visit) setCookie(value string, maxAge int) {
+	http.SetCookie(v.w, &http.Cookie{
+		Name: cookieName, Value: value, MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: v.TLS != nil || !loopbackHost(v.Host) || strings.HasPrefix(v.Header.Get("Origin"), "https:"),
+	})
+}
+
+// sealSession signs a token's id, never its secret, so a cookie opens the console
+// and nothing else.
+func (c *console) sealSession(id string, expires time.Time) string {
+	claim := id + "." + strconv.FormatInt(expires.Unix(), 10) + "." + rand.Text()
+	return claim + "~" + c.sign(claim)
+}
+
+func (c *console) openSession(value string, now time.Time) (id string, ok bool) {
+	claim, signature, _ := strings.Cut(value, "~")
+	parts := strings.Split(claim, ".")
+	if !hmac.Equal([]byte(signature), []byte(c.sign(claim))) || len(parts) != 3 || c.signedOut.Contains(value) {
+		return "", false
+	}
+	expires, err := strconv.ParseInt(parts[1], 10, 64)
+	return parts[0], err == nil && now.Unix() < expires
+}
+
+func (c *console) sign(claim string) string {
+	mac := hmac.New(sha256.New, c.SessionKey)
+	mac.Write([]byte("agentkit console session\x00" + claim))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+}
