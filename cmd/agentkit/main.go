@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 
 	"github.com/agentkit/agentkit/gen"
 )
@@ -26,6 +27,8 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
+	// The process is brief and its heap small, so collecting is mostly wasted time.
+	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	switch err := rootCommand().ExecuteContext(ctx); {

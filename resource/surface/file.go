@@ -29,27 +29,40 @@ func (s *Surface) Marshal() ([]byte, error) {
 	if len(s.Resources) == 0 {
 		out.WriteString(" []\n")
 	}
-	// The encoder's memory grows with its document, so each resource gets its own.
-	for i := range s.Resources {
-		var item yaml.Node
-		if err := item.Encode(s.Resources[i : i+1]); err != nil {
-			return nil, err
-		}
-		for _, value := range item.Content[0].Content {
-			for _, element := range value.Content {
-				if element.Kind == yaml.MappingNode {
-					element.Style = yaml.FlowStyle
-				}
-			}
-		}
-		out.WriteString("\n")
-		encoder := yaml.NewEncoder(out)
-		encoder.SetIndent(2)
-		if err := errors.Join(encoder.Encode(&item), encoder.Close()); err != nil {
+	for _, r := range s.Resources {
+		if err := writeResource(out, r); err != nil {
 			return nil, err
 		}
 	}
 	return out.Bytes(), nil
+}
+
+func writeResource(out *bytes.Buffer, r Resource) error {
+	fields, includes := r.Fields, r.Includes
+	r.Fields, r.Includes = nil, nil
+	out.WriteString("\n")
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode([]Resource{r}), encoder.Close(), writeLines(out, "fields", fields), writeLines(out, "includes", includes))
+}
+
+// writeLines writes a list with each item on one line. The encoder offers that
+// style only to a struct's field, so each item is encoded as one.
+func writeLines[T any](out *bytes.Buffer, key string, items []T) error {
+	type wrapper struct {
+		Item T `yaml:"item,flow"`
+	}
+	if len(items) > 0 {
+		fmt.Fprintf(out, "  %s:\n", key)
+	}
+	for _, item := range items {
+		line, err := yaml.Marshal(wrapper{item})
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "    -%s", bytes.TrimPrefix(line, []byte("item:")))
+	}
+	return nil
 }
 
 // Parse reads a surface file. It refuses what it does not fully understand, such

@@ -37,7 +37,7 @@ type Resource struct {
 	Order     []string            `yaml:"order,flow,omitempty"`
 	Successor string              `yaml:"successor,omitempty"`
 	Removal   string              `yaml:"removal,omitempty"`
-	Fields    []Field             `yaml:"fields"`
+	Fields    []Field             `yaml:"fields,omitempty"`
 	Includes  []Include           `yaml:"includes,omitempty"`
 }
 

@@ -4,12 +4,15 @@ package emit
 import (
 	"bytes"
 	"fmt"
+	"go/format"
 	"go/types"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/imports"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
@@ -37,6 +40,10 @@ const header = `//go:build %s
 // added here would run outside all of them.
 
 `
+
+// boundary is a line between declarations, which is not in the output. Users' text
+// is always quoted, and so never starts a line.
+const boundary = "//boundary"
 
 // CheckNames reports hand-written declarations that generated code would repeat.
 func CheckNames(home load.Home, found *diag.List) {
@@ -74,23 +81,40 @@ func Code(home load.Home, tags []string, resources []*declare.Resource) ([]byte,
 
 	f.Comment("Undefined? This file and the agentkit module are of different releases: run go generate.")
 	f.Const().Id("_").Op("=").Qual(runtimePackage, "SupportsGenV1").Line()
+	f.Comment(boundary)
 	f.policies(resources)
 	f.tools(resources, variables)
 	for i, r := range resources {
+		f.Comment(boundary)
 		f.resource(r, variables[i])
 	}
 	return f.render(tags)
 }
 
+// Formatting is most of the generator's work. So the declarations are formatted
+// once, side by side, and only the imports go through goimports, which groups them.
 func (f *file) render(tags []string) ([]byte, error) {
 	var code bytes.Buffer
 	fmt.Fprintf(&code, header, strings.Join(append([]string{"!" + config.BuildTag}, tags...), " && "))
-	// Formatting once, as goimports does, also groups the imports.
 	f.NoFormat = true
 	if err := f.Render(&code); err != nil {
 		return nil, err
 	}
-	return imports.Process(config.CodeFile, code.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
+	parts := bytes.Split(code.Bytes(), []byte("\n"+boundary+"\n"))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, part := range parts {
+		group.Go(func() (err error) {
+			if i == 0 {
+				parts[i], err = imports.Process(config.CodeFile, part, &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
+			} else {
+				parts[i], err = format.Source(append(bytes.Clone(bytes.TrimSpace(part)), '\n'))
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return bytes.Join(parts, []byte("\n")), err
 }
 
 // claim returns name, numbered if the package or the file already uses it.

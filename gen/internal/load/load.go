@@ -37,6 +37,8 @@ type Program struct {
 	fset      *token.FileSet
 	files     map[string]*grammar.File
 	found     *diag.List
+	// importers has the packages that lead to the tools package.
+	importers map[string]bool
 }
 
 // Config loads the config's own package and those that it lists. Mistakes in

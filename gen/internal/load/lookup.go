@@ -41,7 +41,7 @@ func (p *Program) Unreachable(obj *types.TypeName) (reason, fix string) {
 		return "is not exported", "export it, or declare an exported view beside it"
 	case obj.Pkg().Name() == "main":
 		return "is in package main, which cannot be imported", "move the model to another package, or the config beside it"
-	case imports(p.Package(path), p.path):
+	case p.importsHome(path):
 		return "is in a package that imports this one", "keep the config in a package that the models do not import"
 	case !visible(path, p.path):
 		return "is in an internal package that this one may not import", "move the config to a package that may"
@@ -49,13 +49,16 @@ func (p *Program) Unreachable(obj *types.TypeName) (reason, fix string) {
 	return "", ""
 }
 
-func imports(from *packages.Package, path string) bool {
-	for pkg := range packages.Postorder([]*packages.Package{from}) {
-		if pkg.PkgPath == path {
-			return true
+func (p *Program) importsHome(path string) bool {
+	if p.importers == nil {
+		p.importers = map[string]bool{p.path: true}
+		for pkg := range packages.Postorder(p.Packages) {
+			for _, imported := range pkg.Imports {
+				p.importers[pkg.PkgPath] = p.importers[pkg.PkgPath] || p.importers[imported.PkgPath]
+			}
 		}
 	}
-	return false
+	return p.importers[path]
 }
 
 func visible(path, from string) bool {
