@@ -1,34 +1,14 @@
-// Points the official tools at the fixture server. Start it with ./run.
+// Points the official tools at the fixture server.
 import assert from "node:assert/strict";
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
+import { join } from "node:path";
 import { after, describe, test } from "node:test";
-import { promisify } from "node:util";
 
-import * as v2 from "@modelcontextprotocol/client";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { attempt, connectors, eras, inspector, legacy, modern, overHTTP, start, urlOf, work } from "./clients.js";
 
-const legacy = "2025-11-25";
-const modern = "2026-07-28";
-
-const fixture = process.env.FIXTURE;
-const server = spawn(fixture, { stdio: ["ignore", "pipe", "inherit"] });
+const fixture = join(work, "fixture");
+const server = start(fixture);
 after(() => server.kill());
-const [base] = await once(createInterface(server.stdout), "line");
-
-// Returns a command's standard output. Its files go beside the fixture.
-async function run(command, ...args) {
-  const cwd = dirname(fixture);
-  const env = { ...process.env, NO_COLOR: "1", MCP_CATALOG_PATH: join(cwd, "catalog.json"), MCP_STORAGE_DIR: cwd };
-  try {
-    return (await promisify(execFile)(command, args, { cwd, env, timeout: 120_000 })).stdout;
-  } catch (error) {
-    assert.fail(`${error.message}\n${error.stdout}`);
-  }
-}
+const base = await urlOf(server);
 
 // The suite's other scenarios are for features that a tools-only, stateless server
 // does not declare: prompts, resources, logging, sampling, elicitation and tasks.
@@ -40,46 +20,46 @@ const shared = [
   "tools-call-embedded-resource",
   "tools-call-mixed-content",
   "tools-call-error",
+  "json-schema-2020-12",
   "dns-rebinding-protection",
 ];
 const scenarios = {
   [legacy]: ["server-initialize", "ping", ...shared],
-  [modern]: ["http-header-validation", ...shared],
+  [modern]: ["http-header-validation", "server-stateless", "caching", "server-sse-multiple-streams", ...shared],
+};
+
+// These scenarios have some checks for such features. Exactly those must fail.
+const beyondTools = {
+  "server-stateless": ["sep-2575-server-rejects-undeclared-capability", "sep-2575-missing-capability-http-400"],
+  caching: ["prompts-list", "resources-list", "resources-templates-list"].map((list) => `sep-2549-${list}-caching-hints`),
 };
 
 describe("conformance", { concurrency: 2 }, () => {
   for (const [version, names] of Object.entries(scenarios)) {
     for (const name of names) {
       test(`${name} ${version}`, async () => {
-        const report = await run("conformance", "server", "--url", `${base}/mcp`, "--scenario", name, "--spec-version", version);
-        // A scenario that does not apply exits with 0 too.
-        assert.match(report, /Passed: ([1-9]\d*)\/\1, 0 failed/);
+        const { stdout, stderr } = await attempt("conformance", "server", "--url", `${base}/mcp`, "--scenario", name, "--spec-version", version);
+        const expected = beyondTools[name] ?? [];
+        const failed = [...stdout.matchAll(/\[([\w$-]+) *\] \S*FAILURE/g)].map((match) => match[1]);
+        assert.deepEqual(failed, expected, stdout + stderr);
+        // A scenario that does not apply fails nothing too.
+        assert.match(stdout, new RegExp(`Passed: [1-9]\\d*/\\d+, ${expected.length} failed, 0 warnings`));
       });
     }
   }
 });
 
 describe("TypeScript client", () => {
-  const url = new URL(`${base}/private`);
-  const identity = { name: "interop", version: "1.0.0" };
-  const clients = {
-    [`1.x ${legacy}`]: () => [new Client(identity), StreamableHTTPClientTransport],
-    [`2.x ${legacy}`]: () => [new v2.Client(identity), v2.StreamableHTTPClientTransport],
-    [`2.x ${modern}`]: () => [new v2.Client(identity, { versionNegotiation: { mode: { pin: modern } } }), v2.StreamableHTTPClientTransport],
-  };
-  for (const [name, make] of Object.entries(clients)) {
-    const connect = async (token) => {
-      const [client, Transport] = make();
-      await client.connect(new Transport(url, { requestInit: { headers: { Authorization: `Bearer ${token}` } } }));
-      return client;
-    };
+  for (const [name, connect] of Object.entries(connectors)) {
     test(name, async (t) => {
-      await assert.rejects(connect("wrong"), /401|Unauthorized/);
-      const client = await connect("fixture");
+      await assert.rejects(connect(`${base}/private`, "wrong"), /401|Unauthorized/);
+      const client = await connect(`${base}/private`, "fixture");
       t.after(() => client.close());
 
       const { tools } = await client.listTools();
       assert.ok(tools.some((tool) => tool.name === "execute_tools"));
+      const found = await client.callTool({ name: "search_tools", arguments: { query: "repeat" } });
+      assert.equal(found.structuredContent.results[0].name, "echo");
       const calls = [
         { id: "a", name: "echo", arguments: { n: 7 } },
         { id: "b", name: "echo", arguments: { m: { $ref: "a.n" } } },
@@ -94,18 +74,12 @@ describe("TypeScript client", () => {
 });
 
 describe("Inspector", { concurrency: 2 }, () => {
-  const targets = {
-    stdio: [fixture, "stdio"],
-    http: [`${base}/private`, "--transport", "http", "--header", "Authorization: Bearer fixture"],
-  };
-  for (const [transport, target] of Object.entries(targets)) {
-    for (const era of ["legacy", "modern"]) {
+  for (const [transport, target] of Object.entries({ stdio: [fixture, "stdio"], http: overHTTP(`${base}/private`, "fixture") })) {
+    for (const era of eras) {
       test(`${transport} ${era}`, async () => {
-        const inspect = async (...args) => JSON.parse(await run("mcp-inspector", "--cli", ...target, "--protocol-era", era, ...args));
-        const { tools } = await inspect("--method", "tools/list", "--strict");
-        assert.ok(tools.some((tool) => tool.name === "invoke_tool"));
-        const described = await inspect("--method", "tools/call", "--tool-name", "describe_tool", "--tool-arg", "name=save_note");
-        assert.equal(described.structuredContent.read_only, false);
+        const { list, call } = inspector(target, era);
+        assert.ok((await list()).includes("invoke_tool"));
+        assert.equal((await call("describe_tool", "name=save_note")).structuredContent.read_only, false);
       });
     }
   }
