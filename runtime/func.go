@@ -1,0 +1,138 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/loose"
+	"github.com/agentkit/agentkit/runtime/internal/redact"
+	"github.com/agentkit/agentkit/runtime/internal/shape"
+)
+
+// Func completes tool with a Call that runs fn, and with the schemas of In and
+// Out. Set Name, Description, ReadOnly, Requires and Visible first. Of the
+// options, [WithLogger] and [WithLimits] apply.
+//
+// In is a struct. Its fields are named as encoding/json names them, and are
+// required unless they are pointers or say omitempty or omitzero. The tags
+// jsonschema (a description), enum, minimum and maximum add to the schema:
+//
+//	type Refund struct {
+//		Order  int64  `json:"order" jsonschema:"The order's id." minimum:"1"`
+//		Reason string `json:"reason,omitempty" enum:"damaged,late"`
+//	}
+//
+// Every exported field of Out reaches the agent, so return a struct made for the
+// purpose, never a model. A type that has no JSON form is an error here, not when
+// the tool is called.
+//
+// Like a generated tool's, the Call is safe on its own. It refuses a caller to
+// whom the tool is not visible, checks the arguments, enforces the limits,
+// recovers from a panic, and shows only a [PublicError] as written. Which records
+// the caller may touch is for fn to decide.
+func Func[In, Out any](tool Tool, fn func(context.Context, policy.Caller, In) (Out, error), options ...Option) (Tool, error) {
+	f := &funcTool[In, Out]{tool: tool, fn: fn}
+	if err := f.prepare(options); err != nil {
+		return Tool{}, fmt.Errorf("agentkit: tool %q: %w", tool.Name, err)
+	}
+	tool = f.tool
+	f.tool.Requires = slices.Clone(tool.Requires)
+	tool.Call, tool.ChecksArguments = f.call, true
+	return tool, nil
+}
+
+type funcTool[In, Out any] struct {
+	tool     Tool
+	fn       func(context.Context, policy.Caller, In) (Out, error)
+	in, out  *shape.Shape
+	settings settings
+}
+
+func (f *funcTool[In, Out]) prepare(options []Option) (err error) {
+	switch t := &f.tool; {
+	case t.Name == "":
+		return errors.New("it needs a Name")
+	case f.fn == nil:
+		return errors.New("its function is nil")
+	case t.Call != nil || t.InputSchema != nil || t.OutputSchema != nil || t.RawResult || t.Resource != nil:
+		return errors.New("leave Call, InputSchema, OutputSchema, RawResult and Resource unset")
+	}
+	if f.settings, err = settle(options); err != nil {
+		return err
+	}
+	if f.in, err = shape.Input(reflect.TypeFor[In]()); err != nil {
+		return fmt.Errorf("input: %w", err)
+	}
+	if f.out, err = shape.Output(reflect.TypeFor[Out]()); err != nil {
+		return fmt.Errorf("output: %w", err)
+	}
+	if f.tool.InputSchema, err = f.in.InputSchema(); err != nil {
+		return err
+	}
+	f.tool.OutputSchema, err = f.out.OutputSchema()
+	return err
+}
+
+func (f *funcTool[In, Out]) call(ctx context.Context, caller policy.Caller, args json.RawMessage) (result json.RawMessage, err error) {
+	if caller.Subject == "" {
+		return nil, ErrForbidden
+	}
+	if !f.tool.VisibleTo(caller) {
+		return nil, ErrUnknownTool
+	}
+	ctx, cancel := context.WithTimeout(ctx, f.settings.limits.Deadline)
+	defer cancel()
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			// A panic is a fault to log even if the call has also run out of time.
+			result, err = nil, Conceal(context.WithoutCancel(ctx), f.settings.log, f.tool.Name, redact.Panic(recovered))
+		}
+	}()
+	result, err = f.run(ctx, caller, args)
+	return result, Conceal(ctx, f.settings.log, f.tool.Name, err)
+}
+
+func (f *funcTool[In, Out]) run(ctx context.Context, caller policy.Caller, args json.RawMessage) (json.RawMessage, error) {
+	in, err := f.decode(args)
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	out, err := f.fn(ctx, caller, in)
+	if err != nil {
+		return nil, err
+	}
+	result, err := f.out.Encode(&out)
+	if limit := f.settings.limits.ResultBytes; err == nil && len(result) > limit {
+		advice := "ask for less"
+		if !f.tool.ReadOnly {
+			advice = "whatever it changed stays changed, so do not repeat it"
+		}
+		return nil, PublicError(fmt.Sprintf("the call ran, but its result of %d bytes is over the limit of %d; %s", len(result), limit, advice))
+	}
+	return result, err
+}
+
+func (f *funcTool[In, Out]) decode(args json.RawMessage) (in In, err error) {
+	switch limits := f.settings.limits; {
+	case len(args) > limits.RequestBytes:
+		return in, ArgumentError(fmt.Sprintf("the arguments are larger than %d bytes", limits.RequestBytes))
+	case loose.Depth(loose.Unwrap(args, '{')) > limits.Nesting:
+		return in, ArgumentError(fmt.Sprintf("the arguments nest deeper than %d levels", limits.Nesting))
+	}
+	err = f.in.Decode(args, &in)
+	if fault, ok := errors.AsType[*shape.Fault](err); ok {
+		if reason, ok := errors.AsType[PublicError](fault); ok {
+			return in, ArgumentError(fault.Error() + ": " + reason.Error())
+		}
+		return in, ArgumentError(fault.Error())
+	}
+	return in, err
+}
