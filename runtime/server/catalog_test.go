@@ -308,12 +308,12 @@ func TestHiddenToolsLeaveNoTrace(t *testing.T) {
 
 	for _, version := range []string{legacy, modern} {
 		messages := []message{rpc(version, "tools/list", "")}
-		for _, query := range []string{"", "orders", "salary", "salery", "get_salary", "erase the orders of customers", "list_order", "payroll"} {
+		for _, query := range []string{"", "orders", "salary", "salarry", "get_salary", "erase the orders of customers", "list_order", "payroll"} {
 			for _, namespace := range []string{"", "payroll", "orders"} {
 				messages = append(messages, toolCall(version, "search_tools", fmt.Sprintf(`{"query":%q,"namespace":%q}`, query, namespace)))
 			}
 		}
-		for _, name := range []string{"get_salary", "get_salery", "list_order", "purge_orders", "invoke_tol"} {
+		for _, name := range []string{"get_salary", "get_salarry", "list_order", "purge_orders", "invoke_tol"} {
 			named := `{"name":"` + name + `"}`
 			messages = append(messages, toolCall(version, name, "7"), toolCall(version, "describe_tool", named),
 				toolCall(version, "invoke_tool", named), toolCall(version, "execute_tools", `{"calls":[`+named+`]}`))

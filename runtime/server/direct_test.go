@@ -71,7 +71,7 @@ func (f forge) meta(version string) string {
 		mcp.MetaKeyProtocolVersion, f.mostly(declared, "", `""`, "7", "null", `"`+modern+`"`, `"`+legacy+`"`, `"2026-07-2\u0038"`),
 		mcp.MetaKeyClientCapabilities, f.mostly(capabilities, "", "null", "[]", `{"roots":1}`, `{"roots":{"listChanged":{}}}`, `{"sampling":{"tools":true}}`, `{"experimental":{"a":{"b":1e999}}}`),
 		mcp.MetaKeyClientInfo, f.mostly(f.any("", `{"name":"c","version":"1"}`), "null", "1", `{"name":1}`, `{"icons":"x"}`, `{"icons":[]}`, `{"\u0069cons":"x"}`),
-		mcp.MetaKeyLogLevel, f.mostly("", `"debug"`, `"loud"`, "3"),
+		"io.modelcontextprotocol/logLevel", f.mostly("", `"debug"`, `"loud"`, "3"),
 		"traceparent", f.mostly(f.any("", `"00-ab-cd-01"`), "5", "null", `"a\nb"`),
 		"tracestate", f.any("", `"k=v"`),
 		"progressToken", f.mostly(f.any("", "3", `"p"`), "1e999", "-1.5", "{}"),

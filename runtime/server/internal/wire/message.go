@@ -29,7 +29,7 @@ func Modern(version string) bool { return version >= modernVersion }
 func Serves(method string) bool {
 	switch method {
 	case "tools/call", "tools/list", "initialize", "ping", "server/discover", "subscriptions/listen",
-		"notifications/initialized", "notifications/cancelled": //nolint:misspell // the protocol's spelling
+		"notifications/initialized", "notifications/cancelled":
 		return true
 	}
 	return false
