@@ -1,0 +1,88 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"unicode"
+	"unicode/utf16"
+)
+
+const pinsVersion = 1
+
+type pinsFile[T any] struct {
+	Version int `json:"version"`
+	Tools   []T `json:"tools"`
+}
+
+// Pin returns the current definitions of the upstream's listed tools, as indented
+// JSON for [Upstream.Pins]. Read it before you commit it: a model will take its text
+// as advice. It fails unless every listed tool is there and well formed.
+func Pin(ctx context.Context, upstream Upstream) ([]byte, error) {
+	upstream.Pins = nil
+	g, err := Connect(ctx, Config{Upstreams: []Upstream{upstream}, Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return nil, err
+	}
+	defer g.Close()
+	for _, problem := range g.Problems() {
+		err = errors.Join(err, problem)
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, pinned := pinsFile[definition]{Version: pinsVersion}, map[string]bool{}
+	for _, t := range upstream.Tools {
+		if !pinned[t.Name] {
+			file.Tools = append(file.Tools, g.links[0].state.Load().definitions[t.Name])
+		}
+		pinned[t.Name] = true
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err = encoder.Encode(file)
+	return escapeInvisible(out.String()), err
+}
+
+// escapeInvisible spells out the characters that a model reads but a reviewer would
+// not see. In JSON they can occur only inside strings.
+func escapeInvisible(document string) (out []byte) {
+	for _, r := range document {
+		if r == '\n' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			out = append(out, string(r)...)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return out
+}
+
+// readPins returns nil for an upstream that is not pinned. An empty file is an
+// error, so that losing its content does not turn pinning off.
+func (u Upstream) readPins() (map[string]definition, error) {
+	if u.Pins == nil {
+		return nil, nil
+	}
+	var file pinsFile[json.RawMessage]
+	if err := json.Unmarshal(u.Pins, &file); err != nil {
+		return nil, fmt.Errorf("its Pins are not what Pin returned: %w", err)
+	}
+	if file.Version != pinsVersion {
+		return nil, fmt.Errorf("its Pins have version %d, and this gateway reads version %d", file.Version, pinsVersion)
+	}
+	pins, pinned := map[string]definition{}, newListing(file.Tools)
+	for _, t := range u.Tools {
+		var err error
+		if pins[t.Name], err = pinned.find(t.Name); err != nil {
+			return nil, fmt.Errorf("run Pin again for tool %q: %w", t.Name, err)
+		}
+	}
+	return pins, nil
+}
