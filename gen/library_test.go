@@ -31,6 +31,13 @@ func TestLibraryIsGenerated(t *testing.T) {
 	}
 }
 
+func TestDeclarationsInTheManualAreValid(t *testing.T) {
+	var problems bytes.Buffer
+	if err := gen.Explain(t.Context(), gen.Options{Folders: []string{"../testdata/manual"}, Stderr: &problems}); err != nil {
+		t.Errorf("%v\n%s", err, &problems)
+	}
+}
+
 // The same generated code gives the same answers on every database, however its
 // tables and columns are named.
 func TestLibraryAnswers(t *testing.T) {

@@ -25,7 +25,8 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"agentkit": m
 // TestScripts runs each script in a module named shop. Beyond testscript's own
 // commands there are:
 //
-//	status N command...  run the command, and expect that exit status
+//	status N command...   run the command, and expect that exit status
+//	repeat N command...   run the command N times
 //	replace file old new  replace text, which must occur
 //	crlf file...          save the files as a Windows editor would
 //	serve dir [calls]     compile the tools in dir, and run them on SQLite
@@ -39,7 +40,7 @@ func TestScripts(t *testing.T) {
 				env.Vars = append(env.Vars, settings...)
 				return writeModule(env.WorkDir, "shop")
 			},
-			Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "replace": replace, "crlf": crlf, "serve": b.add},
+			Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "repeat": repeat, "replace": replace, "crlf": crlf, "serve": b.add},
 		})
 	})
 	t.Run("output", b.run)
@@ -82,6 +83,14 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+func repeat(ts *testscript.TestScript, _ bool, args []string) {
+	n, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	for range n {
+		ts.Check(ts.Exec(args[1], args[2:]...))
 	}
 }
 

@@ -4,6 +4,7 @@ package config
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"go/build"
 	"go/token"
 	"io"
@@ -93,7 +94,7 @@ func (p *parser) document(data []byte) *yaml.Node {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			p.syntaxError(err)
+			p.syntaxError(err, data)
 			return nil
 		case isNull(doc.Content[0]):
 		case root.Line > 0:
@@ -106,13 +107,17 @@ func (p *parser) document(data []byte) *yaml.Node {
 }
 
 // The YAML library gives a syntax error's line only in its text.
-func (p *parser) syntaxError(err error) {
+func (p *parser) syntaxError(err error, data []byte) {
 	message, line := err.Error(), 1
 	if m := errorPattern.FindStringSubmatch(message); m != nil {
 		line, _ = strconv.Atoi(m[1])
 		message = message[len(m[0]):]
 	}
-	p.found.Errorf(p.at(&yaml.Node{Line: line}), "", "invalid YAML: %s", message)
+	fix := ""
+	if before, _, ok := bytes.Cut(data, []byte("\u00a0")); ok {
+		fix = fmt.Sprintf("line %d has a no-break space, which YAML does not take for a space", bytes.Count(before, []byte("\n"))+1)
+	}
+	p.found.Errorf(p.at(&yaml.Node{Line: line}), fix, "invalid YAML: %s", message)
 }
 
 func (p *parser) mapping(root *yaml.Node) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -52,6 +53,13 @@ func TestSchemaAgreesWithParser(t *testing.T) {
 		if err := resolved.Validate(value); (err == nil) != valid || found.Failed() == valid {
 			t.Errorf("%q: the schema says %v, and the parser %v", text, err, found)
 		}
+	}
+}
+
+func TestPastedSpaceIsNamed(t *testing.T) {
+	_, found := Parse(".", []byte("# pasted\nversion:\u00a01\nexpose: [A]\n"))
+	if len(found) != 1 || !strings.HasPrefix(found[0].Fix, "line 2 has a no-break space") {
+		t.Errorf("got %v", found)
 	}
 }
 

@@ -5,6 +5,7 @@ package scaffold
 import (
 	"bytes"
 	"embed"
+	"fmt"
 	"go/types"
 	"path"
 	"regexp"
@@ -34,7 +35,8 @@ var templateFiles embed.FS
 type view struct {
 	// Name is the alias, and Model the type as the file spells it.
 	Name, Model string
-	Options     string
+	// Directives is empty if there is no field to suggest.
+	Directives []string
 }
 
 type page struct {
@@ -92,15 +94,15 @@ func (p *page) use(path, name string) string {
 }
 
 func (p *page) view(m Found) view {
-	v := view{Name: p.claim(m.Type.Name()), Options: "fields=" + strings.Join(suggestedFields(m.Model), ",")}
+	v := view{Name: p.claim(m.Type.Name()), Directives: suggest(m.Model)}
 	v.Model = types.TypeString(m.Type.Type(), func(pkg *types.Package) string {
 		if pkg.Path() == p.home.Path {
 			return ""
 		}
 		return p.use(pkg.Path(), pkg.Name())
 	})
-	if m.Type.Pkg().Path() == p.home.Path {
-		v.Options += " name=" + model.Snake(m.Type.Name())
+	if m.Type.Pkg().Path() == p.home.Path && len(v.Directives) > 0 {
+		v.Directives[0] += " name=" + model.Snake(m.Type.Name())
 	}
 	return v
 }
@@ -108,15 +110,19 @@ func (p *page) view(m Found) view {
 // Text under these names is often a document or a setting with credentials inside.
 var blobNames = regexp.MustCompile(`(?:^|_)(?:config|configuration|settings|options|env|headers|payload|extras?|metadata)$|^(?:value|data)$`)
 
-func suggestedFields(m *model.Model) (names []string) {
+func suggest(m *model.Model) []string {
+	var names, times []string
 	for _, f := range m.Fields {
 		name := model.Snake(f.Path)
-		if f.Scalar == nil || f.Sensitive(name) != "" || f.Var.Name() == "DeletedAt" {
+		if f.Scalar == nil || f.Sensitive(name) != "" || f.Var.Name() == "DeletedAt" || f.Scalar.Kind == resource.String && blobNames.MatchString(name) {
 			continue
 		}
-		if f.Scalar.Kind != resource.String || !blobNames.MatchString(name) {
-			names = append(names, name)
+		if names = append(names, name); f.UnixUnit() != "" {
+			times = append(times, fmt.Sprintf("field %s as=%s", f.Path, f.UnixUnit()))
 		}
 	}
-	return names
+	if len(names) == 0 {
+		return nil
+	}
+	return append([]string{"resource fields=" + strings.Join(names, ",")}, times...)
 }
