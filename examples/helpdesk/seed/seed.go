@@ -3,7 +3,7 @@
 //
 // At Larkspur Scheduling, alice is the manager, bob and priya are technical agents,
 // jonas and mei billing agents, tomas an accounts agent and wendy a writer; frank
-// has left. At Tidewater Freight, carol is the manager and dave a technical agent.
+// has left. At Tidewater Supply, carol is the manager and dave a technical agent.
 package seed
 
 import (

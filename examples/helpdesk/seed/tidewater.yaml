@@ -1,4 +1,5 @@
-name: Tidewater Freight
+# The storefront example is this company's shop.
+name: Tidewater Supply
 tickets: 110
 users:
   - {login: carol, name: Carol Nwosu, role: manager, team: accounts}
@@ -17,14 +18,14 @@ customers:
 problems:
   - team: technical
     tags: [tracking, bug]
-    subjects: [Tracking has not updated, Container shows the wrong port, No arrival estimate]
+    subjects: [Tracking has not updated, Parcel shows the wrong depot, No arrival estimate]
     body: The shipment's page has shown the same position for three days.
     fix: The carrier's feed was delayed. Tracking is current again.
   - team: billing
     tags: [invoice, refund]
-    subjects: [Demurrage charged in error, Fuel surcharge looks wrong, Refund for a cancelled pickup]
+    subjects: [Charged for express delivery, Pallet surcharge looks wrong, Refund for a cancelled order]
     body: The invoice has a charge that we did not agree to.
-    fix: We have issued a credit note for the charge.
+    fix: We have refunded the charge.
   - team: accounts
     tags: [customs]
     subjects: [Shipment held at customs, EORI number rejected, Commercial invoice missing]
@@ -41,9 +42,9 @@ problems:
     body: Please update who can use our account.
     fix: The account is updated.
 articles:
-  - {section: technical, title: Why tracking can lag, body: "Ocean carriers report a container's position once a day. Tracking can lag by two days while a vessel is at sea."}
-  - {section: billing, title: Dispute a charge, body: "Dispute demurrage or a surcharge within 30 days of the invoice. A refund is issued as a credit note."}
+  - {section: technical, title: Why tracking can lag, body: "Freight carriers report a pallet's position once a day, so tracking can lag by two days. A shipment that is ten days late counts as lost, and is refunded in full."}
+  - {section: billing, title: Dispute a charge, body: "Dispute a charge, or report damaged goods, within 30 days of delivery. A refund goes back to the original payment method."}
   - {section: accounts, title: Documents for customs, body: "Customs needs a commercial invoice, a packing list and a valid EORI number before goods are released."}
   - {section: technical, title: Print shipping labels, body: "Print labels at 4 by 6 inches with scaling turned off, or the barcode may not scan."}
   - {section: accounts, title: Reset a password, body: "An account owner can send a password reset link from the Team page."}
-  - {section: billing, title: Peak season surcharges, draft: true, body: "A surcharge applies to containers that sail between August and October."}
+  - {section: billing, title: Peak season surcharges, draft: true, body: "A surcharge applies to pallets that ship between October and December."}
