@@ -1,6 +1,6 @@
 // Package cli is the "mcp" command that an application mounts in its own binary,
-// where its policies live: serve, tools, call, token, audit, traces, doctor and
-// config.
+// where its policies live: serve, tools, call, token, audit, traces, console,
+// doctor and config.
 //
 // Rate limits and the audit table are on by default. Redis, OIDC and OpenTelemetry
 // are not linked unless the application plugs them into its [App].
@@ -83,7 +83,7 @@ func Command(app App) *cobra.Command {
 	root := group("mcp", "Serve this application's tools to agents, and inspect what they do")
 	root.PersistentFlags().StringVar(&c.logFormat, "log-format", "text", "format of the log on standard error: text or json")
 	root.PersistentFlags().StringVar(&c.logLevel, "log-level", "info", "least level to log: debug, info, warn or error")
-	root.AddCommand(c.serve(), c.tools(), c.call(), c.token(), c.audit(), c.traces(), c.doctor(), c.config())
+	root.AddCommand(c.serve(), c.tools(), c.call(), c.token(), c.audit(), c.traces(), c.console(), c.doctor(), c.config())
 	return root
 }
 

@@ -52,6 +52,8 @@ Set ` + cursorKeysVariable + ` for cursors to outlive the process and work on ev
 	cmd.Flags().StringVar(&address, "http", "", "serve HTTP on this `address`")
 	cmd.Flags().Lookup("http").NoOptDefVal = defaultAddress
 	addCaller(cmd, &caller, "stdio", "serve stdio as this `subject`")
+	cmd.Flags().BoolVar(&flags.console, "console", false, "also serve the web console at "+consolePath+", to tokens with the mcp:admin scope")
+	cmd.MarkFlagsMutuallyExclusive("console", "as")
 	flags.addAudit(cmd)
 	flags.addServing(cmd)
 	for _, stdioOnly := range []string{"as", "client", "scope"} {
@@ -94,6 +96,11 @@ func (s *session) http(flags serverFlags) (*HTTP, error) {
 	}
 	h := &HTTP{Authenticate: tokens.Authenticate, Tokens: tokens, Server: srv}
 	h.Mux = srv.Mux(func(r *http.Request) (policy.Caller, error) { return h.Authenticate(r) })
+	if flags.console {
+		if err := s.mountConsole(h.Mux, srv, flags, false); err != nil {
+			return nil, err
+		}
+	}
 	if s.app.HTTP != nil {
 		if err := s.app.HTTP(s.ctx, h); err != nil {
 			return nil, err

@@ -26,6 +26,7 @@ type serverFlags struct {
 
 	hosts, origins, proxies []string
 	drainDelay              time.Duration
+	console                 bool
 }
 
 func (f *serverFlags) addAudit(cmd *cobra.Command) {

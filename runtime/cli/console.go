@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/console"
+	"github.com/agentkit/agentkit/runtime/server"
+)
+
+const consolePath = "/console/"
+
+type consoleFlags struct {
+	address     string
+	operator    auth.Spec
+	development bool
+}
+
+func (c *commands) console() *cobra.Command {
+	var flags consoleFlags
+	cmd := &cobra.Command{
+		Use:   "console [--as SUBJECT] [--dev]",
+		Short: "Serve the web console by itself",
+		Long: `Serve the web console by itself. Sign in with a token that has the ` + runtime.ScopeAdmin + ` scope,
+or give --as to have one made that lasts for this run.
+
+To serve it beside /mcp instead, use serve --http --console.`,
+		Args: cobra.NoArgs,
+		RunE: c.run(func(s *session, _ []string) error { return s.serveConsole(flags) }),
+	}
+	cmd.Flags().StringVar(&flags.address, "http", "127.0.0.1:8090", "listen on this `address`")
+	cmd.Flags().StringVar(&flags.operator.Subject, "as", "", "print a token that signs this `subject` in, and revoke it on exit")
+	cmd.Flags().StringSliceVar(&flags.operator.Scopes, "scope", nil, "a further `scope` for that token")
+	cmd.Flags().BoolVar(&flags.development, "dev", false, "let operators call as anyone and see the SQL; loopback only")
+	return cmd
+}
+
+func (s *session) serveConsole(flags consoleFlags) error {
+	if flags.operator.Subject == "" && len(flags.operator.Scopes) > 0 {
+		return errors.New("--scope needs --as")
+	}
+	listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", flags.address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if bound, ok := listener.Addr().(*net.TCPAddr); flags.development && (!ok || !bound.IP.IsLoopback()) {
+		return fmt.Errorf("--dev lets operators call as anyone, so it needs a loopback address, not %s", flags.address)
+	}
+	recorded := serverFlags{audit: []string{"table"}}
+	srv, err := s.server(recorded)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/{$}", http.RedirectHandler(consolePath, http.StatusSeeOther))
+	if err := s.mountConsole(mux, srv, recorded, flags.development); err != nil {
+		return err
+	}
+	credential, err := s.consoleCredential(flags.operator)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(s.out, "Open     http://%s%s\nSign in  %s\n", listener.Addr(), consolePath, credential)
+	return srv.Serve(s.ctx, listener, mux)
+}
+
+// consoleCredential says how to sign in. Its token also expires, in case the
+// process is killed before it can revoke it.
+func (s *session) consoleCredential(operator auth.Spec) (string, error) {
+	if operator.Subject == "" {
+		return "with a token that has the " + runtime.ScopeAdmin + " scope, or run this again with --as SUBJECT", nil
+	}
+	tokens, err := s.tokens()
+	if err != nil {
+		return "", err
+	}
+	operator.Client, operator.Expires = "console", time.Now().Add(12*time.Hour)
+	operator.Scopes = append(slices.Clip(operator.Scopes), runtime.ScopeAdmin)
+	token, secret, err := tokens.Create(s.ctx, operator)
+	if err == nil {
+		s.closers = append(s.closers, func(ctx context.Context) error { return tokens.Revoke(ctx, token.ID) })
+	}
+	return secret, err
+}
+
+// mountConsole shows the tables that the flags have the server write.
+func (s *session) mountConsole(mux *http.ServeMux, srv *server.Server, flags serverFlags, development bool) (err error) {
+	config := console.Config{Name: s.app.Name, Invoker: srv, SessionKey: s.sessionKey(), Development: development, Logger: s.log}
+	if config.Tokens, err = s.tokens(); err != nil {
+		return err
+	}
+	if slices.Contains(flags.audit, "table") {
+		if config.Events, err = s.events(); err != nil {
+			return err
+		}
+		if backend, _ := s.backend(); len(backend.Catalog) > 0 {
+			if config.Traces, err = s.traces(); err != nil {
+				return err
+			}
+		}
+	}
+	pages, err := console.New(config)
+	if err == nil {
+		mux.Handle(consolePath, pages)
+	}
+	return err
+}
+
+// sessionKey lets replicas that share a cursor key accept each other's sign-ins.
+func (s *session) sessionKey() []byte {
+	if s.cursorKeys == nil {
+		return nil
+	}
+	mac := hmac.New(sha256.New, s.cursorKeys[0])
+	mac.Write([]byte("agentkit console session"))
+	return mac.Sum(nil)
+}
