@@ -38,17 +38,22 @@ type Control struct {
 
 // A Condition is one comparison of a filter.
 type Condition struct {
-	Field, Input, Hint string
-	// Second is true for the other end of a range.
-	Second             bool
+	Field, Input, Description, Hint string
+	// Second is true for the other end of a range. Folded is true for an empty
+	// condition far down a long filter.
+	Second, Folded     bool
 	Operators, Choices []string
 	Operator, Value    string
 
 	operators ordered.Object
 }
 
-// sortKeys is how many keys a generated tool sorts by.
-const sortKeys = 3
+const (
+	// sortKeys is how many keys a generated tool sorts by.
+	sortKeys = 3
+	// unfolded is how many fields of a filter always show.
+	unfolded = 4
+)
 
 // New returns the form of a schema, filled in with the values.
 func New(inputSchema json.RawMessage, values url.Values) Form {
@@ -90,27 +95,34 @@ func control(name string, s schema, values url.Values) Control {
 }
 
 func conditions(prefix string, filter schema, values url.Values) (all []Condition) {
-	for _, field := range filter.Properties {
-		operators := parse(field.Value).Properties
+	for place, field := range filter.Properties {
+		s := parse(field.Value)
+		operators := s.Properties
 		equal := parse(operators.Get("eq"))
-		c := Condition{Field: field.Name, Hint: equal.hint(), Choices: equal.choices(), operators: operators}
+		c := Condition{Field: field.Name, Description: s.Description, Hint: equal.hint(), Choices: equal.choices(), operators: operators}
 		for _, operator := range operators {
 			c.Operators = append(c.Operators, operator.Name)
 		}
 		// A time has an order and no "in", and is mostly asked for as a range.
 		defaults := []string{"eq"}
 		if operators.Get("gte") != nil && operators.Get("lt") != nil && operators.Get("in") == nil {
-			defaults = []string{"gte", "lt"}
+			defaults, c.Hint = []string{"gte", "lt"}, dateHint
 		}
 		for i, operator := range defaults {
 			c.Input, c.Second, c.Operator = fmt.Sprintf("%s.%s.%d", prefix, field.Name, i), i > 0, operator
 			if c.Value = values.Get(c.Input); values.Has(c.Input + ".op") {
 				c.Operator = values.Get(c.Input + ".op")
 			}
+			c.Folded = place >= unfolded && c.Value == "" && c.Operator != "is_null"
 			all = append(all, c)
 		}
 	}
 	return all
+}
+
+// Folded reports whether any of the control's conditions is.
+func (c Control) Folded() bool {
+	return slices.ContainsFunc(c.Conditions, func(c Condition) bool { return c.Folded })
 }
 
 // Arguments returns what the form says, leaving out the controls that are empty.

@@ -64,12 +64,14 @@ func (s schema) choices() []string {
 	return choices
 }
 
+const dateHint = "YYYY-MM-DD"
+
 func (s schema) hint() string {
 	switch {
 	case s.list():
 		return "one, two, three"
 	case s.Format == "date-time" || s.Format == "date":
-		return "YYYY-MM-DD"
+		return dateHint
 	case s.Minimum != "" && s.Maximum != "":
 		return fmt.Sprintf("%s to %s", s.Minimum, s.Maximum)
 	case s.scalar():
