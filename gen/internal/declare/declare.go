@@ -4,6 +4,7 @@ package declare
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/diag"
@@ -143,8 +144,8 @@ func Model(obj *types.TypeName, p *load.Program, found *diag.List) *model.Model 
 // Position returns the most precise place that declares the option, of the field
 // or include with the wire name if one is given, or else of the resource.
 func (r *Resource) Position(wireName, option string) token.Position {
-	for i := len(r.Fields) - 1; i >= 0; i-- {
-		if f := r.Fields[i]; f.name == wireName {
+	for _, f := range slices.Backward(r.Fields) {
+		if f.name == wireName {
 			if o, ok := f.options[option]; ok {
 				return o.Pos
 			}
