@@ -1,14 +1,142 @@
 package runtime
 
 import (
+	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
+	"reflect"
+	"slices"
 
 	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/cursor"
+	"github.com/agentkit/agentkit/runtime/internal/query"
+	"github.com/agentkit/agentkit/runtime/internal/table"
 )
 
-type source struct{}
-
 // Build returns the tools of the bound resources. Generated code calls it.
+//
+// It fails if db or policies is nil, if db carries conditions or settings, or if
+// GORM's schema disagrees with what was generated. It queries the database only
+// to find full-text indexes, and gives a [MissingIndexError] for each that is not
+// there.
 func Build[P any](db *gorm.DB, policies P, bindings []Binding[P], options ...Option) ([]Tool, error) {
-	return nil, errors.New("agentkit: no pipeline")
+	if isNil(reflect.ValueOf(policies)) {
+		return nil, errors.New("agentkit: policies is nil")
+	}
+	sources := make([]*query.Source, len(bindings))
+	for i, b := range bindings {
+		sources[i] = b.bind(policies)
+	}
+	tools, err := build(db, sources, options)
+	if err != nil {
+		return nil, fmt.Errorf("agentkit: %w", err)
+	}
+	return tools, nil
+}
+
+func isNil(v reflect.Value) bool {
+	return !v.IsValid() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Func) && v.IsNil()
+}
+
+func build(db *gorm.DB, sources []*query.Source, options []Option) ([]Tool, error) {
+	s, err := settle(options)
+	if err != nil {
+		return nil, err
+	}
+	specs, err := checkSpecs(sources)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := s.engine(db)
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.Attach(sources); err != nil {
+		return nil, err
+	}
+	tools := []Tool{}
+	var missing []error
+	for _, source := range sources {
+		missing = append(missing, s.ensureIndex(engine.Handle, source.Model()))
+		for _, ability := range source.Spec.Abilities {
+			tool, err := (&generated{settings: &s, engine: engine, source: source, ability: ability}).tool(specs)
+			if err != nil {
+				return nil, err
+			}
+			tools = append(tools, tool)
+		}
+	}
+	return tools, errors.Join(missing...)
+}
+
+func checkSpecs(sources []*query.Source) (map[string]*resource.Spec, error) {
+	specs := map[string]*resource.Spec{}
+	for _, source := range sources {
+		id := source.Spec.ID()
+		if problems := source.Spec.Check(); problems != nil {
+			return nil, fmt.Errorf("%s: %s; %s", id, problems[0].Message, problems[0].Fix)
+		}
+		if specs[id] != nil {
+			return nil, fmt.Errorf("two resources are named %s", id)
+		}
+		specs[id] = source.Spec
+	}
+	return specs, nil
+}
+
+func (s *settings) engine(db *gorm.DB) (*query.Engine, error) {
+	handle, err := table.NewHandle(db)
+	if err != nil {
+		return nil, err
+	}
+	keys := s.cursorKeys
+	if keys == nil {
+		keys = [][]byte{[]byte(rand.Text() + rand.Text())}
+	}
+	cursors, err := cursor.New(keys)
+	return &query.Engine{
+		Handle: handle, Cursors: cursors, Log: s.log,
+		ResultBytes: s.limits.ResultBytes, ScanBudget: s.limits.ScanBudget, FieldChars: s.limits.FieldChars,
+	}, err
+}
+
+func (s *settings) ensureIndex(handle table.Handle, m *table.Model) error {
+	if m.FullText == nil {
+		return nil
+	}
+	db := handle.Session(context.Background(), nil).DB()
+	switch exists, err := m.FullText.Exists(db); {
+	case err != nil:
+		return fmt.Errorf("%s: looking for its full-text index: %w", m.Spec.ID(), err)
+	case exists:
+		return nil
+	case !s.createIndexes:
+		return &MissingIndexError{Resource: m.Spec.ID(), Statements: m.FullText.Statements()}
+	}
+	for _, statement := range m.FullText.Statements() {
+		// Another replica may be creating it too.
+		if err := db.Exec(statement).Error; err != nil {
+			if exists, _ := m.FullText.Exists(db); !exists {
+				return fmt.Errorf("%s: creating its full-text index: %w", m.Spec.ID(), err)
+			}
+		}
+	}
+	return nil
+}
+
+func (g *generated) tool(specs map[string]*resource.Spec) (Tool, error) {
+	spec, l := g.source.Spec, g.limits
+	d, err := spec.Define(g.ability, specs)
+	g.name = d.Name
+	g.parser = arguments.NewParser(spec, g.ability, arguments.Limits{Bytes: l.RequestBytes, Nesting: l.Nesting, InValues: l.InValues, QueryChars: l.QueryChars})
+	return Tool{
+		Name: d.Name, Description: d.Description, InputSchema: d.InputSchema, OutputSchema: d.OutputSchema,
+		ReadOnly: true, ChecksArguments: true, Requires: slices.Clone(spec.Requires),
+		Deprecated: spec.Successor != "" || spec.Removal != "",
+		Resource:   clone(spec), Call: g.call, generated: g,
+	}, err
 }

@@ -3,7 +3,12 @@ package runtime
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/agentkit/agentkit/runtime/internal/dialect"
+	"github.com/agentkit/agentkit/runtime/internal/query"
+	"github.com/agentkit/agentkit/runtime/internal/table"
 )
 
 // A MissingIndexError is how start-up fails when a search=fulltext resource has
@@ -32,7 +37,60 @@ type Finding struct {
 	Fatal bool
 }
 
-// Diagnose compares the generated tools among tools with their database.
+// Diagnose compares the generated tools among tools with the database that was
+// given to Tools: it finds missing tables and columns, filters, sorts and includes
+// that no index serves, and settings that will not do for production. It changes
+// nothing, and does not see the databases that policies pick with policy.On.
 func Diagnose(ctx context.Context, tools []Tool) []Finding {
-	return nil
+	var findings []Finding
+	add := func(list []Finding) {
+		for _, f := range list {
+			// Views of one model, and packages on one database, have the same faults.
+			if !slices.ContainsFunc(findings, func(other Finding) bool {
+				return other.Message == f.Message && slices.Equal(other.Statements, f.Statements)
+			}) {
+				findings = append(findings, f)
+			}
+		}
+	}
+	seen := map[*query.Source]bool{}
+	for _, tool := range tools {
+		if g := tool.generated; g != nil && !seen[g.source] {
+			seen[g.source] = true
+			session := g.engine.Handle.Session(ctx, nil)
+			add(g.diagnoseTable(session))
+			add(g.diagnoseSettings(session))
+		}
+	}
+	return findings
+}
+
+func (g *generated) diagnoseTable(session table.Session) (findings []Finding) {
+	m, id := g.source.Model(), g.source.Spec.ID()
+	t, err := m.Table(session)
+	if err != nil {
+		return []Finding{{Resource: id, Fatal: true, Message: fmt.Sprintf("the table %s cannot be read: %v", m.Schema.Table, err)}}
+	}
+	if t.Missing != nil {
+		return []Finding{{Resource: id, Fatal: true, Message: fmt.Sprintf("the table %s lacks the model's columns %s; migrate it", m.Schema.Table, strings.Join(t.Missing, ", "))}}
+	}
+	unindexed, err := t.Unindexed(session)
+	if err != nil {
+		return []Finding{{Resource: id, Message: fmt.Sprintf("the indexes of %s cannot be listed: %v", m.Schema.Table, err)}}
+	}
+	for _, u := range unindexed {
+		findings = append(findings, Finding{Resource: id, Statements: u.Statements,
+			Message: fmt.Sprintf("no index serves %s.%s, so a call that %s may read the whole table", u.Table, u.Column, u.Use)})
+	}
+	return findings
+}
+
+func (g *generated) diagnoseSettings(session table.Session) (findings []Finding) {
+	if g.cursorKeys == nil {
+		findings = append(findings, Finding{Message: "the cursor key is random, so cursors work neither on another replica nor after a restart; configure one"})
+	}
+	if pool, err := session.DB().DB(); err == nil && g.source.Model().Dialect != dialect.SQLite && pool.Stats().MaxOpenConnections == 0 {
+		findings = append(findings, Finding{Message: "the connection pool has no limit, so a burst of calls can use up the database's connections; call SetMaxOpenConns, and SetMaxIdleConns with the same number"})
+	}
+	return findings
 }

@@ -2,9 +2,14 @@ package runtime
 
 import (
 	"context"
+	"reflect"
+	"slices"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/query"
+	"github.com/agentkit/agentkit/runtime/internal/table"
+	"github.com/agentkit/agentkit/runtime/internal/value"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
@@ -33,11 +38,53 @@ func Expose[T any](spec resource.Field, read func(*T) scalar.Value) Field[T] {
 
 // A Binding is a resource with the method of P that is its policy.
 type Binding[P any] struct {
-	bind func(P) *source
+	bind func(P) *query.Source
 }
 
 // Bind pairs a resource with its policy, a method expression such as
 // Policies.Ticket.
 func Bind[P, T any](r Resource[T], decide func(P, context.Context, policy.Caller) (policy.Grant[T], error)) Binding[P] {
-	return Binding[P]{}
+	return Binding[P]{func(policies P) *query.Source {
+		return &query.Source{
+			Resource: r.erase(),
+			Decide: func(ctx context.Context, caller policy.Caller) (policy.Decision, query.Check, error) {
+				grant, err := decide(policies, ctx, caller)
+				if err != nil {
+					return policy.Decision{}, nil, err
+				}
+				decision, check, err := grant.Decide()
+				if check == nil {
+					return decision, nil, err
+				}
+				return decision, func(record table.Record) bool { return check(record.(*T)) }, err
+			},
+		}
+	}}
+}
+
+// erase drops the type parameter, so that the pipeline is compiled once.
+func (r Resource[T]) erase() table.Resource {
+	spec := r.Spec
+	spec.Fields = nil
+	erased := table.Resource{
+		Type:     reflect.TypeFor[T](),
+		NewSlice: func(capacity int) any { return new(make([]*T, 0, capacity)) },
+	}
+	for _, f := range r.Fields {
+		spec.Fields = append(spec.Fields, f.spec)
+		erased.Read = append(erased.Read, func(record table.Record) value.Value { return value.Value(f.read(record.(*T))) })
+	}
+	erased.Spec = clone(&spec)
+	return erased
+}
+
+// clone copies a spec, with everything that it points to.
+func clone(spec *resource.Spec) *resource.Spec {
+	c := *spec
+	c.Abilities, c.Key, c.Order = slices.Clone(c.Abilities), slices.Clone(c.Key), slices.Clone(c.Order)
+	c.Requires, c.Fields, c.Includes = slices.Clone(c.Requires), slices.Clone(c.Fields), slices.Clone(c.Includes)
+	for i := range c.Fields {
+		c.Fields[i].Values = slices.Clone(c.Fields[i].Values)
+	}
+	return &c
 }

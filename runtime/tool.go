@@ -44,7 +44,7 @@ type Tool struct {
 	// a copy: changing it changes nothing that the tool does.
 	Resource *resource.Spec
 
-	source *source
+	generated *generated
 }
 
 // VisibleTo reports whether the caller may see and call the tool: it has a

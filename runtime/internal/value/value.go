@@ -25,8 +25,8 @@ const (
 	Float        // n has the bits of a float64
 	Float32      // as Float, printed with 32-bit precision
 	Text         // s is text, a uuid or a decimal
-	Time         // t
-	Number       // s is a JSON number from a type's own marshaller
+	Time         // t; in an argument, n is the length of the span that it starts
+	Number       // s is a JSON number
 	Broken       // s says why a marshaller gave no scalar
 )
 
@@ -66,6 +66,9 @@ func OfFloat32(f float32) Value { return Value{form: Float32, n: math.Float64bit
 // OfText returns text.
 func OfText(s string) Value { return Value{form: Text, s: s} }
 
+// OfNumber returns a number in JSON's spelling.
+func OfNumber(s string) Value { return Value{form: Number, s: s} }
+
 // OfTime returns a time.
 func OfTime(t time.Time) Value { return Value{form: Time, t: t} }
 
@@ -97,7 +100,7 @@ func OfMarshaledJSON(raw []byte, err error) Value {
 	case json.Unmarshal(raw, &s) == nil:
 		return OfText(s)
 	}
-	return Value{form: Number, s: string(raw)}
+	return OfNumber(string(raw))
 }
 
 // Form returns how v holds its content.

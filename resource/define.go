@@ -1,0 +1,123 @@
+package resource
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Definition is what an agent is told of one tool.
+type Definition struct {
+	Name, Description string
+	// InputSchema keeps to the part of JSON Schema that every client accepts.
+	InputSchema  json.RawMessage
+	OutputSchema json.RawMessage
+}
+
+// Define returns the definition of the ability's tool. Related has the specs
+// that includes and the successor name, by [Spec.ID].
+func (s *Spec) Define(a Ability, related map[string]*Spec) (Definition, error) {
+	for _, inc := range s.Includes {
+		if related[inc.Target] == nil {
+			return Definition{}, fmt.Errorf("%s includes %s, which is not among the resources", s.ID(), inc.Target)
+		}
+	}
+	input, err := json.Marshal(s.inputSchema(a))
+	if err != nil {
+		return Definition{}, err
+	}
+	output, err := json.Marshal(s.outputSchema(a, related))
+	description := s.deprecation(a, related[s.Successor]) + s.describe(a)
+	return Definition{Name: s.ToolName(a), Description: description, InputSchema: input, OutputSchema: output}, err
+}
+
+func (s *Spec) deprecation(a Ability, successor *Spec) string {
+	if s.Successor == "" && s.Removal == "" {
+		return ""
+	}
+	parts := []string{"DEPRECATED"}
+	if successor != nil && successor.Can(a) {
+		parts = append(parts, "use "+successor.ToolName(a))
+	} else if s.Successor != "" {
+		parts = append(parts, "use "+s.Successor)
+	}
+	if s.Removal != "" {
+		parts = append(parts, "removal: "+s.Removal)
+	}
+	return "[" + strings.Join(parts, " — ") + "] "
+}
+
+func (s *Spec) describe(a Ability) string {
+	one, many := strings.ReplaceAll(s.Name, "_", " "), strings.ReplaceAll(s.Plural, "_", " ")
+	var lead, tail string
+	switch a {
+	case Get:
+		lead = fmt.Sprintf("Get one %s by %s.", one, strings.Join(s.Key, " and "))
+		tail = "row is null if it does not exist or is not visible to you."
+	case List:
+		lead, tail = "List "+many+s.defaultOrder()+".", s.deniedHint()
+	case Search:
+		searched := strings.Join(s.Names(func(f *Field) bool { return f.Searchable }), ", ")
+		lead = fmt.Sprintf("Search %s for text in %s. Results are not ranked%s.", many, searched, s.defaultOrder())
+	case Aggregate:
+		lead = "Count or total the " + many + " visible to you, overall or by group."
+	}
+	parts := []string{lead, sentence(s.Description), s.fieldNotes(a), tail}
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), " ")
+}
+
+func (s *Spec) defaultOrder() string {
+	order := s.Order
+	if len(order) == 0 {
+		order = s.Key
+	}
+	if len(order) == 0 {
+		return ""
+	}
+	return "; default order: " + strings.Join(order, ", ")
+}
+
+func (s *Spec) deniedHint() string {
+	if s.Denied == DeniedNever {
+		return ""
+	}
+	return "denied counts matching records that you may not view."
+}
+
+// fieldNotes says what the input schema has no place for: a get's fields, and
+// the meaning of fields that no filter names.
+func (s *Spec) fieldNotes(a Ability) string {
+	var notes []string
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		note := strings.TrimSuffix(f.note(), ".")
+		switch {
+		case a == Get && note == "":
+			notes = append(notes, f.Name)
+		case a == Get, note != "" && len(s.Operators(f)) == 0 && (a != Aggregate || s.Measurable(f)):
+			notes = append(notes, f.Name+" ("+note+")")
+		}
+	}
+	if notes == nil {
+		return ""
+	}
+	if a == Get {
+		return "Fields: " + strings.Join(notes, ", ") + "."
+	}
+	return "Field notes: " + strings.Join(notes, ", ") + "."
+}
+
+func (f *Field) note() string {
+	if f.Restricted {
+		return strings.TrimSpace(sentence(f.Description) + " Only for some callers.")
+	}
+	return sentence(f.Description)
+}
+
+func sentence(s string) string {
+	if s = strings.TrimSpace(s); s == "" || strings.HasSuffix(s, "。") || strings.ContainsAny(s[len(s)-1:], ".!?") {
+		return s
+	}
+	return s + "."
+}

@@ -1,0 +1,104 @@
+package resource
+
+// A result is described, not constrained: no field is required, since fields and
+// restricted leave some out, and no enum is given, since a column can hold more
+// than was declared.
+func (s *Spec) outputSchema(a Ability, related map[string]*Spec) *schema {
+	var result *schema
+	switch a {
+	case Aggregate:
+		return listOf(s.groupSchema())
+	case Get:
+		result = object()
+		property(result, "row", orNull(s.rowSchema(related)))
+		property(result, "note", &schema{Type: "string"})
+		result.Required = []string{"row"}
+	default:
+		result = listOf(s.rowSchema(related))
+		property(result, "next_cursor", &schema{Type: "string"})
+	}
+	property(result, "clipped", array(&schema{Type: "string"}, ""))
+	return result
+}
+
+func listOf(row *schema) *schema {
+	list := object()
+	property(list, "rows", array(row, ""))
+	property(list, "denied", &schema{Type: "integer"})
+	property(list, "truncated", &schema{Type: "boolean"})
+	property(list, "note", &schema{Type: "string"})
+	list.Required = []string{"rows", "truncated"}
+	return list
+}
+
+// rowSchema leaves the includes out if related is nil.
+func (s *Spec) rowSchema(related map[string]*Spec) *schema {
+	row := object()
+	for i := range s.Fields {
+		property(row, s.Fields[i].Name, s.Fields[i].printed(s.Fields[i].Nullable))
+	}
+	for _, inc := range s.Includes {
+		if target := related[inc.Target]; target != nil && inc.Many {
+			property(row, inc.Name, listOf(target.rowSchema(nil)))
+		} else if target != nil {
+			property(row, inc.Name, orNull(target.rowSchema(nil)))
+		}
+	}
+	return row
+}
+
+func (s *Spec) groupSchema() *schema {
+	row := object()
+	for i := range s.Fields {
+		if f := &s.Fields[i]; s.Groupable(f) {
+			property(row, f.Name, f.printed(f.Nullable))
+		}
+	}
+	for _, m := range s.Metrics() {
+		switch f := s.Fields[m.Field]; {
+		case row.Properties[m.Name] != nil:
+			row.Properties[m.Name] = anyOf("string", "number", "boolean", "null") // a field has the same name
+		case m.Function == Count:
+			property(row, m.Name, &schema{Type: "integer"})
+		case m.Function == Avg && f.Kind == Int:
+			property(row, m.Name, anyOf("number", "null"))
+		default:
+			property(row, m.Name, f.printed(true))
+		}
+	}
+	return row
+}
+
+// printed describes the field in a result. Integers beyond 2^53, NaN and the
+// infinities print as strings.
+func (f *Field) printed(nullable bool) *schema {
+	types := []string{"string"}
+	switch {
+	case len(f.Values) > 0, f.As != "":
+	case f.Kind == Custom, f.Kind == Opaque:
+		return anyOf("string", "number", "boolean", "null")
+	case f.Kind == Bool:
+		types = []string{"boolean"}
+	case f.Kind == Int:
+		types = []string{"integer", "string"}
+	case f.Kind == Float:
+		types = []string{"number", "string"}
+	}
+	if nullable {
+		types = append(types, "null")
+	}
+	return anyOf(types...)
+}
+
+func anyOf(types ...string) *schema {
+	if len(types) == 1 {
+		return &schema{Type: types[0]}
+	}
+	s := &schema{}
+	for _, t := range types {
+		s.AnyOf = append(s.AnyOf, &schema{Type: t})
+	}
+	return s
+}
+
+func orNull(s *schema) *schema { return &schema{AnyOf: []*schema{s, {Type: "null"}}} }

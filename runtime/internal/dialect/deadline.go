@@ -1,0 +1,74 @@
+package dialect
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// A Guard makes the database stop a statement when its context ends.
+//
+// PostgreSQL's driver does that by itself. SQLite's is interrupted only until the
+// first row, so the result is materialized before it. MariaDB's merely hangs up,
+// so the statement carries its own time limit, and a tag by which to kill it.
+type Guard struct {
+	// Before and After go round the statement.
+	Before, After string
+	tag           *string
+}
+
+// Tags are reused, so that a cache of prepared statements sees few texts.
+var tags = sync.Pool{New: func() any { return new("agentkit " + rand.Text()) }}
+
+const (
+	timeStep    = 100 * time.Millisecond
+	killTimeout = 5 * time.Second
+)
+
+// Guard returns the guard for one statement that may give several rows.
+func (d Dialect) Guard(ctx context.Context, several bool) Guard {
+	switch {
+	case d == SQLite && several:
+		return Guard{Before: "WITH agentkit_page AS MATERIALIZED (", After: ") SELECT * FROM agentkit_page"}
+	case d != MySQL:
+		return Guard{}
+	}
+	tag, _ := tags.Get().(*string)
+	g := Guard{Before: "/* " + *tag + " */ ", tag: tag}
+	if deadline, ok := ctx.Deadline(); ok {
+		left := max(time.Until(deadline), 0).Truncate(timeStep) + timeStep
+		// Oracle's MySQL takes this for a comment.
+		g.Before += fmt.Sprintf("/*M! SET STATEMENT max_statement_time=%.1f FOR */ ", left.Seconds())
+	}
+	return g
+}
+
+// Release ends the guard once the statement has returned on pool.
+func (g Guard) Release(ctx context.Context, pool gorm.ConnPool, failed bool) {
+	switch {
+	case g.tag == nil:
+	case failed && ctx.Err() != nil:
+		go kill(context.WithoutCancel(ctx), pool, *g.tag)
+	default:
+		tags.Put(g.tag)
+	}
+}
+
+// kill has nobody to tell of a failure, after which the time limit still holds.
+func kill(ctx context.Context, pool gorm.ConnPool, tag string) {
+	ctx, cancel := context.WithTimeout(ctx, killTimeout)
+	defer cancel()
+	rows, err := pool.QueryContext(ctx, "SELECT id FROM information_schema.processlist WHERE info LIKE ?", "/* "+tag+" */%")
+	if err != nil {
+		return
+	}
+	var id uint64
+	found := rows.Next() && rows.Scan(&id) == nil && rows.Err() == nil
+	if rows.Close() == nil && found {
+		_, _ = pool.ExecContext(ctx, fmt.Sprintf("KILL CONNECTION %d", id))
+	}
+}

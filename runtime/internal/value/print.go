@@ -1,0 +1,130 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/segmentio/encoding/json"
+
+	"github.com/agentkit/agentkit/resource"
+)
+
+// maxSafe is the largest integer that every JSON reader keeps exact.
+const maxSafe = 1<<53 - 1
+
+// Append appends the JSON that agents see of v, a value of f. It fails if the
+// field's own marshaller gave no scalar.
+func Append(dst []byte, f *resource.Field, v Value) ([]byte, error) {
+	if len(f.Values) > 0 && v.form != Null {
+		return AppendString(dst, label(f, v.String())), nil
+	}
+	switch v.form {
+	case Null:
+		return append(dst, "null"...), nil
+	case Bool:
+		return strconv.AppendBool(dst, v.Bool()), nil
+	case Int:
+		return appendInt(dst, f, v.Int()), nil
+	case Uint:
+		return AppendString(dst, v.String()), nil
+	case Float, Float32:
+		return appendFloat(dst, v), nil
+	case Text:
+		return AppendString(dst, v.s), nil
+	case Time:
+		return appendTime(dst, f, v.t), nil
+	case Number:
+		return appendNumber(dst, v.s), nil
+	}
+	return dst, fmt.Errorf("field %s: %s", f.Path, v.s)
+}
+
+// AppendString appends s as a JSON string.
+func AppendString(dst []byte, s string) []byte { return json.AppendEscape(dst, s, 0) }
+
+func label(f *resource.Field, stored string) string {
+	for _, c := range f.Values {
+		if c.Stored == stored {
+			return c.Wire()
+		}
+	}
+	return stored
+}
+
+func appendInt(dst []byte, f *resource.Field, n int64) []byte {
+	switch {
+	case f.IsTime():
+		return appendTime(dst, f, FromUnix(f.As, n))
+	case f.Kind == resource.Duration:
+		return AppendString(dst, time.Duration(n).String())
+	case f.As == resource.AsString, n > maxSafe, n < -maxSafe:
+		return append(strconv.AppendInt(append(dst, '"'), n, 10), '"')
+	}
+	return strconv.AppendInt(dst, n, 10)
+}
+
+// FromUnix returns the time that n stands for in a unix format.
+func FromUnix(format resource.Format, n int64) time.Time {
+	switch format {
+	case resource.AsUnixMilli:
+		return time.UnixMilli(n)
+	case resource.AsUnixNano:
+		return time.Unix(0, n)
+	}
+	return time.Unix(n, 0)
+}
+
+func appendTime(dst []byte, f *resource.Field, t time.Time) []byte {
+	layout := time.RFC3339Nano
+	if f.As == resource.AsDate {
+		layout = time.DateOnly
+	}
+	return append(t.UTC().AppendFormat(append(dst, '"'), layout), '"')
+}
+
+func appendFloat(dst []byte, v Value) []byte {
+	x, bits, format := v.Float(), 64, byte('f')
+	switch {
+	case math.IsNaN(x):
+		return append(dst, `"NaN"`...)
+	case math.IsInf(x, 1):
+		return append(dst, `"Infinity"`...)
+	case math.IsInf(x, -1):
+		return append(dst, `"-Infinity"`...)
+	case x != 0 && (math.Abs(x) < 1e-6 || math.Abs(x) > maxSafe):
+		format = 'e'
+	}
+	if v.form == Float32 {
+		bits = 32
+	}
+	return strconv.AppendFloat(dst, x, format, -1, bits)
+}
+
+func appendNumber(dst []byte, number string) []byte {
+	if n, err := strconv.ParseInt(number, 10, 64); strings.ContainsAny(number, ".eE") || err == nil && n <= maxSafe && n >= -maxSafe {
+		return append(dst, number...)
+	}
+	return AppendString(dst, number)
+}
+
+// String returns v's content as text, the same for equal values of one field.
+func (v Value) String() string {
+	switch v.form {
+	case Null:
+		return "null"
+	case Bool:
+		return strconv.FormatBool(v.Bool())
+	case Int:
+		return strconv.FormatInt(v.Int(), 10)
+	case Uint:
+		return strconv.FormatUint(v.n, 10)
+	case Float, Float32:
+		return strconv.FormatFloat(v.Float(), 'g', -1, 64)
+	case Time:
+		return v.t.UTC().Format(time.RFC3339Nano)
+	}
+	return v.s
+}
