@@ -44,7 +44,8 @@ type Result struct {
 type Hit struct {
 	// Document is a position in the slice given to [New].
 	Document int
-	// Relevance is 1 for a document that the query names, 0 under a blank query, and
-	// otherwise between the two. It compares the hits of one query only.
+	// Relevance is 1 for a document that the query names, 0 for one that it matches no
+	// better than it matches all, and otherwise between the two. It compares the hits
+	// of one query only.
 	Relevance float64
 }

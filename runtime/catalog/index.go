@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -11,118 +10,191 @@ import (
 )
 
 // An Index searches a fixed set of documents. It is safe for concurrent use.
+//
+// What it stores of a document depends on that document alone. Whatever depends on
+// the others is counted during a search, over the visible ones.
 type Index struct {
-	// entries are in order of name, and postings refer to them by position.
+	// entries are in order of name, and everything else refers to them by position.
 	entries []entry
+	// documents and namespaces go with entries. Every search reads them whole.
+	documents  []int
+	namespaces []string
 	// byName finds entries by their names in lower case.
 	byName map[string][]int32
-	// words is the vocabulary, sorted, so that no order depends on hidden documents.
-	words  []word
-	byStem map[string][]*word
+	terms  map[string]*term
+	// words is sorted, and letters goes with it.
+	words   []*word
+	letters []letterSet
 }
 
 type entry struct {
-	document        int
-	name, namespace string
-	length          [fields]int32
+	// spelling is the name as it was given.
+	spelling string
+	// name and summary are the terms of the name, without its namespace, and of the
+	// description's first sentence, in order.
+	name, summary []*term
 }
 
-type word struct {
-	text, stem string
-	letters    uint64
-	postings   []posting
+// A term is a stem, with the entries that have any word of it.
+type term struct {
+	stem     string
+	stop     bool
+	postings []posting
 }
 
-// A posting counts a word in each field of one entry.
 type posting struct {
 	entry int32
-	count [fields]uint8
+	// strength is how much the entry is about the term, in parts of fullStrength.
+	strength uint16
+	// named is true if the term is in the entry's name or namespace.
+	named bool
 }
 
-// A field is a part of a document with a weight of its own.
-type field int
+const fullStrength = 1<<16 - 1
 
-const (
-	inName field = iota
-	inDescription
-	inParameter
-	inParameterText
-	fields
-)
+// A word is one spelling of a term, with the entries that spell it so.
+type word struct {
+	text    string
+	term    *term
+	entries []int32
+}
 
 // New indexes the documents. It does not keep the slice or the schemas.
 func New(documents []Document) *Index {
-	x := &Index{entries: make([]entry, len(documents)), byName: map[string][]int32{}, byStem: map[string][]*word{}}
-	for i, d := range documents {
-		x.entries[i] = entry{document: i, name: d.Name, namespace: d.Namespace}
+	n := len(documents)
+	x := &Index{entries: make([]entry, n), documents: make([]int, n), namespaces: make([]string, n), byName: make(map[string][]int32, n)}
+	for i := range x.documents {
+		x.documents[i] = i
 	}
-	slices.SortStableFunc(x.entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) })
+	slices.SortStableFunc(x.documents, func(a, b int) int { return cmp.Compare(documents[a].Name, documents[b].Name) })
 
-	b := builder{entries: x.entries, words: map[string]*word{}, runs: map[string][]*word{}}
-	for i, e := range x.entries {
-		b.current = int32(i)
-		b.addDocument(documents[e.document])
-		name := strings.ToLower(e.name)
-		x.byName[name] = append(x.byName[name], b.current)
+	b := builder{terms: map[string]*term{}, words: map[string]*word{}, runs: map[string]run{}, frequency: map[*term]float32{}}
+	for i, position := range x.documents {
+		d := documents[position]
+		x.entries[i], x.namespaces[i] = b.add(int32(i), d), d.Namespace
+		name := strings.ToLower(d.Name)
+		x.byName[name] = append(x.byName[name], int32(i))
 	}
 
-	x.words = make([]word, len(b.words))
-	for i, spelling := range slices.Sorted(maps.Keys(b.words)) {
-		w := &x.words[i]
-		*w = word{text: spelling, stem: text.Stem(spelling), letters: lettersOf(spelling), postings: slices.Clone(b.words[spelling].postings)}
-		x.byStem[w.stem] = append(x.byStem[w.stem], w)
+	x.terms = b.terms
+	for _, t := range x.terms {
+		t.postings = slices.Clone(t.postings)
+	}
+	for _, spelling := range slices.Sorted(maps.Keys(b.words)) {
+		w := b.words[spelling]
+		w.entries = slices.Clone(w.entries)
+		x.words, x.letters = append(x.words, w), append(x.letters, lettersOf(spelling))
 	}
 	return x
 }
 
 type builder struct {
-	entries []entry
-	current int32
-	words   map[string]*word
+	terms map[string]*term
+	words map[string]*word
 	// runs remembers how text was split, since most of it repeats.
-	runs map[string][]*word
+	runs map[string]run
+
+	// These belong to the current document.
+	parts     [fields]run
+	frequency map[*term]float32
 }
 
-func (b *builder) addDocument(d Document) {
-	b.add(inName, d.Name)
-	if !strings.Contains(d.Name, d.Namespace) {
-		b.add(inParameter, d.Namespace)
+// A run is text as [text.Words] splits it.
+type run struct{ words, spellings []*word }
+
+func (b *builder) add(position int32, d Document) entry {
+	b.read(d)
+	clear(b.frequency)
+	for f, part := range b.parts {
+		weight := weights[f].of(len(part.words))
+		for _, words := range [][]*word{part.words, part.spellings} {
+			for _, w := range words {
+				if len(w.entries) == 0 || w.entries[len(w.entries)-1] != position {
+					w.entries = append(w.entries, position)
+				}
+				if _, seen := b.frequency[w.term]; !seen {
+					w.term.postings = append(w.term.postings, posting{entry: position, named: field(f) <= inNamespace})
+				}
+				b.frequency[w.term] += weight
+			}
+		}
 	}
-	b.add(inDescription, d.Description)
+	for t, frequency := range b.frequency {
+		t.postings[len(t.postings)-1].strength = uint16(1 + (fullStrength-1)*frequency/(frequency+saturation))
+	}
+	return entry{spelling: d.Name, name: termsOf(b.parts[inName].words), summary: termsOf(b.parts[inSummary].words)}
+}
+
+// read sorts a document's words into fields.
+func (b *builder) read(d Document) {
+	for f, part := range b.parts {
+		b.parts[f] = run{part.words[:0], part.spellings[:0]}
+	}
+	prefix, name, prefixed := strings.Cut(d.Name, "__")
+	if !prefixed {
+		prefix, name = "", d.Name
+	}
+	b.collect(inName, name)
+	b.collect(inNamespace, prefix)
+	if d.Namespace != prefix {
+		b.collect(inNamespace, d.Namespace)
+	}
 	for _, keyword := range d.Keywords {
-		b.add(inName, keyword)
+		b.collect(inKeywords, keyword)
 	}
-	b.addSchema(d.InputSchema)
+	summary, rest := text.FirstSentence(d.Description)
+	b.collect(inSummary, summary)
+	b.collect(inDescription, rest)
+	b.collectSchema(d.InputSchema)
 }
 
-func (b *builder) add(f field, s string) {
-	for run := range text.Runs(s) {
-		for _, w := range b.wordsOf(run) {
-			if len(w.postings) == 0 || w.postings[len(w.postings)-1].entry != b.current {
-				w.postings = append(w.postings, posting{entry: b.current})
-			}
-			if count := &w.postings[len(w.postings)-1].count[f]; *count < math.MaxUint8 {
-				*count++
-			}
-			b.entries[b.current].length[f]++
+func (b *builder) collect(f field, s string) {
+	part := &b.parts[f]
+	for piece := range text.Runs(s) {
+		r, ok := b.runs[piece]
+		if !ok {
+			words, spellings := text.Words(piece)
+			r = run{b.intern(words), b.intern(spellings)}
+			b.runs[piece] = r
 		}
+		for _, w := range r.words {
+			// Little words tell names apart, as in sign_in and turn_on.
+			if !w.term.stop || f <= inKeywords {
+				part.words = append(part.words, w)
+			}
+		}
+		part.spellings = append(part.spellings, r.spellings...)
 	}
 }
 
-func (b *builder) wordsOf(run string) []*word {
-	words, ok := b.runs[run]
-	if ok {
-		return words
-	}
-	for _, spelling := range text.Words(run) {
-		if text.Stop(spelling) {
-			continue
-		}
+func (b *builder) intern(spellings []string) []*word {
+	words := make([]*word, len(spellings))
+	for i, spelling := range spellings {
 		if b.words[spelling] == nil {
-			b.words[strings.Clone(spelling)] = &word{}
+			spelling = strings.Clone(spelling)
+			stem, stop := stemOf(spelling)
+			if b.terms[stem] == nil {
+				b.terms[stem] = &term{stem: stem, stop: stop}
+			}
+			b.words[spelling] = &word{text: spelling, term: b.terms[stem]}
 		}
-		words = append(words, b.words[spelling])
+		words[i] = b.words[spelling]
 	}
-	b.runs[run] = words
 	return words
+}
+
+// stemOf keeps a stop word apart from the words that stem to it, as "cans" does.
+func stemOf(word string) (stem string, stop bool) {
+	if text.Stop(word) {
+		return " " + word, true
+	}
+	return text.Stem(word), false
+}
+
+func termsOf(words []*word) []*term {
+	terms := make([]*term, len(words))
+	for i, w := range words {
+		terms[i] = w.term
+	}
+	return terms
 }

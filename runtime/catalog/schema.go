@@ -14,33 +14,33 @@ type schema struct {
 	AllOf       []*schema
 }
 
-func (b *builder) addSchema(raw json.RawMessage) {
+func (b *builder) collectSchema(raw json.RawMessage) {
 	var root schema
 	// Unmarshal skips a member of another type, and still reads the rest.
 	_ = json.Unmarshal(raw, &root)
-	b.addNode(&root)
+	b.collectNode(&root)
 }
 
-func (b *builder) addNode(s *schema) {
+func (b *builder) collectNode(s *schema) {
 	if s == nil {
 		return
 	}
-	b.add(inParameterText, s.Description)
+	b.collect(inParameterText, s.Description)
 	for _, value := range s.Enum {
 		if label, ok := value.(string); ok {
-			b.add(inParameterText, label)
+			b.collect(inEnum, label)
 		}
 	}
 	for name, property := range s.Properties {
-		b.add(inParameter, name)
-		b.addNode(property)
+		b.collect(inParameter, name)
+		b.collectNode(property)
 	}
 	for _, definition := range s.Definitions {
-		b.addNode(definition)
+		b.collectNode(definition)
 	}
 	for _, nodes := range [][]*schema{{s.Items}, s.AnyOf, s.OneOf, s.AllOf} {
 		for _, node := range nodes {
-			b.addNode(node)
+			b.collectNode(node)
 		}
 	}
 }

@@ -4,18 +4,11 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agentkit/agentkit/runtime/catalog/internal/text"
 )
 
 const defaultLimit = 10
-
-var (
-	fieldWeight = [fields]float32{3, 1, 1, 0.5}
-	lengthBias  = [fields]float32{0.5, 0.5, 0.5, 0.5}
-	saturation  = float32(1.2)
-)
 
 // Search returns the documents that best match the query.
 func (x *Index) Search(q Query) Result {
@@ -26,117 +19,153 @@ func (x *Index) Search(q Query) Result {
 	if strings.TrimSpace(q.Text) == "" {
 		return Result{Hits: s.browse(q.Limit)}
 	}
-	var result Result
-	seen := map[string]bool{}
-	for run := range text.Runs(q.Text) {
-		for _, w := range text.Words(run) {
-			if text.Stop(w) || seen[w] {
-				continue
-			}
-			seen[w] = true
-			if !s.score(x.byStem[text.Stem(w)], 1) && !s.score(s.near(w), 0.5) {
-				result.Unmatched = append(result.Unmatched, w)
-			}
-		}
+	r := parse(q.Text)
+	for _, a := range r.asks {
+		s.score(a)
 	}
-	result.Hits = s.best(q)
-	return result
+	s.scoreJoined(r)
+	return Result{Hits: s.rank(r, s.named(q.Text), q.Limit), Unmatched: r.unmatched()}
 }
 
+// A search is the work of one query.
 type search struct {
 	*Index
-	visible   []bool
-	size      int
-	slope     [fields]float32
-	frequency []float32
-	total     []float32
-	touched   []int32
-	ceiling   float32
+	visible []bool
+	// size counts the visible entries.
+	size int
+	// total has each entry's score, and ceiling what a perfect match would score.
+	total   []float32
+	ceiling float32
+	// best has what the current ask has earned for each entry in touched.
+	best    []float32
+	touched []int32
+	// matched has the worth of the terms that the asks led to.
+	matched map[*term]float32
+	// everything is true if the query has a word of every name. That is a match, but no
+	// reason to prefer one tool to another.
+	everything bool
+	// scans counts the passes over the whole vocabulary.
+	scans int
 }
 
 func (x *Index) newSearch(q Query) *search {
 	n := len(x.entries)
-	s := &search{Index: x, visible: make([]bool, n), frequency: make([]float32, n), total: make([]float32, n)}
-	var lengths [fields]int
-	for i := range x.entries {
-		e := &x.entries[i]
-		if q.Visible != nil && (e.document >= len(q.Visible) || !q.Visible[e.document]) || q.Namespace != "" && q.Namespace != e.namespace {
-			continue
+	s := &search{Index: x, visible: make([]bool, n), total: make([]float32, n), best: make([]float32, n), matched: map[*term]float32{}}
+	for i, document := range x.documents {
+		if (q.Visible == nil || document < len(q.Visible) && q.Visible[document]) && (q.Namespace == "" || q.Namespace == x.namespaces[i]) {
+			s.visible[i] = true
+			s.size++
 		}
-		s.visible[i] = true
-		s.size++
-		for f, length := range e.length {
-			lengths[f] += int(length)
-		}
-	}
-	for f, length := range lengths {
-		s.slope[f] = lengthBias[f] * float32(s.size) / float32(max(length, 1))
 	}
 	return s
 }
 
-func (s *search) browse(limit int) []Hit {
-	var hits []Hit
-	for i, e := range s.entries {
-		if s.visible[i] && len(hits) < limit {
-			hits = append(hits, Hit{Document: e.document})
+func (s *search) browse(limit int) (hits []Hit) {
+	for i := 0; i < len(s.visible) && len(hits) < limit; i++ {
+		if s.visible[i] {
+			hits = append(hits, Hit{Document: s.documents[i]})
 		}
 	}
 	return hits
 }
 
-func (s *search) score(words []*word, weight float32) bool {
-	s.touched = s.touched[:0]
-	for _, w := range words {
-		for _, p := range w.postings {
-			if !s.visible[p.entry] {
-				continue
-			}
-			if s.frequency[p.entry] == 0 {
-				s.touched = append(s.touched, p.entry)
-			}
-			for f, count := range p.count {
-				if count > 0 {
-					s.frequency[p.entry] += fieldWeight[f] * float32(count) / (1 - lengthBias[f] + s.slope[f]*float32(s.entries[p.entry].length[f]))
-				}
+// count returns how many visible entries have a term, each by its strength, and
+// whether all of them are named for it.
+func (s *search) count(t *term) (count float64, sharedPrefix bool) {
+	if t == nil {
+		return 0, false
+	}
+	var strength uint64
+	named := 0
+	for _, p := range t.postings {
+		if s.visible[p.entry] {
+			strength += uint64(p.strength)
+			if p.named {
+				named++
 			}
 		}
 	}
-	if len(s.touched) == 0 {
-		return false
-	}
-	found := float64(len(s.touched))
-	weight *= float32(math.Log(1 + (float64(s.size)-found+0.5)/(found+0.5)))
-	s.ceiling += weight
-	for _, e := range s.touched {
-		s.total[e] += weight * s.frequency[e] / (s.frequency[e] + saturation)
-		s.frequency[e] = 0
-	}
-	return true
+	return float64(strength) / fullStrength, named == s.size && named > 1
 }
 
-func (s *search) best(q Query) []Hit {
-	var hits []Hit
-	for _, name := range strings.FieldsFunc(strings.ToLower(q.Text), func(r rune) bool { return unicode.IsSpace(r) || r == ',' }) {
-		for _, e := range s.byName[name] {
-			if s.visible[e] && len(hits) < q.Limit {
-				hits = append(hits, Hit{Document: s.entries[e].document, Relevance: 1})
-				s.visible[e] = false
+// rarity is BM25's inverse document frequency.
+func (s *search) rarity(count float64) float32 {
+	return float32(math.Log(1 + (float64(s.size)-count+0.5)/(count+0.5)))
+}
+
+// score credits each entry with its best match for one word of the query.
+func (s *search) score(a *ask) {
+	own := s.terms[a.stem]
+	count, sharedPrefix := s.count(own)
+	if sharedPrefix {
+		a.found, s.everything = true, true
+		return
+	}
+	a.rarity = s.rarity(count)
+	s.touched = s.touched[:0]
+	if count > 0 {
+		s.credit(own, 1, a.weight*a.rarity)
+	}
+	if a.guess {
+		for _, v := range s.variants(a, count > 0) {
+			if n, shared := s.count(v.term); shared {
+				a.found, s.everything = true, true
+			} else {
+				// A rare stand-in for a common word says no more than that word does.
+				s.credit(v.term, v.worth, v.worth*a.weight*s.rarity(max(n, count)))
 			}
 		}
 	}
-	named := len(hits)
-	for e, total := range s.total {
-		relevance := float64(total / s.ceiling)
-		if total == 0 || !s.visible[e] || len(hits) == q.Limit && relevance <= hits[q.Limit-1].Relevance {
+	for _, e := range s.touched {
+		s.total[e] += s.best[e]
+		s.best[e] = 0
+	}
+	if len(s.touched) > 0 {
+		a.found, s.ceiling = true, s.ceiling+a.weight*a.rarity
+	}
+}
+
+func (s *search) credit(t *term, worth, points float32) {
+	s.matched[t] = max(s.matched[t], worth)
+	points /= fullStrength
+	for _, p := range t.postings {
+		if !s.visible[p.entry] {
 			continue
 		}
-		at := len(hits)
-		for at > named && hits[at-1].Relevance < relevance {
-			at--
+		earned, before := points*float32(p.strength), s.best[p.entry]
+		if before == 0 {
+			s.touched = append(s.touched, p.entry)
 		}
-		hits = slices.Insert(hits, at, Hit{Document: s.entries[e].document, Relevance: relevance})
-		hits = hits[:min(len(hits), q.Limit)]
+		if earned > before {
+			s.best[p.entry], earned = earned, before
+		}
+		s.total[p.entry] += extraWorth * earned
 	}
-	return hits
+}
+
+// scoreJoined finds "whiteboard" for "white board".
+func (s *search) scoreJoined(r *request) {
+	for i := 1; i < len(r.sequence); i++ {
+		first, second := r.sequence[i-1], r.sequence[i]
+		if !first.guess || !second.guess {
+			continue
+		}
+		joined := &ask{word: first.word + second.word, weight: spellingWorth}
+		if joined.stem = text.Stem(joined.word); r.byStem[joined.stem] == nil {
+			r.byStem[joined.stem] = joined
+			s.score(joined)
+			first.found, second.found = first.found || joined.found, second.found || joined.found
+		}
+	}
+}
+
+func (s *search) word(spelling string) *word {
+	if i, ok := s.position(spelling); ok {
+		return s.words[i]
+	}
+	return nil
+}
+
+func (s *search) position(spelling string) (int, bool) {
+	return slices.BinarySearchFunc(s.words, spelling, func(w *word, spelling string) int { return strings.Compare(w.text, spelling) })
 }

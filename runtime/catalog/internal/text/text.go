@@ -14,10 +14,10 @@ import (
 )
 
 // longestWord, in bytes, keeps hashes and encoded data out of the vocabulary.
-const longestWord = 64
+const longestWord = 128
 
-// Runs yields the stretches of s that hold only letters or only digits. Scripts
-// that are written without spaces get runs of their own.
+// Runs yields the stretches of s that hold only letters and digits. Scripts that
+// are written without spaces get runs of their own.
 func Runs(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		s := norm.NFKC.String(s)
@@ -38,24 +38,25 @@ func Runs(s string) iter.Seq[string] {
 	}
 }
 
-// Words returns the folded words of a run. A camel-case run gives its parts and
-// itself, so that "GitHub" meets "github". A run of Chinese, Japanese, Korean or
-// Thai gives each pair of neighbouring characters.
-func Words(run string) []string {
-	if Unspaced(run) {
-		return pairs(run)
+// Words returns the folded words of a run, and other spellings under which it may be
+// sought. A camel-case run has its parts for words and itself for a spelling, so that
+// "GitHub" meets "github". A run without spaces has each pair of neighbouring
+// characters for a word, and each character for a spelling.
+func Words(run string) (words, spellings []string) {
+	switch {
+	case Unspaced(run) && utf8.RuneCountInString(run) > 1:
+		return pairs(run), strings.Split(run, "")
+	case len(run) > longestWord:
+		return nil, nil
 	}
-	parts := humps(run)
-	if len(parts) > 1 {
-		parts = append(parts, run)
+	words = humps(run)
+	for i, word := range words {
+		words[i] = Fold(word)
 	}
-	words := parts[:0]
-	for _, part := range parts {
-		if len(part) <= longestWord {
-			words = append(words, Fold(part))
-		}
+	if len(words) > 1 {
+		spellings = []string{Fold(run)}
 	}
-	return words
+	return words, spellings
 }
 
 // Unspaced reports whether the word is in a script that has no spaces.
@@ -99,7 +100,6 @@ type class int
 const (
 	other class = iota
 	letter
-	digit
 	unspaced
 	mark
 )
@@ -108,10 +108,8 @@ func classOf(r rune) class {
 	switch {
 	case r >= '\u0e00' && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)):
 		return unspaced
-	case unicode.IsLetter(r):
+	case unicode.IsLetter(r), unicode.IsDigit(r):
 		return letter
-	case unicode.IsDigit(r):
-		return digit
 	case r >= utf8.RuneSelf && unicode.IsMark(r):
 		return mark
 	}
@@ -120,9 +118,6 @@ func classOf(r rune) class {
 
 func pairs(run string) []string {
 	runes := []rune(run)
-	if len(runes) == 1 {
-		return []string{run}
-	}
 	words := make([]string, len(runes)-1)
 	for i := range words {
 		words[i] = string(runes[i : i+2])
@@ -130,20 +125,33 @@ func pairs(run string) []string {
 	return words
 }
 
-// humps splits "getHTTPStatus" into three, and leaves "URLs" whole.
+// humps splits "getHTTPStatus2" into four, and leaves "URLs" whole.
 func humps(run string) []string {
 	var parts []string
 	start, previous := 0, rune(0)
 	for i, r := range run {
-		if i > 0 && unicode.IsUpper(r) {
-			rest := run[i+utf8.RuneLen(r):]
-			next, _ := utf8.DecodeRuneInString(rest)
-			if unicode.IsLower(previous) || unicode.IsLower(next) && rest != "s" {
-				parts = append(parts, run[start:i])
-				start = i
-			}
+		rest := run[i+utf8.RuneLen(r):]
+		next, _ := utf8.DecodeRuneInString(rest)
+		capital := unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsLower(next) && rest != "s")
+		if i > 0 && (capital || unicode.IsDigit(r) != unicode.IsDigit(previous)) {
+			parts = append(parts, run[start:i])
+			start = i
 		}
 		previous = r
 	}
 	return append(parts, run[start:])
+}
+
+// longestSummary, in bytes, ends a first sentence that runs on.
+const longestSummary = 300
+
+// FirstSentence splits a description after its first sentence or line.
+func FirstSentence(s string) (first, rest string) {
+	s = strings.TrimSpace(s)
+	for i, r := range s {
+		if r == '\n' || r == '。' || r == ' ' && (i >= longestSummary || strings.ContainsAny(s[i-1:i], ".!?")) {
+			return s[:i], s[i:]
+		}
+	}
+	return s, ""
 }
