@@ -14,7 +14,8 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 )
 
-var cursor = regexp.MustCompile(`"next_cursor":"[^"]*"`)
+// Cursors and error references differ from run to run.
+var unstable = regexp.MustCompile(`("next_cursor":"|; reference )[^"]*`)
 
 // Replay makes each call in script, a line such as `> list_tickets {}`, and
 // returns the calls with their answers.
@@ -26,7 +27,7 @@ func Replay(tools []runtime.Tool, script string) string {
 			continue
 		}
 		name, args, _ := strings.Cut(call, " ")
-		fmt.Fprintf(&out, "%s%s\n", line, cursor.ReplaceAllString(answer(tools, name, args), `"next_cursor":"…"`))
+		fmt.Fprintf(&out, "%s%s\n", line, unstable.ReplaceAllString(answer(tools, name, args), "${1}…"))
 	}
 	return out.String()
 }
