@@ -139,6 +139,10 @@ func pack(entries []batchEntry, size int) wire.Result {
 		}
 	}
 	room := size - len(marshal(packed))
+	if len(entries) == 1 {
+		// A page may fill the limit to the byte, and a catalog must still deliver it.
+		room = size
+	}
 	var blocks []wire.Block
 	for _, i := range slices.Concat(failed, succeeded) {
 		entry := entries[i]

@@ -159,12 +159,18 @@ func TestResultsThatFitAreKept(t *testing.T) {
 	equal(t, string(got[2].Result), `{"v":7}`)
 }
 
+func TestResultThatFillsTheLimitFitsABatchOfOne(t *testing.T) {
+	srv, _ := start(t, server.Config{Catalog: []runtime.Tool{sized()}, Limits: runtime.Limits{ResultBytes: 1000}})
+	equal(t, len(execute(t, srv, `{"name":"sized","arguments":{"result":982}}`)[0].Result), 1000)
+	contains(t, execute(t, srv, `{"name":"sized","arguments":{"result":983}}`)[0].Error, "over the limit")
+}
+
 func TestBatchNeverPassesTheResultSize(t *testing.T) {
 	const limit = 5000
 	srv, _ := start(t, server.Config{Catalog: []runtime.Tool{sized()}, Limits: runtime.Limits{ResultBytes: limit}})
 	random, omitted := rand.New(rand.NewPCG(6, 6)), 0
 	for range 200 {
-		calls, sizes := make([]string, 1+random.IntN(25)), []int{}
+		calls, sizes := make([]string, 2+random.IntN(24)), []int{}
 		for i := range calls {
 			sizes = append(sizes, random.IntN(1<<random.IntN(13)))
 			calls[i] = fmt.Sprintf(`{"name":"sized","arguments":{%q:%d}}`, []string{"result", "result", "error"}[random.IntN(3)], sizes[i])

@@ -100,8 +100,9 @@ func (s *Server) attempt(ctx context.Context, tool *entry, req request) (result 
 		result, err = run(ctx, tool, req)
 		err = runtime.Conceal(ctx, s.config.Logger, tool.Name, err)
 	}
-	if err != nil {
-		return wire.Result{}, err
+	// What a meta-tool relays has passed the cap, and a batch cuts itself to size.
+	if err != nil || tool.relays {
+		return result, err
 	}
 	return s.capped(tool, result)
 }
