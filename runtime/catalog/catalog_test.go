@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/agentkit/agentkit/runtime/catalog"
@@ -147,6 +148,38 @@ func TestASharedPrefixDoesNotDecide(t *testing.T) {
 			t.Errorf("with the prefix %q and %q; without it %q", got, with.Unmatched, without)
 		}
 	}
+}
+
+func TestAPrefixOnNearlyEveryToolCountsForLittle(t *testing.T) {
+	documents := []catalog.Document{
+		{Name: "whoami"},
+		{Name: "acme__end", Description: "Close a ticket."},
+		{Name: "acme__acme", Description: "Acme tickets: close one in Acme."},
+	}
+	for _, letter := range "abcdefghijklmnopqrstuvwxyz" {
+		documents = append(documents, catalog.Document{Name: "acme__tool_" + string(letter)})
+	}
+	index := catalog.New(documents)
+	without := names(documents, index.Search(catalog.Query{Text: "close ticket"}))
+	if with := names(documents, index.Search(catalog.Query{Text: "acme close ticket", Limit: 2})); with != without {
+		t.Errorf("with the prefix %q; without it %q", with, without)
+	}
+}
+
+func TestConcurrentSearchesDoNotMix(t *testing.T) {
+	index := catalog.New(shop)
+	var group sync.WaitGroup
+	for _, query := range []catalog.Query{{Text: "order"}, {Text: "order", Namespace: "people"}, {Text: "ping"}, {}} {
+		want := catalog.New(shop).Search(query)
+		group.Go(func() {
+			for range 100 {
+				if got := index.Search(query); !reflect.DeepEqual(got, want) {
+					t.Errorf("%+v: got %v, want %v", query, got, want)
+				}
+			}
+		})
+	}
+	group.Wait()
 }
 
 // vocabulary has words that are one another's forms, synonyms, prefixes and typos.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentkit/agentkit/runtime/catalog/internal/text"
 )
@@ -22,32 +23,43 @@ type Index struct {
 	// byName finds entries by their names in lower case.
 	byName map[string][]int32
 	terms  map[string]*term
-	// words is sorted, and letters goes with it.
-	words   []*word
-	letters []letterSet
+	// words is sorted, and outlines goes with it.
+	words      []*word
+	outlines   []outline
+	bySpelling map[string]*word
+	// searches holds finished searches, for their buffers.
+	searches sync.Pool
 }
 
 type entry struct {
 	// spelling is the name as it was given.
 	spelling string
-	// name and summary are the terms of the name, without its namespace, and of the
-	// description's first sentence, in order.
-	name, summary []*term
+	// name and summary are the ids of the terms of the name, without its namespace, and
+	// of the description's first sentence, in order.
+	name, summary []int32
 }
 
 // A term is a stem, with the entries that have any word of it.
 type term struct {
+	id       int32
 	stem     string
 	stop     bool
 	postings []posting
+	// spread is over all the postings, and serves a query that sees every entry.
+	spread spread
+	// frequency is the weighted count in the document that is being indexed.
+	frequency float32
 }
+
+// A spread sums some postings of a term.
+type spread struct{ strength, named uint64 }
 
 type posting struct {
 	entry int32
 	// strength is how much the entry is about the term, in parts of fullStrength.
 	strength uint16
-	// named is true if the term is in the entry's name or namespace.
-	named bool
+	// named is 1 if the term is in the entry's name or namespace.
+	named uint8
 }
 
 const fullStrength = 1<<16 - 1
@@ -68,7 +80,7 @@ func New(documents []Document) *Index {
 	}
 	slices.SortStableFunc(x.documents, func(a, b int) int { return cmp.Compare(documents[a].Name, documents[b].Name) })
 
-	b := builder{terms: map[string]*term{}, words: map[string]*word{}, runs: map[string]run{}, frequency: map[*term]float32{}}
+	b := builder{terms: map[string]*term{}, words: map[string]*word{}, runs: map[string]run{}}
 	for i, position := range x.documents {
 		d := documents[position]
 		x.entries[i], x.namespaces[i] = b.add(int32(i), d), d.Namespace
@@ -76,14 +88,14 @@ func New(documents []Document) *Index {
 		x.byName[name] = append(x.byName[name], int32(i))
 	}
 
-	x.terms = b.terms
+	x.terms, x.bySpelling = b.terms, b.words
 	for _, t := range x.terms {
 		t.postings = slices.Clone(t.postings)
 	}
 	for _, spelling := range slices.Sorted(maps.Keys(b.words)) {
 		w := b.words[spelling]
 		w.entries = slices.Clone(w.entries)
-		x.words, x.letters = append(x.words, w), append(x.letters, lettersOf(spelling))
+		x.words, x.outlines = append(x.words, w), append(x.outlines, outlineOf(spelling))
 	}
 	return x
 }
@@ -95,8 +107,8 @@ type builder struct {
 	runs map[string]run
 
 	// These belong to the current document.
-	parts     [fields]run
-	frequency map[*term]float32
+	parts [fields]run
+	found []*term
 }
 
 // A run is text as [text.Words] splits it.
@@ -104,25 +116,34 @@ type run struct{ words, spellings []*word }
 
 func (b *builder) add(position int32, d Document) entry {
 	b.read(d)
-	clear(b.frequency)
+	b.found = b.found[:0]
 	for f, part := range b.parts {
 		weight := weights[f].of(len(part.words))
-		for _, words := range [][]*word{part.words, part.spellings} {
-			for _, w := range words {
-				if len(w.entries) == 0 || w.entries[len(w.entries)-1] != position {
-					w.entries = append(w.entries, position)
-				}
-				if _, seen := b.frequency[w.term]; !seen {
-					w.term.postings = append(w.term.postings, posting{entry: position, named: field(f) <= inNamespace})
-				}
-				b.frequency[w.term] += weight
-			}
+		b.count(position, field(f), part.words, weight)
+		b.count(position, field(f), part.spellings, weight)
+	}
+	for _, t := range b.found {
+		p := &t.postings[len(t.postings)-1]
+		p.strength, t.frequency = uint16(1+(fullStrength-1)*t.frequency/(t.frequency+saturation)), 0
+		t.spread = spread{t.spread.strength + uint64(p.strength), t.spread.named + uint64(p.named)}
+	}
+	return entry{spelling: d.Name, name: idsOf(b.parts[inName].words), summary: idsOf(b.parts[inSummary].words)}
+}
+
+func (b *builder) count(position int32, f field, words []*word, weight float32) {
+	first := posting{entry: position}
+	if f == inName || f == inNamespace {
+		first.named = 1
+	}
+	for _, w := range words {
+		if len(w.entries) == 0 || w.entries[len(w.entries)-1] != position {
+			w.entries = append(w.entries, position)
 		}
+		if w.term.frequency == 0 {
+			w.term.postings, b.found = append(w.term.postings, first), append(b.found, w.term)
+		}
+		w.term.frequency += weight
 	}
-	for t, frequency := range b.frequency {
-		t.postings[len(t.postings)-1].strength = uint16(1 + (fullStrength-1)*frequency/(frequency+saturation))
-	}
-	return entry{spelling: d.Name, name: termsOf(b.parts[inName].words), summary: termsOf(b.parts[inSummary].words)}
 }
 
 // read sorts a document's words into fields.
@@ -174,7 +195,7 @@ func (b *builder) intern(spellings []string) []*word {
 			spelling = strings.Clone(spelling)
 			stem, stop := stemOf(spelling)
 			if b.terms[stem] == nil {
-				b.terms[stem] = &term{stem: stem, stop: stop}
+				b.terms[stem] = &term{id: int32(len(b.terms)), stem: stem, stop: stop}
 			}
 			b.words[spelling] = &word{text: spelling, term: b.terms[stem]}
 		}
@@ -191,10 +212,10 @@ func stemOf(word string) (stem string, stop bool) {
 	return text.Stem(word), false
 }
 
-func termsOf(words []*word) []*term {
-	terms := make([]*term, len(words))
+func idsOf(words []*word) []int32 {
+	ids := make([]int32, len(words))
 	for i, w := range words {
-		terms[i] = w.term
+		ids[i] = w.term.id
 	}
-	return terms
+	return ids
 }

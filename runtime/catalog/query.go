@@ -8,13 +8,18 @@ import (
 	"github.com/agentkit/agentkit/runtime/catalog/internal/text"
 )
 
+// mostWords is how many words of a query count, which bounds its work and its scores.
+const mostWords = 128
+
 // A request is the text of a query, read.
 type request struct {
+	// known saves stemming the words that the index has.
+	known map[string]*word
 	// asks has one member for each stem, and sequence one for each word, in order.
 	asks, sequence []*ask
 	byStem         map[string]*ask
 	// stops has the stems of the stop words, which are not asks unless stopsCount is set.
-	stops      map[string]bool
+	stops      []string
 	stopsCount bool
 	// runs are the words as they were typed.
 	runs []typed
@@ -37,8 +42,8 @@ type typed struct {
 	asks []*ask
 }
 
-func parse(query string) *request {
-	r := &request{stops: map[string]bool{}, byStem: map[string]*ask{}}
+func (x *Index) parse(query string) *request {
+	r := &request{known: x.bySpelling, byStem: map[string]*ask{}}
 	for run := range text.Runs(query) {
 		r.addRun(run)
 	}
@@ -54,9 +59,15 @@ func parse(query string) *request {
 }
 
 func (r *request) addRun(run string) {
+	if len(r.sequence) == mostWords {
+		return
+	}
 	words, spellings := text.Words(run)
 	t := typed{text: strings.ToLower(run)}
 	for _, word := range words {
+		if len(r.sequence) == mostWords {
+			break
+		}
 		if a := r.add(word, 1); a != nil {
 			t.asks, r.sequence = append(t.asks, a), append(r.sequence, a)
 		}
@@ -74,9 +85,9 @@ func (r *request) addRun(run string) {
 
 // add returns nil for a stop word.
 func (r *request) add(word string, weight float32) *ask {
-	stem, stop := stemOf(word)
+	stem, stop := r.stemOf(word)
 	if stop && !r.stopsCount {
-		r.stops[stem] = true
+		r.stops = append(r.stops, stem)
 		return nil
 	}
 	first, _ := utf8.DecodeRuneInString(word)
@@ -94,6 +105,13 @@ func (r *request) add(word string, weight float32) *ask {
 		a.weight += repeatWorth * weight
 	}
 	return a
+}
+
+func (r *request) stemOf(word string) (stem string, stop bool) {
+	if w := r.known[word]; w != nil {
+		return w.term.stem, w.term.stop
+	}
+	return stemOf(word)
 }
 
 // unmatched returns the runs in which no word led to a document.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -14,21 +15,21 @@ const shortlist = 50
 
 type candidate struct {
 	entry int32
-	score float32
+	score float64
 }
 
 // rank puts the named entries first, and the best of the others after them.
 func (s *search) rank(r *request, named []int32, limit int) (hits []Hit) {
 	for _, e := range named {
-		hits, s.visible[e] = append(hits, Hit{Document: s.documents[e], Relevance: 1}), false
+		hits, s.visible[e] = append(hits, Hit{Document: s.documents[e], Relevance: 1}), 0
 	}
 	candidates := s.top(max(limit, shortlist))
 	s.refine(r, candidates[:min(len(candidates), shortlist)])
 	for _, c := range candidates {
-		hits = append(hits, Hit{Document: s.documents[c.entry], Relevance: float64(c.score / (c.score + s.ceiling/2))})
+		hits = append(hits, Hit{Document: s.documents[c.entry], Relevance: c.score / (c.score + float64(s.ceiling)/2)})
 	}
 	for e := 0; s.everything && e < len(s.total) && len(hits) < limit; e++ {
-		if s.visible[e] && s.total[e] == 0 {
+		if s.visible[e] == 1 && s.total[e] == 0 {
 			hits = append(hits, Hit{Document: s.documents[e]})
 		}
 	}
@@ -36,18 +37,18 @@ func (s *search) rank(r *request, named []int32, limit int) (hits []Hit) {
 }
 
 func (s *search) top(n int) (best []candidate) {
-	floor := float32(0)
-	for e, score := range s.total {
-		if score <= floor || !s.visible[e] {
+	floor := uint32(0)
+	for e, total := range s.total {
+		if total <= floor || s.visible[e] == 0 {
 			continue
 		}
-		if best = append(best, candidate{int32(e), score}); len(best)/2 == n {
-			slices.SortFunc(best, byScore)
-			best, floor = best[:n], best[n-1].score
+		c := candidate{int32(e), float64(total) / fullStrength}
+		at := sort.Search(len(best), func(i int) bool { return best[i].score < c.score })
+		if best = slices.Insert(best, at, c); len(best) >= n {
+			best, floor = best[:n], s.total[best[n-1].entry]
 		}
 	}
-	slices.SortFunc(best, byScore)
-	return best[:min(len(best), n)]
+	return best
 }
 
 func byScore(a, b candidate) int {
@@ -57,35 +58,40 @@ func byScore(a, b candidate) int {
 // refine favours an entry whose name says little that the query does not, and one
 // that has the query's words next to each other.
 func (s *search) refine(r *request, candidates []candidate) {
-	phrases := map[[2]*term]float32{}
+	for _, stem := range r.stops {
+		if t := s.terms[stem]; t != nil {
+			s.matched[t.id] = 1
+		}
+	}
+	phrases := map[[2]int32]float32{}
 	for i := 1; i < len(r.sequence); i++ {
 		a, b := r.sequence[i-1], r.sequence[i]
-		phrases[[2]*term{s.terms[a.stem], s.terms[b.stem]}] = min(a.weight*a.rarity, b.weight*b.rarity)
+		if first, second := s.terms[a.stem], s.terms[b.stem]; first != nil && second != nil {
+			phrases[[2]int32{first.id, second.id}] = min(a.weight*a.rarity, b.weight*b.rarity)
+		}
 	}
 	for i := range candidates {
 		c := &candidates[i]
 		e := s.entries[c.entry]
-		c.score += phraseWorth * (adjacent(e.name, phrases) + adjacent(e.summary, phrases))
-		c.score *= 1 + nameWorth*s.covered(r, e.name) + summaryWorth*s.covered(r, e.summary)
+		c.score += phraseWorth * float64(s.adjacent(e.name, phrases)+s.adjacent(e.summary, phrases))
+		c.score *= float64(1 + nameWorth*s.covered(e.name) + summaryWorth*s.covered(e.summary))
 	}
 	slices.SortFunc(candidates, byScore)
 }
 
-func adjacent(terms []*term, phrases map[[2]*term]float32) (points float32) {
+func (s *search) adjacent(terms []int32, phrases map[[2]int32]float32) (points float32) {
 	for i := 1; i < len(terms); i++ {
-		points += phrases[[2]*term{terms[i-1], terms[i]}]
+		if s.matched[terms[i-1]] > 0 && s.matched[terms[i]] > 0 {
+			points += phrases[[2]int32(terms[i-1:])]
+		}
 	}
 	return points
 }
 
 // covered returns the share of the terms that the query has.
-func (s *search) covered(r *request, terms []*term) (share float32) {
-	for _, t := range terms {
-		if t.stop && r.stops[t.stem] {
-			share++
-		} else {
-			share += s.matched[t]
-		}
+func (s *search) covered(terms []int32) (share float32) {
+	for _, id := range terms {
+		share += s.matched[id]
 	}
 	return share / float32(max(len(terms), 1))
 }
@@ -120,7 +126,7 @@ func (s *search) named(query string) []int32 {
 func (s *search) called(name string) (entries []int32) {
 	for _, e := range s.byName[strings.ToLower(name)] {
 		switch {
-		case !s.visible[e]:
+		case !s.sees(e):
 		case s.entries[e].spelling == name:
 			entries = slices.Insert(entries, 0, e)
 		default:

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/agentkit/agentkit/runtime/catalog/internal/text"
 )
 
 const defaultLimit = 10
@@ -16,10 +14,11 @@ func (x *Index) Search(q Query) Result {
 		q.Limit = defaultLimit
 	}
 	s := x.newSearch(q)
+	defer x.searches.Put(s)
 	if strings.TrimSpace(q.Text) == "" {
 		return Result{Hits: s.browse(q.Limit)}
 	}
-	r := parse(q.Text)
+	r := x.parse(q.Text)
 	for _, a := range r.asks {
 		s.score(a)
 	}
@@ -30,17 +29,17 @@ func (x *Index) Search(q Query) Result {
 // A search is the work of one query.
 type search struct {
 	*Index
-	visible []bool
-	// size counts the visible entries.
-	size int
-	// total has each entry's score, and ceiling what a perfect match would score.
-	total   []float32
+	// visible has 1 for each of the size visible entries. It is a number so that the
+	// loops over postings need not branch.
+	visible []uint8
+	size    int
+	// total has each entry's score, a hidden one's too, and best the most that one term
+	// has earned it for the current ask. Both count in parts of fullStrength.
+	total, best []uint32
+	// ceiling is about what a perfect match would score.
 	ceiling float32
-	// best has what the current ask has earned for each entry in touched.
-	best    []float32
-	touched []int32
-	// matched has the worth of the terms that the asks led to.
-	matched map[*term]float32
+	// matched has, by id, the worth of the terms that the query led to.
+	matched []float32
 	// everything is true if the query has a word of every name. That is a match, but no
 	// reason to prefer one tool to another.
 	everything bool
@@ -49,43 +48,59 @@ type search struct {
 }
 
 func (x *Index) newSearch(q Query) *search {
-	n := len(x.entries)
-	s := &search{Index: x, visible: make([]bool, n), total: make([]float32, n), best: make([]float32, n), matched: map[*term]float32{}}
-	for i, document := range x.documents {
-		if (q.Visible == nil || document < len(q.Visible) && q.Visible[document]) && (q.Namespace == "" || q.Namespace == x.namespaces[i]) {
-			s.visible[i] = true
-			s.size++
-		}
+	s, ok := x.searches.Get().(*search)
+	if n := len(x.entries); !ok {
+		s = &search{visible: make([]uint8, n), total: make([]uint32, n), best: make([]uint32, n), matched: make([]float32, len(x.terms))}
 	}
+	clear(s.visible)
+	clear(s.total)
+	clear(s.matched)
+	*s = search{Index: x, visible: s.visible, total: s.total, best: s.best, matched: s.matched, size: x.mark(s.visible, q.Visible, q.Namespace)}
 	return s
 }
 
+// mark sets the entries that exist for a query, and counts them.
+func (x *Index) mark(marks []uint8, visible []bool, namespace string) (size int) {
+	for i, document := range x.documents {
+		if (visible == nil || document < len(visible) && visible[document]) && (namespace == "" || namespace == x.namespaces[i]) {
+			marks[i] = 1
+			size++
+		}
+	}
+	return size
+}
+
+// seesWord is false for a spelling that only hidden entries have, even if visible ones
+// have its stem.
+func (s *search) seesWord(w *word) bool { return w != nil && slices.ContainsFunc(w.entries, s.sees) }
+
+func (s *search) sees(entry int32) bool { return s.visible[entry] == 1 }
+
 func (s *search) browse(limit int) (hits []Hit) {
 	for i := 0; i < len(s.visible) && len(hits) < limit; i++ {
-		if s.visible[i] {
+		if s.visible[i] == 1 {
 			hits = append(hits, Hit{Document: s.documents[i]})
 		}
 	}
 	return hits
 }
 
-// count returns how many visible entries have a term, each by its strength, and
-// whether all of them are named for it.
+// count returns how many visible entries have a term, and whether all are named for
+// it. Each counts by its strength, but the sum is never less than those named for it.
 func (s *search) count(t *term) (count float64, sharedPrefix bool) {
 	if t == nil {
 		return 0, false
 	}
-	var strength uint64
-	named := 0
-	for _, p := range t.postings {
-		if s.visible[p.entry] {
-			strength += uint64(p.strength)
-			if p.named {
-				named++
-			}
+	sum := t.spread
+	if visible := s.visible; s.size < len(visible) {
+		sum = spread{}
+		for _, p := range t.postings {
+			seen := uint64(visible[p.entry])
+			sum.strength += seen * uint64(p.strength)
+			sum.named += seen * uint64(p.named)
 		}
 	}
-	return float64(strength) / fullStrength, named == s.size && named > 1
+	return max(float64(sum.strength)/fullStrength, float64(sum.named)), sum.named == uint64(s.size) && s.size > 1
 }
 
 // rarity is BM25's inverse document frequency.
@@ -102,44 +117,40 @@ func (s *search) score(a *ask) {
 		return
 	}
 	a.rarity = s.rarity(count)
-	s.touched = s.touched[:0]
+	var variants []variant
+	if a.guess {
+		variants = s.variants(a, count > 0)
+	}
+	if count == 0 && variants == nil {
+		return
+	}
+	a.found, s.ceiling = true, s.ceiling+a.weight*a.rarity
+	clear(s.best)
 	if count > 0 {
 		s.credit(own, 1, a.weight*a.rarity)
 	}
-	if a.guess {
-		for _, v := range s.variants(a, count > 0) {
-			if n, shared := s.count(v.term); shared {
-				a.found, s.everything = true, true
-			} else {
-				// A rare stand-in for a common word says no more than that word does.
-				s.credit(v.term, v.worth, v.worth*a.weight*s.rarity(max(n, count)))
-			}
+	for _, v := range variants {
+		if n, shared := s.count(v.term); shared {
+			s.everything = true
+		} else {
+			// A rare stand-in for a common word says no more than that word does.
+			s.credit(v.term, v.worth, v.worth*a.weight*s.rarity(max(n, count)))
 		}
-	}
-	for _, e := range s.touched {
-		s.total[e] += s.best[e]
-		s.best[e] = 0
-	}
-	if len(s.touched) > 0 {
-		a.found, s.ceiling = true, s.ceiling+a.weight*a.rarity
 	}
 }
 
+// credit gives each entry of a term its share of the points: in full as far as that
+// beats the ask's other terms, and in part regardless.
 func (s *search) credit(t *term, worth, points float32) {
-	s.matched[t] = max(s.matched[t], worth)
-	points /= fullStrength
+	const scale = 1 << 16
+	s.matched[t.id] = max(s.matched[t.id], worth)
+	always, ifBest := uint64(points*extraWorth*scale), uint64(points*(1-extraWorth)*scale)
+	total, best := s.total, s.best
 	for _, p := range t.postings {
-		if !s.visible[p.entry] {
-			continue
-		}
-		earned, before := points*float32(p.strength), s.best[p.entry]
-		if before == 0 {
-			s.touched = append(s.touched, p.entry)
-		}
-		if earned > before {
-			s.best[p.entry], earned = earned, before
-		}
-		s.total[p.entry] += extraWorth * earned
+		before := best[p.entry]
+		after := max(before, uint32(ifBest*uint64(p.strength)/scale))
+		best[p.entry] = after
+		total[p.entry] += 1 + after - before + uint32(always*uint64(p.strength)/scale)
 	}
 }
 
@@ -150,22 +161,14 @@ func (s *search) scoreJoined(r *request) {
 		if !first.guess || !second.guess {
 			continue
 		}
-		joined := &ask{word: first.word + second.word, weight: spellingWorth}
-		if joined.stem = text.Stem(joined.word); r.byStem[joined.stem] == nil {
-			r.byStem[joined.stem] = joined
-			s.score(joined)
-			first.found, second.found = first.found || joined.found, second.found || joined.found
+		w := s.bySpelling[first.word+second.word]
+		if !s.seesWord(w) || w.term.stop {
+			continue
+		}
+		first.found, second.found = true, true
+		if stem := w.term.stem; r.byStem[stem] == nil {
+			r.byStem[stem] = &ask{stem: stem, weight: spellingWorth}
+			s.score(r.byStem[stem])
 		}
 	}
-}
-
-func (s *search) word(spelling string) *word {
-	if i, ok := s.position(spelling); ok {
-		return s.words[i]
-	}
-	return nil
-}
-
-func (s *search) position(spelling string) (int, bool) {
-	return slices.BinarySearchFunc(s.words, spelling, func(w *word, spelling string) int { return strings.Compare(w.text, spelling) })
 }

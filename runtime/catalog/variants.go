@@ -15,8 +15,8 @@ const (
 	// shortestPart is the fewest letters that are sought inside another word, or corrected.
 	shortestPart = 4
 	// mostVariants and mostScans bound the work of one word, and of one query.
-	mostVariants = 24
-	mostScans    = 16
+	mostVariants = 16
+	mostScans    = 12
 )
 
 // A variant is a term that may be what a word meant.
@@ -39,16 +39,19 @@ func (s *search) variants(a *ask, known bool) []variant {
 	long := utf8.RuneCountInString(a.word) >= shortestPart
 	if !known && long && s.scans < mostScans {
 		s.scans++
-		v.scan(synonyms == nil && related == nil && !text.Vague(a.stem))
+		if synonyms == nil && related == nil && !text.Vague(a.stem) {
+			v.slips()
+		}
+		v.compounds()
 	}
 	for _, stem := range synonyms {
 		v.add(s.terms[stem], synonymWorth)
 	}
-	if long {
-		v.affixes()
-	}
 	for _, stem := range related {
 		v.add(s.terms[stem], relatedWorth)
+	}
+	if long {
+		v.affixes()
 	}
 	return v.list
 }
@@ -57,66 +60,76 @@ func (v *variants) add(t *term, worth float32) {
 	if t == nil || t.stop || t.stem == v.stem || len(v.list) == mostVariants || slices.ContainsFunc(v.list, func(o variant) bool { return o.term == t }) {
 		return
 	}
-	if slices.ContainsFunc(t.postings, func(p posting) bool { return v.visible[p.entry] }) {
+	if slices.ContainsFunc(t.postings, func(p posting) bool { return v.sees(p.entry) }) {
 		v.list = append(v.list, variant{t, worth})
 	}
 }
 
-// addWord passes over a spelling that only hidden entries have, even if visible ones
-// have its stem.
 func (v *variants) addWord(w *word, worth float32) {
-	if w != nil && slices.ContainsFunc(w.entries, func(e int32) bool { return v.visible[e] }) {
+	if v.seesWord(w) {
 		v.add(w.term, worth)
 	}
 }
 
 // affixes finds "repository" for "repo", and "repo" for "repository".
 func (v *variants) affixes() {
-	prefix := v.ask.word
+	prefix := v.word
 	if utf8.RuneCountInString(v.stem) >= shortestPart {
 		prefix = v.stem
 	}
-	for i, _ := v.position(prefix); i < len(v.words) && strings.HasPrefix(v.words[i].text, prefix); i++ {
+	i, _ := slices.BinarySearchFunc(v.words, prefix, func(w *word, prefix string) int { return strings.Compare(w.text, prefix) })
+	for ; i < len(v.words) && len(v.list) < mostVariants && strings.HasPrefix(v.words[i].text, prefix); i++ {
 		v.addWord(v.words[i], longerWorth)
 	}
-	letters := []rune(v.ask.word)
-	for n := len(letters) - 1; n >= shortestPart; n-- {
-		v.addWord(v.search.word(string(letters[:n])), shorterWorth)
+	for end := range v.word {
+		if start := v.word[:end]; utf8.RuneCountInString(start) >= shortestPart {
+			v.addWord(v.bySpelling[start], shorterWorth)
+		}
 	}
 }
 
-// scan finds the words that end with this one or that it ends with, and those that
-// it may be a slip for.
-func (v *variants) scan(slips bool) {
-	typed := v.ask.word
-	letters, allowed := lettersOf(typed), 1
-	if utf8.RuneCountInString(typed) >= 2*shortestPart {
-		allowed = 2
+// compounds finds "stockscreener" for "screener", and the other way round.
+func (v *variants) compounds() {
+	for start := range v.word {
+		if end := v.word[start:]; utf8.RuneCountInString(end) >= shortestPart {
+			v.addWord(v.bySpelling[end], insideWorth)
+		}
 	}
-	for i, theirs := range v.letters {
-		missing, extra := bits.OnesCount64(uint64(letters&^theirs)), bits.OnesCount64(uint64(theirs&^letters))
-		if missing != 0 && extra != 0 && max(missing, extra) > allowed {
+	typed := outlineOf(v.word)
+	for i, theirs := range v.outlines {
+		// A word that begins with it is left to affixes.
+		if typed.letters&^theirs.letters == 0 && theirs.length > typed.length && strings.Index(v.words[i].text, v.word) > 0 {
+			v.addWord(v.words[i], insideWorth)
+		}
+	}
+}
+
+// slips finds the words that this one may be a typo for: one slip away or, if it is
+// long and begins rightly, two.
+func (v *variants) slips() {
+	typed := outlineOf(v.word)
+	for i, theirs := range v.outlines {
+		gap := int(typed.length) - int(theirs.length)
+		apart := bits.OnesCount32(typed.letters^theirs.letters) + max(gap, -gap)
+		if apart > 4 {
 			continue
 		}
-		w := v.words[i]
-		if slips && max(missing, extra) <= allowed {
-			if n := distance(typed, w.text, allowed); n <= allowed {
-				v.addWord(w, typoWorth/float32(max(n, 1)))
-				continue
-			}
+		allowed := 1
+		if typed.length >= 2*shortestPart && typed.first == theirs.first {
+			allowed = 2
 		}
-		if missing == 0 && strings.Contains(w.text, typed) || extra == 0 && len(w.text) >= shortestPart && strings.HasSuffix(typed, w.text) {
-			v.addWord(w, insideWorth)
+		if apart > 2*allowed || max(gap, -gap) > allowed {
+			continue
+		}
+		if n := distance(v.word, v.words[i].text); n <= allowed {
+			v.addWord(v.words[i], typoWorth/float32(max(n, 1)))
 		}
 	}
 }
 
-// distance counts the slips between two words, up to allowed. Swapping two
-// neighbouring letters is one slip.
-func distance(a, b string, allowed int) int {
-	if gap := utf8.RuneCountInString(a) - utf8.RuneCountInString(b); max(gap, -gap) > allowed {
-		return allowed + 1
-	}
+// distance counts the slips between two words. A lone swap of neighbouring letters is
+// one slip.
+func distance(a, b string) int {
 	n := levenshtein.ComputeDistance(a, b)
 	if n != 2 || len(a) != len(b) {
 		return n
@@ -134,13 +147,20 @@ func distance(a, b string, allowed int) int {
 	return n
 }
 
-// A letterSet has a bit for each letter of a word. It rules out most of the
-// vocabulary before any word is read.
-type letterSet uint64
+// An outline rules out most of the vocabulary before any word is read.
+type outline struct {
+	// letters has a bit for each letter. A slip changes two at most, and one if it
+	// changes the length.
+	letters       uint32
+	first, length uint16
+}
 
-func lettersOf(word string) (letters letterSet) {
+func outlineOf(word string) (o outline) {
 	for _, r := range word {
-		letters |= 1 << (r % 64)
+		if o.length++; o.length == 1 {
+			o.first = uint16(r)
+		}
+		o.letters |= 1 << (r % 32)
 	}
-	return letters
+	return o
 }
