@@ -187,7 +187,7 @@ function hostile() {
 
   async function staysText(page, selector) {
     await shows(page, selector, site.markup);
-    assert.equal(await page.locator("#injected, #zz, script").count(), 0);
+    assert.equal(await page.locator("#injected, .zz, script").count(), 0);
     assert.ok((await page.title()).includes(site.markup));
     assert.equal(await overflow(page), 0);
   }
@@ -220,7 +220,7 @@ function hostile() {
       await staysText(page, selector);
     }
     await page.goto(site.url + "discovery");
-    await shows(page, "#nothing", '<qq id="zz">');
+    await shows(page, "#nothing", '<qq class="zz">');
     await page.getByLabel("Try a search").fill("notes " + site.markup);
     await press(page, "Search");
     await staysText(page, ".hits");

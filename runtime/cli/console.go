@@ -50,14 +50,18 @@ func (s *session) serveConsole(flags consoleFlags) error {
 	if flags.operator.Subject == "" && len(flags.operator.Scopes) > 0 {
 		return errors.New("--scope needs --as")
 	}
-	listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", flags.address)
+	address, err := net.ResolveTCPAddr("tcp", flags.address)
+	if err != nil {
+		return err
+	}
+	if flags.development && !address.IP.IsLoopback() {
+		return fmt.Errorf("--dev lets operators call as anyone, so it needs a loopback address, not %s", flags.address)
+	}
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	if bound, ok := listener.Addr().(*net.TCPAddr); flags.development && (!ok || !bound.IP.IsLoopback()) {
-		return fmt.Errorf("--dev lets operators call as anyone, so it needs a loopback address, not %s", flags.address)
-	}
 	recorded := serverFlags{audit: []string{"table"}}
 	srv, err := s.server(recorded)
 	if err != nil {

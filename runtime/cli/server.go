@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"time"
 
@@ -119,6 +120,9 @@ func (s *session) record(config *server.Config, flags serverFlags) error {
 	}
 	auditors := []runtime.Auditor{audit.Watch(s.log)}
 	if sinks["log"] {
+		if !s.log.Enabled(s.ctx, slog.LevelInfo) {
+			return errors.New("--audit log writes at the info level, which the log leaves out; lower --log-level")
+		}
 		auditors = append(auditors, audit.Log(s.log))
 	}
 	if sinks["table"] {
