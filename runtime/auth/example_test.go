@@ -39,7 +39,7 @@ func Example() {
 	})
 	// snippet:end tokens
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	request := httptest.NewRequest(http.MethodPost, "/mcp", nil)

@@ -23,7 +23,7 @@ import (
 // [runtime.TierUnauthenticated] has 10.
 type Tiers map[string]int
 
-// Unlimited, as a tier's limit, admits every call.
+// Unlimited is the limit of a tier that admits every call.
 const Unlimited = -1
 
 // keysPerTier bounds memory. The key that is dropped, and so refilled, is the one

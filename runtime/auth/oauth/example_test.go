@@ -3,7 +3,6 @@ package oauth_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 
@@ -22,11 +21,11 @@ func Example() {
 
 	verifier, err := oauth.New(context.Background(), oauth.Config{Issuer: web.URL, Resource: "https://example.com/mcp"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	srv, err := server.New(server.Config{Name: "helpdesk"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	mux := srv.Mux(verifier.Authenticate)
 	verifier.Mount(mux)

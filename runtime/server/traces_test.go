@@ -1,0 +1,40 @@
+package server_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/server"
+)
+
+func TestStoredTracesTellFaultsApart(t *testing.T) {
+	traces, err := audit.OpenTraces(t.Context(), testdb.SQLite.Open(t), audit.TraceOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { equal(t, traces.Close(context.Background()), nil) })
+	srv, err := server.New(server.Config{Name: "test", Catalog: shop(), Discovery: traces})
+	equal(t, err, nil)
+
+	for want, run := range map[audit.Verdict]struct{ query, call string }{
+		audit.VerdictFound:            {"parcel", `{"name":"track_parcel"}`},
+		audit.VerdictBadRanking:       {"customers", `{"name":"track_parcel"}`},
+		audit.VerdictVagueDescription: {"parcel", `{"name":"track_parcel","arguments":{"id":"x"}}`},
+		audit.VerdictIgnored:          {"parcel", ""},
+		audit.VerdictNothingFound:     {"zzyzx", ""},
+	} {
+		agent := policy.Caller{Subject: string(want)}
+		search(t, srv, agent, `{"query":"`+run.query+`"}`)
+		if run.call != "" {
+			mustInvoke(t, srv, agent, "execute_tools", callsOf(run.call))
+		}
+		equal(t, traces.Flush(t.Context()), nil)
+		runs, _, err := traces.Runs(t.Context(), audit.RunFilter{Subject: agent.Subject}, audit.Page{})
+		if err != nil || len(runs) != 1 || runs[0].Verdict != want {
+			t.Errorf("want one run that is %s, got %+v, %v", want, runs, err)
+		}
+	}
+}
