@@ -1,0 +1,55 @@
+GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+
+.PHONY: help demo console test test-interop test-browser generate verify lint api record-api bench soak dist
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 14
+
+demo: ## Generate the helpdesk's tools, and question them through a real MCP client
+	go generate ./examples/helpdesk/...
+	@go run ./examples/helpdesk/demo
+
+console: ## Open the helpdesk's web console
+	@go run ./examples/helpdesk/console
+
+test: ## Run the Go tests; TESTFLAGS=-race adds the race detector
+	go test -timeout 20m $(TESTFLAGS) ./...
+	@[ -n "$$AGENTKIT_TEST_POSTGRES" ] || echo "Skipped the PostgreSQL tests: AGENTKIT_TEST_POSTGRES is not set."
+	@[ -n "$$AGENTKIT_TEST_MARIADB" ] || echo "Skipped the MariaDB tests: AGENTKIT_TEST_MARIADB is not set."
+	@[ -n "$$AGENTKIT_TEST_REDIS" ] || echo "Skipped the Redis tests: AGENTKIT_TEST_REDIS is not set."
+
+test-interop: ## Check against other people's clients, servers and OIDC provider (needs Node 22)
+	interop/mcp/run
+	interop/oidc/run
+	interop/gateway/run
+	go -C interop/mcpgo test ./...
+
+test-browser: ## Drive the console in headless Chromium (needs Node and Chromium)
+	interop/browser/run
+
+generate: ## Regenerate every committed tools package
+	go tool agentkit generate ./...
+
+verify: ## Fail if a committed tools package is stale
+	go tool agentkit verify ./...
+
+lint: ## Run go vet and golangci-lint
+	go vet -tags interop ./...
+	go -C interop/mcpgo vet ./...
+	$(GOLANGCI_LINT) run --build-tags interop ./...
+	cd interop/mcpgo && $(GOLANGCI_LINT) run --config ../../.golangci.yml ./...
+
+api: ## Fail if the API has changed incompatibly since the release
+	internal/api/run
+
+record-api: ## Record the API of a new release
+	internal/api/run record
+
+bench: ## Compare speed with MCP Toolbox and redraw the chart (needs PostgreSQL and npm)
+	go run ./internal/bench $(BENCHFLAGS)
+
+soak: ## Run two replicas under load and faults (needs PostgreSQL's and Redis's programs)
+	go run ./internal/soak $(SOAKFLAGS)
+
+dist: ## Pack the last commit as a module proxy in dist/
+	go run ./internal/dist
