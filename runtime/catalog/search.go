@@ -127,23 +127,25 @@ func (s *search) score(a *ask) {
 	a.found, s.ceiling = true, s.ceiling+a.weight*a.rarity
 	clear(s.best)
 	if count > 0 {
-		s.credit(own, 1, a.weight*a.rarity)
+		s.credit(own, 1, a.weight, a.rarity)
 	}
 	for _, v := range variants {
 		if n, shared := s.count(v.term); shared {
 			s.everything = true
 		} else {
 			// A rare stand-in for a common word says no more than that word does.
-			s.credit(v.term, v.worth, v.worth*a.weight*s.rarity(max(n, count)))
+			s.credit(v.term, v.worth, a.weight, s.rarity(max(n, count)))
 		}
 	}
 }
 
 // credit gives each entry of a term its share of the points: in full as far as that
 // beats the ask's other terms, and in part regardless.
-func (s *search) credit(t *term, worth, points float32) {
+func (s *search) credit(t *term, worth, weight, rarity float32) {
 	const scale = 1 << 16
-	s.matched[t.id] = max(s.matched[t.id], worth)
+	// A term that most entries have says little about a name that consists of it.
+	s.matched[t.id] = max(s.matched[t.id], worth*min(rarity, 1))
+	points := worth * weight * rarity
 	always, ifBest := uint64(points*extraWorth*scale), uint64(points*(1-extraWorth)*scale)
 	total, best := s.total, s.best
 	for _, p := range t.postings {

@@ -35,20 +35,17 @@ type variants struct {
 // variants looks further afield for a word that no visible entry has.
 func (s *search) variants(a *ask, known bool) []variant {
 	v := &variants{search: s, ask: a}
-	synonyms, related := text.Synonyms(a.stem), text.Related(a.stem)
+	synonyms := text.Synonyms(a.stem)
 	long := utf8.RuneCountInString(a.word) >= shortestPart
 	if !known && long && s.scans < mostScans {
 		s.scans++
-		if synonyms == nil && related == nil && !text.Vague(a.stem) {
+		if synonyms == nil && !text.Vague(a.stem) {
 			v.slips()
 		}
 		v.compounds()
 	}
 	for _, stem := range synonyms {
 		v.add(s.terms[stem], synonymWorth)
-	}
-	for _, stem := range related {
-		v.add(s.terms[stem], relatedWorth)
 	}
 	if long {
 		v.affixes()

@@ -32,7 +32,7 @@ var weights = [fields]weight{
 	inName:          {3, 3, 0.5},
 	inNamespace:     {1.5, 2, 0.5},
 	inKeywords:      {3, 3, 0.2},
-	inSummary:       {1.5, 10, 0.5},
+	inSummary:       {1.5, 10, 0.2},
 	inDescription:   {0.7, 15, 0.5},
 	inParameter:     {1, 6, 0.5},
 	inEnum:          {0.7, 8, 0.5},
@@ -59,11 +59,10 @@ const (
 	typoWorth    = 0.6
 	longerWorth  = 0.6
 	synonymWorth = 0.5
-	relatedWorth = 0.45
 	shorterWorth = 0.4
 	insideWorth  = 0.4
 	// extraWorth scales all but the best of one word's matches in a document.
-	extraWorth = 0.2
+	extraWorth = 0.5
 )
 
 // What a closer look adds to a score.

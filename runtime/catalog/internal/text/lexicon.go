@@ -16,9 +16,6 @@ func Vague(stem string) bool { return vagueStems()[stem] }
 // Synonyms returns the stems that can stand for a stem.
 func Synonyms(stem string) []string { return synonyms()[stem] }
 
-// Related returns the stems that belong to the same subject as a stem.
-func Related(stem string) []string { return related()[stem] }
-
 var stopWords = set(strings.Fields(`
 	a an the this that these those some any each every such both either other another
 	i me my mine myself we us our ours you your yours he him his she her it its itself they them their
@@ -32,26 +29,22 @@ var stopWords = set(strings.Fields(`
 	и в во на с со к по о об от из у за для а но или ли бы же что как это мне я мы вы мой пожалуйста
 `))
 
+// vagueStems are light verbs, quantifiers, pronouns, particles, and the words for a
+// request itself. Unlike stop words, they can be what a tool is named for.
 var vagueStems = sync.OnceValue(func() map[string]bool {
 	return set(stems(`
-	help assist provide give tell know let try able possible way use using make take go come look see
-	interested wondering curious appreciate looking consider considering include including regarding related based
-	information info detail detailed specific specifically particular certain various different comprehensive
-	good great best better top most more much many few really well new available relevant suitable preferably
-	thing something anything someone one ones all only out up not no now currently recently around between
-	tool plugin app service
+	make take give go come let use try see look know tell
+	all more most much many few only no not
+	thing something anything someone one
+	out up now around between
+	help provide information tool
 	`))
 })
 
-var (
-	//go:embed synonyms.txt
-	synonymLines string
-	//go:embed subjects.txt
-	subjectLines string
+//go:embed synonyms.txt
+var synonymLines string
 
-	synonyms = sync.OnceValue(func() map[string][]string { return readGroups(synonymLines) })
-	related  = sync.OnceValue(func() map[string][]string { return readGroups(subjectLines) })
-)
+var synonyms = sync.OnceValue(func() map[string][]string { return readGroups(synonymLines) })
 
 // readGroups reads lines of words. In "a b c" each word leads to the others. In
 // "a b: c d" each leads to a and b.
