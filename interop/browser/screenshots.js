@@ -35,7 +35,7 @@ const scenes = {
 };
 
 const everything = process.argv[2];
-const folder = everything || fileURLToPath(new URL("../../docs/images", import.meta.url));
+const folder = everything || fileURLToPath(new URL("../../docs/img", import.meta.url));
 await mkdir(folder, { recursive: true });
 const browser = await launch();
 const desk = await startHelpdesk();

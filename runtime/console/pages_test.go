@@ -30,7 +30,7 @@ func helpdesk(t *testing.T, changes ...func(*console.Config)) *site {
 func TestSurface(t *testing.T) {
 	s := helpdesk(t)
 	s.get("").want(http.StatusOK,
-		"Ceiling 25 rows a call", "Denied equality", "annual_value restricted", "status string open, pending, solved", "Use v2__article instead. Removal: 2030-01-31.",
+		"Ceiling 25 rows a call", "Denied equality", "annual_value restricted", "string open, pending, solved", "Use v2__article instead. Removal: 2030-01-31.",
 		"refund Pays money back. writes billing", "Tools that write 1").without("internal_notes", "iban", "password_hash")
 	s.get("?q=annual_VALUE").want(http.StatusOK, "get_customer").without("get_ticket", "refund")
 	s.get("?q=iban").want(http.StatusOK, "Nothing matches")

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentkit/agentkit/examples/internal/sample"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit"
 )
@@ -17,7 +18,7 @@ func TestEveryTaskEndsAsItsStoryIntends(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &week{desk: d, clock: time.Now()}
+	w := &week{desk: d, dice: sample.NewDice(1), clock: time.Now()}
 	srv, caller, err := w.connect(ctx, d.config, "alice", "test")
 	if err != nil {
 		t.Fatal(err)
