@@ -60,6 +60,23 @@ func ExampleFunc() {
 	// error: the arguments cannot have the key "ordr"; did you mean "order"? valid keys: order, reason
 }
 
+func ExampleTool_VisibleTo() {
+	// snippet:start visible
+	payroll := runtime.Tool{
+		Name:     "run_payroll",
+		Requires: []string{"payroll:write"},
+		Visible:  func(caller policy.Caller) bool { return caller.Claims["department"] == "finance" },
+	}
+	// snippet:end visible
+	for _, department := range []string{"finance", "sales"} {
+		caller := policy.Caller{Subject: "alice", Scopes: []string{"payroll:write"}, Claims: map[string]any{"department": department}}
+		fmt.Println(department, payroll.VisibleTo(caller))
+	}
+	// Output:
+	// finance true
+	// sales false
+}
+
 type funcNote struct {
 	Text string `json:"text,omitempty"`
 }

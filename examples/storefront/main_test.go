@@ -105,13 +105,13 @@ func (s shop) batch(t *testing.T) {
 	}](t, s.carol, "execute_tools", `{"calls":[
 		{"id":"a","name":"helpdesk__list_tickets","arguments":{"filter":{"status":"open"},"include":["customer"]}},
 		{"id":"b","name":"list_customers","arguments":{"filter":{"helpdesk_customer_id":{"in":{"$ref":"a.rows[*].customer_id"}}}}},
-		{"id":"c","name":"list_orders","arguments":{"filter":{"status":"paid","customer_id":{"in":{"$ref":"b.rows[*].id"}}}}}]}`).Results
+		{"id":"c","name":"list_orders","arguments":{"filter":{"status":["paid","shipped"],"customer_id":{"in":{"$ref":"b.rows[*].id"}}}}}]}`).Results
 	var names []string
 	for _, ticket := range got[0].Result.Rows {
 		names = append(names, ticket.Customer.Name)
 	}
 	var want, orders []uint
-	must(t, s.db.Raw("SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.status = 'paid' AND c.name IN ? ORDER BY 1", names).Scan(&want).Error)
+	must(t, s.db.Raw("SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.status IN ('paid', 'shipped') AND c.name IN ? ORDER BY 1", names).Scan(&want).Error)
 	for _, order := range got[2].Result.Rows {
 		orders = append(orders, order.ID)
 	}

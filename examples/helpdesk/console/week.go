@@ -105,7 +105,7 @@ func (w *week) work(ctx context.Context, config server.Config, r regular, now ti
 			w.clock = start.Add(w.dice.Span(0, slot/2))
 			for _, call := range sample.Favour(w.dice, r.tasks...) {
 				w.call(ctx, srv, caller, call, w.dice.Between(1, 60))
-				w.clock = w.clock.Add(w.dice.Span(2*time.Second, 20*time.Second))
+				w.clock = w.clock.Add(time.Duration(w.dice.Between(2, 20)) * time.Second)
 			}
 		}
 	}
