@@ -21,6 +21,8 @@ type Stored struct {
 	MayBeNull bool
 	// Wide is true for a VARCHAR of more than 255 characters.
 	Wide bool
+	// Charset and Collation are known only of MariaDB's text.
+	Charset, Collation string
 	// Float32 is true if the Go field keeps fewer digits than a float64.
 	Float32 bool
 	// Wall is the zone in which the driver reads a time that is stored without one.
@@ -103,6 +105,10 @@ func (c *Column) onPostgres() {
 
 const mysqlDecimal = "DECIMAL(65,30)"
 
+func utf8mb4(expr string) string { return "CONVERT(" + expr + " USING utf8mb4)" }
+
+func (c *Column) narrow() bool { return c.Charset != "" && c.Charset != "utf8mb4" }
+
 func (c *Column) onMySQL() {
 	switch {
 	case c.Field.Kind == resource.Decimal:
@@ -110,7 +116,10 @@ func (c *Column) onMySQL() {
 	case c.Type == "FLOAT":
 		c.Float32, c.Position = true, c.Ref+"+0e0" // as text, a FLOAT has six digits
 	case c.textual():
-		c.exact, c.exactPlace = cast("CONVERT("+c.Ref+" USING utf8mb4)", "BINARY"), cast(Var, "BINARY")
+		c.exact, c.exactPlace = cast(utf8mb4(c.Ref), "BINARY"), cast(Var, "BINARY")
+		if c.narrow() { // or a character that the column cannot hold is an error
+			c.place = "CONVERT(" + Var + " USING " + c.Charset + ") COLLATE " + c.Collation
+		}
 	}
 	// A sort follows an ENUM's declared order and reads only the start of long
 	// text, while comparisons do neither. Paging needs the two to agree.
@@ -126,7 +135,10 @@ func (c *Column) onMySQL() {
 func (c *Column) onSQLite() {
 	switch {
 	case c.Field.Kind == resource.Decimal:
-		c.asDecimal("NUMERIC")
+		// Text keeps digits that a comparison of numbers drops.
+		if c.asDecimal("NUMERIC"); c.textual() {
+			c.exact, c.exactPlace = "iif(instr("+c.Ref+",'.'),rtrim(rtrim("+c.Ref+",'0'),'.'),"+c.Ref+")", Var
+		}
 	case c.isDate():
 		c.compared = "unixepoch(substr(" + c.Ref + ",1,10))"
 	case c.Field.Kind == resource.Time:

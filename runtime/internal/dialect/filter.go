@@ -140,10 +140,10 @@ func (c *Column) zeroVersus(v value.Value) int {
 func Among(s *SQL, columns []*Column, tuples [][]driver.Value) {
 	s.Write("(")
 	if len(columns) == 1 {
-		list(s, columns[0].Ref, len(tuples), func(i int) { s.Bind(columns[0].place, tuples[i][0]) })
+		list(s, columns[0].Ref, len(tuples), func(i int) { columns[0].bind(s, tuples[i][0]) })
 	} else {
 		s.Join(len(tuples), " OR ", func(i int) {
-			s.Join(len(columns), " AND ", func(j int) { s.Write(columns[j].Ref, " = ").Bind(columns[j].place, tuples[i][j]) })
+			s.Join(len(columns), " AND ", func(j int) { columns[j].bind(s.Write(columns[j].Ref, " = "), tuples[i][j]) })
 		})
 	}
 	s.Write(")")

@@ -31,8 +31,8 @@ func (d Dialect) FullText(table string, columns []string, quote func(string) str
 // IndexName returns a name that is short enough for every database.
 func IndexName(table, purpose string, columns []string) string {
 	sum := sha256.Sum256([]byte(table + "\x00" + strings.Join(columns, "\x00")))
-	bare := table[strings.LastIndexByte(table, '.')+1:]
-	return fmt.Sprintf("%s_%s_%x", strings.ToValidUTF8(bare[:min(len(bare), 40)], ""), purpose, sum[:4])
+	name := bare(table)
+	return fmt.Sprintf("%s_%s_%x", strings.ToValidUTF8(name[:min(len(name), 40)], ""), purpose, sum[:4])
 }
 
 func (f *FullText) list(prefix string) string { return prefix + strings.Join(f.columns, ", "+prefix) }
@@ -94,7 +94,7 @@ func (f *FullText) Exists(db *gorm.DB) (exists bool, err error) {
 		// The name holds the table's, and a table in another database is named with it.
 		database, _, qualified := strings.Cut(f.table, ".")
 		db = db.Raw(`SELECT count(*) > 0 FROM information_schema.statistics
-			WHERE table_schema = IF(?, ?, DATABASE()) AND index_name = ?`, qualified, database, f.name)
+			WHERE `+inDatabase+` AND index_name = ?`, qualified, database, f.name)
 	case SQLite:
 		// A migration that rebuilds the table drops its triggers.
 		db = db.Raw("SELECT count(*) = 4 FROM sqlite_master WHERE name IN ?",

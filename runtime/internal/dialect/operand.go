@@ -2,7 +2,10 @@ package dialect
 
 import (
 	"context"
+	"database/sql/driver"
+	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,7 +30,39 @@ type bound struct {
 
 func (b bound) past() bool { return b.place == "" }
 
-func (c *Column) at(v any) bound { return bound{c.place, v} }
+func (c *Column) at(v any) bound {
+	if text, ok := v.(string); ok && c.dialect == MySQL && c.Field.Kind == resource.Decimal {
+		return bound{cast(Var, fmt.Sprintf("DECIMAL(%d,%d)", mysqlDigits, max(mysqlPlaces(text), 0))), v}
+	}
+	return bound{c.place, v}
+}
+
+// bind appends a value that the column is compared with.
+func (c *Column) bind(s *SQL, v driver.Value) { s.Bind(c.at(v).place, v) }
+
+// MariaDB's decimals have at most this many digits.
+const mysqlDigits = 65
+
+// mysqlPlaces returns how many places fit beside a number's whole part.
+func mysqlPlaces(number string) int {
+	whole, _, _ := strings.Cut(strings.TrimPrefix(number, "-"), ".")
+	return min(mysqlDigits-len(whole), 30)
+}
+
+// mysqlDecimal makes an empty range of a number that a cast would round.
+func (c *Column) mysqlDecimal(v value.Value) operand {
+	d, _ := v.Decimal()
+	var next bound
+	switch places := int32(mysqlPlaces(v.Text())); {
+	case places >= 0 && d.RoundCeil(places).Equal(d):
+		return operand{from: c.at(v.Text())}
+	case places >= 0:
+		next = c.at(d.RoundCeil(places).String())
+	case d.IsNegative():
+		next = c.at("-" + strings.Repeat("9", mysqlDigits))
+	}
+	return operand{from: next, until: next, ranged: true}
+}
 
 // operand returns false if the column cannot hold the value.
 func (c *Column) operand(ctx context.Context, v value.Value) (operand, bool, error) {
@@ -44,6 +79,8 @@ func (c *Column) operand(ctx context.Context, v value.Value) (operand, bool, err
 		return operand{from: c.at(v.Bool())}, true, nil
 	case v.Form() != value.Text:
 		return operand{from: c.integer(v)}, true, nil
+	case c.dialect == MySQL && c.Field.Kind == resource.Decimal:
+		return c.mysqlDecimal(v), true, nil
 	case c.dialect == Postgres && c.Type == "UUID":
 		id, err := uuid.Parse(v.Text())
 		return operand{from: c.at(v.Text())}, err == nil && id.String() == v.Text(), nil
@@ -59,20 +96,26 @@ func (c *Column) integer(v value.Value) bound {
 	return bound{cast(Var, as), v.String()}
 }
 
+// pastFloat32 is the number that would follow the largest float32.
+const pastFloat32 = 0x1p128
+
 func (c *Column) float(x float64) (operand, bool) {
-	narrow := float32(x)
 	switch {
 	case math.IsNaN(x):
 		return operand{from: c.at(x)}, c.dialect == Postgres
-	case math.IsInf(x, 0) && c.dialect == MySQL:
-		return operand{from: c.at(math.Copysign(math.MaxFloat64, x))}, true
-	case !c.Float32 || math.Abs(x) >= math.MaxFloat32:
+	case math.IsInf(x, 1) && c.dialect == MySQL: // which holds no infinity
+		return operand{ranged: true}, true
+	case math.IsInf(x, -1) && c.dialect == MySQL:
+		return operand{from: c.at(-math.MaxFloat64), until: c.at(-math.MaxFloat64), ranged: true}, true
+	case !c.Float32 || math.Abs(x) >= (math.MaxFloat32+pastFloat32)/2:
 		return operand{from: c.at(x)}, true
 	}
-	halfway := func(towards float32) bound {
-		return c.at((float64(narrow) + float64(math.Nextafter32(narrow, towards))) / 2)
+	narrow := float32(min(max(x, -math.MaxFloat32), math.MaxFloat32))
+	halfway := func(sign int) bound {
+		next := float64(math.Nextafter32(narrow, float32(math.Inf(sign))))
+		return c.at((float64(narrow) + min(max(next, -pastFloat32), pastFloat32)) / 2)
 	}
-	return operand{from: halfway(-math.MaxFloat32), until: halfway(math.MaxFloat32), ranged: true}, true
+	return operand{from: halfway(-1), until: halfway(1), ranged: true}, true
 }
 
 const day = 24 * time.Hour
@@ -97,6 +140,12 @@ func (c *Column) instant(t time.Time) bound {
 	unit := c.unit()
 	t = t.Add(unit - 1).Truncate(unit).UTC()
 	if c.Field.Kind == resource.Int {
+		// A number beyond the years 1 to 9999 prints as the first or last time in them.
+		if t.Year() > 9999 {
+			return bound{}
+		} else if !t.After(time.Time{}) {
+			return c.at(int64(math.MinInt64))
+		}
 		nanos := decimal.New(t.Unix(), 9).Add(decimal.NewFromInt(int64(t.Nanosecond())))
 		return c.integer(value.OfWhole(nanos.Div(decimal.NewFromInt(int64(unit)))))
 	}

@@ -90,13 +90,13 @@ func (o Order) after(s *SQL, position []driver.Value, withNulls bool) {
 		o[1:].after(s.Write(k.Order, " IS NULL AND "), position[1:], true)
 		withNulls = false
 	case len(o) == 1:
-		s.Write(k.Order, beyond, " ").Bind(k.place, position[0])
+		k.bind(s.Write(k.Order, beyond, " "), position[0])
 	case o.comparesAsRow():
 		s.Write("(").Join(len(o), ",", func(i int) { s.Write(o[i].Order) })
-		s.Write(")", beyond, " (").Join(len(o), ",", func(i int) { s.Bind(o[i].place, position[i]) }).Write(")")
+		s.Write(")", beyond, " (").Join(len(o), ",", func(i int) { o[i].bind(s, position[i]) }).Write(")")
 	default:
-		s.Write(k.Order, beyond, "= ").Bind(k.place, position[0])
-		s.Write(" AND (", k.Order, beyond, " ").Bind(k.place, position[0])
+		k.bind(s.Write(k.Order, beyond, "= "), position[0])
+		k.bind(s.Write(" AND (", k.Order, beyond, " "), position[0])
 		o[1:].after(s.Write(" OR "), position[1:], true)
 		s.Write(")")
 	}
@@ -123,7 +123,7 @@ func (o Order) At(s *SQL, columns []*Column, position []driver.Value) {
 		case position[i] == nil:
 			s.And().Write(k.Order, " IS NULL")
 		default:
-			s.And().Write(k.Order, " = ").Bind(k.place, position[i])
+			k.bind(s.And().Write(k.Order, " = "), position[i])
 		}
 	}
 }

@@ -44,7 +44,9 @@ func (q Search) like(s *SQL, text string) {
 	pattern := "%" + likeEscaper.Replace(text) + "%"
 	s.Write("(").Join(len(q.Columns), " OR ", func(i int) {
 		switch c := q.Columns[i]; {
-		case c.dialect != Postgres:
+		case c.dialect == MySQL:
+			s.Write(c.searched(text), " LIKE ")
+		case c.dialect == SQLite:
 			s.Write(c.Ref, " LIKE ")
 		case c.textual():
 			s.Write(c.Ref, " ILIKE ")
@@ -53,6 +55,18 @@ func (q Search) like(s *SQL, text string) {
 		}
 		s.Bind(Var+" ESCAPE '!'", pattern)
 	}).Write(")")
+}
+
+// searched returns a MariaDB column in a collation that suits the text. The usual
+// one takes all emoji for the same, and others heed case or lack characters.
+func (c *Column) searched(text string) string {
+	switch {
+	case strings.ContainsFunc(text, func(r rune) bool { return r > 0xFFFF }) && strings.ToLower(text) == strings.ToUpper(text):
+		return utf8mb4(c.Ref) + " COLLATE utf8mb4_bin"
+	case c.narrow(), c.Collation != "" && !strings.HasSuffix(c.Collation, "_ci"):
+		return utf8mb4(c.Ref) + " COLLATE utf8mb4_general_ci"
+	}
+	return c.Ref
 }
 
 // indexable returns what the index can find of a term, and whether that is all.

@@ -73,6 +73,7 @@ func (t *Table) Value(field int, record Record) value.Value {
 
 type found struct {
 	types map[string]*sql.ColumnType
+	texts map[string]dialect.Text
 	wall  *time.Location
 }
 
@@ -100,7 +101,8 @@ func (m *Model) probe(s Session) (found, error) {
 			}
 		}
 	}
-	return f, nil
+	f.texts, err = m.Dialect.Texts(s.ctx, stmt.ConnPool, m.Schema.Table, stmt.Table)
+	return f, err
 }
 
 func columnTypes(rows *sql.Rows, err error) ([]*sql.ColumnType, error) {
@@ -154,6 +156,9 @@ func (t *Table) column(f *schema.Field, found found) *dialect.Column {
 		if _, naive := t.Dialect.Naive(stored.Type); naive {
 			stored.Wall = found.wall
 		}
+	}
+	if text, ok := found.texts[strings.ToLower(f.DBName)]; ok {
+		stored.Wide, stored.Charset, stored.Collation = !f.PrimaryKey && text.Width > 255, text.Charset, text.Collation
 	}
 	i := t.Exposes(f)
 	if i < 0 {
