@@ -1,4 +1,6 @@
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+# These have their own go.mod, to keep their dependencies out of ours.
+MODULES = interop/casbin interop/mcpgo
 
 .PHONY: help demo console test test-interop test-browser generate verify lint api record-api bench soak dist
 
@@ -22,7 +24,7 @@ test-interop: ## Check against other people's clients, servers and OIDC provider
 	interop/mcp/run
 	interop/oidc/run
 	interop/gateway/run
-	go -C interop/mcpgo test ./...
+	for m in $(MODULES); do go -C $$m test ./... || exit; done
 
 test-browser: ## Drive the console in headless Chromium (needs Node and Chromium)
 	interop/browser/run
@@ -35,9 +37,8 @@ verify: ## Fail if a committed tools package is stale
 
 lint: ## Run go vet and golangci-lint
 	go vet -tags interop ./...
-	go -C interop/mcpgo vet ./...
 	$(GOLANGCI_LINT) run --build-tags interop ./...
-	cd interop/mcpgo && $(GOLANGCI_LINT) run --config ../../.golangci.yml ./...
+	for m in $(MODULES); do (cd $$m && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done
 
 api: ## Fail if the API has changed incompatibly since the release
 	internal/api/run

@@ -201,7 +201,7 @@ func (a *access) counts(ability resource.Ability, r *arguments.Request) bool {
 	case resource.DeniedAlways:
 		return !lookup
 	}
-	defaultOrder := ability == resource.Aggregate || r.Sort == nil || slices.Equal(r.Sort, a.source.order)
+	defaultOrder := ability == resource.Aggregate || r.Sort == nil || slices.Equal(a.order(r.Sort), a.order(nil))
 	return !lookup && defaultOrder && r.Query == nil && !slices.ContainsFunc(r.Filter, func(c arguments.Condition) bool { return !c.Equality() })
 }
 

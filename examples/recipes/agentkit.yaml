@@ -1,0 +1,2 @@
+version: 1
+expose: [Note, Invoice, Employee, Task, Document, Reading]

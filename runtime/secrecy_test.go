@@ -1,0 +1,194 @@
+package runtime_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/policy"
+	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+)
+
+const marker = "hushhush"
+
+// A world is a database's contents. Worlds with one seed agree on what Checked may see.
+type world struct {
+	items  []Item
+	people []Person
+	parts  []Part
+	tags   []Tag
+	labels []Label
+	links  [][2]int
+}
+
+// newWorld draws what Checked may see from open, and all else from hidden. With
+// sameRefused, refused records in scope keep the values that queries can use.
+func newWorld(open, hidden dice, sameRefused bool) (w world) {
+	const n = 40
+	// draw picks the dice of the next record, and its guard.
+	draw := func() (dice, Guard, string) {
+		secret := fmt.Sprint(marker, hidden.Int())
+		switch visible := open.IntN(3); {
+		case visible > 0:
+			return open, Guard{OrgID: 1, Marker: secret}, ""
+		case sameRefused && open.IntN(2) == 0:
+			return open, Guard{OrgID: 1, Refused: true, Marker: secret}, marker
+		case sameRefused || hidden.IntN(2) == 0:
+			return hidden, Guard{OrgID: 2, Refused: hidden.IntN(2) == 0, Marker: secret}, secret
+		}
+		return hidden, Guard{OrgID: 1, Refused: true, Marker: secret}, secret
+	}
+	for id := uint(1); id <= n; id++ {
+		d, guard, secret := draw()
+		item := d.item()
+		item.ID, item.Guard, item.OwnerID, item.Salary = id, guard, maybe(d, 1+d.UintN(n)), hidden.IntN(1000)
+		if secret != "" {
+			item.Note = new(pick(d, vocabulary...) + " " + secret)
+		}
+		w.items = append(w.items, item)
+		d, guard, secret = draw()
+		w.people = append(w.people, Person{ID: id, Guard: guard, Login: fmt.Sprint("p", id), Name: pick(d, "ann", "bo") + secret, BossID: maybe(d, 1+d.UintN(n))})
+		d, guard, secret = draw()
+		w.parts = append(w.parts, Part{Model: gorm.Model{ID: id}, Guard: guard, ItemID: 1 + d.UintN(6), Name: "part" + secret, Rank: maybe(d, d.IntN(3))})
+		d, guard, secret = draw()
+		w.tags, w.links = append(w.tags, Tag{ID: id, Guard: guard, Name: "tag" + secret}), append(w.links, [2]int{1 + d.IntN(8), int(id)})
+		d, guard, secret = draw()
+		w.labels = append(w.labels, Label{ID: id, Guard: guard, HolderID: 1 + d.UintN(n/2), HolderType: "items", Text: fmt.Sprint(id, secret)})
+	}
+	return w
+}
+
+func (w world) load(t *testing.T, e testdb.Engine) *kit {
+	k := newKit(t, e.Open(t))
+	for _, records := range []any{w.items, w.people, w.parts, w.tags, w.labels} {
+		k.create(records)
+	}
+	for _, link := range w.links {
+		k.exec("INSERT INTO item_tags VALUES (?, ?)", link[0], link[1])
+	}
+	return k
+}
+
+// probe returns a call of any kind, valid or not.
+func (d dice) probe() (tool, args string) {
+	include, limit := `"include":`+quote(some(d, 0, 2, []string{"owner", "parts", "tags", "label"})), `"limit":`+quote(pick(d, 2, 5, 50))
+	words := `"query":` + quote(pick(d, append([]string{"fox OR " + marker, marker}, vocabulary...)...))
+	q := d.question(false, time.UTC)
+	switch d.IntN(11) {
+	case 0:
+		return "get_item", fmt.Sprintf(`{"id":%d,%s}`, d.IntN(45), include)
+	case 1:
+		return "get_person", fmt.Sprintf(`{"login":"p%d","include":"boss"}`, d.IntN(45))
+	case 2:
+		return "list_people", fmt.Sprintf(`{"filter":{"name":%q},"include":"boss",%s}`, pick(d, "ann", "bo", "bo"+marker), limit)
+	case 3:
+		return "list_quiets", fmt.Sprintf(`{"filter":{"status":%q},%s}`, pick(d, "open", "closed"), limit)
+	case 4:
+		return "search_indexed", "{" + words + "," + limit + "}"
+	case 5:
+		return "list_louds", fmt.Sprintf(`{"filter":{"score":{"gt":%d}},"sort":%q,%s}`, d.IntN(3), pick(d, "score", "-score"), limit)
+	case 6:
+		tool, q.args = "aggregate_items", append(q.args, `"group_by":`+quote(some(d, 0, 2, []string{"status", "title", "due_at"})), `"metrics":["count","max_big","sum_price"]`)
+	case 7:
+		tool, q.args = "search_items", append(q.args, words, limit, include)
+	case 8:
+		tool, q.args = "list_items", append(q.args, pick(d, `"sort":"marker"`, `"sort":"salary"`, `"fields":"org_id"`, `"include":"guard"`))
+	default:
+		tool, q.args = "list_items", append(q.args, `"sort":`+quote(d.sort(sortable)), limit, include)
+	}
+	return tool, q.String()
+}
+
+var cursorIn = regexp.MustCompile(`"next_cursor":"([^"]*)"`)
+
+// transcript is all that Checked learns from every page of a call. Of a cursor,
+// that is its length.
+func (k *kit) transcript(tool, args string) string {
+	var pages []string
+	for next := args; ; {
+		page, err := k.try(Checked, tool, next)
+		if err != nil {
+			return "error: " + err.Error()
+		}
+		found := cursorIn.FindStringSubmatch(page)
+		if found == nil {
+			return strings.Join(append(pages, page), "\n")
+		}
+		sealed, err := base64.RawURLEncoding.DecodeString(found[1])
+		if must(k, err); strings.Contains(string(sealed), marker) {
+			k.Fatalf("the cursor of %s %s is readable", tool, args)
+		}
+		pages, next = append(pages, strings.Replace(page, found[1], fmt.Sprint(len(sealed)), 1)), withCursor(args, found[1])
+	}
+}
+
+var counts = regexp.MustCompile(`"denied":\d+`)
+
+// compareWorlds wants the same answers, once revealed has taken out what may differ.
+func compareWorlds(t *testing.T, sameRefused bool, revealed func(string) string) {
+	t.Parallel()
+	for _, engine := range testdb.Engines {
+		t.Run(string(engine), func(t *testing.T) {
+			a, b := newWorld(newDice(3), newDice(4), sameRefused).load(t, engine), newWorld(newDice(3), newDice(5), sameRefused).load(t, engine)
+			items := func(k *kit, caller policy.Caller) string { return quote(k.all(caller, "list_items", `{}`).Rows) }
+			if items(a, scoped()) == items(b, scoped()) || (items(a, Trusted) == items(b, Trusted)) != sameRefused {
+				t.Fatal("the worlds do not differ as they should")
+			}
+			d, rows := newDice(6), 0
+			for range 120 {
+				tool, args := d.probe()
+				first, second := a.transcript(tool, args), b.transcript(tool, args)
+				if revealed(first) != revealed(second) || strings.Contains(first, marker) || strings.Contains(first, "internal error") {
+					t.Fatalf("%s %s gave\n%s\nand\n%s\n%s", tool, args, first, second, a.log)
+				}
+				rows += strings.Count(first, `{"id":`)
+			}
+			if rows < 500 || strings.Contains(a.log.String(), marker) {
+				t.Errorf("the calls found %d rows, and logged %s", rows, a.log)
+			}
+		})
+	}
+}
+
+// Unexposed columns, restricted fields and records out of scope change no byte.
+func TestWorldsThatDifferOutOfScopeAnswerAlike(t *testing.T) {
+	compareWorlds(t, true, func(answer string) string { return answer })
+}
+
+// The number and the values of refused records change only the counts, and never
+// whether one is given.
+func TestWorldsThatDifferInRefusedRecordsDifferOnlyInCounts(t *testing.T) {
+	compareWorlds(t, false, func(answer string) string { return counts.ReplaceAllString(answer, `"denied":N`) })
+}
+
+func TestWhichCallsCountRefusedRecords(t *testing.T) {
+	k := embedded(t)
+	k.create([]Item{{Guard: refused, Status: "open", Title: "x", Score: new(int32(1))}})
+	k.create([]Person{{Guard: refused, Login: "ann", Name: "Ann", Badge: new(1)}})
+	counted := []string{
+		`list_items {}`, `list_items {"filter":{"status":"open","score":[1,2]}}`, `list_items {"sort":"id"}`, `aggregate_items {"group_by":"score"}`,
+		`list_people {"filter":{"name":"Ann"}}`, `list_louds {"filter":{"score":{"gt":0}},"sort":"-score"}`, `search_louds {"query":"x"}`,
+	}
+	uncounted := []string{
+		`list_items {"filter":{"score":{"gt":0}}}`, `list_items {"filter":{"status":{"ne":"closed"}}}`, `list_items {"filter":{"code":{"is_null":true}}}`,
+		`list_items {"sort":"score"}`, `list_items {"sort":"-id"}`, `search_items {"query":"x"}`, `aggregate_items {"query":"x"}`, `list_items {"filter":{"id":1}}`,
+		`list_people {"filter":{"badge":1}}`, `list_people {"filter":{"login":["ann"]}}`, `list_louds {"filter":{"id":[1,2]}}`, `list_quiets {}`,
+	}
+	for _, call := range slices.Concat(counted, uncounted) {
+		tool, args, _ := strings.Cut(call, " ")
+		got := k.list(Checked, tool, args)
+		if slices.Contains(counted, call) && (quote(got.Denied) != "1" || got.Note != "") || slices.Contains(uncounted, call) && (got.Denied != nil || !strings.Contains(got.Note, "uncounted")) {
+			t.Errorf("%s gave denied %s and the note %q", call, quote(got.Denied), got.Note)
+		}
+		if got := k.list(Trusted, tool, args); quote(got.Denied) != "0" {
+			t.Errorf("%s under AllowAll gave denied %s", call, quote(got.Denied))
+		}
+	}
+}
