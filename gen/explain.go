@@ -3,9 +3,10 @@ package gen
 import (
 	"context"
 	"errors"
-	"go/types"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,22 +14,34 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/explain"
-	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/model"
 )
 
+const nameAModel = "to see one model, name it: agentkit explain Ticket"
+
 // Explain prints each field of the listed models: exposed or not, how, and why
-// not. Among o.Folders, a "Type" or "path.Type" picks one model, which need not be
-// listed. Invalid declarations are explained as far as they go, and then reported.
+// not. Among o.Folders, a "Type", "package.Type" or "path.Type" picks one model,
+// which need not be listed; with no folder beside it, every config of the module
+// is read. Invalid declarations are explained as far as they go, and then reported.
 func Explain(ctx context.Context, o Options) error {
 	wanted := o.takeTypes()
+	wholeModule := len(wanted) > 0 && len(o.Folders) == 0
+	if wholeModule {
+		root, err := moduleRoot()
+		if err != nil {
+			return err
+		}
+		o.Folders = []string{filepath.Join(root, "...")}
+	}
 	var projects []*project
 	var found diag.List
 	err := o.each(ctx, func(p *project) error {
 		projects, found = append(projects, p), append(found, p.found...)
 		return nil
 	})
-	if noConfigNeeded := errors.Is(err, config.ErrNone) && len(wanted) > 0 && len(o.Folders) == 0; err != nil && !noConfigNeeded {
+	if none := errors.Is(err, config.ErrNone); none && len(wanted) == 0 {
+		return fmt.Errorf("%w\n\t%s", err, nameAModel)
+	} else if err != nil && (!none || !wholeModule) {
 		return err
 	}
 	var tables []string
@@ -43,7 +56,7 @@ func Explain(ctx context.Context, o Options) error {
 		tables = append(tables, more...)
 	}
 	if len(tables) == 0 && !found.Failed() {
-		tables = []string{"Nothing is listed in " + config.File + ". To see a model, name it: agentkit explain ./models.Ticket\n"}
+		tables = []string{"Nothing is listed in " + config.File + "; " + nameAModel + "\n"}
 	}
 	if _, err := io.WriteString(orDiscard(o.Stdout), strings.Join(tables, "\n")); err != nil {
 		return err
@@ -81,18 +94,14 @@ func explainType(ctx context.Context, e config.Entry, projects []*project) ([]st
 	}); len(tables) > 0 {
 		return tables, nil
 	}
-	var found diag.List
-	obj, program, err := findType(ctx, e, projects, &found)
+	obj, program, err := findType(ctx, e, projects)
 	if err != nil {
 		return nil, err
 	}
-	var m *model.Model
-	if obj != nil {
-		m = declare.Model(obj, program, &found)
-	}
+	var found diag.List
+	m := declare.Model(obj, program, &found)
 	if m == nil {
-		last := found[len(found)-1]
-		return nil, errors.New(strings.TrimSpace(last.Message + "\n\t" + last.Fix))
+		return nil, lastError(found)
 	}
 	if tables := listed(projects, func(r *declare.Resource) bool {
 		return model.QualifiedName(r.Model.Type) == model.QualifiedName(m.Type)
@@ -100,29 +109,4 @@ func explainType(ctx context.Context, e config.Entry, projects []*project) ([]st
 		return tables, nil
 	}
 	return []string{explain.Unlisted(obj, m)}, nil
-}
-
-// findType looks for a bare name in the packages that are already loaded, and
-// otherwise loads the entry's package from the current folder.
-func findType(ctx context.Context, e config.Entry, projects []*project, found *diag.List) (*types.TypeName, *load.Program, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, nil, err
-	}
-	c := config.Config{Dir: dir, Expose: []config.Entry{e}}
-	for _, p := range projects {
-		if c.Tags = append(c.Tags, p.config.Tags...); p.program == nil || e.Package != "." {
-			continue
-		}
-		for _, pkg := range p.program.Packages {
-			if obj, ok := pkg.Types.Scope().Lookup(e.Type).(*types.TypeName); ok {
-				return obj, p.program, nil
-			}
-		}
-	}
-	program, err := load.Config(ctx, &c, found)
-	if err != nil {
-		return nil, nil, err
-	}
-	return program.Lookup(e), program, nil
 }

@@ -43,7 +43,8 @@ func Init(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	program, err := load.Workspace(ctx, dir)
+	fmt.Fprintln(orDiscard(o.Stderr), "Looking for models. This compiles the module, which is slow on a cold build cache.")
+	program, err := load.Workspace(ctx, dir, nil)
 	if err != nil {
 		return err
 	}

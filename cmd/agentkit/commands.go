@@ -74,9 +74,10 @@ func explainCommand() *cobra.Command {
 		Long: `Show each field of the listed models: its wire name, type and operators, or why
 it is not or cannot be exposed.
 
-Name types to see only those. With a path before it, a type need not be listed.`,
+Name types to see only those, listed or not. With no folder beside them, every
+agentkit.yaml of the module is read.`,
 		Example: `  agentkit explain ./agenttools
-  agentkit explain ./agenttools Ticket
+  agentkit explain Ticket
   agentkit explain ./models.Invoice`,
 	}, &gen.Options{}, gen.Explain)
 }

@@ -113,11 +113,20 @@ func (p *parser) syntaxError(err error, data []byte) {
 		line, _ = strconv.Atoi(m[1])
 		message = message[len(m[0]):]
 	}
-	fix := ""
-	if before, _, ok := bytes.Cut(data, []byte("\u00a0")); ok {
-		fix = fmt.Sprintf("line %d has a no-break space, which YAML does not take for a space", bytes.Count(before, []byte("\n"))+1)
+	p.found.Errorf(p.at(&yaml.Node{Line: line}), pasted(data), "invalid YAML: %s", message)
+}
+
+// pasted names what copying from a page has left in the text, if anything.
+func pasted(data []byte) string {
+	for _, trace := range [][2]string{
+		{"```", "a Markdown fence: remove it"},
+		{"\u00a0", "a no-break space, which YAML does not take for a space"},
+	} {
+		if before, _, ok := bytes.Cut(data, []byte(trace[0])); ok {
+			return fmt.Sprintf("line %d has %s", bytes.Count(before, []byte("\n"))+1, trace[1])
+		}
 	}
-	p.found.Errorf(p.at(&yaml.Node{Line: line}), fix, "invalid YAML: %s", message)
+	return ""
 }
 
 func (p *parser) mapping(root *yaml.Node) {

@@ -56,10 +56,14 @@ func TestSchemaAgreesWithParser(t *testing.T) {
 	}
 }
 
-func TestPastedSpaceIsNamed(t *testing.T) {
-	_, found := Parse(".", []byte("# pasted\nversion:\u00a01\nexpose: [A]\n"))
-	if len(found) != 1 || !strings.HasPrefix(found[0].Fix, "line 2 has a no-break space") {
-		t.Errorf("got %v", found)
+func TestTracesOfPastingAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"# pasted\nversion:\u00a01\nexpose: [A]\n": "line 2 has a no-break space",
+		"```yaml\nversion: 1\n```\n":               "line 1 has a Markdown fence",
+	} {
+		if _, found := Parse(".", []byte(text)); len(found) != 1 || !strings.HasPrefix(found[0].Fix, want) {
+			t.Errorf("%q: got %v", text, found)
+		}
 	}
 }
 

@@ -61,20 +61,29 @@ func Config(ctx context.Context, c *config.Config, found *diag.List) (*Program, 
 
 // Workspace loads every package of the module that holds dir, and of the rest of
 // its workspace. The folder need not exist.
-func Workspace(ctx context.Context, dir string) (*Program, error) {
-	for root := dir; ; root = filepath.Dir(root) {
-		data, err := os.ReadFile(filepath.Join(root, "go.mod"))
-		if err != nil && root == filepath.Dir(root) {
-			return nil, fmt.Errorf("%s is not in a Go module\n\trun this inside your application, or run \"go mod init\" first", dir)
-		} else if err != nil {
-			continue
+func Workspace(ctx context.Context, dir string, tags []string) (*Program, error) {
+	root, module, err := Module(dir)
+	if err != nil {
+		return nil, err
+	}
+	p, err := load(ctx, root, tags, []string{"work"}, new(diag.List))
+	if err != nil {
+		return nil, err
+	}
+	p.dir, p.path = dir, path.Join(module, filepath.ToSlash(strings.TrimPrefix(dir, root)))
+	return p, nil
+}
+
+// Module returns the folder and the path of the module that holds dir, which is
+// absolute.
+func Module(dir string) (root, module string, err error) {
+	for root = dir; ; root = filepath.Dir(root) {
+		if data, err := os.ReadFile(filepath.Join(root, "go.mod")); err == nil {
+			return root, modfile.ModulePath(data), nil
 		}
-		p, err := load(ctx, root, nil, []string{"work"}, new(diag.List))
-		if err != nil {
-			return nil, err
+		if root == filepath.Dir(root) {
+			return "", "", fmt.Errorf("%s is not in a Go module\n\trun this inside your application, or run \"go mod init\" first", dir)
 		}
-		p.dir, p.path = dir, path.Join(modfile.ModulePath(data), filepath.ToSlash(strings.TrimPrefix(dir, root)))
-		return p, nil
 	}
 }
 

@@ -32,6 +32,22 @@ func (p *Program) Lookup(e config.Entry) *types.TypeName {
 	return obj
 }
 
+// Types returns the package-level types of the packages with the name, or of all
+// packages if it is empty.
+func (p *Program) Types(pkgName string) (all []*types.TypeName) {
+	for _, pkg := range p.Packages {
+		if pkgName != "" && pkg.Name != pkgName {
+			continue
+		}
+		for _, name := range pkg.Types.Scope().Names() {
+			if obj, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
+				all = append(all, obj)
+			}
+		}
+	}
+	return all
+}
+
 // Unreachable says why code in the tools package could not name the type, and the
 // way out. Both are empty if it could.
 func (p *Program) Unreachable(obj *types.TypeName) (reason, fix string) {

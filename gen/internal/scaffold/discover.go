@@ -76,15 +76,9 @@ func (e evidence) isTable(s Found) bool {
 }
 
 func structsOf(p *load.Program) (structs []Found) {
-	for _, pkg := range p.Packages {
-		for _, name := range pkg.Types.Scope().Names() {
-			obj, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName)
-			if !ok || obj.IsAlias() {
-				continue
-			}
-			if m := declare.Model(obj, p, new(diag.List)); m != nil {
-				structs = append(structs, Found{obj, m})
-			}
+	for _, obj := range p.Types("") {
+		if m := declare.Model(obj, p, new(diag.List)); m != nil && !obj.IsAlias() {
+			structs = append(structs, Found{obj, m})
 		}
 	}
 	return structs
