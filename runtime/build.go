@@ -117,12 +117,10 @@ func (s *settings) ensureIndex(handle table.Handle, m *table.Model) error {
 	case !s.createIndexes:
 		return &MissingIndexError{Resource: m.Spec.ID(), Statements: m.FullText.Statements()}
 	}
-	for _, statement := range m.FullText.Statements() {
+	if err := m.FullText.Create(db); err != nil {
 		// Another replica may be creating it too.
-		if err := db.Exec(statement).Error; err != nil {
-			if exists, _ := m.FullText.Exists(db); !exists {
-				return fmt.Errorf("%s: creating its full-text index: %w", m.Spec.ID(), err)
-			}
+		if exists, _ := m.FullText.Exists(db); !exists {
+			return fmt.Errorf("%s: creating its full-text index: %w", m.Spec.ID(), err)
 		}
 	}
 	return nil

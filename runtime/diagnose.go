@@ -47,7 +47,7 @@ func Diagnose(ctx context.Context, tools []Tool) []Finding {
 		for _, f := range list {
 			// Views of one model, and packages on one database, have the same faults.
 			if !slices.ContainsFunc(findings, func(other Finding) bool {
-				return other.Message == f.Message && slices.Equal(other.Statements, f.Statements)
+				return slices.Equal(other.Statements, f.Statements) && (f.Statements != nil || other.Message == f.Message)
 			}) {
 				findings = append(findings, f)
 			}
@@ -59,6 +59,7 @@ func Diagnose(ctx context.Context, tools []Tool) []Finding {
 			seen[g.source] = true
 			session := g.engine.Handle.Session(ctx, nil)
 			add(g.diagnoseTable(session))
+			add(g.diagnoseFullText(session))
 			add(g.diagnoseSettings(session))
 		}
 	}
@@ -79,10 +80,29 @@ func (g *generated) diagnoseTable(session table.Session) (findings []Finding) {
 		return []Finding{{Resource: id, Message: fmt.Sprintf("the indexes of %s cannot be listed: %v", m.Schema.Table, err)}}
 	}
 	for _, u := range unindexed {
-		findings = append(findings, Finding{Resource: id, Statements: u.Statements,
-			Message: fmt.Sprintf("no index serves %s.%s, so a call that %s may read the whole table", u.Table, u.Column, u.Use)})
+		message := fmt.Sprintf("no index serves %s.%s, so a call that %s may read the whole table", u.Table, u.Column, u.Use)
+		if u.Statements == nil {
+			message += "; its type allows none, unlike a number or text of at most 255 characters"
+		}
+		findings = append(findings, Finding{Resource: id, Message: message, Statements: u.Statements})
 	}
 	return findings
+}
+
+// diagnoseFullText finds an index that a migration has dropped since start-up.
+func (g *generated) diagnoseFullText(session table.Session) []Finding {
+	m, id := g.source.Model(), g.source.Spec.ID()
+	if m.FullText == nil {
+		return nil
+	}
+	switch exists, err := m.FullText.Exists(session.DB()); {
+	case err != nil:
+		return []Finding{{Resource: id, Message: fmt.Sprintf("the indexes of %s cannot be listed: %v", m.Schema.Table, err)}}
+	case !exists:
+		return []Finding{{Resource: id, Fatal: true, Statements: m.FullText.Statements(),
+			Message: fmt.Sprintf("the full-text index of %s is gone, so searches fail, miss rows or read the whole table", m.Schema.Table)}}
+	}
+	return nil
 }
 
 func (g *generated) diagnoseSettings(session table.Session) (findings []Finding) {

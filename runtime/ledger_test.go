@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/testdb"
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 	"github.com/agentkit/agentkit/runtime/internal/fixture/ledger"
 )
 
@@ -71,6 +71,9 @@ func declaredFormats(k *kit) {
 	k.prints("list_entries", "booked", `"2026-12-02" null null null`)
 	k.acceptsBack("list_entries", "expires", "nanos", "serial", "booked")
 	k.pagesOnce("list_entries", "expires", "nanos", "serial", "booked")
+	if got := k.list(Checked, "aggregate_entries", `{"group_by":["expires"],"interval":"day","sort":["expires"]}`).column("expires"); got != `"0001-01-01" "1970-01-01" "2026-12-02" "9999-12-31"` {
+		k.Errorf("the days are %s", got)
+	}
 	k.finds("list_entries", map[string]string{
 		`"expires":{"gt":"2026-12-02T04:29:59.5Z"}`: "1 3", `"expires":{"gte":"2026-12-02T04:30:00.5Z"}`: "3", `"expires":{"lte":"9999-12-31"}`: "1 2 3 4",
 		`"nanos":{"gt":"1000-01-01","lt":"3000-01-01"}`: "1 2 3 4", `"nanos":"2026-12-02T04:30:00Z"`: "", `"serial":7`: "1",
@@ -94,7 +97,7 @@ func nullForms(k *kit) {
 
 func commonPrefix(k *kit) {
 	var entries []ledger.Entry
-	for _, end := range strings.Fields("c a d b a") {
+	for end := range strings.FieldsSeq("c a d b a") {
 		text := strings.Repeat("é", 1100) + end
 		entries = append(entries, ledger.Entry{Essay: text, Memo: sql.NullString{String: text, Valid: true}})
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 )
 
 // A scenario is one subtest. Several share a database, since migrating is slow.

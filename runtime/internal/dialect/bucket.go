@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/value"
 )
 
 // Buckets divide time into the days, weeks or months of a zone, and number them.
@@ -101,7 +102,11 @@ func (d Dialect) divide(expr string, by int64) string {
 func (c *Column) seconds() string {
 	if c.Field.Kind == resource.Int {
 		n := cast(c.orZero(c.Ref, "0"), map[Dialect]string{Postgres: "bigint", MySQL: "SIGNED", SQLite: "INTEGER"}[c.dialect])
-		if per := int64(time.Second / c.unit()); per > 1 {
+		per := int64(time.Second / c.unit())
+		if c.unit() >= time.Millisecond { // as the field prints
+			n = fmt.Sprintf("(CASE WHEN %[1]s<%[2]d THEN %[2]d WHEN %[1]s>%[3]d THEN %[3]d ELSE %[1]s END)", n, value.FirstSecond*per, value.LastSecond*per)
+		}
+		if per > 1 {
 			return c.dialect.divide(fmt.Sprintf("(%s-(%[1]s%%%d+%[2]d)%%%[2]d)", n, per), per)
 		}
 		return n

@@ -48,17 +48,18 @@ func (d Dialect) Texts(ctx context.Context, pool gorm.ConnPool, declared, chosen
 func (d Dialect) Indexes(db *gorm.DB, table string, quote func(string) string) (Indexes, error) {
 	switch d {
 	case Postgres:
-		db = db.Raw(`SELECT c.relname AS name, coalesce(a.attname, '') AS held FROM pg_index i
+		db = db.Raw(`SELECT a.attname AS held FROM pg_index i
 			JOIN pg_class c ON c.oid = i.indexrelid
-			LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY((CAST(i.indkey AS int2[]))[0:i.indnkeyatts-1])
+			JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY((CAST(i.indkey AS int2[]))[0:i.indnkeyatts-1])
 			JOIN pg_am m ON m.oid = c.relam
 			WHERE i.indrelid = to_regclass(?) AND i.indisvalid AND m.amname NOT IN ('gin', 'gist')`, quote(table))
 	case MySQL:
 		database, _, qualified := strings.Cut(table, ".")
-		db = db.Raw(`SELECT index_name AS name, coalesce(column_name, '') AS held FROM information_schema.statistics
+		db = db.Raw(`SELECT coalesce(column_name, '') AS held FROM information_schema.statistics
 			WHERE `+inDatabase+` AND table_name = ? AND index_type <> 'FULLTEXT'`, qualified, database, bare(table))
 	case SQLite:
-		db = db.Raw(`SELECT l.name, coalesce(i.name, '') AS held FROM pragma_index_list(?) l, pragma_index_info(l.name) i`, bare(table))
+		db = db.Raw(`SELECT coalesce(i.name, '') AS held, coalesce(m.sql, '') AS definition
+			FROM sqlite_master m, pragma_index_info(m.name) i WHERE m.type = 'index' AND m.tbl_name = ? COLLATE NOCASE`, bare(table))
 	}
 	var indexes Indexes
 	err := db.Scan(&indexes).Error
@@ -70,14 +71,14 @@ func bare(table string) string { return table[strings.LastIndexByte(table, '.')+
 // Indexes has an entry for each column of each index.
 type Indexes []indexed
 
-type indexed struct{ Name, Held string }
-
-// Has reports whether an index has the name.
-func (list Indexes) Has(name string) bool {
-	return slices.ContainsFunc(list, func(i indexed) bool { return i.Name == name })
-}
+type indexed struct{ Held, Definition string }
 
 // Hold reports whether an index holds the column.
 func (list Indexes) Hold(column string) bool {
 	return slices.ContainsFunc(list, func(i indexed) bool { return strings.EqualFold(i.Held, column) })
+}
+
+// Compute reports whether an index holds the expression.
+func (list Indexes) Compute(expression string) bool {
+	return slices.ContainsFunc(list, func(i indexed) bool { return strings.Contains(i.Definition, expression) })
 }

@@ -127,7 +127,7 @@ func (c *Column) onMySQL() {
 	case c.Field.Kind == resource.Decimal:
 	case c.typeIs("ENUM", "SET"):
 		c.Order = "CONCAT(" + c.Ref + ")"
-	case c.Wide, strings.HasSuffix(c.Type, "TEXT"), strings.HasSuffix(c.Type, "BLOB"):
+	case c.long():
 		c.Order = "LEFT(" + c.Ref + ",255)"
 	}
 }
@@ -186,11 +186,24 @@ func (c *Column) Fixed() bool {
 	return !c.Field.Encoded && (k == resource.Bool || k == resource.Int || k == resource.Duration || k == resource.Time)
 }
 
-// Indexed returns what an index must hold to serve the column's filters and
-// order, and whether that is an expression. It is empty if no index can.
-func (c *Column) Indexed() (key string, expression bool) {
-	if c.dialect != SQLite && c.Order != c.Ref {
-		return "", false
+// Indexed returns what an index must hold to serve the column's order, or else
+// just its filters, and whether that is an expression. It is empty if no index can.
+func (c *Column) Indexed(ordered bool) (key string, expression bool) {
+	used := c.compared
+	if ordered {
+		used = c.Order
 	}
-	return strings.ReplaceAll(c.Order, Table+".", ""), c.Order != c.Ref
+	switch {
+	case used != c.Ref && c.dialect == SQLite:
+		return strings.ReplaceAll(used, Table+".", ""), true
+	case used != c.Ref:
+		return "", false
+	case c.dialect == MySQL && c.long():
+		return c.Quoted + "(191)", false
+	}
+	return c.Quoted, false
+}
+
+func (c *Column) long() bool {
+	return c.Wide || strings.HasSuffix(c.Type, "TEXT") || strings.HasSuffix(c.Type, "BLOB")
 }

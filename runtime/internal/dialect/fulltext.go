@@ -82,6 +82,19 @@ func (f *FullText) Statements() []string {
 	}
 }
 
+// Create runs all of the statements or none, since on SQLite triggers without
+// their index would fail the application's own writes.
+func (f *FullText) Create(db *gorm.DB) error {
+	return db.Transaction(func(tx *gorm.DB) error {
+		for _, statement := range f.Statements() {
+			if err := tx.Exec(statement).Error; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 func (f *FullText) trigger(event string) string { return f.name + "_" + strings.ToLower(event) }
 
 // Exists reports whether the index is there and kept up to date.

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-	"gorm.io/gorm/schema"
-
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/dialect"
 )
@@ -24,26 +21,23 @@ type Unindexed struct {
 // Unindexed returns the columns that need an index. One counts wherever it stands
 // in an index, since the columns before it may be the scope's.
 func (t *Table) Unindexed(s Session) ([]Unindexed, error) {
-	indexes, err := s.DB().Migrator().GetIndexes(t.Schema.Table)
+	indexes, err := t.Dialect.Indexes(s.DB(), t.Schema.Table, t.Quote)
 	if err != nil {
 		return nil, err
 	}
 	var list []Unindexed
 	for i, c := range t.Columns {
-		f, use := t.fields[i], t.use(c.Field)
-		key, expression := c.Indexed()
-		name := dialect.IndexName(t.Schema.Table, "idx", []string{f.DBName})
-		if use == "" || !expression && (f.PrimaryKey || held(indexes, f)) || expression && s.DB().Migrator().HasIndex(t.Schema.Table, name) {
+		f, ordered := t.fields[i], t.orders(c.Field)
+		if !ordered && (!c.Field.Filterable || c.Field.Kind == resource.Bool) {
 			continue
 		}
-		u := Unindexed{Table: t.Schema.Table, Column: f.DBName, Use: use}
-		if keys := []string{key}; key != "" {
-			for _, tie := range t.Identity {
-				if key, _ := tie.Indexed(); tie != c && key != "" {
-					keys = append(keys, key)
-				}
-			}
-			u.Statements = []string{t.createIndex(name, t.Schema.Table, keys...)}
+		u := Unindexed{Table: t.Schema.Table, Column: f.DBName, Use: map[bool]string{true: "sorts by it", false: "filters by it"}[ordered]}
+		switch key, expression := c.Indexed(ordered); {
+		case key == "":
+		case expression && indexes.Compute(key), !expression && (f.PrimaryKey || indexes.Hold(f.DBName)):
+			continue
+		default:
+			u.Statements = t.createIndex(t.Schema.Table, t.withTies(c, key))
 		}
 		list = append(list, u)
 	}
@@ -51,38 +45,42 @@ func (t *Table) Unindexed(s Session) ([]Unindexed, error) {
 	return append(list, links...), err
 }
 
-func (t *Table) use(f *resource.Field) string {
-	switch {
-	case f.Sortable, slices.Contains(t.Spec.Order, f.Name), slices.Contains(t.Spec.Order, "-"+f.Name):
-		return "sorts by it"
-	case f.Filterable && f.Kind != resource.Bool:
-		return "filters by it"
+func (t *Table) orders(f *resource.Field) bool {
+	return f.Sortable || slices.Contains(t.Spec.Order, f.Name) || slices.Contains(t.Spec.Order, "-"+f.Name)
+}
+
+// withTies follows a column's key with those that break its ties in a list.
+func (t *Table) withTies(c *dialect.Column, key string) []string {
+	keys := []string{key}
+	for _, tie := range t.Identity {
+		if key, _ := tie.Indexed(true); tie != c && key != "" {
+			keys = append(keys, key)
+		}
 	}
-	return ""
+	return keys
 }
 
 func (t *Table) unindexedLinks(s Session) (list []Unindexed, err error) {
 	for i, r := range t.Relations {
 		f, table := r.Related[0], r.targetTable
-		if r.through != nil || f.PrimaryKey {
+		if r.through != nil {
+			f, table = r.toOwn[0], r.through.Table
+		} else if f.PrimaryKey {
 			continue
 		}
-		indexes, err := s.DB().Migrator().GetIndexes(table)
+		indexes, err := t.Dialect.Indexes(s.DB(), table, t.Quote)
 		if err != nil {
 			return nil, err
 		}
-		if name := dialect.IndexName(table, "idx", []string{f.DBName}); !held(indexes, f) {
+		if !indexes.Hold(f.DBName) {
 			list = append(list, Unindexed{Table: table, Column: f.DBName, Use: "includes " + t.Spec.Includes[i].Name,
-				Statements: []string{t.createIndex(name, table, t.Quote(f.DBName))}})
+				Statements: t.createIndex(table, []string{t.Quote(f.DBName)})})
 		}
 	}
 	return list, nil
 }
 
-func held(indexes []gorm.Index, f *schema.Field) bool {
-	return f.Unique || slices.ContainsFunc(indexes, func(index gorm.Index) bool { return slices.Contains(index.Columns(), f.DBName) })
-}
-
-func (t *Table) createIndex(name, table string, keys ...string) string {
-	return fmt.Sprintf("CREATE INDEX %s ON %s (%s)", t.Quote(name), t.Quote(table), strings.Join(keys, ", "))
+func (t *Table) createIndex(table string, keys []string) []string {
+	name := dialect.IndexName(table, "idx", keys)
+	return []string{fmt.Sprintf("CREATE INDEX %s ON %s (%s)", t.Quote(name), t.Quote(table), strings.Join(keys, ", "))}
 }

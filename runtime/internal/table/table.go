@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"reflect"
 	"regexp"
@@ -89,6 +90,10 @@ func (m *Model) probe(s Session) (found, error) {
 	}
 	stmt := dry.Statement
 	types, err := columnTypes(stmt.ConnPool.QueryContext(s.ctx, stmt.SQL.String(), stmt.Vars...))
+	if err != nil && m.Dialect == dialect.Postgres {
+		// A statement that was prepared before a migration fails, so try a new text.
+		types, err = columnTypes(stmt.ConnPool.QueryContext(s.ctx, stmt.SQL.String()+" /* "+rand.Text()+" */", stmt.Vars...))
+	}
 	if err != nil {
 		return found{}, err
 	}

@@ -67,18 +67,21 @@ func appendInt(dst []byte, f *resource.Field, n int64) []byte {
 }
 
 // RFC 3339 has room for these unix times, from the year 1 to the year 9999.
-const firstSecond, lastSecond = -62135596800, 253402300799
+const (
+	FirstSecond = -62135596800
+	LastSecond  = 253402300799
+)
 
 // FromUnix returns the time that n stands for in a unix format. A number such as
 // math.MaxInt64, which stands for never, gives the nearest time that can be written.
 func FromUnix(format resource.Format, n int64) time.Time {
 	switch format {
 	case resource.AsUnixMilli:
-		return time.UnixMilli(min(max(n, firstSecond*1000), lastSecond*1000+999))
+		return time.UnixMilli(min(max(n, FirstSecond*1000), LastSecond*1000+999))
 	case resource.AsUnixNano:
 		return time.Unix(0, n)
 	}
-	return time.Unix(min(max(n, firstSecond), lastSecond), 0)
+	return time.Unix(min(max(n, FirstSecond), LastSecond), 0)
 }
 
 func appendTime(dst []byte, f *resource.Field, t time.Time) []byte {

@@ -1,0 +1,120 @@
+package runtime_test
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
+)
+
+// patience is far more than stopping takes, and far less than the slow queries do.
+const patience = 30 * time.Second
+
+// A slowQuery is a scope that passes item 1 at once, and then takes minutes.
+type slowQuery struct {
+	*kit
+	mark string
+}
+
+func (q slowQuery) caller() policy.Caller {
+	// MariaDB's SLEEP would notice a closed connection, which real work does not.
+	return Granted(policy.AllowAll[Item](policy.Where("id = 1 OR " + map[string]string{
+		"postgres": "(SELECT pg_sleep(60 * id) AS " + q.mark + ") IS NULL",
+		"mysql":    "(SELECT count(*) FROM seq_1_to_3000000000 AS " + q.mark + " WHERE seq % 7 = id + 7) > 0",
+		"sqlite":   "(WITH RECURSIVE r(n) AS (SELECT id UNION ALL SELECT n + 1 FROM r WHERE n < 3e9) SELECT count(*) FROM r) < 0",
+	}[q.db.Name()])))
+}
+
+// running asks the server. SQLite runs in this process, on a connection of the pool.
+func (q slowQuery) running() bool {
+	list := map[string]string{
+		"postgres": "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND pid <> pg_backend_pid() AND query LIKE ?",
+		"mysql":    "SELECT count(*) FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND command <> 'Prepare' AND info LIKE ?",
+	}[q.db.Name()]
+	pool, err := q.db.DB()
+	must(q, err)
+	n := pool.Stats().InUse
+	if list != "" {
+		must(q, q.db.Raw(list, "%"+q.mark+"%").Scan(&n).Error)
+	}
+	return n > 0
+}
+
+func (q slowQuery) await(running bool) {
+	q.Helper()
+	for start := time.Now(); q.running() != running; time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > patience {
+			q.Fatalf("running is still %t\n%s", !running, q.log)
+		}
+	}
+}
+
+func (q slowQuery) start(ctx context.Context, name, args string) <-chan error {
+	done, tool, caller := make(chan error, 1), q.tool(name), q.caller()
+	go func() {
+		_, err := tool.Call(ctx, caller, json.RawMessage(args))
+		done <- err
+	}()
+	return done
+}
+
+func (q slowQuery) endsWith(done <-chan error, want error) {
+	q.Helper()
+	select {
+	case err := <-done:
+		if !errors.Is(err, want) {
+			q.Errorf("got %v; want %v\n%s", err, want, q.log)
+		}
+	case <-time.After(patience):
+		q.Fatal("the call does not return")
+	}
+	q.await(false)
+}
+
+// The queries are short enough for pg_stat_activity to show their marks.
+var slowCalls = map[string]string{"list_items": `{"fields":["id"]}`, "get_item": `{"id":2}`, "aggregate_items": `{"group_by":["status"]}`}
+
+func TestSlowQueriesStopOnTheServer(t *testing.T) {
+	each(t, func(k *kit) {
+		k.numbered(Item{}, Item{}, Item{})
+		k.play("", scenario{"deadline", stopsAtTheDeadline}, scenario{"cancel", stopsWhenCanceled}, scenario{"cancel a prepared statement", func(k *kit) {
+			k.db = k.db.Session(&gorm.Session{PrepareStmt: true})
+			stopsWhenCanceled(k)
+		}})
+	})
+}
+
+func newSlowQuery(k *kit, deadline time.Duration) slowQuery {
+	return slowQuery{k.with(runtime.WithLimits(runtime.Limits{Deadline: deadline})), "slow_" + strings.ToLower(rand.Text()[:10])}
+}
+
+func stopsAtTheDeadline(k *kit) {
+	q := newSlowQuery(k, 150*time.Millisecond)
+	for name, args := range slowCalls {
+		q.endsWith(q.start(k.Context(), name, args), runtime.ErrDeadline)
+	}
+	k.ids(Checked, "list_items", `{}`, "1 2 3")
+}
+
+func stopsWhenCanceled(k *kit) {
+	q := newSlowQuery(k, 2*patience)
+	q.ids(Checked, "list_items", `{}`, "1 2 3")
+	for name, args := range slowCalls {
+		ctx, cancel := context.WithCancel(k.Context())
+		done := q.start(ctx, name, args)
+		q.await(true)
+		time.Sleep(20 * time.Millisecond) // so that SQLite is past its first row
+		cancel()
+		q.endsWith(done, runtime.ErrCanceled)
+	}
+	q.ids(Checked, "list_items", `{}`, "1 2 3")
+}
