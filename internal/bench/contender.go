@@ -2,17 +2,12 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 
 	"github.com/agentkit/agentkit/internal/bench/rig"
 	"github.com/agentkit/agentkit/internal/bench/servers"
 )
-
-// serveVariable holds the configuration with which this program, run again, is a server.
-const serveVariable = "AGENTKIT_BENCH_SERVE"
 
 // A contender is one server in the comparison.
 type contender struct {
@@ -49,32 +44,13 @@ func (c *contender) start(ctx context.Context, config servers.Config) (err error
 	if c.name == toolbox {
 		cmd, err = toolboxCommand(ctx, config)
 	} else {
-		cmd, err = ownCommand(config)
+		cmd, err = rig.Self(config)
 	}
 	if err != nil {
 		return err
 	}
 	c.process, err = rig.Start(ctx, cmd, filepath.Join(config.Dir, c.name+".log"), rig.Listening(c.address))
 	return err
-}
-
-func ownCommand(config servers.Config) (*exec.Cmd, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	text, err := json.Marshal(config)
-	cmd := exec.Command(self)
-	cmd.Env = append(os.Environ(), serveVariable+"="+string(text))
-	return cmd, err
-}
-
-func serve(ctx context.Context, text string) error {
-	var config servers.Config
-	if err := json.Unmarshal([]byte(text), &config); err != nil {
-		return err
-	}
-	return servers.Serve(ctx, config)
 }
 
 func (c *contender) requestHead() string {

@@ -32,11 +32,11 @@ func main() {
 	}
 }
 
-func run() (err error) {
+func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if config := os.Getenv(serveVariable); config != "" {
-		return serve(ctx, config)
+	if config, ok := rig.Role[servers.Config](); ok {
+		return servers.Serve(ctx, config)
 	}
 	o, err := parseOptions()
 	if err != nil {
