@@ -89,6 +89,7 @@ func TestGoSnippetsComeFromCode(t *testing.T) {
 
 var (
 	code        = regexp.MustCompile("(?ms)^```.*?^```$")
+	inlineCode  = regexp.MustCompile("`[^`\n]*`")
 	link        = regexp.MustCompile(`\]\(([^):]+)\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
@@ -103,7 +104,7 @@ func anchors(text string) (all []string) {
 
 func TestLinksResolve(t *testing.T) {
 	eachPage(t, func(t *testing.T, page, text string) {
-		for _, m := range link.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
+		for _, m := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(code.ReplaceAllString(text, ""), ""), -1) {
 			file, anchor, _ := strings.Cut(m[1], "#")
 			target := page
 			if file != "" {
