@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,8 @@ func TestPagesHoldEveryRowOnce(t *testing.T) {
 	each(t, func(k *kit) {
 		k.play("items odds people swipes",
 			scenario{"nulls and ties", nullsAndTies}, scenario{"ceiling", rowCeiling}, scenario{"enum", enumColumn},
-			scenario{"long text", longSortKeys}, scenario{"keyless", keylessPages}, scenario{"writes between pages", writesBetweenPages},
+			scenario{"long text", longSortKeys}, scenario{"keyless", keylessPages}, scenario{"keyless ties", keylessTies},
+			scenario{"writes between pages", writesBetweenPages},
 			scenario{"concurrent inserts", concurrentInserts})
 	})
 }
@@ -82,6 +84,28 @@ func keylessPages(k *kit) {
 		}
 		if got := k.all(Checked, "list_swipes", fmt.Sprintf(`{"sort":["n"],"limit":%d}`, limit)).column("n"); got != "1 1 1 2 null" {
 			k.Errorf("sorted pages of %d gave %s", limit, got)
+		}
+	}
+}
+
+// Records that sort alike may still differ in case, or in whether they are refused.
+func keylessTies(k *kit) {
+	swipes, want := make([]Swipe, 120), map[string]int{}
+	d := newDice(4)
+	for i := range swipes {
+		swipes[i] = Swipe{Guard: pick(d, ours, refused), Door: pick(d, "a", "A", "b")}
+		if swipes[i].Visible() {
+			want[quote(swipes[i].Door)]++
+		}
+	}
+	k.create(swipes)
+	for _, limit := range []int{2, 7} {
+		got, whole := map[string]int{}, k.all(Checked, "list_swipes", fmt.Sprintf(`{"limit":%d}`, limit))
+		for _, row := range whole.Rows {
+			got[string(row["door"])]++
+		}
+		if !maps.Equal(got, want) || len(whole.Rows)+*whole.Denied != len(swipes) {
+			k.Errorf("pages of %d gave %v, denied %d; want %v", limit, got, *whole.Denied, want)
 		}
 	}
 }

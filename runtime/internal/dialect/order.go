@@ -21,6 +21,16 @@ type Order []Key
 // By returns the ORDER BY list for the whole order.
 func (o Order) By() string { return o.by(0) }
 
+// Stable is [Order.By] for records without a key, which are paged by offset.
+// PostgreSQL alone moves ties about as the limit changes, so there a hash of the
+// selected columns settles them, without telling how hidden values compare.
+func (o Order) Stable(columns string) string {
+	if o[0].dialect != Postgres {
+		return o.By()
+	}
+	return o.By() + ",sha256(convert_to(" + cast("ROW("+columns+")", "text") + ",'UTF8'))"
+}
+
 // Run returns the ORDER BY list for one run.
 func (o Order) Run(nulls bool) string {
 	// Only PostgreSQL needs the constant key to see that an index serves the rest.

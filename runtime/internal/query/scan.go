@@ -89,7 +89,7 @@ func (s *scanner) fetchByOffset(limit int) (err error) {
 	if s.at != nil {
 		offset, _ = s.at[0].(int64)
 	}
-	s.buffer, err = s.table.Find(s.session, &table.Select{Columns: s.columns, Where: s.where, OrderBy: s.order.By(), Limit: limit, Offset: int(offset)})
+	s.buffer, err = s.table.Find(s.session, &table.Select{Columns: s.columns, Where: s.where, OrderBy: s.order.Stable(s.columns), Limit: limit, Offset: int(offset)})
 	for i := range s.buffer {
 		s.buffer[i].Sides = []driver.Value{offset + int64(i) + 1}
 	}
