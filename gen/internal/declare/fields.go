@@ -163,6 +163,10 @@ func (b *builder) expose(f *Field) {
 	if reason := f.Sensitive(f.name); reason != "" && !o.has("allowSecret") {
 		b.found.Errorf(pos, fmt.Sprintf("leave it out or, if agents may see it, write //agentkit:field %s allowSecret", f.Path), "%s.%s %s", b.Type.Name(), f.Path, reason)
 	}
+	if f.MayLackColumn() {
+		b.found.Warnf(pos, "if only a join or a Select fills it, leave it out, or calls will fail",
+			`%s.%s may have no column, being tagged gorm:"->;-:migration"`, b.Type.Name(), f.Path)
+	}
 	if f.Read = f.Scalar; o.has("values") && f.Scalar.Underlying != nil {
 		f.Read = f.Scalar.Underlying
 	}

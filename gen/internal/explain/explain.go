@@ -94,6 +94,8 @@ func hidden(f *model.Field) []string {
 	why := "not in fields="
 	if reason := f.Sensitive(name); reason != "" {
 		why = "it " + reason + ", so it needs allowSecret too"
+	} else if f.MayLackColumn() {
+		why += "; it may have no column"
 	} else if f.UnixUnit() != "" {
 		why += "; " + unixHint(f)
 	}

@@ -156,6 +156,12 @@ func (f *Field) dropped() bool {
 	return value == "-" || value == "all"
 }
 
+// MayLackColumn reports whether GORM neither creates nor writes the field's column,
+// which is how models hold what only a join or a Select computes.
+func (f *Field) MayLackColumn() bool {
+	return strings.EqualFold(strings.TrimSpace(f.settings["-"]), "migration") && f.has("->") && !f.has("<-")
+}
+
 func (f *Field) serialized() bool { return f.settings["SERIALIZER"] != "" || f.settings["JSON"] != "" }
 
 // skipped says why GORM gives the field no column and no relation, or nil.

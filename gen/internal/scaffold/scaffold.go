@@ -110,11 +110,18 @@ func (p *page) view(m Found) view {
 // Text under these names is often a document or a setting with credentials inside.
 var blobNames = regexp.MustCompile(`(?:^|_)(?:config|configuration|settings|options|env|headers|payload|extras?|metadata)$|^(?:value|data)$`)
 
+func worthSuggesting(f *model.Field, name string) bool {
+	if f.Scalar == nil || f.MayLackColumn() || f.Var.Name() == "DeletedAt" {
+		return false
+	}
+	return f.Sensitive(name) == "" && (f.Scalar.Kind != resource.String || !blobNames.MatchString(name))
+}
+
 func suggest(m *model.Model) []string {
 	var names, times []string
 	for _, f := range m.Fields {
 		name := model.Snake(f.Path)
-		if f.Scalar == nil || f.Sensitive(name) != "" || f.Var.Name() == "DeletedAt" || f.Scalar.Kind == resource.String && blobNames.MatchString(name) {
+		if !worthSuggesting(f, name) {
 			continue
 		}
 		if names = append(names, name); f.UnixUnit() != "" {
