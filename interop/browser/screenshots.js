@@ -12,18 +12,18 @@ const looks = {
 
 // Scenes that make calls come last, so that the others show only the agents' week.
 const scenes = {
-  surface: { manual: "light", height: 1010, path: "" },
-  activity: { manual: "dark", height: 1010, path: "activity?period=7d" },
-  tokens: { manual: "light", height: 700, path: "tokens" },
+  surface: { manual: "light", height: 1066, path: "" },
+  activity: { manual: "dark", height: 988, path: "activity?period=7d" },
+  tokens: { manual: "light", height: 824, path: "tokens" },
   discovery: {
-    manual: "light", height: 1010, path: "discovery",
+    manual: "light", height: 983, path: "discovery",
     async act(page) {
       await page.getByLabel("Try a search").fill("drafts");
       await press(page, "Search");
     },
   },
   try: {
-    manual: "light", height: 1200, path: "try?tool=list_tickets&as=alice&vs=bob",
+    manual: "light", height: 1260, path: "try?tool=list_tickets&as=alice&vs=bob",
     async act(page) {
       await page.getByLabel("status value").fill("open");
       await page.locator("summary", { hasText: "Return only these" }).click();

@@ -80,7 +80,8 @@ func TestAToolThatWritesRunsOnceAndOnPurpose(t *testing.T) {
 func TestTwoCallersSideBySide(t *testing.T) {
 	s := helpdesk(t, development)
 	s.post("try?tool=list_customers", "as", "alice", "vs", "bob", "arg.limit", "3").want(http.StatusOK, "3 rows in both", "annual_value (only this caller)")
-	s.post("try?tool=list_customers", "as", "alice", "vs", "carol", "arg.limit", "3").want(http.StatusOK, "0 rows in both", "3 only for alice", "3 only for carol")
+	s.post("try?tool=list_customers", "as", "alice", "vs", "carol", "arg.limit", "3").want(http.StatusOK, "0 rows in both", "0 only for alice", "6 not compared")
+	s.post("try?tool=list_users", "as", "alice", "vs", "carol").want(http.StatusOK, "0 rows in both", "only for carol").without("not compared", " 0 only for")
 	s.post("try?tool=list_tickets", "as", "bob", "vs", "wendy", "arg.include", "comments").
 		want(http.StatusOK, "denied: ", "refused by the check", "SELECT", "wendy forbidden").without(seed.Hidden)
 

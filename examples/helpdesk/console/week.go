@@ -102,7 +102,7 @@ func (w *week) work(ctx context.Context, config server.Config, r regular, now ti
 	}
 	for start := now.Add(-7 * sample.Day); start.Before(now.Add(-slot/2)) && ctx.Err() == nil; start = start.Add(slot) {
 		if w.dice.Chance(r.chance) && w.dice.Chance(busy(start.UTC())) {
-			w.clock = start.Add(w.dice.Span(0, slot/2))
+			w.clock = start.Add(time.Duration(w.dice.IntN(300)) * time.Second)
 			for _, call := range sample.Favour(w.dice, r.tasks...) {
 				w.call(ctx, srv, caller, call, w.dice.Between(1, 60))
 				w.clock = w.clock.Add(time.Duration(w.dice.Between(2, 20)) * time.Second)

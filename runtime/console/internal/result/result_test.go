@@ -59,6 +59,8 @@ func TestCompare(t *testing.T) {
 		{`[{"id":9007199254740992},{"id":1}]`, `[{"id":9007199254740993},{"id":1,"pay":5}]`, result.Overlap{Both: 1, First: 1, Second: 1}},
 		{`[{"team":"a"},{"team":"a"}]`, `[{"team":"a"}]`, result.Overlap{Both: 1, First: 1}},
 		{`[{"team":"a","count":9}]`, `[{"team":"a","count":4}]`, result.Overlap{First: 1, Second: 1}},
+		{`{"rows":[{"id":1},{"id":2}],"truncated":true}`, `{"rows":[{"id":2},{"id":3}],"truncated":true}`, result.Overlap{Both: 1, First: 1, Undecided: 1}},
+		{`{"rows":[{"id":1},{"id":2}],"truncated":true}`, `{"rows":[{"id":3}],"truncated":false}`, result.Overlap{First: 2, Undecided: 1}},
 		{`{"row":{"id":1}}`, `{"row":null}`, result.Overlap{First: 1}},
 	} {
 		if got := result.Compare(result.New([]byte(c.first)), result.New([]byte(c.second)), []string{"id"}); *got != c.want {
