@@ -56,12 +56,13 @@ func (s *Spec) describe(a Ability) string {
 		lead = fmt.Sprintf("Get one %s by %s.", one, strings.Join(s.Key, " and "))
 		tail = "row is null if it does not exist or is not visible to you."
 	case List:
-		lead, tail = "List "+many+s.defaultOrder()+".", s.deniedHint()
+		lead, tail = "List "+many+s.defaultOrder()+".", s.deniedHint(a)
 	case Search:
 		searched := strings.Join(s.Names(func(f *Field) bool { return f.Searchable }), ", ")
 		lead = fmt.Sprintf("Search %s for text in %s. Results are not ranked%s.", many, searched, s.defaultOrder())
+		tail = s.deniedHint(a)
 	case Aggregate:
-		lead = "Count or total the " + many + " visible to you, overall or by group."
+		lead, tail = "Count or total the "+many+" visible to you, overall or by group.", s.deniedHint(a)
 	}
 	parts := []string{lead, sentence(s.Description), s.fieldNotes(a), tail}
 	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), " ")
@@ -78,9 +79,12 @@ func (s *Spec) defaultOrder() string {
 	return "; default order: " + strings.Join(order, ", ")
 }
 
-func (s *Spec) deniedHint() string {
-	if s.Denied == DeniedNever {
+func (s *Spec) deniedHint(a Ability) string {
+	switch {
+	case s.Denied == DeniedNever, a == Search && s.Denied != DeniedAlways:
 		return ""
+	case a == Aggregate:
+		return "denied counts matching records that you may not view, which are in no figure."
 	}
 	return "denied counts matching records that you may not view."
 }

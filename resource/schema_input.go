@@ -79,9 +79,12 @@ func (s *Spec) argument(a Ability, name string) *schema {
 	}
 	var names []string
 	for _, m := range s.Metrics() {
-		names = append(names, m.Name)
+		// Totals of foreign keys are accepted, but are not worth a model's attention.
+		if m.Function == Count || !strings.HasSuffix(m.Name, "_id") {
+			names = append(names, m.Name)
+		}
 	}
-	return array(enum(names...), "Default count.")
+	return array(enum(names...), "Default count. The others skip nulls.")
 }
 
 func (s *Spec) queryHint() string {

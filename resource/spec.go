@@ -153,7 +153,7 @@ func (s *Spec) Operators(f *Field) []Operator {
 }
 
 // Measurable reports whether the aggregate tool offers sum_, avg_, min_ and max_
-// of f: it is a plainly stored number, and no key, enum or id.
+// of f: it is a plainly stored number, and no key or enum.
 func (s *Spec) Measurable(f *Field) bool {
 	numeric := f.Kind == Int || f.Kind == Float || f.Kind == Decimal || f.Kind == Duration
 	plain := f.As == "" && len(f.Values) == 0 && !f.Encoded

@@ -53,7 +53,7 @@ type User struct {
 //agentkit:description Companies that open tickets.
 //agentkit:field Country description="Two-letter code, such as DE."
 //agentkit:field Plan values=free,team,business,enterprise
-//agentkit:field AnnualValue restricted description="Contract value in euros. Managers only."
+//agentkit:field AnnualValue restricted description="Contract value in euros."
 //agentkit:field RenewsOn as=date
 type Customer struct {
 	ID          uint

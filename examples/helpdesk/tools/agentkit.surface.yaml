@@ -50,7 +50,7 @@ resources:
     - {name: country, go: Country, type: string, filter: [eq, ne, in, not_in], group: true, description: 'Two-letter code, such as DE.'}
     - {name: plan, go: Plan, type: string, filter: [eq, ne, in, not_in], group: true, values: [free, team, business, enterprise]}
     - {name: seats, go: Seats, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true}
-    - {name: annual_value, go: AnnualValue, type: decimal, restricted: true, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true, description: Contract value in euros. Managers only.}
+    - {name: annual_value, go: AnnualValue, type: decimal, restricted: true, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true, description: Contract value in euros.}
     - {name: renews_on, go: RenewsOn, type: time, as: date, nullable: true, filter: [eq, ne, gt, gte, lt, lte, is_null], sort: true, group: true}
     - {name: created_at, go: CreatedAt, type: time, filter: [eq, ne, gt, gte, lt, lte], sort: true, group: true}
   includes:
@@ -142,4 +142,4 @@ resources:
   includes:
     - {name: author, go: Author, resource: user}
 
-# Checksum: 34a0af5e671b244f
+# Checksum: 95264562f2321102

@@ -133,7 +133,7 @@ var customerResource = runtime.Resource[models.Customer]{
 		runtime.Expose(resource.Field{Name: "seats", Path: "Seats", Kind: resource.Int, Filterable: true, Sortable: true},
 			func(m *models.Customer) scalar.Value { return scalar.Int(m.Seats) }),
 		runtime.Expose(resource.Field{Name: "annual_value", Path: "AnnualValue", Kind: resource.Decimal, Filterable: true, Sortable: true, Restricted: true,
-			Description: "Contract value in euros. Managers only."},
+			Description: "Contract value in euros."},
 			func(m *models.Customer) scalar.Value { return scalar.Decimal(m.AnnualValue) }),
 		runtime.Expose(resource.Field{Name: "renews_on", Path: "RenewsOn", Kind: resource.Time, Nullable: true, As: resource.AsDate, Filterable: true, Sortable: true},
 			func(m *models.Customer) scalar.Value { return scalar.Pointer(m.RenewsOn, scalar.Time) }),
@@ -284,4 +284,4 @@ var articleV2Resource = runtime.Resource[ArticleV2]{
 	},
 }
 
-// Checksum: e60c49086c35b3b9
+// Checksum: b3cce908bc75acdf

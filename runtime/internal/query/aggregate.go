@@ -80,7 +80,7 @@ func (g *aggregation) write(groups []*group) ([]byte, error) {
 	}
 	counted, truncated := g.counts(resource.Aggregate, g.Request), w.returned < len(groups)
 	w.out = appendEnd(w.out, counted, g.refused, truncated)
-	w.finish(when(!counted, noteUncounted), when(truncated, noteGroups))
+	w.finish(when(!counted, noteUncounted), when(truncated && g.Sort == nil, noteGroups))
 	return w.result(), nil
 }
 
