@@ -107,12 +107,12 @@ function helpdesk() {
     await page.getByLabel("status value").fill("open");
     await page.getByLabel("Call as").fill("alice");
     await page.getByLabel("Compare with").fill("bob");
-    await page.locator('[name="arg.limit"]').fill("5");
+    await page.locator('[name="arg.limit"]').fill("6");
     await press(page, "Run");
-    await shows(page, ".overlap", /[1-5] only for alice/);
-    await shows(page, ".sent", '{"filter":{"status":{"eq":"open"}},"limit":5}');
+    await shows(page, ".overlap", /[1-5] only for alice 0 only for bob/);
+    await shows(page, ".sent", '{"filter":{"status":{"eq":"open"}},"limit":6}');
     const bob = page.locator(".side").last();
-    await shows(page, ".side:last-child .pager", /5 rows denied: \d+/);
+    await shows(page, ".side:last-child .pager", /6 rows denied: \d+/);
     await bob.getByLabel("JSON").check();
     assert.equal(await bob.locator("table").isVisible(), false);
     const first = JSON.parse(await bob.locator("pre.json").innerText()).rows;

@@ -141,7 +141,7 @@ func TestActivityNamesAMistake(t *testing.T) {
 func TestTheExportHasNoFormulas(t *testing.T) {
 	s := newSite(t)
 	want := map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", " =1": "' =1", "\t=1": "\t'=1", "＝1": "'＝1",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "  =1": "'  =1", "\t=1": "\t'=1", "＝1": "'＝1",
 		"a;=1": "a;'=1", "a\n=1": "a\n'=1", `a,"=1`: `a,'"=1`, "bob@example.com": "bob@example.com", "claude-code": "claude-code",
 	}
 	for text := range want {

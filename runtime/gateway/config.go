@@ -123,9 +123,9 @@ func (u Upstream) check() error {
 	case u.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
 		return errors.New("its URL must begin with http:// or https:// and a host")
 	case u.URL == "" && (u.Header != nil || u.Transport != nil):
-		return errors.New("Header and Transport go with a URL, not a Command")
+		return errors.New("its Header and Transport go with a URL, not a Command")
 	case u.URL != "" && (u.Env != nil || u.Dir != "" || u.Stderr != nil):
-		return errors.New("Env, Dir and Stderr go with a Command, not a URL")
+		return errors.New("its Env, Dir and Stderr go with a Command, not a URL")
 	case min(u.Deadline, u.ConnectTimeout, u.Recheck) < 0 || min(u.ResultBytes, u.MaxConcurrent) < 0:
 		return errors.New("it has a negative limit; zero takes the default")
 	case len(u.Tools) == 0:

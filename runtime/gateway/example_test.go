@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 
@@ -32,7 +31,7 @@ func Example() {
 	}
 	gw, err := gateway.Connect(ctx, gateway.Config{Upstreams: []gateway.Upstream{upstream}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer gw.Close()
 	srv, err := server.New(server.Config{Name: "storefront", Catalog: gw.Tools()})

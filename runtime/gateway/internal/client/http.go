@@ -78,7 +78,7 @@ func judge(request *http.Request, status int, media string, body []byte) error {
 	case (status == http.StatusNotFound || status == http.StatusBadRequest) && request.Header.Get("Mcp-Session-Id") != "":
 		return ErrExpired
 	case status == http.StatusBadRequest && isAnswer && answer.Error != nil:
-		return nil
+		return nil //nolint:nilerr // the SDK reads the JSON-RPC error from the body
 	case status/100 != 2:
 		return fmt.Errorf("it answered HTTP %d %s", status, http.StatusText(status))
 	case len(body) > 0 && status != http.StatusAccepted && (!isAnswer || media != "application/json"):
