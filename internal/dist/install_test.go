@@ -148,7 +148,7 @@ func (s shell) mainJob() {
 	s.run("go", "generate", "./agenttools")
 	s.run("go", "tool", "agentkit", "verify", "./...")
 	s.run("go", "get", "./...")
-	s.run("go", "build", "-o", "mcp.exe", "./cmd/mcp")
+	s.run("go", "build", "-ldflags=-s", "-o", "mcp.exe", "./cmd/mcp")
 
 	db := testdb.SQLite.Connect(s.t, filepath.Join(s.dir, "shop.db"), &gorm.Config{})
 	must(s.t, db.Exec(`CREATE TABLE tickets (id integer PRIMARY KEY, created_at datetime, updated_at datetime, deleted_at datetime, owner text, subject text, status text, internal_notes text);
