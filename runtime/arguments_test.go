@@ -9,7 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/runtime"
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 )
 
 func TestArgumentsAreReadAsMeant(t *testing.T) {
@@ -83,7 +83,7 @@ func TestAMistakeSaysHowToFixIt(t *testing.T) {
 	n := k.queries()
 	for _, m := range mistakes {
 		tool, args, _ := strings.Cut(m[0], " ")
-		if _, ok := errors.AsType[runtime.ArgumentError](k.fails(Trusted, tool, args, m[1])); !ok {
+		if _, ok := errors.AsType[runtime.ArgumentError](k.failure(Trusted, tool, args, m[1])); !ok {
 			t.Errorf("%.100s is not an ArgumentError", m[0])
 		}
 	}
@@ -100,7 +100,7 @@ func TestAnUnexposedFieldDoesNotExist(t *testing.T) {
 	} {
 		tool, args, _ := strings.Cut(call, " ")
 		says := func(name string) string {
-			return strings.ReplaceAll(k.fails(Trusted, tool, strings.ReplaceAll(args, "NAME", name), "unknown").Error(), name, "NAME")
+			return strings.ReplaceAll(k.failure(Trusted, tool, strings.ReplaceAll(args, "NAME", name), "unknown").Error(), name, "NAME")
 		}
 		if hidden, absent := says("refused"), says("refuted"); hidden != absent {
 			t.Errorf("%s:\n%s\n%s", call, hidden, absent)

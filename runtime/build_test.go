@@ -15,7 +15,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 

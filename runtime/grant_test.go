@@ -15,7 +15,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 )
 
 // everyAbility has a valid call of each of the items' tools.
@@ -68,7 +68,7 @@ func TestEveryMistakeInAPolicyRefuses(t *testing.T) {
 	public := With(func(context.Context) (policy.Grant[Item], error) {
 		return all, fmt.Errorf("user 7: %w", runtime.PublicError("your trial has ended"))
 	})
-	if err := k.fails(public, "list_items", `{}`, "trial"); err.Error() != "your trial has ended" {
+	if err := k.failure(public, "list_items", `{}`, "trial"); err.Error() != "your trial has ended" {
 		t.Errorf("got %q", err)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 )
 
 var (
@@ -158,7 +158,12 @@ func (k *kit) want(caller policy.Caller, name, args, want string) {
 }
 
 // fails wants an error that says something.
-func (k *kit) fails(caller policy.Caller, name, args, says string) error {
+func (k *kit) fails(caller policy.Caller, name, args, says string) {
+	k.Helper()
+	_ = k.failure(caller, name, args, says)
+}
+
+func (k *kit) failure(caller policy.Caller, name, args, says string) error {
 	k.Helper()
 	result, err := k.try(caller, name, args)
 	if err == nil || !strings.Contains(err.Error(), says) {
@@ -170,7 +175,7 @@ func (k *kit) fails(caller policy.Caller, name, args, says string) error {
 // failsInside wants an internal error, whose cause is logged under its reference.
 func (k *kit) failsInside(caller policy.Caller, name, args, cause string) {
 	k.Helper()
-	internal, _ := errors.AsType[runtime.InternalError](k.fails(caller, name, args, "internal error; reference "))
+	internal, _ := errors.AsType[runtime.InternalError](k.failure(caller, name, args, "internal error; reference "))
 	_, entry, _ := strings.Cut(k.log.String(), "reference="+internal.Reference)
 	if !strings.Contains(entry, cause) {
 		k.Errorf("%s %s logged %q; want %q", name, args, entry, cause)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	. "github.com/agentkit/agentkit/runtime/internal/fixture" //nolint:staticcheck // the tests are about these models
+	. "github.com/agentkit/agentkit/runtime/internal/fixture"
 )
 
 // A dice makes items from few values, so that they tie, and queries that find them.

@@ -70,8 +70,10 @@ func (s *sink) Value(key any) any {
 
 // shadow has what Find and the callbacks after it read of a schema.
 func shadow(s *schema.Schema) *schema.Schema {
-	byDBName := maps.Clone(s.FieldsByDBName)
-	maps.Copy(byDBName, sideFields)
+	byDBName := maps.Clone(sideFields)
+	for name, f := range s.FieldsByDBName {
+		byDBName[name] = withCell(f)
+	}
 	return &schema.Schema{
 		Name: s.Name, ModelType: s.ModelType, Table: s.Table, AfterFind: s.AfterFind, QueryClauses: s.QueryClauses,
 		PrioritizedPrimaryField: s.PrioritizedPrimaryField, PrimaryFields: s.PrimaryFields, PrimaryFieldDBNames: s.PrimaryFieldDBNames,
