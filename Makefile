@@ -1,4 +1,6 @@
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
+ACTIONLINT ?= $(or $(shell command -v actionlint),go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.7)
+
 # These have their own go.mod, to keep their dependencies out of ours.
 MODULES = interop/casbin interop/mcpgo
 
@@ -35,7 +37,8 @@ generate: ## Regenerate every committed tools package
 verify: ## Fail if a committed tools package is stale
 	go tool agentkit verify ./...
 
-lint: ## Run go vet and golangci-lint
+lint: ## Run go vet and golangci-lint, and actionlint on the documented workflow
+	awk '/^name: Agent surface/{p=1} /^```/{p=0} p' docs/ci-gate.md | $(ACTIONLINT) -
 	go vet -tags interop ./...
 	$(GOLANGCI_LINT) run --build-tags interop ./...
 	for m in $(MODULES); do (cd $$m && go vet ./... && $(GOLANGCI_LINT) run ./...) || exit; done

@@ -22,7 +22,8 @@ func TestATableThatTagsDoNotDescribe(t *testing.T) {
 		must(t, err)
 		(&kit{T: t, db: db, tools: tools, log: &logBuffer{}}).play("entries",
 			scenario{"decimals", exactDecimals}, scenario{"unsigned ids", unsignedIDs}, scenario{"formats", declaredFormats},
-			scenario{"null forms", nullForms}, scenario{"common prefix", commonPrefix}, scenario{"latin1", narrowCharset})
+			scenario{"null forms", nullForms}, scenario{"common prefix", commonPrefix}, scenario{"latin1", narrowCharset},
+			scenario{"strings in other columns", stringsInOtherColumns})
 	})
 }
 
@@ -112,4 +113,14 @@ func narrowCharset(k *kit) {
 	k.pagesOnce("list_entries", "legacy")
 	k.finds("list_entries", map[string]string{`"legacy":"😀"`: "", `"legacy":["東","zoo"]`: "3", `"legacy":{"ne":"東"}`: "1 2 3"})
 	k.ids(Checked, "search_entries", `{"query":"😀 OR 東 OR café"}`, "1")
+}
+
+func stringsInOtherColumns(k *kit) {
+	k.entries(ledger.Entry{Raw: "a0", Born: new("2026-01-02")}, ledger.Entry{Raw: "né"}, ledger.Entry{Raw: "a0", Born: new("1999-12-31")})
+	k.acceptsBack("list_entries", "raw", "born")
+	k.pagesOnce("list_entries", "raw", "born")
+	k.finds("list_entries", map[string]string{`"born":"2026-01-02"`: "1", `"born":"soon"`: ""})
+	k.ids(Checked, "search_entries", `{"query":"A0"}`, "1 3")
+	k.ids(Checked, "search_entries", `{"query":"né"}`, "2")
+	k.want(Checked, "aggregate_entries", `{"group_by":"raw"}`, `{"rows":[{"raw":"a0","count":2},{"raw":"né","count":1}],"denied":0,"truncated":false}`)
 }

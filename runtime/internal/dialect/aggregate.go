@@ -16,7 +16,7 @@ func (c *Column) Group() string {
 		return c.bytes(c.Ref)
 	case resource.String:
 		zero = "''"
-		if c.dialect == Postgres {
+		if c.dialect == Postgres && !c.binary() {
 			expr = cast(c.Ref, "text")
 		}
 	case resource.Bool:

@@ -78,7 +78,7 @@ func (c *Column) textual() bool {
 }
 
 func (c *Column) binary() bool {
-	return strings.Contains(c.Type, "BLOB") || strings.Contains(c.Type, "BINARY") || c.Type == "BIT"
+	return strings.Contains(c.Type, "BLOB") || strings.Contains(c.Type, "BINARY") || c.Type == "BYTEA" || c.Type == "BIT" && c.dialect != Postgres
 }
 
 func (c *Column) asDecimal(as string) {
@@ -147,6 +147,8 @@ func (c *Column) onSQLite() {
 		c.compared = "(datetime(" + c.Ref + ")||printf('%.9f',CAST('0'||substr(" + c.Ref + ",20) AS REAL)))"
 	case c.textual():
 		c.exact, c.exactPlace = c.Ref+" COLLATE BINARY", Var
+	case c.typeIs("DATE", "DATETIME", "TIMESTAMP"):
+		c.Position = "+" + c.Ref // or the driver would turn the text into a time
 	}
 }
 

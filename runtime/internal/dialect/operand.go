@@ -81,6 +81,10 @@ func (c *Column) operand(ctx context.Context, v value.Value) (operand, bool, err
 		return operand{from: c.integer(v)}, true, nil
 	case c.dialect == MySQL && c.Field.Kind == resource.Decimal:
 		return c.mysqlDecimal(v), true, nil
+	case c.Field.Kind == resource.String && c.Type == "DATE":
+		// Drivers read a date into a string as that day's midnight.
+		date, _, _ := strings.Cut(v.Text(), "T00:00:00")
+		return operand{from: c.at(date)}, true, nil
 	case c.dialect == Postgres && c.Type == "UUID":
 		id, err := uuid.Parse(v.Text())
 		return operand{from: c.at(v.Text())}, err == nil && id.String() == v.Text(), nil

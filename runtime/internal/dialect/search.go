@@ -43,6 +43,7 @@ var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 func (q Search) like(s *SQL, text string) {
 	pattern := "%" + likeEscaper.Replace(text) + "%"
 	s.Write("(").Join(len(q.Columns), " OR ", func(i int) {
+		place := Var
 		switch c := q.Columns[i]; {
 		case c.dialect == MySQL:
 			s.Write(c.searched(text), " LIKE ")
@@ -50,10 +51,13 @@ func (q Search) like(s *SQL, text string) {
 			s.Write(c.Ref, " LIKE ")
 		case c.textual():
 			s.Write(c.Ref, " ILIKE ")
+		case c.binary(): // decoding it would fail on a row that is not UTF-8
+			s.Write("encode(", c.Ref, ",'escape') ILIKE ")
+			place = "encode(convert_to(" + Var + ",'UTF8'),'escape')"
 		default:
 			s.Write(cast(c.Ref, "text"), " ILIKE ")
 		}
-		s.Bind(Var+" ESCAPE '!'", pattern)
+		s.Bind(place+" ESCAPE '!'", pattern)
 	}).Write(")")
 }
 
@@ -63,7 +67,7 @@ func (c *Column) searched(text string) string {
 	switch {
 	case strings.ContainsFunc(text, func(r rune) bool { return r > 0xFFFF }) && strings.ToLower(text) == strings.ToUpper(text):
 		return utf8mb4(c.Ref) + " COLLATE utf8mb4_bin"
-	case c.narrow(), c.Collation != "" && !strings.HasSuffix(c.Collation, "_ci"):
+	case c.narrow(), c.binary(), c.Collation != "" && !strings.HasSuffix(c.Collation, "_ci"):
 		return utf8mb4(c.Ref) + " COLLATE utf8mb4_general_ci"
 	}
 	return c.Ref

@@ -7,6 +7,7 @@ import (
 	"math/rand"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/quick"
@@ -166,7 +167,7 @@ func TestEncode(t *testing.T) {
 	}
 	loop := &tree{}
 	loop.Parent = loop
-	if _, err := must(shape.Output(reflect.TypeOf(loop))).Encode(&loop); err == nil {
+	if _, err := must(shape.Output(reflect.TypeFor[*tree]())).Encode(&loop); err == nil {
 		t.Error("a value that refers to itself was encoded")
 	}
 }
@@ -207,7 +208,7 @@ func TestInputSchemaIsPortable(t *testing.T) {
 					check(path+"."+name, property.(map[string]any))
 				}
 			case key == "additionalProperties" && value == false, key == "format" && value == "date-time":
-			case !strings.Contains(" type description required enum minimum maximum ", " "+key+" "):
+			case !slices.Contains(strings.Fields("type description required enum minimum maximum"), key):
 				t.Errorf("%s has %s", path, key)
 			}
 		}
