@@ -46,6 +46,8 @@ type Column struct {
 	compared, place string
 	// exact is compared too where the collation may ignore case or padding.
 	exact, exactPlace string
+	// asBytes says that Position gives the column's text as bytes.
+	asBytes bool
 }
 
 // Column returns the expressions for a field.
@@ -148,7 +150,7 @@ func (c *Column) onSQLite() {
 	case c.textual():
 		c.exact, c.exactPlace = c.Ref+" COLLATE BINARY", Var
 	case c.typeIs("DATE", "DATETIME", "TIMESTAMP"):
-		c.Position = "+" + c.Ref // or the driver would turn the text into a time
+		c.Position, c.asBytes = cast(c.Ref, "BLOB"), true // or the driver would turn the text into a time
 	}
 }
 
@@ -176,7 +178,7 @@ func (c *Column) Settle(v value.Value) value.Value {
 // Rebind returns a value that the driver read from Position, in the form that
 // compares under the column's own collation.
 func (c *Column) Rebind(v driver.Value) driver.Value {
-	if b, ok := v.([]byte); ok && c.dialect == MySQL && !c.binary() {
+	if b, ok := v.([]byte); ok && (c.asBytes || c.dialect == MySQL && !c.binary()) {
 		return string(b)
 	}
 	return v
