@@ -103,13 +103,14 @@ type hasher struct {
 func newHasher(key []byte) *hasher { return &hasher{mac: hmac.New(sha256.New, key)} }
 
 // hash is the same for arguments that differ only in spacing or the order of keys.
+// Large ones are hashed as written, since they have not yet waited for their turn.
 func (s *Server) hash(args []byte) string {
 	h := s.hashers.Get().(*hasher)
 	defer s.hashers.Put(h)
 	if loose.Null(args) {
 		args = []byte("{}")
 	}
-	if wire.Valid(args, s.config.Limits.Nesting) {
+	if len(args) <= smallArguments && wire.Valid(args, s.config.Limits.Nesting) {
 		args = wire.AppendCanonical(h.scratch[:0], args)
 	}
 	h.mac.Reset()

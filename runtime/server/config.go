@@ -36,6 +36,9 @@ type Config struct {
 	Limits runtime.Limits
 	// MaxConcurrent caps the calls that run at once. A call beyond it is refused
 	// at once with [runtime.ErrOverloaded]. Default 256.
+	//
+	// Calls with over 64 KiB of arguments also take turns, within their deadline:
+	// those that run at once hold at most twice Limits.RequestBytes of them.
 	MaxConcurrent int
 
 	// Limiter, if set, is asked before every call, and after every failed

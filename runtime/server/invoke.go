@@ -87,6 +87,10 @@ func (s *Server) attempt(ctx context.Context, tool *entry, req request) (result 
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.config.Limits.Deadline)
 		defer cancel()
+		if err := s.large.enter(ctx, req.Arguments); err != nil {
+			return wire.Result{}, runtime.Conceal(ctx, s.config.Logger, tool.Name, err)
+		}
+		defer s.large.leave(req.Arguments)
 	}
 	if req.Arguments, err = s.validate(tool, req); err != nil {
 		if tool.relays && !req.inner {

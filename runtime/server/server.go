@@ -26,6 +26,7 @@ type Server struct {
 	tools  *registry
 	guard  *guard.Guard
 	sdk    *mcp.Server
+	large  largeCalls
 
 	hashers  sync.Pool
 	running  atomic.Int64
@@ -46,6 +47,7 @@ func New(config Config) (*Server, error) {
 		return nil, fmt.Errorf("agentkit: %w", err)
 	}
 	s.hashers.New = func() any { return newHasher(s.config.HashKey) }
+	s.large = newLargeCalls(s.config.Limits.RequestBytes)
 	s.sdk = s.newSDK()
 	return s, nil
 }

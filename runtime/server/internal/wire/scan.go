@@ -175,34 +175,47 @@ func (s *scanner) digits() int {
 // AppendCanonical appends valid JSON without its white space, and with the keys
 // of each object in order.
 func AppendCanonical(out, data []byte) []byte {
+	s := scanner{data: data, room: len(data)}
+	switch s.peek() {
+	case '{':
+		return s.appendObject(out)
+	case '[':
+		return s.appendArray(out)
+	}
+	return append(out, bytes.TrimSpace(data)...)
+}
+
+func (s *scanner) appendObject(out []byte) []byte {
 	type member struct{ key, value []byte }
 	members := make([]member, 0, 8)
-	s := scanner{data: data, room: len(data)}
-	add := func(key []byte) bool {
+	s.object(func(key []byte) bool {
 		value, ok := s.value()
 		members = append(members, member{key, value})
 		return ok
-	}
-	opener, closer := s.peek(), byte(']')
-	switch opener {
-	case '{':
-		s.object(add)
-		slices.SortStableFunc(members, func(a, b member) int { return bytes.Compare(a.key, b.key) })
-		closer = '}'
-	case '[':
-		s.sequence('[', ']', func() bool { return add(nil) })
-	default:
-		return append(out, bytes.TrimSpace(data)...)
-	}
-	out = append(out, opener)
+	})
+	slices.SortStableFunc(members, func(a, b member) int { return bytes.Compare(a.key, b.key) })
+	out = append(out, '{')
 	for i, m := range members {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if opener == '{' {
-			out = append(append(append(out, '"'), m.key...), '"', ':')
-		}
+		out = append(append(append(out, '"'), m.key...), '"', ':')
 		out = AppendCanonical(out, m.value)
 	}
-	return append(out, closer)
+	return append(out, '}')
+}
+
+// appendArray keeps no list of the items, which could be many times their size.
+func (s *scanner) appendArray(out []byte) []byte {
+	out = append(out, '[')
+	start := len(out)
+	s.sequence('[', ']', func() bool {
+		if len(out) > start {
+			out = append(out, ',')
+		}
+		value, ok := s.value()
+		out = AppendCanonical(out, value)
+		return ok
+	})
+	return append(out, ']')
 }

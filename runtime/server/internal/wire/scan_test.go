@@ -36,6 +36,17 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	})
 }
 
+func TestCanonicalArrayNeedsNoMemory(t *testing.T) {
+	data := []byte("[" + strings.Repeat("1, [ ], ", 10_000) + "2]")
+	out := make([]byte, 0, len(data))
+	if allocations := testing.AllocsPerRun(1, func() { out = AppendCanonical(out[:0], data) }); allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+	if want := strings.ReplaceAll(string(data), " ", ""); string(out) != want {
+		t.Errorf("got %.40s, want %.40s", out, want)
+	}
+}
+
 func decode(t *testing.T, data []byte) (value any) {
 	decoder := json.NewDecoder(strings.NewReader(string(data)))
 	decoder.UseNumber()
