@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -109,6 +111,49 @@ func TestRevocationAndExpiryReachAWarmCache(t *testing.T) {
 		expect(briefSecret, auth.ErrExpired)
 		time.Sleep(3900 * time.Millisecond)
 		expect(revokedSecret, auth.ErrRevoked)
+	})
+}
+
+func TestBusyPoolDelaysATokenForAWhile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := testdb.SQLite.Open(t)
+		tokens := open(t, db)
+		pool, err := db.DB()
+		must(t, err)
+		pool.SetMaxOpenConns(1)
+		for busy, want := range map[time.Duration]error{7 * time.Second: nil, 10 * time.Second: context.DeadlineExceeded} {
+			_, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
+			conn, err := pool.Conn(t.Context())
+			must(t, err)
+			time.AfterFunc(busy, func() { conn.Close() })
+			if _, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect); !errors.Is(err, want) {
+				t.Errorf("with the pool busy for %s: got %v, want %v", busy, err, want)
+			}
+			time.Sleep(busy)
+		}
+	})
+}
+
+func TestLastUsesWaitOnceForThePool(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := testdb.SQLite.Open(t)
+		tokens := open(t, db)
+		const callers = 20
+		for range callers {
+			_, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
+			_, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect)
+			must(t, err)
+		}
+		updates := map[gorm.ConnPool]int{}
+		must(t, db.Callback().Raw().Before("gorm:raw").Register("count", func(tx *gorm.DB) {
+			if _, ok := tx.Statement.ConnPool.(gorm.TxCommitter); ok {
+				updates[tx.Statement.ConnPool]++
+			}
+		}))
+		must(t, tokens.Close(t.Context()))
+		if got := slices.Collect(maps.Values(updates)); !slices.Equal(got, []int{callers}) {
+			t.Errorf("updates in each transaction: %v", got)
+		}
 	})
 }
 

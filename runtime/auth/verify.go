@@ -24,6 +24,8 @@ const (
 	// slow database cannot stretch a revocation past 5 s.
 	cacheAge = 3 * time.Second
 	useEvery = time.Minute
+	// readTries lets a token be read when its turn at a busy pool comes late.
+	readTries = 3
 )
 
 type entry struct {
@@ -112,7 +114,18 @@ func (t *Tokens) admit(e *entry, scope string) (Token, error) {
 	return token, nil
 }
 
+// find begins a read that has timed out anew, since waiting longer for it could
+// give a row that is older than cacheAge.
 func (t *Tokens) find(ctx context.Context, id string) (*entry, error) {
+	for try := 1; ; try++ {
+		e, err := t.findOnce(ctx, id)
+		if try == readTries || ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
+			return e, err
+		}
+	}
+}
+
+func (t *Tokens) findOnce(ctx context.Context, id string) (*entry, error) {
 	revocations := t.revocations.Load()
 	if e, ok := t.cache.Get(id); ok && e.revocations == revocations && time.Since(e.loaded) < cacheAge {
 		return e, nil
@@ -146,11 +159,16 @@ func (t *Tokens) load(ctx context.Context, id string) (*entry, error) {
 	return found[0], nil
 }
 
+// saveUses takes one transaction, so that it waits only once for a busy pool.
 func (t *Tokens) saveUses(ctx context.Context, uses []use) error {
-	for _, u := range uses {
-		if _, err := t.db.Exec(ctx, "UPDATE "+table+" SET last_used_at = ? WHERE id = ? AND last_used_at < ?", u.at, u.id, u.at); err != nil {
-			return err
+	// Replicas that lock rows in the same order do not deadlock.
+	slices.SortFunc(uses, func(a, b use) int { return strings.Compare(a.id, b.id) })
+	return t.db.Transaction(ctx, func(tx store.DB) error {
+		for _, u := range uses {
+			if _, err := tx.Exec(ctx, "UPDATE "+table+" SET last_used_at = ? WHERE id = ? AND last_used_at < ?", u.at, u.id, u.at); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
