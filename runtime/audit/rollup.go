@@ -159,5 +159,7 @@ func (r rollup) save(ctx context.Context, db store.DB) error {
 			rows[i] = append(rows[i], *n)
 		}
 	}
-	return db.Merge(ctx, totalsTable, totalsKey, totalsSums, totalsMaxima, rows)
+	return inPieces(rows, func(rows [][]any) error {
+		return db.Merge(ctx, totalsTable, totalsKey, totalsSums, totalsMaxima, rows)
+	})
 }

@@ -106,7 +106,7 @@ func (t *Table) write(ctx context.Context, events []runtime.Event) error {
 		}
 	}
 	return t.db.Transaction(ctx, func(tx store.DB) error {
-		if err := tx.Insert(ctx, eventTable, eventColumns, rows); err != nil {
+		if err := inPieces(rows, func(rows [][]any) error { return tx.Insert(ctx, eventTable, eventColumns, rows) }); err != nil {
 			return err
 		}
 		return totals.save(ctx, tx)

@@ -129,7 +129,9 @@ func (t *Traces) write(ctx context.Context, steps []runtime.Discovery) error {
 		rows[i] = append(rows[i], store.Clean(s.Query, queryBytes),
 			store.Clean(strings.Join(s.Ranked, " "), store.TextBytes), store.Clean(strings.Join(s.Unmatched, " "), queryBytes))
 	}
-	return t.db.Transaction(ctx, func(tx store.DB) error { return tx.Insert(ctx, stepTable, stepColumns, rows) })
+	return t.db.Transaction(ctx, func(tx store.DB) error {
+		return inPieces(rows, func(rows [][]any) error { return tx.Insert(ctx, stepTable, stepColumns, rows) })
+	})
 }
 
 // A step is a stored [runtime.Discovery].
