@@ -118,7 +118,7 @@ func (s *soak) outlastDeadline(ctx context.Context, nodes []*node) error {
 	}
 	clean, answered := z.endedAs(timedOut), time.Since(began)
 	took, ended, err := s.awaitSleepers(ctx, 0, promptly)
-	s.check(clean == len(z.answers) && answered < replica.Deadline+promptly && ended, "the deadline ends a call and its query",
+	s.check(clean == len(z.answers) && answered < replica.Deadline*3/2 && ended, "the deadline ends a call and its query",
 		"%d of %d answered within %s at a deadline of %s, their queries gone %s later", clean, len(z.answers), ms(answered), replica.Deadline, ms(took))
 	return err
 }

@@ -43,7 +43,7 @@ func (c call) with(tool, arguments string) string {
 func list(item string, n int) string { return "[" + item + strings.Repeat(","+item, n-1) + "]" }
 
 func excesses(callers map[int]call) []excess {
-	return slices.Concat(largeRequests(callers[0]), largeArguments(callers[0]), largeResults(callers))
+	return slices.Concat(largeRequests(callers[0]), largeArguments(callers[0]), denseArguments(callers[0]), largeResults(callers))
 }
 
 func largeRequests(c call) []excess {
@@ -87,6 +87,24 @@ func largeArguments(c call) []excess {
 		}
 	}
 	return all
+}
+
+// denseArguments are within the size limit, but take many times that once decoded.
+func denseArguments(c call) []excess {
+	numbers := list("1", room/2)
+	var keys strings.Builder
+	for i := 0; keys.Len() < room; i++ {
+		fmt.Fprintf(&keys, `"%x":1,`, i)
+	}
+	return []excess{
+		{claim: "a megabyte of unknown keys is refused", request: c.with("list_tickets", `{`+keys.String()+`"limit":1}`), right: says("unknown argument")},
+		{claim: "a megabyte of sort keys is refused", request: c.with("list_tickets", `{"sort":`+numbers+`}`), right: says("sort")},
+		{
+			claim:   "a megabyte of values in a batched call is refused",
+			request: c.with("execute_tools", `{"calls":[{"name":"list_tickets","arguments":{"filter":{"id":`+numbers+`}}}]}`),
+			right:   func(a answer) bool { return strings.Contains(a.text, "at most 100") },
+		},
+	}
 }
 
 func largeResults(callers map[int]call) []excess {

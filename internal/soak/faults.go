@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentkit/agentkit/internal/soak/replica"
@@ -82,7 +84,7 @@ func (s *soak) checkShared(ctx context.Context, claim string) error {
 
 const limitCalls = 3 * replica.TightLimit
 
-// spendLimit calls the replicas in turn with a new token of the tight tier. The
+// spendLimit calls both replicas at once with a new token of the tight tier. The
 // refill is the calls that its allowance gained meanwhile.
 func (s *soak) spendLimit(ctx context.Context) (admitted, refill int, err error) {
 	tight, err := s.issue(ctx, 0, replica.TightTier)
@@ -91,11 +93,18 @@ func (s *soak) spendLimit(ctx context.Context) (admitted, refill int, err error)
 	}
 	client, began := newHTTPClient(), time.Now()
 	defer client.CloseIdleConnections()
+	var (
+		running sync.WaitGroup
+		passed  atomic.Int64
+	)
 	for i := range limitCalls {
-		c := call{node: s.replicas[i%2].Load(), as: tight, tool: "get_ticket", arguments: `{"id":50}`, probe: true}
-		if s.send(ctx, client, c).outcome != throttled {
-			admitted++
-		}
+		running.Go(func() {
+			c := call{node: s.replicas[i%2].Load(), as: tight, tool: "get_ticket", arguments: `{"id":50}`, probe: true}
+			if s.send(ctx, client, c).outcome == succeeded {
+				passed.Add(1)
+			}
+		})
 	}
-	return admitted, int(time.Since(began).Minutes() * replica.TightLimit), nil
+	running.Wait()
+	return int(passed.Load()), int(time.Since(began).Minutes() * replica.TightLimit), nil
 }

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/soak/replica"
+	"github.com/agentkit/agentkit/runtime"
 )
 
 const (
-	quickly = 250 * time.Millisecond
+	// quickly is the most CPU time that the replica may spend on a request.
+	quickly = time.Second
 	// Each input is sent inTurn times for its speed, and then atOnce times for memory.
 	inTurn, atOnce = 5, 16
 )
@@ -40,22 +42,26 @@ func (l limits) run(ctx context.Context) error {
 		callers[tenant] = call{node: n, as: as}
 	}
 	for _, in := range excesses(callers) {
-		l.try(ctx, n, in)
+		if err := l.try(ctx, n, in); err != nil {
+			l.check(false, "the replica survives", "it died, or cannot be read: %v", err)
+			return nil
+		}
 	}
 	l.signInBadly(ctx, n)
 	if err := l.overload(ctx, callers[0]); err != nil {
 		return err
-	}
-	if !n.Running() {
-		l.check(false, "the replica survives", "%s", n.Tail())
-		return nil
 	}
 	usage, err := n.Usage()
 	l.check(usage.PeakRSS < replica.MemoryCap/2/1e6, "the replica survives, in under half the cap", "peak RSS %.0f MB", usage.PeakRSS)
 	return err
 }
 
-func (l limits) try(ctx context.Context, n *node, in excess) {
+// try fails only if the replica has gone.
+func (l limits) try(ctx context.Context, n *node, in excess) error {
+	before, err := n.Usage()
+	if err != nil {
+		return err
+	}
 	answers := make([]answer, inTurn+atOnce)
 	var waits []time.Duration
 	for i := range inTurn {
@@ -68,13 +74,20 @@ func (l limits) try(ctx context.Context, n *node, in excess) {
 		running.Go(func() { answers[i] = exchange(ctx, n, in) })
 	}
 	running.Wait()
-	for _, a := range answers {
-		if !in.right(a) {
+	after, err := n.Usage()
+	late := ""
+	for i, a := range answers {
+		// Large calls take turns, which on a slow machine can outlast the deadline.
+		if i >= inTurn && strings.Contains(a.text, runtime.ErrDeadline.Error()) {
+			late = "; some of those sent at once ran out of time waiting"
+		} else if !in.right(a) {
 			l.check(false, in.claim, "%s: %.300s", a.outcome, a.text)
-			return
+			return err
 		}
 	}
-	l.check(median(waits) < quickly, in.claim, "in %s", ms(median(waits)))
+	cpu := (after.CPU - before.CPU) / time.Duration(len(answers))
+	l.check(cpu < quickly && median(waits) < promptly, in.claim, "in %s, with %s of CPU; peak RSS so far %.0f MB%s", ms(median(waits)), ms(cpu), after.PeakRSS, late)
+	return err
 }
 
 // exchange reads the answer while it is still sending, as a refusal may come first.

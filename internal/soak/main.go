@@ -48,7 +48,7 @@ func run(v *verdicts) error {
 	if config, ok := rig.Role[replica.Config](); ok {
 		return replica.Serve(ctx, config)
 	}
-	duration := flag.Duration("duration", 2*time.Minute, "length of the load; it lasts longer if the faults, about 40 s, need it")
+	duration := flag.Duration("duration", 2*time.Minute, "length of the load; it lasts longer if the faults, about a minute, need it")
 	only := flag.String("only", "", "run one part: "+strings.Join(parts, ", "))
 	flag.Parse()
 	if flag.NArg() > 0 || *duration <= 0 || *only != "" && !slices.Contains(parts, *only) {

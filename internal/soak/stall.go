@@ -52,7 +52,7 @@ func (s *soak) stallClients(ctx context.Context) error {
 	stalls := []stall{
 		{"in its headers", 50, sending, func(conn net.Conn, c call) error { return sendPart(conn, c.head("")[:40]) }},
 		{"in its body", 50, sending, func(conn net.Conn, c call) error { return sendPart(conn, c.head("Content-Length: 1000000")+"{") }},
-		{"without reading", 4, 3 * taking, s.neverRead},
+		{"without reading", 4, 2 * taking, s.neverRead},
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	held := make([][]time.Duration, len(stalls))
@@ -98,16 +98,14 @@ func sendPart(conn net.Conn, part string) error {
 	return err
 }
 
-// neverRead asks for more than the sockets' buffers hold. It learns that the server
-// has hung up from a write that fails.
+// neverRead fills the sockets' buffers in a few calls, by giving each a long id for
+// the answer to repeat. It learns that the server has hung up from a write that fails.
 func (s *soak) neverRead(conn net.Conn, c call) (err error) {
-	const pages = 150
 	c.tool, c.arguments = "list_tickets", `{"limit":100}`
-	for i := 0; i < pages && err == nil; i++ {
-		_, err = io.WriteString(conn, c.request(c.body(traceOf(s.begin(c)))))
-	}
-	for ; err == nil; time.Sleep(50 * time.Millisecond) {
-		_, err = io.WriteString(conn, " ")
+	id := `"id":"` + strings.Repeat("x", requestBytes/2) + `"`
+	for err == nil {
+		body := strings.Replace(c.body(traceOf(s.begin(c))), `"id":1`, id, 1)
+		_, err = io.WriteString(conn, c.request(body))
 	}
 	return err
 }

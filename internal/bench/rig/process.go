@@ -91,16 +91,6 @@ func (p *Process) Kill() {
 	<-p.done
 }
 
-// Running reports whether the process has yet to end.
-func (p *Process) Running() bool {
-	select {
-	case <-p.done:
-		return false
-	default:
-		return true
-	}
-}
-
 // Tail returns the end of the process's log.
 func (p *Process) Tail() string {
 	text, err := os.ReadFile(p.log)

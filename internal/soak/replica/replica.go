@@ -24,10 +24,10 @@ import (
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
-// What every replica has in common. The two timeouts are below their defaults, so
-// that the faults fit into the run. Every other limit is the default.
+// What every replica has in common. StallTimeout is below its default, so that the
+// faults fit into the run. Every limit is the default.
 const (
-	Deadline     = 5 * time.Second
+	Deadline     = 10 * time.Second
 	StallTimeout = 2 * time.Second
 	MemoryCap    = 512 << 20
 	// TightTier has TightLimit calls a minute. The default tier refuses nothing.
@@ -35,6 +35,9 @@ const (
 	TightLimit = 6
 
 	pool = 10
+	// redisTimeout is above its default, since the soak saturates the machine, and a
+	// starved Redis would count as one that is down.
+	redisTimeout = 2 * time.Second
 )
 
 // A Config describes one replica.
@@ -95,8 +98,7 @@ func Serve(ctx context.Context, c Config) error {
 }
 
 func (c Config) newServer(db *gorm.DB, log *slog.Logger, auditor runtime.Auditor) (*server.Server, error) {
-	limits := runtime.Limits{Deadline: Deadline}
-	tools, err := tickets.Tools(db, rules{}, runtime.WithLogger(log), runtime.WithLimits(limits), runtime.WithCursorKeys(c.CursorKey))
+	tools, err := tickets.Tools(db, rules{}, runtime.WithLogger(log), runtime.WithCursorKeys(c.CursorKey))
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +108,7 @@ func (c Config) newServer(db *gorm.DB, log *slog.Logger, auditor runtime.Auditor
 	}
 	return server.New(server.Config{
 		Name: "soak", Tools: tools, Catalog: madeUpTools(c.Catalog),
-		Logger: log, Limits: limits, StallTimeout: StallTimeout, Auditor: auditor,
-		Limiter: redislimit.New(redis.NewClient(&redis.Options{Addr: c.Redis}), local, redislimit.Options{Logger: log}),
+		Logger: log, StallTimeout: StallTimeout, Auditor: auditor,
+		Limiter: redislimit.New(redis.NewClient(&redis.Options{Addr: c.Redis}), local, redislimit.Options{Timeout: redisTimeout, Logger: log}),
 	})
 }
