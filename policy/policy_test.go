@@ -73,3 +73,11 @@ func TestAScopeKeepsItsOwnCopyOfArguments(t *testing.T) {
 		t.Errorf("got %v; want %v", got, want)
 	}
 }
+
+func TestAListOfSmallEnumsIsNotBytes(t *testing.T) {
+	type Level uint8
+	decision, _, _ := policy.AllowAll[Ticket](policy.Where("level NOT IN (?)", []Level{2, 3})).Decide()
+	if got, want := decision.Scope[0].Vars, []any{[]any{int64(2), int64(3)}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v; want %v", got, want)
+	}
+}

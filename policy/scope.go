@@ -125,7 +125,7 @@ func otherPlaceholder(sql string, i int) bool {
 func argument(arg any) (any, error) {
 	list := reflect.ValueOf(arg)
 	_, valuer := arg.(driver.Valuer)
-	if valuer || list.Kind() != reflect.Slice && list.Kind() != reflect.Array || list.Type().Elem().Kind() == reflect.Uint8 {
+	if valuer || list.Kind() != reflect.Slice && list.Kind() != reflect.Array || list.Type().Elem() == reflect.TypeFor[byte]() {
 		return scalar(arg)
 	}
 	items := make([]any, list.Len())
