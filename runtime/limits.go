@@ -13,7 +13,8 @@ type Limits struct {
 	Deadline time.Duration
 	// ResultBytes bounds a result's JSON. Default 64 KiB.
 	ResultBytes int
-	// ScanBudget bounds the records that a call examines. Default 5,000.
+	// ScanBudget bounds the records that a call examines. Default 5,000. A call that
+	// does not count refused records may examine as many of those again.
 	ScanBudget int
 	// FieldChars bounds the text of one field in a list. Default 2,000.
 	FieldChars int

@@ -47,6 +47,22 @@ func (d Dialect) Guard(ctx context.Context, several bool) Guard {
 	return g
 }
 
+// Pool returns the pool on which to run a guarded statement. With PrepareStmt, GORM
+// keeps every text prepared, and guards make ever new ones. MariaDB limits prepared
+// statements for the whole server, so they would end by failing the application's own.
+func (d Dialect) Pool(pool gorm.ConnPool) gorm.ConnPool {
+	if d != MySQL {
+		return pool
+	}
+	switch p := pool.(type) {
+	case *gorm.PreparedStmtDB:
+		return d.Pool(p.ConnPool)
+	case *gorm.PreparedStmtTX:
+		return d.Pool(p.Tx)
+	}
+	return pool
+}
+
 // Release ends the guard once the statement has returned on pool.
 func (g Guard) Release(ctx context.Context, pool gorm.ConnPool, failed bool) {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/agentkit/agentkit/runtime/internal/arguments"
 )
@@ -57,8 +58,21 @@ func (f *FullText) match(s *SQL, terms []arguments.Term) {
 		s.Write("MATCH (", f.list(Table+"."), ")").Bind(" AGAINST ("+Var+" IN BOOLEAN MODE)", "+"+strings.Join(quoted, " +"))
 		return
 	}
-	index := f.quote(f.name)
-	s.Write(Table, ".rowid IN (SELECT rowid FROM ", index, " WHERE ", index).Bind(" MATCH "+Var+")", strings.Join(quoted, " "))
+	s.Bind(Table+".rowid IN (SELECT rowid FROM "+Var, ownIndex{f})
+	s.Bind(" WHERE "+f.quote(f.name)+" MATCH "+Var+")", strings.Join(quoted, " "))
+}
+
+// ownIndex names an FTS5 index, if the statement reads the table that it indexes.
+// Its row numbers would pick another table's rows by this one's words.
+type ownIndex struct{ *FullText }
+
+func (f ownIndex) Build(b clause.Builder) {
+	stmt, ok := b.(*gorm.Statement)
+	if !ok || stmt.Table != bare(f.table) || stmt.TableExpr != nil && stmt.TableExpr.SQL != f.quote(f.table) {
+		_ = b.AddError(fmt.Errorf("a GORM plugin chose another table than %s, which its full-text index does not cover; use search=like", f.table))
+		return
+	}
+	stmt.SQL.WriteString(f.quote(f.name))
 }
 
 // Statements returns the SQL that creates the index.

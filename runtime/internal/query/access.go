@@ -144,9 +144,11 @@ func (a *access) where(r *arguments.Request) (*dialect.SQL, error) {
 }
 
 // columns returns what to select in order to read the fields and follow the
-// includes. A check, a hook or a serializer may read anything, and gets everything.
+// includes. A check, a hook, a plugin or a serializer may read anything, and gets
+// everything.
 func (a *access) columns(fields []int, includes []*include) string {
-	if a.check != nil || a.model.Schema.AfterFind || slices.ContainsFunc(fields, func(i int) bool { return a.source.Spec.Fields[i].Encoded }) {
+	if a.check != nil || a.model.Schema.AfterFind || a.session.HasPlugins() ||
+		slices.ContainsFunc(fields, func(i int) bool { return a.source.Spec.Fields[i].Encoded }) {
 		return a.table.Everything
 	}
 	refs := make([]string, 0, 32)

@@ -16,14 +16,14 @@ import (
 // for the whole, so a spent budget is an error.
 func (g *aggregation) fold() ([]*group, error) {
 	g.budget++ // to tell exactly the budget from more
-	s := g.scan(g.where, g.order(nil), g.table.Everything, mostInBatch)
+	s := g.scan(g.where, g.order(nil), g.table.Everything, mostInBatch, g.counts(resource.Aggregate, g.Request))
 	groups := map[string]*group{}
 	for {
 		row, ok, err := s.next()
 		switch {
 		case err != nil:
 			return nil, err
-		case g.budget == 0:
+		case !ok && s.spent():
 			if g.refused > 0 {
 				g.overBudget()
 			}
@@ -33,6 +33,7 @@ func (g *aggregation) fold() ([]*group, error) {
 			return slices.SortedFunc(maps.Values(groups), func(a, b *group) int { return g.compare(keys, a, b) }), nil
 		case !g.allows(row.Record):
 			g.refused++
+			s.refuse()
 		default:
 			if err := g.add(g.groupOf(groups, row.Record), row.Record); err != nil {
 				return nil, err

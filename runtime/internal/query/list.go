@@ -55,12 +55,16 @@ func (s *scanner) fill(limit int) (p *page, last []driver.Value, err error) {
 	for {
 		row, ok, err := s.next()
 		if !ok {
-			p.spent = !s.done
+			p.spent = s.spent()
 			return p, last, err
 		}
+		refused := p.refused
 		if last = row.Sides; p.offer(s.access, row, limit) {
 			p.cut(limit)
 			return p, last, nil
+		}
+		if p.refused > refused {
+			s.refuse()
 		}
 	}
 }
@@ -74,7 +78,7 @@ func (a *access) list(ability resource.Ability, r *arguments.Request, includes [
 	if err != nil {
 		return nil, err
 	}
-	s := a.scan(where, a.order(r.Sort), a.columns(fields, includes), r.Limit+1)
+	s := a.scan(where, a.order(r.Sort), a.columns(fields, includes), r.Limit+1, a.counts(ability, r))
 	if r.Cursor != "" {
 		if err := s.resume(r.Cursor, s.binding(ability, r)); err != nil {
 			return nil, err
@@ -91,7 +95,7 @@ func (a *access) list(ability resource.Ability, r *arguments.Request, includes [
 		return nil, err
 	}
 	w := &writer{access: a, fields: fields, includes: includes}
-	return w.list(p, a.counts(ability, r), func() (string, error) {
+	return w.list(p, s.counted, func() (string, error) {
 		if p.spent {
 			return s.seal(last, false, s.binding(ability, r))
 		}

@@ -25,10 +25,37 @@ type scanner struct {
 	// nulls is true during the run in which the first key is NULL.
 	nulls, done bool
 	buffer      []table.Row
+	// counted says that the result tells how many records were refused. If it does
+	// not, they come out of spare instead of the call's budget: otherwise a query
+	// whose visible records just fill the budget would tell on a single refused one.
+	counted bool
+	spare   int
 }
 
-func (a *access) scan(where *dialect.SQL, order dialect.Order, columns string, batch int) *scanner {
-	return &scanner{access: a, where: where, order: order, columns: columns, batch: min(batch, mostInBatch), done: where == nil}
+func (a *access) scan(where *dialect.SQL, order dialect.Order, columns string, batch int, counted bool) *scanner {
+	return &scanner{
+		access: a, where: where, order: order, columns: columns, batch: min(batch, mostInBatch), done: where == nil,
+		counted: counted, spare: a.budget,
+	}
+}
+
+// refuse notes that the last record failed the check.
+func (s *scanner) refuse() {
+	if !s.counted {
+		s.budget++
+		s.spare--
+	}
+}
+
+func (s *scanner) spent() bool { return s.budget <= 0 || s.spare <= 0 }
+
+// room returns how many records are worth fetching.
+func (s *scanner) room() int {
+	if s.counted {
+		return s.budget
+	}
+	// With little to spare, batches still grow with the visible records read.
+	return max(s.spare, s.ScanBudget-s.budget)
 }
 
 func (s *scanner) keyless() bool { return s.table.Identity == nil }
@@ -36,11 +63,14 @@ func (s *scanner) keyless() bool { return s.table.Identity == nil }
 // next returns a record, with its position as its sides. When it returns false,
 // either s.done is set or the budget is spent.
 func (s *scanner) next() (table.Row, bool, error) {
+	if s.spent() {
+		return table.Row{}, false, nil
+	}
 	for len(s.buffer) == 0 {
-		if s.done || s.budget <= 0 {
+		if s.done {
 			return table.Row{}, false, nil
 		}
-		if err := s.fetch(min(s.batch, s.budget)); err != nil {
+		if err := s.fetch(min(s.batch, s.room())); err != nil {
 			return table.Row{}, false, err
 		}
 	}
@@ -89,7 +119,10 @@ func (s *scanner) fetchByOffset(limit int) (err error) {
 	if s.at != nil {
 		offset, _ = s.at[0].(int64)
 	}
-	s.buffer, err = s.table.Find(s.session, &table.Select{Columns: s.columns, Where: s.where, OrderBy: s.order.Stable(s.columns), Limit: limit, Offset: int(offset)})
+	// With a side, Find notices a plugin that drops rows, which would end the list early.
+	s.buffer, err = s.table.Find(s.session, &table.Select{
+		Columns: s.columns, Sides: []string{"0"}, Where: s.where, OrderBy: s.order.Stable(s.columns), Limit: limit, Offset: int(offset),
+	})
 	for i := range s.buffer {
 		s.buffer[i].Sides = []driver.Value{offset + int64(i) + 1}
 	}

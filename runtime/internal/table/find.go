@@ -37,7 +37,10 @@ type Row struct {
 // round that, so that none of them can change the order or lift the limit.
 var clauseOrder = []string{"agentkit:head", "SELECT", "FROM", "WHERE", "agentkit:tail"}
 
-var errChanged = errors.New("a GORM plugin replaced the rows of a query, which makes paging impossible")
+var (
+	errChanged  = errors.New("a GORM plugin replaced the rows of a query, which makes paging impossible")
+	errUnscoped = errors.New("a GORM plugin replaced the WHERE clause of a query, and the scope with it")
+)
 
 // Find runs the query.
 func (t *Table) Find(s Session, q *Select) ([]Row, error) {
@@ -49,12 +52,16 @@ func (t *Table) Find(s Session, q *Select) ([]Row, error) {
 	st := &statement{Select: q, table: t, guard: t.Dialect.Guard(s.ctx, q.Limit > 1)}
 	tx := s.db.Model(reflect.New(t.Type).Interface())
 	st.prepare(tx.Statement)
+	tx.Statement.ConnPool = t.Dialect.Pool(tx.Statement.ConnPool)
 	tx.Statement.Context = sides
 	dest := t.NewSlice(size)
 	tx = tx.Find(dest)
 	st.guard.Release(s.ctx, tx.Statement.ConnPool, tx.Error != nil)
 	if tx.Error != nil {
 		return nil, tx.Error
+	}
+	if !q.Where.Empty() && !st.scoped {
+		return nil, errUnscoped
 	}
 	records := reflect.ValueOf(dest).Elem()
 	rows, n := make([]Row, records.Len()), len(q.Sides)
@@ -74,6 +81,8 @@ type statement struct {
 	*Select
 	table *Table
 	guard dialect.Guard
+	// scoped is set once Where has been written.
+	scoped bool
 }
 
 // Each of these views of a statement builds one part of it.
@@ -94,7 +103,7 @@ func (st *statement) prepare(stmt *gorm.Statement) {
 		stmt.AddClause(clause.From{Joins: []clause.Join{{Expression: st.Join}}})
 	}
 	if !st.Where.Empty() {
-		stmt.Clauses["WHERE"] = clause.Clause{Name: "WHERE", Expression: clause.Where{Exprs: []clause.Expression{(*condition)(st)}}}
+		stmt.Clauses["WHERE"] = clause.Clause{Name: "WHERE", Builder: st.where, Expression: clause.Where{Exprs: []clause.Expression{(*condition)(st)}}}
 	}
 	stmt.Clauses[clauseOrder[4]] = clause.Clause{Expression: (*tail)(st)}
 }
@@ -124,6 +133,25 @@ func (s *selection) Build(b clause.Builder) {
 		}
 		write(b, side, " AS ", Side(i))
 	}
+}
+
+// where brackets what plugins and soft delete have added, so that an OR in it
+// cannot reach past our condition.
+func (st *statement) where(c clause.Clause, b clause.Builder) {
+	write(b, "WHERE ")
+	(*condition)(st).Build(b)
+	st.scoped = true
+	added := c.Expression
+	if w, ok := added.(clause.Where); ok && len(w.Exprs) > 0 {
+		if _, ours := w.Exprs[0].(*condition); ours && len(w.Exprs) == 1 {
+			return
+		} else if ours {
+			added = clause.Where{Exprs: w.Exprs[1:]}
+		}
+	}
+	write(b, " AND (")
+	added.Build(b)
+	write(b, ")")
 }
 
 func (c *condition) Build(b clause.Builder) {

@@ -82,6 +82,16 @@ func (h Handle) Session(ctx context.Context, statements *[]string) Session {
 	return s
 }
 
+// gormsOwn counts the query callbacks that GORM registers itself.
+const gormsOwn = 3
+
+// HasPlugins reports whether anything but GORM may see a query's records. GORM
+// lists its callbacks in an unexported field; should it rename that, the answer is yes.
+func (s Session) HasPlugins() bool {
+	callbacks := reflect.ValueOf(s.db.Callback().Query()).Elem().FieldByName("callbacks")
+	return callbacks.Kind() != reflect.Slice || callbacks.Len() != gormsOwn
+}
+
 // Context returns the context of the session's queries.
 func (s Session) Context() context.Context { return s.ctx }
 
