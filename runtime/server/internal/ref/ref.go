@@ -72,8 +72,31 @@ func (r *Results) Substitute(args json.RawMessage) (_ json.RawMessage, truncated
 	if tree, err = s.walk(tree, r.nesting); err != nil || s.refs == 0 {
 		return args, nil, err
 	}
+	if err := checkFilter(tree); err != nil {
+		return args, nil, err
+	}
 	slices.Sort(s.truncated)
 	return encode(tree), slices.Compact(s.truncated), nil
+}
+
+// checkFilter keeps a row's text from becoming a filter's operators. Tools read
+// JSON inside a string, so a customer named {"ne":""} would match every other.
+func checkFilter(args any) error {
+	root, _ := args.(map[string]any)
+	fields, _ := root["filter"].(map[string]any)
+	places := []any{root["filter"]}
+	for _, condition := range fields {
+		operators, _ := condition.(map[string]any)
+		places = append(places, condition, operators["in"], operators["not_in"])
+	}
+	for _, value := range places {
+		// Only what a reference filled in has this type.
+		raw, _ := value.(json.RawMessage)
+		if len(loose.Unwrap(raw, '{')) < len(raw) || len(loose.Unwrap(raw, '[')) < len(raw) {
+			return errors.New(`a reference in filter is to text that would be read as JSON; to match it as text, write {"eq": {"$ref": …}}`)
+		}
+	}
+	return nil
 }
 
 // A substitution is the state of one call to Substitute.

@@ -91,3 +91,25 @@ func TestArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestTextInARowCannotBecomeAFilter(t *testing.T) {
+	const ref, refused = `{"$ref":"a.name"}`, "would be read as JSON"
+	for _, name := range []string{`{"ne":""}`, ` ["ann","bob"]`} {
+		for args, want := range map[string]string{
+			`{"filter":` + ref + `}`:                                 refused,
+			`{"filter":{"name":` + ref + `}}`:                        refused,
+			`{"filter":{"name":{"in":` + ref + `}}}`:                 refused,
+			`{"filter":{"name":{"not_in":` + ref + `}}}`:             refused,
+			`{"filter":"{\"name\":{\"$ref\":\"a.name\"}}"}`:          refused,
+			`{"filter":{"name":{"eq":` + ref + `}}}`:                 "",
+			`{"filter":{"name":{"in":[` + ref + `]}}}`:               "",
+			`{"filter":{"name":{"$ref":"a.title"}},"v":` + ref + `}`: "",
+		} {
+			r := NewResults(10_000, 8)
+			r.Succeed("a", fmt.Appendf(nil, `{"name":%q,"title":"[urgent] {x}"}`, name), nil)
+			if out, _, err := r.Substitute([]byte(args)); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%s with %s: got %s, %v", args, name, out, err)
+			}
+		}
+	}
+}
