@@ -154,6 +154,19 @@ func TestStdioCancellation(t *testing.T) {
 	equal(t, receive(t, d.done), nil)
 }
 
+func TestStdioDoesNotAnswerACanceledCall(t *testing.T) {
+	srv, w := start(t, server.Config{Tools: []runtime.Tool{newGate().tool()}})
+	in := handshake + toolCall("", "wait", "{}").body + `
+{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"unknown"}}
+{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}
+{"jsonrpc":"2.0","id":2,"method":"ping"}`
+	var out bytes.Buffer
+	equal(t, server.ServeStream(srv, t.Context(), alice, strings.NewReader(in), &out), nil)
+	contains(t, out.String(), `"id":2`)
+	lacks(t, out.String(), `"id":1`)
+	lacks(t, fmt.Sprint(w.trail()), "timeout")
+}
+
 func TestStdioAnswersInFlightWhenStopped(t *testing.T) {
 	g := newGate()
 	srv, w := start(t, server.Config{Tools: []runtime.Tool{g.tool()}})

@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -68,6 +69,9 @@ type reply struct {
 	batch   bool
 	want    int
 	answers [][]byte
+	// canceled withholds the answer. A batch, which only older clients send, is
+	// answered all the same.
+	canceled bool
 }
 
 func (c *connection) readLines() error {
@@ -119,6 +123,8 @@ func (c *connection) accept(line []byte) error {
 			case <-c.closed:
 				return io.EOF
 			}
+		} else if ok && req.Method == "notifications/cancelled" {
+			c.noteCanceled(req.Params)
 		}
 		select {
 		case c.incoming <- message:
@@ -153,6 +159,21 @@ func (c *connection) expect(messages []jsonrpc.Message, batch bool) (refusal *js
 		c.pending[id] = shared
 	}
 	return nil
+}
+
+// noteCanceled keeps back the answer that the SDK sends even to a canceled call,
+// which the protocol forbids.
+func (c *connection) noteCanceled(raw json.RawMessage) {
+	var params mcp.CancelledParams
+	if json.Unmarshal(raw, &params) != nil {
+		return
+	}
+	id, _ := jsonrpc.MakeID(params.RequestID) // No call has the zero id.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if reply := c.pending[id]; reply != nil {
+		reply.canceled = true
+	}
 }
 
 func (c *connection) refuse(refusal *jsonrpc.Response) error {
@@ -200,6 +221,9 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	delete(c.pending, response.ID)
 	defer func() { <-c.slots }()
 	if !reply.batch {
+		if reply.canceled {
+			return nil
+		}
 		return c.writeLine(data)
 	}
 	if reply.answers = append(reply.answers, data); len(reply.answers) < reply.want {
