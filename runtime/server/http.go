@@ -109,7 +109,7 @@ func (e *endpoint) serveSDK(w http.ResponseWriter, r *http.Request, caller polic
 		return
 	}
 	r = r.WithContext(withPeer(r.Context(), caller, viaHTTP))
-	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.Header, r.Body = wire.DecodeName(r.Header), io.NopCloser(bytes.NewReader(body))
 	e.sdkHandler.ServeHTTP(w, r)
 }
 

@@ -225,6 +225,26 @@ func TestNameHeaderOfAnOlderClientIsIgnored(t *testing.T) {
 	contains(t, toolCall(legacy, "hidden", "{}").with("Mcp-Name", "echo").to(srv.Handler(byName)).Body.String(), "unknown tool")
 }
 
+func TestNameHeaderMayBeEncoded(t *testing.T) {
+	srv, _ := start(t, server.Config{Tools: []runtime.Tool{echo("echo")}})
+	for _, test := range []struct {
+		name, header string
+		code         int
+	}{
+		{"echo", "=?base64?ZWNobw==?=", 0},
+		{"é", "=?base64?w6k=?=", -32602},
+		{"echo", "=?base64?w6k=?=", -32020},
+		{"echo", "=?base64?ZWNobw==!?=", -32020},
+		{"=?base64?!?=", "=?base64?!?=", -32020},
+		{"echo", "ZWNobw==", -32020},
+	} {
+		body := toolCall(modern, test.name, "{}").with("Mcp-Name", test.header).to(srv.Handler(byName)).Body.String()
+		if decode[answer](t, body).Error.Code != test.code {
+			t.Errorf("%+v: got %s", test, body)
+		}
+	}
+}
+
 func TestDisconnectCancelsTheCall(t *testing.T) {
 	g := newGate()
 	srv, _ := start(t, server.Config{Tools: []runtime.Tool{g.tool()}})

@@ -57,7 +57,7 @@ func (d *Direct) Read(header http.Header, body []byte) (Call, bool) {
 		return p.call, !p.has(metaVersion)
 	}
 	return p.call, version == modernVersion && string(p.version) == version && p.has(metaCapabilities) &&
-		first(header, "Mcp-Method") == "tools/call" && first(header, "Mcp-Name") == p.call.Name
+		first(header, "Mcp-Method") == "tools/call" && first(header, nameHeader) == p.call.Name && p.call.Name[0] != '='
 }
 
 func usualHeaders(header http.Header) bool {

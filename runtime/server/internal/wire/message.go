@@ -4,9 +4,11 @@ package wire
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -20,10 +22,28 @@ const (
 	MaxBatch = 25
 
 	modernVersion = "2026-07-28"
+	nameHeader    = "Mcp-Name"
 )
 
 // Modern reports whether a protocol version is one without a handshake.
 func Modern(version string) bool { return version >= modernVersion }
+
+// DecodeName returns the headers with Mcp-Name out of the Base64 form that a client
+// may give it, which the SDK does not read. A malformed one becomes empty.
+func DecodeName(header http.Header) http.Header {
+	encoded, opens := strings.CutPrefix(header.Get(nameHeader), "=?base64?")
+	encoded, closes := strings.CutSuffix(encoded, "?=")
+	if !opens || !closes {
+		return header
+	}
+	name, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		name = nil
+	}
+	header = header.Clone()
+	header.Set(nameHeader, string(name))
+	return header
+}
 
 // Serves reports whether a server that has only tools has the method.
 func Serves(method string) bool {
