@@ -92,10 +92,10 @@ func readBatch(raw json.RawMessage) ([]batchCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	if loose.Absent(args["calls"]) {
+	items := loose.List(args["calls"])
+	if len(items) == 0 || loose.Absent(args["calls"]) {
 		return nil, invalid(`calls is required, as in {"calls":[{"id":"a","name":"…","arguments":{…}}]}`)
 	}
-	items := loose.List(args["calls"])
 	if len(items) > wire.MaxBatch {
 		return nil, invalid("a batch holds at most %d calls, and this one has %d; none has run", wire.MaxBatch, len(items))
 	}

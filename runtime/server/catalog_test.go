@@ -255,6 +255,7 @@ func TestMetaToolsRefuseBadArgumentsAndCountThem(t *testing.T) {
 		{"invoke_tool", `[1]`, "must be a JSON object"},
 		{"execute_tools", `7`, "must be a JSON object"},
 		{"execute_tools", `{"calls":[]}`, "calls is required"},
+		{"execute_tools", `{"calls":"[\n]"}`, "calls is required"},
 		{"execute_tools", `{"calls":[{"name":"get_order"},7]}`, "calls[1]: expected an object"},
 		{"execute_tools", `{"calls":[{"name":"get_order"},null]}`, "calls[1]: name is required"},
 		{"execute_tools", `{"calls":[{"tool":"get_order"}]}`, `unknown key "tool"; the keys are id, name, arguments`},
