@@ -55,8 +55,9 @@ func discoverKeys(ctx context.Context, config Config) (*keySet, error) {
 
 func (k *keySet) VerifySignature(ctx context.Context, jwt string) ([]byte, error) {
 	payload, err := k.current().VerifySignature(ctx, jwt)
-	// Of a key set's errors, only a failed fetch wraps a cause.
-	if outage, ok := ctx.Value(outageKey{}).(*error); ok && errors.Unwrap(err) != nil {
+	// Of a key set's errors, only a failed fetch wraps a cause. A client that hangs
+	// up during one is no outage, which would be logged as an error and not counted.
+	if outage, ok := ctx.Value(outageKey{}).(*error); ok && errors.Unwrap(err) != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		*outage = err
 	}
 	return payload, err

@@ -181,6 +181,26 @@ func TestKeysOverTime(t *testing.T) {
 	})
 }
 
+func TestHangingUpIsNotAnOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v, forged := verifier(t, newProvider().config()), newProvider().sign(nil)
+		// After these, a fetch has to wait for its turn.
+		for range 5 {
+			present(v, forged)
+			synctest.Wait()
+		}
+		ctx, hangUp := context.WithCancel(t.Context())
+		time.AfterFunc(time.Millisecond, hangUp)
+		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/mcp", nil)
+		r.Header.Set("Authorization", "Bearer "+forged)
+		_, err := v.Authenticate(r)
+		if refusal, ok := errors.AsType[*runtime.AuthError](err); !ok || refusal.Status != http.StatusUnauthorized {
+			t.Errorf("got %#v, want a 401, which counts against the address", err)
+		}
+		time.Sleep(time.Minute)
+	})
+}
+
 func TestCallerHook(t *testing.T) {
 	p := newProvider()
 	config := p.config()
