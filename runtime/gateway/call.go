@@ -124,6 +124,10 @@ func (p *proxy) explain(ctx context.Context, err error) error {
 		}
 		return runtime.PublicError(fmt.Sprintf("the call ran, but its result is over the limit of %d bytes; %s", p.link.ResultBytes, advice))
 	}
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && client.Answered(err) {
+		// Its message may repeat arguments or rows, which no log holds.
+		err = fmt.Errorf("it answered with JSON-RPC error %d; its own log may have the cause", refusal.Code)
+	}
 	concealed := runtime.Conceal(ctx, p.link.log, p.tool.Name, err)
 	if p.tool.ReadOnly || errors.As(err, new(unsentError)) || errors.As(err, new(runtime.PublicError)) || errors.Is(concealed, runtime.ErrCanceled) {
 		return concealed

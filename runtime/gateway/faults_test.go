@@ -139,6 +139,21 @@ func TestABadAnswerCostsOnlyItsCall(t *testing.T) {
 	}
 }
 
+func TestAnUpstreamsErrorTextStaysOutOfTheLog(t *testing.T) {
+	upstream, _ := overHTTP(t, scripted(listOf("read", "write"), func(w http.ResponseWriter, _ *http.Request, tool string) string {
+		if tool == "write" {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		return `{"jsonrpc":"2.0","id":ID,"error":{"code":-32603,"message":"no customer ann@example.com"}}`
+	}), gateway.Tool{Name: "read", ReadOnly: true}, gateway.Tool{Name: "write"})
+	r := connect(t, upstream)
+	r.expect("read", `{"email":"ann@example.com"}`, "internal error; reference")
+	r.expect("write", `{"email":"ann@example.com"}`, "may have taken effect")
+	if log := r.logged(); strings.Contains(log, "ann@") || strings.Count(log, "-32603") != 2 {
+		t.Errorf("the log is %s", log)
+	}
+}
+
 func TestAReadIsRepeatedOnce(t *testing.T) {
 	var calls atomic.Int32
 	upstream, _ := overHTTP(t, scripted(listOf("read"), func(w http.ResponseWriter, _ *http.Request, _ string) string {

@@ -78,7 +78,11 @@ func judge(request *http.Request, status int, media string, body []byte) error {
 	case (status == http.StatusNotFound || status == http.StatusBadRequest) && request.Header.Get("Mcp-Session-Id") != "":
 		return ErrExpired
 	case status == http.StatusBadRequest && isAnswer && answer.Error != nil:
-		return nil //nolint:nilerr // the SDK reads the JSON-RPC error from the body
+		if refusal, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok && exchangeOf(request.Context()) != nil {
+			// Its message may repeat a call's arguments, and the error is logged.
+			return fmt.Errorf("it answered HTTP 400 with JSON-RPC error %d", refusal.Code)
+		}
+		return nil // While connecting, the SDK reads the error from the body.
 	case status/100 != 2:
 		return fmt.Errorf("it answered HTTP %d %s", status, http.StatusText(status))
 	case len(body) > 0 && status != http.StatusAccepted && (!isAnswer || media != "application/json"):
