@@ -211,6 +211,14 @@ func TestDevelopmentIsForThisMachineAlone(t *testing.T) {
 	}
 }
 
+func TestTypedClaimsAreExact(t *testing.T) {
+	s := newSite(t, development)
+	s.post("try?tool=echo", "as", "bob", "as.claims", `{"org":9007199254740993}`).want(http.StatusOK, `"org": 9007199254740993`)
+	for _, claims := range []string{`{"org":1} x`, `[1]`} {
+		s.post("try?tool=echo", "as", "bob", "as.claims", claims).want(http.StatusUnprocessableEntity, "not a JSON object")
+	}
+}
+
 func TestAnyPrefix(t *testing.T) {
 	s := newSite(t)
 	pages := s.handler

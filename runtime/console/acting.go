@@ -62,7 +62,10 @@ func (c *console) caller(v *visit, p persona) (policy.Caller, error) {
 		return policy.Caller{}, errNotDevelopment
 	}
 	caller := policy.Caller{Subject: cmp.Or(p.Subject, v.operator.Subject), Client: cmp.Or(p.Client, via), Scopes: scopesOf(p.Scopes), Tier: v.operator.Tier}
-	if p.Claims != "" && json.Unmarshal([]byte(p.Claims), &caller.Claims) != nil {
+	// Numbers are json.Numbers, as a policy gets them from a JWT.
+	claims := json.NewDecoder(strings.NewReader(p.Claims))
+	claims.UseNumber()
+	if p.Claims != "" && (!json.Valid([]byte(p.Claims)) || claims.Decode(&caller.Claims) != nil) {
 		return policy.Caller{}, mistake("The claims of " + caller.Subject + " are not a JSON object.")
 	}
 	return caller, nil
