@@ -19,6 +19,16 @@ func addCaller(cmd *cobra.Command, caller *policy.Caller, client, usage string) 
 	cmd.Flags().StringSliceVar(&caller.Scopes, "scope", nil, "a `scope` that the caller holds")
 }
 
+// refuseEmptyGuards keeps an unset shell variable from turning a safeguard off.
+func refuseEmptyGuards(cmd *cobra.Command) error {
+	for _, name := range []string{"audit", "audit-dir", "allowed-host"} {
+		if f := cmd.LocalFlags().Lookup(name); f != nil && f.Changed && (f.Value.String() == "" || f.Value.String() == "[]") {
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
 func noSubcommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
