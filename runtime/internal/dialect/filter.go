@@ -140,11 +140,20 @@ func (c *Column) zeroVersus(v value.Value) int {
 func Among(s *SQL, columns []*Column, tuples [][]driver.Value) {
 	s.Write("(")
 	if len(columns) == 1 {
-		list(s, columns[0].Ref, len(tuples), func(i int) { columns[0].bind(s, tuples[i][0]) })
+		columns[0].holds(s, len(tuples), func(i int) driver.Value { return tuples[i][0] })
 	} else {
 		s.Join(len(tuples), " OR ", func(i int) {
-			s.Join(len(columns), " AND ", func(j int) { columns[j].bind(s.Write(columns[j].Ref, " = "), tuples[i][j]) })
+			s.Join(len(columns), " AND ", func(j int) { columns[j].holds(s, 1, func(int) driver.Value { return tuples[i][j] }) })
 		})
 	}
 	s.Write(")")
+}
+
+// holds matches text exactly, since a record that only the collation takes for
+// related would be numbered among those that are.
+func (c *Column) holds(s *SQL, n int, item func(int) driver.Value) {
+	list(s, c.Ref, n, func(i int) { c.bind(s, item(i)) })
+	if _, text := item(0).(string); text && c.exact != "" && c.Field.Kind != resource.Decimal {
+		list(s.Write(" AND "), c.exact, n, func(i int) { s.Bind(c.exactPlace, item(i)) })
+	}
 }

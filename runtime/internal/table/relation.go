@@ -121,7 +121,11 @@ func (r *Relation) Link(s Session, target *Table, q *Select, keys [][]driver.Val
 func (r *Relation) linkThrough(s Session, target *Table, q *Select, keys [][]driver.Value) (refs []string) {
 	var selected, where, on dialect.SQL
 	column := func(f *schema.Field) *dialect.Column {
-		return target.Dialect.Column(&resource.Field{}, dialect.Stored{Quoted: target.Quote(f.DBName)})
+		stored := dialect.Stored{Quoted: target.Quote(f.DBName)}
+		if f.IndirectFieldType.Kind() == reflect.String {
+			stored.Type = "VARCHAR" // the join table is not probed
+		}
+		return target.Dialect.Column(&resource.Field{}, stored)
 	}
 	var own []*dialect.Column
 	selected.Write("DISTINCT ").Join(len(r.toOwn), ",", func(i int) {
