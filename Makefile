@@ -50,7 +50,7 @@ record-api: ## Record the API of a new release
 	internal/api/run record
 
 bench: ## Compare speed with MCP Toolbox and redraw the chart (needs PostgreSQL and npm)
-	go run ./internal/bench $(BENCHFLAGS)
+	go run ./internal/bench -svg docs/img/bench.svg $(BENCHFLAGS)
 
 soak: ## Run two replicas under load and faults (needs PostgreSQL's and Redis's programs)
 	go run ./internal/soak $(SOAKFLAGS)
