@@ -30,6 +30,7 @@ func TestMistakesDeny(t *testing.T) {
 		"is nil":             {policy.Where("a NOT IN (?)", nil), policy.Where("a = ?", none), policy.Where("a = ?", sql.NullInt64{}), policy.Where("a IN ?", []*ID{nil})},
 		"no scalar":          {policy.Where("a IN ?", map[string]int{}), policy.Where("a = ?", struct{}{}), policy.Where("a IN ?", [][]int{{1}}), policy.Where("a = ?", sql.Named("a", 1))},
 		"write subqueries":   {policy.Where("a IN (?)", &gorm.DB{}), policy.Where("?", clause.Eq{Column: "a"}), policy.Where("?", gorm.Expr("1"))},
+		"a list belongs":     {policy.Where("a NOT IN (?)", []uint8{2, 3}), policy.Where("b = ? AND a in ?", 1, []uint8{2})},
 		"the handle is nil":  {policy.On(nil)},
 		"is the zero Option": {{}},
 	} {

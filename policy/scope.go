@@ -46,6 +46,9 @@ func condition(sql string, args []any) (clause.Expr, error) {
 		if vars[i], err = argument(arg); err != nil {
 			return clause.Expr{}, fmt.Errorf("argument %d %w", i+1, err)
 		}
+		if _, bytes := arg.([]byte); bytes && listOpening.MatchString(strings.Split(sql, "?")[i]) {
+			return clause.Expr{}, fmt.Errorf("argument %d is bytes where a list belongs; pass a []int or a [][]byte", i+1)
+		}
 	}
 	if len(args) > 0 && strings.ContainsAny(sql, "\n\t ") && strings.Contains(sql, "(") {
 		// GORM brackets a list unless its placeholder directly follows a bracket.
@@ -54,7 +57,10 @@ func condition(sql string, args []any) (clause.Expr, error) {
 	return clause.Expr{SQL: sql, Vars: vars}, nil
 }
 
-var spacedList = regexp.MustCompile(`\(\s+\?`)
+var (
+	spacedList  = regexp.MustCompile(`\(\s+\?`)
+	listOpening = regexp.MustCompile(`(?i)\bIN[\s(]*$`)
+)
 
 // checkSQL makes sure that sql, once bracketed, is one expression on every
 // database: nothing in it can close our bracket, hide what follows, or take an

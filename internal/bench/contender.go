@@ -30,9 +30,12 @@ func contenders() []*contender {
 		{name: servers.Check, label: "agentkit, per-record check", agentkit: true},
 		{name: servers.Stored, label: "agentkit, check + tokens, limit, audit", agentkit: true},
 		{name: toolbox, label: "MCP Toolbox " + toolboxVersion + ", no policy"},
+		{name: quietToolbox, label: "MCP Toolbox, its request log off"},
 		{name: servers.Baseline, label: "go-sdk + GORM, by hand"},
 	}
 }
+
+func (c *contender) isToolbox() bool { return c.name == toolbox || c.name == quietToolbox }
 
 func (c *contender) start(ctx context.Context, config servers.Config) (err error) {
 	if c.address, err = rig.FreeAddress(); err != nil {
@@ -41,7 +44,7 @@ func (c *contender) start(ctx context.Context, config servers.Config) (err error
 	config.Name, config.Address, c.token = c.name, c.address, config.Token
 	c.samples = map[string][]sample{}
 	var cmd *exec.Cmd
-	if c.name == toolbox {
+	if c.isToolbox() {
 		cmd, err = toolboxCommand(ctx, config)
 	} else {
 		cmd, err = rig.Self(config)
@@ -56,7 +59,7 @@ func (c *contender) start(ctx context.Context, config servers.Config) (err error
 func (c *contender) requestHead() string {
 	head := "POST /mcp HTTP/1.1\r\nHost: " + c.address + "\r\nContent-Type: application/json\r\n" +
 		"Accept: application/json, text/event-stream\r\nMcp-Protocol-Version: 2025-06-18\r\n"
-	if c.name == toolbox {
+	if c.isToolbox() {
 		return head
 	}
 	return head + "Authorization: Bearer " + c.token + "\r\n"

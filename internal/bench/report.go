@@ -40,8 +40,9 @@ func (o options) report(out io.Writer) {
 			fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%.1f\t%.0f\n", c.name, c.figure(kind, perSecond).format(0, ""), c.figure(kind, p99).format(1, ""),
 				c.figure(kind, cpu).format(0, ""), c.peakRSS, c.figure(kind, ownCPU).median)
 		}
-		o.field.reportRatios(w, kind, o.field.find(toolbox))
-		o.field.reportRatios(w, kind, o.field.find(servers.Baseline))
+		for _, against := range []string{toolbox, quietToolbox, servers.Baseline} {
+			o.field.reportRatios(w, kind, o.field.find(against))
+		}
 	}
 	o.reportTargets(w)
 }

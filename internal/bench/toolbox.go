@@ -18,6 +18,7 @@ import (
 
 const (
 	toolbox        = "toolbox"
+	quietToolbox   = "quiet"
 	toolboxVersion = "1.12.0"
 )
 
@@ -69,12 +70,14 @@ func toolboxCommand(ctx context.Context, c servers.Config) (*exec.Cmd, error) {
 	}
 	// Toolbox wants a password, even where the database asks for none.
 	password := cmp.Or(db.Password, "none")
-	path, org := filepath.Join(c.Dir, "tools.yaml"), strconv.Itoa(servers.Org)
+	path, org := filepath.Join(c.Dir, c.Name+".yaml"), strconv.Itoa(servers.Org)
 	config := fmt.Appendf(nil, toolboxConfig, db.Host, db.Port, db.Database, db.User, password, servers.Pool, c.Schema, sslMode,
 		fmt.Sprintf(servers.GetSQL, org), fmt.Sprintf(servers.ListSQL, org))
-	// At its default level it logs every request, which the other servers do not.
 	cmd := exec.Command(program, "--config", path, "--address", "127.0.0.1", "--port", rig.Port(c.Address),
-		"--disable-version-check", "--disable-reload", "--log-level", "WARN")
+		"--disable-version-check", "--disable-reload")
+	if c.Name == quietToolbox { // by default it logs every request
+		cmd.Args = append(cmd.Args, "--log-level", "WARN")
+	}
 	return cmd, os.WriteFile(path, config, 0o600)
 }
 

@@ -46,10 +46,10 @@ func Duration(v time.Duration) Value { return Value(value.OfInt(int64(v))) }
 
 // Time reads a time.Time, a type defined from it, or a struct that embeds it.
 func Time[V any](v V) Value {
-	switch t := any(v).(type) {
-	case time.Time:
+	if t, ok := any(v).(time.Time); ok {
 		return Value(value.OfTime(t))
-	case interface{ Add(time.Duration) time.Time }:
+	}
+	if t, ok := any(v).(interface{ Add(time.Duration) time.Time }); ok {
 		return Value(value.OfTime(t.Add(0)))
 	}
 	// Go has no constraint for "defined from time.Time".

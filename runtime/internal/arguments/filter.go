@@ -84,10 +84,10 @@ func (p *Parser) values(r *Request, c *Condition, raw json.RawMessage) error {
 		}
 		return nil
 	case resource.In, resource.NotIn:
-		if items = loose.List(raw); len(items) > p.limits.InValues {
+		if loose.Longer(raw, p.limits.InValues) {
 			return errorf("a list of at most %d values", p.limits.InValues)
 		}
-		if slices.ContainsFunc(items, loose.Null) {
+		if items = loose.List(raw); slices.ContainsFunc(items, loose.Null) {
 			return Error("a list without null")
 		}
 	}

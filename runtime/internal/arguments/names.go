@@ -11,6 +11,10 @@ import (
 
 // names reads a list of names. No name has a comma, so "a,b" is two.
 func names(option string, raw json.RawMessage) ([]string, error) {
+	const mostNames = 1000
+	if loose.Longer(raw, mostNames) {
+		return nil, errorf("%s has over %d names", option, mostNames)
+	}
 	var list []string
 	for _, item := range loose.List(raw) {
 		s, ok := loose.String(item)

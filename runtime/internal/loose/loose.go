@@ -5,11 +5,11 @@ package loose
 
 import (
 	"bytes"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/segmentio/encoding/json"
 	"github.com/shopspring/decimal"
 )
 
@@ -32,7 +32,8 @@ func Object(raw json.RawMessage) (map[string]json.RawMessage, bool) {
 		return nil, true
 	}
 	var members map[string]json.RawMessage
-	return members, json.Unmarshal(Unwrap(raw, '{'), &members) == nil
+	err := json.Unmarshal(Unwrap(raw, '{'), &members)
+	return members, err == nil
 }
 
 // List reads an array, or a string that holds one. Any other value is a list of
@@ -45,12 +46,30 @@ func List(raw json.RawMessage) []json.RawMessage {
 	return []json.RawMessage{raw}
 }
 
+// Longer reports whether [List] would give more than most items, without the
+// cost of reading them all.
+func Longer(raw json.RawMessage, most int) bool {
+	list, items := Unwrap(raw, '['), 1
+	if !bytes.HasPrefix(list, []byte("[")) {
+		return false
+	}
+	for t := json.NewTokenizer(list); items <= most && t.Next(); {
+		if t.Delim == ',' && t.Depth == 1 {
+			items++
+		}
+	}
+	return items > most
+}
+
+// deepest bounds the JSON that is read out of a string, since decoding it recurses.
+const deepest = 100
+
 // Unwrap returns the JSON inside the string raw if it begins with open, and
 // otherwise raw.
 func Unwrap(raw json.RawMessage, open byte) json.RawMessage {
 	raw = bytes.TrimSpace(raw)
 	s, ok := String(raw)
-	if s = strings.TrimSpace(s); ok && s != "" && s[0] == open && json.Valid([]byte(s)) {
+	if s = strings.TrimSpace(s); ok && s != "" && s[0] == open && Depth([]byte(s)) <= deepest && json.Valid([]byte(s)) {
 		return json.RawMessage(s)
 	}
 	return raw
@@ -58,8 +77,12 @@ func Unwrap(raw json.RawMessage, open byte) json.RawMessage {
 
 // String reads a string.
 func String(raw json.RawMessage) (string, bool) {
+	if !bytes.HasPrefix(raw, []byte(`"`)) {
+		return "", false
+	}
 	var s string
-	return s, bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &s) == nil
+	err := json.Unmarshal(raw, &s)
+	return s, err == nil
 }
 
 // Text reads a string, or the spelling of a number or boolean.

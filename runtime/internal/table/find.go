@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"reflect"
+	"runtime"
 	"strconv"
 
 	"gorm.io/gorm"
@@ -57,6 +58,9 @@ func (t *Table) Find(s Session, q *Select) ([]Row, error) {
 	dest := t.NewSlice(size)
 	tx = tx.Find(dest)
 	st.guard.Release(s.ctx, tx.Statement.ConnPool, tx.Error != nil)
+	// If another call was waiting for the connection, let it send its query before
+	// this one goes on to print. Otherwise the database idles meanwhile.
+	runtime.Gosched()
 	if tx.Error != nil {
 		return nil, tx.Error
 	}

@@ -219,15 +219,14 @@ var needsEscape = func() (table [256]bool) {
 func appendQuoted(out, text []byte) []byte {
 	const digits = "0123456789abcdef"
 	out = append(out, '"')
-	for _, c := range text {
-		switch {
-		case !needsEscape[c]:
-			out = append(out, c)
-		case c >= ' ':
-			out = append(out, '\\', c)
-		default:
-			out = append(out, '\\', 'u', '0', '0', digits[c>>4], digits[c&0xf])
+	start := 0
+	for i, c := range text {
+		if !needsEscape[c] {
+			continue
+		}
+		if out, start = append(append(out, text[start:i]...), '\\'), i; c < ' ' {
+			out, start = append(out, 'u', '0', '0', digits[c>>4], digits[c&0xf]), i+1
 		}
 	}
-	return append(out, '"')
+	return append(append(out, text[start:]...), '"')
 }
