@@ -279,3 +279,12 @@ func TestRestrictedFieldsNeedReveal(t *testing.T) {
 		k.fails(scoped(), "list_items", withCursor(`{"limit":1}`, cursor), "cursor")
 	})
 }
+
+func TestAPluginThatOmitsColumnsFailsTheCall(t *testing.T) {
+	k := embedded(t)
+	k.create([]Item{{Guard: ours}})
+	must(t, k.db.Callback().Query().Before("gorm:query").Register("omit", func(tx *gorm.DB) { tx.Statement.Omits = []string{"note"} }))
+	for tool, args := range everyAbility {
+		k.failsInside(Trusted, tool, args, "omits columns")
+	}
+}

@@ -40,6 +40,7 @@ var clauseOrder = []string{"agentkit:head", "SELECT", "FROM", "WHERE", "agentkit
 
 var (
 	errChanged  = errors.New("a GORM plugin replaced the rows of a query, which makes paging impossible")
+	errOmits    = errors.New("a GORM plugin omits columns, which a check may need and a result would show; leave them undeclared, or make them restricted")
 	errUnscoped = errors.New("a GORM plugin replaced the WHERE clause of a query, and the scope with it")
 )
 
@@ -127,6 +128,9 @@ func (h *head) Build(b clause.Builder) {
 
 func (s *selection) Build(b clause.Builder) {
 	if stmt, ok := b.(*gorm.Statement); ok {
+		if len(stmt.Omits) > 0 {
+			_ = stmt.AddError(errOmits)
+		}
 		stmt.Schema = s.table.shadow
 		stmt.SQL.Grow(3*len(s.Columns) + 256)
 	}
