@@ -139,6 +139,12 @@ func (p *Parser) object(raw json.RawMessage) (members, error) {
 	if !ok {
 		return nil, errorf("the arguments must be a JSON object, with some of: %s", strings.Join(p.names, ", "))
 	}
+	// An option that was left empty is absent, even where this tool has no use for it.
+	for _, o := range options {
+		if raw, ok := args[o.name]; ok && !slices.Contains(p.names, o.name) && loose.Absent(raw) {
+			delete(args, o.name)
+		}
+	}
 	name, found := firstUnknown(args, p.names)
 	if !found {
 		return args, nil
