@@ -61,7 +61,10 @@ func (s *Server) call(ctx context.Context, req request) (result wire.Result, err
 		result, err = s.attempt(ctx, tool, req)
 	}
 	if s.config.Discovery != nil && s.tools.finder != nil && !req.skipped && (tool == nil || tool.meta == nil) {
-		s.discovered(ctx, req, runtime.Discovery{Step: runtime.StepCall, Tool: recordedName(tool, req.Tool), Outcome: outcomeOf(result, err)})
+		// Throttled calls have no bound, and would push everyone's traces out.
+		if outcome := outcomeOf(result, err); outcome != runtime.OutcomeThrottled {
+			s.discovered(ctx, req, runtime.Discovery{Step: runtime.StepCall, Tool: recordedName(tool, req.Tool), Outcome: outcome})
+		}
 	}
 	return result, err
 }

@@ -38,3 +38,11 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 		}
 	}
 }
+
+func TestThrottledCallsLeaveNoStep(t *testing.T) {
+	srv, w := start(t, server.Config{Catalog: shop()})
+	w.allowance = 2
+	mustInvoke(t, srv, alice, "execute_tools", repeatedCalls("track_parcel", 25))
+	equal(t, len(w.steps), 2)
+	equal(t, len(w.events), 26)
+}
