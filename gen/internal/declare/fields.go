@@ -182,6 +182,7 @@ func (b *builder) expose(f *Field) {
 		if !f.Read.Holds(item.Text) {
 			b.found.Errorf(item.Pos, "remove it", "%s cannot hold %s", f.Path, item.Text)
 		}
+		b.warnOfConstant(f, item)
 		spec.Values = append(spec.Values, resource.Choice{Stored: item.Text, Label: item.Label})
 	}
 	b.Fields, b.Spec.Fields = append(b.Fields, f), append(b.Spec.Fields, spec)

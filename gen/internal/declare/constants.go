@@ -1,0 +1,47 @@
+package declare
+
+import (
+	"fmt"
+	"go/constant"
+	"go/types"
+	"strings"
+
+	"github.com/agentkit/agentkit/gen/internal/grammar"
+)
+
+// warnOfConstant points out an enum value that is a constant's name, or its value
+// in another case. A filter on such a value would quietly match no row.
+func (b *builder) warnOfConstant(f *Field, item grammar.Item) {
+	var meant *types.Const
+	for _, c := range textConstants(f.Var.Type()) {
+		value := constant.StringVal(c.Val())
+		if value == item.Text {
+			return
+		}
+		if c.Name() == item.Text || strings.EqualFold(value, item.Text) {
+			meant = c
+		}
+	}
+	if meant != nil && !f.Read.Encoded {
+		b.found.Warnf(item.Pos, fmt.Sprintf("values= takes what the column stores; did you mean %s?", meant.Val().ExactString()),
+			"%q is not the value of the constant %s", item.Text, meant.Name())
+	}
+}
+
+// textConstants returns the string constants of t that its own package declares.
+func textConstants(t types.Type) (found []*types.Const) {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok || named.Obj().Pkg() == nil {
+		return nil
+	}
+	scope := named.Obj().Pkg().Scope()
+	for _, name := range scope.Names() {
+		if c, ok := scope.Lookup(name).(*types.Const); ok && types.Identical(c.Type(), named) && c.Val().Kind() == constant.String {
+			found = append(found, c)
+		}
+	}
+	return found
+}
