@@ -2,7 +2,9 @@ package gen
 
 import (
 	"context"
+	"go/token"
 
+	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/write"
 )
@@ -15,6 +17,10 @@ func Generate(ctx context.Context, o Options) error {
 	err := o.each(ctx, func(p *project) error {
 		if found = append(found, p.found...); p.found.Failed() {
 			return nil
+		}
+		if p.program != nil && len(p.config.Expose) == 0 {
+			found.Warnf(token.Position{Filename: p.config.Path(config.File)}, "a declaration counts only once it is listed, as in ../models.Ticket",
+				"nothing is listed under expose:, so there are no tools")
 		}
 		planned, err := p.plan()
 		files = append(files, planned...)

@@ -25,10 +25,12 @@ Next:
   1. go mod tidy
   2. Declare a resource: uncomment a view in %[1]s/policies.go,
      or write //agentkit:resource fields=… above a model.
-  3. List it under expose: in %[1]s/agentkit.yaml.
+  3. List it under expose: in %[1]s/agentkit.yaml: a view by its
+     name, or a model with its path, as in ../models.Ticket.
   4. go generate %[1]s
   5. Replace its denial in policies.go with a grant.
   6. Serve the result of %[3]s.Tools(db, %[3]s.Rules{}).
+     agentkit's docs/getting-started.md has a main.go that does.
 `
 
 // Init scaffolds a tools package for the module's GORM models, in o.Folders' only
