@@ -59,7 +59,7 @@ func (p *project) drift(f write.File) (found diag.List) {
 
 func fileFinding(f write.File) diag.Finding {
 	const (
-		generate = `run "go generate", and commit the result`
+		generate = `run "go generate ./...", and commit the result`
 		force    = `move what you want to keep to another file, then run "agentkit generate --force"`
 	)
 	texts := map[write.State][3]string{
