@@ -31,7 +31,18 @@ Exit status: 0 clean, 1 findings, 2 could not run.`,
 		return fmt.Errorf("%w\n\tsee \"%s --help\"", err, cmd.CommandPath())
 	})
 	root.AddCommand(initCommand(), generateCommand(), verifyCommand(), diffCommand(), explainCommand(), versionCommand())
+	for _, name := range []string{"serve", "tools", "call", "token", "audit", "traces", "console", "doctor", "config"} {
+		root.AddCommand(signpost(name))
+	}
 	return root
+}
+
+// signpost answers a command of runtime/cli with where to find it.
+func signpost(name string) *cobra.Command {
+	return &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, RunE: func(*cobra.Command, []string) error {
+		return fmt.Errorf("%q is a command of your application's own binary, since it needs your database and policies\n"+
+			"\tadd runtime/cli to it, as agentkit's docs/getting-started.md shows", name)
+	}}
 }
 
 // command completes cmd to run a function of package gen with o.
