@@ -50,6 +50,9 @@ func (s *session) serveConsole(flags consoleFlags) error {
 	if flags.operator.Subject == "" && len(flags.operator.Scopes) > 0 {
 		return errors.New("--scope needs --as")
 	}
+	if err := checkAddress(flags.address); err != nil {
+		return err
+	}
 	address, err := net.ResolveTCPAddr("tcp", flags.address)
 	if err != nil {
 		return err

@@ -29,9 +29,20 @@ func refuseEmptyGuards(cmd *cobra.Command) error {
 	return nil
 }
 
+// checkAddress explains a bare port, which package net calls a missing one.
+func checkAddress(address string) error {
+	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
+		return fmt.Errorf("--http takes a host and a port, such as 127.0.0.1:%s", address)
+	}
+	return nil
+}
+
 func noSubcommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
+	}
+	if !cmd.HasParent() && args[0] == cmd.Name() {
+		return fmt.Errorf("this program is itself the %s command, so leave that word out", cmd.Name())
 	}
 	var names []string
 	for _, sub := range cmd.Commands() {

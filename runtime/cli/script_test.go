@@ -27,7 +27,14 @@ import (
 	"github.com/agentkit/agentkit/runtime/ratelimit/redislimit"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"desk": desk}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"desk": desk, "alone": alone}) }
+
+// alone executes the command as the root.
+func alone() {
+	if cli.Command(cli.App{Name: "alone"}).Execute() != nil {
+		os.Exit(1)
+	}
+}
 
 // TestScripts runs the desk command. Beyond testscript's own commands there is:
 //

@@ -63,6 +63,9 @@ Set ` + cursorKeysVariable + ` for cursors to outlive the process and work on ev
 }
 
 func (s *session) serveHTTP(flags serverFlags, address string) error {
+	if err := checkAddress(address); err != nil {
+		return err
+	}
 	h, err := s.http(flags)
 	if err != nil {
 		return err
