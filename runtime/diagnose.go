@@ -107,7 +107,7 @@ func (g *generated) diagnoseFullText(session table.Session) []Finding {
 
 func (g *generated) diagnoseSettings(session table.Session) (findings []Finding) {
 	if g.cursorKeys == nil {
-		findings = append(findings, Finding{Message: "the cursor key is random, so cursors work neither on another replica nor after a restart; configure one"})
+		findings = append(findings, Finding{Message: "the cursor key is random, so cursors work neither on another replica nor after a restart; set AGENTKIT_CURSOR_KEYS if you use runtime/cli, or else pass runtime.WithCursorKeys"})
 	}
 	if pool, err := session.DB().DB(); err == nil && g.source.Model().Dialect != dialect.SQLite && pool.Stats().MaxOpenConnections == 0 {
 		findings = append(findings, Finding{Message: "the connection pool has no limit, so a burst of calls can use up the database's connections; call SetMaxOpenConns, and SetMaxIdleConns with the same number"})

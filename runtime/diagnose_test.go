@@ -29,7 +29,7 @@ func TestDiagnose(t *testing.T) {
 
 func diagnosesSettings(k *kit) {
 	findings := k.diagnose()
-	if finding(findings, "cursor key is random") == nil || (finding(findings, "pool has no limit") == nil) != (k.db.Name() == "sqlite") {
+	if finding(findings, "cursor key is random") == nil || finding(findings, "set AGENTKIT_CURSOR_KEYS") == nil || (finding(findings, "pool has no limit") == nil) != (k.db.Name() == "sqlite") {
 		k.Errorf("got %v", findings)
 	}
 	pool, err := k.db.DB()
