@@ -116,7 +116,8 @@ func (e *endpoint) serveSDK(w http.ResponseWriter, r *http.Request, caller polic
 // challenge answers a request that failed authentication. Only failures spend an
 // address's allowance, so valid credentials from the same address keep working.
 func (e *endpoint) challenge(w http.ResponseWriter, r *http.Request, cause error) {
-	status, challenge := http.StatusUnauthorized, "Bearer"
+	// RFC 6750 allows no challenge without a parameter.
+	status, challenge := http.StatusUnauthorized, `Bearer realm="mcp"`
 	if chosen, ok := errors.AsType[*runtime.AuthError](cause); ok {
 		if chosen.Status >= http.StatusBadRequest && http.StatusText(chosen.Status) != "" {
 			status = chosen.Status

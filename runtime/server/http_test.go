@@ -35,7 +35,7 @@ func get(t *testing.T, url string) string {
 }
 
 func TestFailedAuthentication(t *testing.T) {
-	const scope = `Bearer error="insufficient_scope"`
+	const plain, scope = `Bearer realm="mcp"`, `Bearer error="insufficient_scope"`
 	secret := errors.New("secret_tokens")
 	for _, test := range []struct {
 		err       error
@@ -43,10 +43,10 @@ func TestFailedAuthentication(t *testing.T) {
 		challenge string
 		spent     int
 	}{
-		{secret, 401, "Bearer", 1},
-		{nil, 401, "Bearer", 1},
-		{&runtime.AuthError{Cause: secret}, 401, "Bearer", 1},
-		{&runtime.AuthError{Status: 200, Cause: secret}, 401, "Bearer", 1},
+		{secret, 401, plain, 1},
+		{nil, 401, plain, 1},
+		{&runtime.AuthError{Cause: secret}, 401, plain, 1},
+		{&runtime.AuthError{Status: 200, Cause: secret}, 401, plain, 1},
 		{fmt.Errorf("wrapped: %w", &runtime.AuthError{Status: 403, Challenge: scope, Cause: secret}), 403, scope, 1},
 		{&runtime.AuthError{Status: 503, Cause: secret}, 503, "", 0},
 	} {
