@@ -1,7 +1,8 @@
 // Package redislimit shares rate limits between replicas, through Redis.
 //
 // While Redis is down or slow, each replica applies the same limits on its own.
-// The outage and the recovery are each logged once.
+// The outage and the recovery are each logged once. By default go-redis sends a
+// command again when its connection breaks, so a call may then count twice.
 package redislimit
 
 import (
