@@ -51,7 +51,7 @@ func goSettings(t *testing.T) []string {
 	var values map[string]string
 	must(t, json.Unmarshal(goCommand(t, ".", nil, "env", "-json", "GOCACHE", "GOMODCACHE"), &values))
 	settings := []string{
-		"GOPROXY=off", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -buildvcs=false", "GOTOOLCHAIN=local", "GIT_CONFIG_NOSYSTEM=1",
+		"GOPROXY=off", "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local", "GIT_CONFIG_NOSYSTEM=1",
 		// Under the race detector, each command would otherwise sleep for a second as it exits.
 		"GORACE=atexit_sleep_ms=0",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",

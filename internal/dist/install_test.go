@@ -130,7 +130,7 @@ func forget(t *testing.T, cache, version string) {
 }
 
 func newApp(t *testing.T, env ...string) shell {
-	app := shell{t, t.TempDir(), append(env, "GOFLAGS="+os.Getenv("GOFLAGS")+" -modcacherw -buildvcs=false", "GOWORK=off", "GOSUMDB=off", "GOTOOLCHAIN=local")}
+	app := shell{t, t.TempDir(), append(env, "GOFLAGS=-modcacherw -buildvcs=false", "GOWORK=off", "GOSUMDB=off", "GOTOOLCHAIN=local")}
 	app.run("go", "mod", "init", "example.com/shop")
 	return app
 }
