@@ -1,39 +1,61 @@
-package gen_test
+package gen
 
 import (
 	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
-	"github.com/agentkit/agentkit/gen"
-	"github.com/agentkit/agentkit/internal/testdb"
-	v1 "github.com/agentkit/agentkit/testdata/frozen/v1"
+	"github.com/agentkit/agentkit/gen/internal/write"
 )
 
-const frozen = "../testdata/frozen/v1"
-
-func TestFrozenCodeRuns(t *testing.T) {
-	t.Parallel()
-	all, err := v1.Tools(sample(t, testdb.SQLite, nil), allowAll{})
-	must(t, err)
-	replay(t, all, frozen+"/calls.txt", false)
-}
+// These packages are as earlier releases left them, generated files included.
+var frozenFolders = []string{"../testdata/frozen/v1", "../testdata/frozen/v2"}
 
 func TestFrozenDeclarationsMeanTheSame(t *testing.T) {
 	t.Parallel()
-	for _, dir := range []string{frozen, "../testdata/frozen/v2"} {
+	for _, dir := range frozenFolders {
 		var out bytes.Buffer
-		err := gen.Diff(t.Context(), gen.Options{Folders: []string{dir}, Against: dir + "/agentkit.surface.yaml", Stdout: &out})
+		err := Diff(t.Context(), Options{Folders: []string{dir}, Against: dir + "/agentkit.surface.yaml", Stdout: &out})
 		if err != nil || out.Len() > 0 {
 			t.Errorf("%s: %v\n%s", dir, err, &out)
 		}
 	}
 }
 
-// An upgrade must not fail anyone's CI, so the same declarations give the same bytes.
-func TestRegeneratingChangesNoByte(t *testing.T) {
+// The samples must stay as they are, so the new code reaches the compiler as an overlay.
+func TestFrozenPackagesWorkOnceRegenerated(t *testing.T) {
 	t.Parallel()
-	var problems bytes.Buffer
-	if err := gen.Verify(t.Context(), gen.Options{Folders: []string{"../testdata/frozen/..."}, Stderr: &problems}); err != nil {
-		t.Errorf("%v\n%s", err, &problems)
+	regenerated := map[string]string{}
+	save := func(data []byte) string {
+		path := filepath.Join(t.TempDir(), "file")
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	err := (&Options{Folders: frozenFolders}).each(t.Context(), func(p *project) error {
+		if p.found.Failed() {
+			t.Fatal(p.found)
+		}
+		files, err := p.plan()
+		for _, f := range files {
+			if f.State != write.Current && f.State != write.Stale {
+				t.Errorf("generate would not replace %s", f.Path)
+			}
+			regenerated[f.Path] = save(f.Want)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": regenerated})
+	out, err := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", "-count=1",
+		"-tags=regenerated", "-overlay="+save(overlay), "-run=^TestRegenerated").CombinedOutput()
+	if err != nil || bytes.Count(out, []byte("\n--- PASS: TestRegenerated")) != len(frozenFolders) {
+		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -13,13 +13,9 @@ import (
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
-// SupportsGenV1 is named by generated code, so that code from a generator that
+// SupportsGenV3 is named by generated code, so that code from a generator that
 // this runtime does not support fails to compile.
-const SupportsGenV1 = true
-
-// SupportsGenV2 is named instead by generated code that has writes, derived
-// fields, lists, null= or declared relations.
-const SupportsGenV2 = true
+const SupportsGenV3 = true
 
 // A Resource is the generated description of what agents may see of T.
 type Resource[T any] struct {

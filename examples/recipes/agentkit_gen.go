@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV1
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -149,4 +149,4 @@ var readingResource = runtime.Resource[Reading]{
 	},
 }
 
-// Checksum: 53d13ab422e13519
+// Checksum: a4d247adcd102948

@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV1
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -55,4 +55,4 @@ var ticketResource = runtime.Resource[Ticket]{
 	},
 }
 
-// Checksum: e380f8a9759cf2d5
+// Checksum: 4e5740480edbe166

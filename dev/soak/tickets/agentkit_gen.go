@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV1
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -70,4 +70,4 @@ var sleeperResource = runtime.Resource[Sleeper]{
 	},
 }
 
-// Checksum: 662e05fa47a6669e
+// Checksum: 30a40355e82eebdb

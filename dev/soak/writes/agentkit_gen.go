@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -61,4 +61,4 @@ var counterResource = runtime.Resource[Counter]{
 	},
 }
 
-// Checksum: d38519ea1a19d924
+// Checksum: 54655d44e399e2ec

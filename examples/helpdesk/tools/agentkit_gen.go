@@ -18,7 +18,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -305,4 +305,4 @@ var articleV2Resource = runtime.Resource[ArticleV2]{
 	},
 }
 
-// Checksum: b37fe4bab899f028
+// Checksum: 53ecce4b31ec8747

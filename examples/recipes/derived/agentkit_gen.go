@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -79,4 +79,4 @@ var channelResource = runtime.Resource[Channel]{
 	},
 }
 
-// Checksum: 2bb1acf18eaa53bf
+// Checksum: b75209e622b1d76c

@@ -18,7 +18,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -303,4 +303,4 @@ var shipmentResource = runtime.Resource[models.Shipment]{
 	},
 }
 
-// Checksum: 4fda69e2a50263be
+// Checksum: 00e7328f7b569ff8

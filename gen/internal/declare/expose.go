@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/agentkit/agentkit/gen/internal/grammar"
 	"github.com/agentkit/agentkit/gen/internal/model"
 	"github.com/agentkit/agentkit/resource"
 )
@@ -75,9 +74,6 @@ func (b *builder) describe(f *Field, spec *resource.Field) {
 	for _, item := range slices.Concat(o["values"].Items, o["null"].Items) {
 		if !f.Read.Holds(item.Text) {
 			b.found.Errorf(item.Pos, "remove it", "%s cannot hold %s", f.Path, item.Text)
-		}
-		if item.MaybeFlag && (spec.Creatable || spec.Updatable || spec.List || o.has("null")) {
-			b.found.Errorf(item.Pos, grammar.AmbiguityFix, "%q could be a value or an option", item.Text)
 		}
 		b.warnOfConstant(f, item)
 	}

@@ -7,7 +7,6 @@ import (
 	"go/format"
 	"go/types"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,7 +19,6 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/load"
-	"github.com/agentkit/agentkit/resource"
 )
 
 // Module is the import path of agentkit.
@@ -80,7 +78,7 @@ func Code(home load.Home, tags []string, resources []*declare.Resource) ([]byte,
 	}
 
 	f.Comment("Undefined? This file and the agentkit module are of different releases: run go generate.")
-	f.Const().Id("_").Op("=").Qual(runtimePackage, version(resources)).Line()
+	f.Const().Id("_").Op("=").Qual(runtimePackage, "SupportsGenV3").Line()
 	f.Comment(boundary)
 	f.policies(resources)
 	f.tools(resources, variables)
@@ -89,19 +87,6 @@ func Code(home load.Home, tags []string, resources []*declare.Resource) ([]byte,
 		f.resource(r, variables[i])
 	}
 	return f.render(tags)
-}
-
-// version names the oldest runtime constant that covers the resources, so that
-// declarations which use nothing new give the code that they always have.
-func version(resources []*declare.Resource) string {
-	for _, r := range resources {
-		if len(r.Writes()) > 0 ||
-			slices.ContainsFunc(r.Spec.Fields, func(f resource.Field) bool { return f.Derived() || f.List || len(f.Null) > 0 }) ||
-			slices.ContainsFunc(r.Spec.Includes, func(inc resource.Include) bool { return inc.On != "" }) {
-			return "SupportsGenV2"
-		}
-	}
-	return "SupportsGenV1"
 }
 
 // Formatting is most of the generator's work. So the declarations are formatted

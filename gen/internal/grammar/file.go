@@ -111,26 +111,15 @@ func (r *fileReader) doc(typeName string, doc *ast.CommentGroup) {
 	}
 	r.attached[doc] = true
 	for _, c := range doc.List {
-		if text, ok := strings.CutPrefix(c.Text, prefix); ok && nearMiss(c.Text, firstDirectives, fieldOptions.options) == "" {
+		if text, ok := strings.CutPrefix(c.Text, prefix); ok && nearMiss(c.Text) == "" {
 			r.directive(typeName, text, r.fset.Position(c.Pos()), len(prefix))
 		}
 	}
 	for _, c := range doc.List {
-		if len(r.Types[typeName]) > 0 {
-			r.continuation(c)
+		if len(r.Types[typeName]) > 0 && isContinuation(c.Text) {
+			r.found.Errorf(r.fset.Position(c.Pos()), "a directive is one line; repeat //agentkit:resource or //agentkit:field for more",
+				"these options are in a plain comment, so they have no effect")
 		}
-	}
-}
-
-func (r *fileReader) continuation(c *ast.Comment) {
-	const (
-		problem = "these options are in a plain comment, so they have no effect"
-		fix     = "a directive is one line; repeat //agentkit:resource or //agentkit:field for more"
-	)
-	if continues, _ := isContinuation(c.Text, firstOptions); continues {
-		r.found.Errorf(r.fset.Position(c.Pos()), fix, problem)
-	} else if continues, assigns := isContinuation(c.Text, allOptions); continues && assigns {
-		r.found.Warnf(r.fset.Position(c.Pos()), fix, problem)
 	}
 }
 
@@ -213,18 +202,14 @@ func fieldNames(field *ast.Field) []*ast.Ident {
 }
 
 func (r *fileReader) strays(group *ast.CommentGroup) {
-	const problem = "this comment looks like a directive, but is not one"
-	fix := func(meant string) string { return "write " + prefix + meant + ", in lower case and without spaces" }
 	for _, c := range group.List {
 		pos := r.fset.Position(c.Pos())
-		first, later := nearMiss(c.Text, firstDirectives, fieldOptions.options), nearMiss(c.Text, laterDirectives, fieldOptions.later)
-		switch prefixed := strings.HasPrefix(c.Text, prefix); {
-		case first != "":
-			r.found.Errorf(pos, fix(first), problem)
-		case prefixed && !r.attached[group]:
-			r.found.Errorf(pos, "put it directly above a package-level type, with no blank line between; on a field, use a tag", "this directive is not attached to a type")
-		case !prefixed && later != "":
-			r.found.Warnf(pos, fix(later), problem)
+		if meant := nearMiss(c.Text); meant != "" {
+			r.found.Errorf(pos, "write "+prefix+meant+", in lower case and without spaces",
+				"this comment looks like a directive, but is not one")
+		} else if strings.HasPrefix(c.Text, prefix) && !r.attached[group] {
+			r.found.Errorf(pos, "put it directly above a package-level type, with no blank line between; on a field, use a tag",
+				"this directive is not attached to a type")
 		}
 	}
 }

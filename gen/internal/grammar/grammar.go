@@ -27,9 +27,6 @@ type definition struct {
 type vocabulary struct {
 	noun    string
 	options []definition
-	// later has options that the first release lacked. Where it took one of these
-	// words for a value or for prose, that is still what it is.
-	later []definition
 }
 
 var resourceOptions = vocabulary{"resource", []definition{
@@ -51,7 +48,6 @@ var resourceOptions = vocabulary{"resource", []definition{
 	{"version", Single, "2"},
 	{"successor", Single, "TicketV2"},
 	{"removal", Single, "2030-01-31"},
-}, []definition{
 	{"creatable", List, "subject"},
 	{"updatable", List, "status"},
 	{"maxWrites", Single, "20"},
@@ -69,7 +65,6 @@ var fieldOptions = vocabulary{"field", []definition{
 	{"description", Single, `"What it means."`},
 	{"values", Pairs, "open,closed"},
 	{"as", Single, "date"},
-}, []definition{
 	{"list", Flag, ""},
 	{"type", Single, "int"},
 	{"null", List, "-1,0"},
@@ -83,7 +78,7 @@ var derivedOptions = vocabulary{noun: "field", options: slices.Concat([]definiti
 	{"sql", Single, `"quota - used"`},
 	{"json", Single, "Settings.theme"},
 	{"method", Single, "Online"},
-}, fieldOptions.options, fieldOptions.later)}
+}, fieldOptions.options)}
 
 var relationOptions = vocabulary{noun: "relation", options: []definition{
 	{"to", Single, "Channel"},
@@ -100,22 +95,15 @@ var actionOptions = vocabulary{noun: "action", options: []definition{
 }}
 
 func (v *vocabulary) find(name string) (definition, bool) {
-	if d, ok := find(v.options, name); ok {
-		return d, true
-	}
-	return find(v.later, name)
-}
-
-func find(options []definition, name string) (definition, bool) {
-	i := slices.IndexFunc(options, func(d definition) bool { return d.name == name })
+	i := slices.IndexFunc(v.options, func(d definition) bool { return d.name == name })
 	if i < 0 {
 		return definition{}, false
 	}
-	return options[i], true
+	return v.options[i], true
 }
 
 func (v *vocabulary) names() (names []string) {
-	for _, d := range slices.Concat(v.options, v.later) {
+	for _, d := range v.options {
 		names = append(names, d.name)
 	}
 	return names
@@ -131,10 +119,7 @@ const (
 	Action      = "action"
 )
 
-var (
-	firstDirectives = []string{Resource, Description, Field}
-	laterDirectives = []string{Derived, Relation, Action}
-)
+var directives = []string{Resource, Description, Field, Derived, Relation, Action}
 
 // named has the directives that take a name before their options.
 var named = map[string]struct {
@@ -169,6 +154,4 @@ type Item struct {
 	// Label is what follows the colon in a pair.
 	Label string
 	Pos   token.Position
-	// MaybeFlag says that the item may have been meant as the flag of that name.
-	MaybeFlag bool
 }

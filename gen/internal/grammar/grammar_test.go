@@ -3,7 +3,6 @@ package grammar
 import (
 	"go/token"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +18,7 @@ func TestEveryOptionParsesAndIsDocumented(t *testing.T) {
 	for directive, v := range map[string]vocabulary{
 		"resource ": resourceOptions, "field A ": fieldOptions, "derived a ": derivedOptions, "relation a ": relationOptions, "action ": actionOptions,
 	} {
-		for _, def := range slices.Concat(v.options, v.later) {
+		for _, def := range v.options {
 			text, documented := def.name+"="+def.example, "`"+def.name+"="
 			if def.shape == Flag {
 				text, documented = def.name, "`"+def.name+"`"

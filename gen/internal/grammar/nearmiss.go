@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	firstOptions = slices.Concat(fieldOptions.options, resourceOptions.options)
-	allOptions   = slices.Concat(derivedOptions.options, resourceOptions.options, resourceOptions.later, relationOptions.options, actionOptions.options)
+	anyOption = vocabulary{options: slices.Concat(
+		derivedOptions.options, resourceOptions.options, relationOptions.options, actionOptions.options,
+	)}
 
 	commentPattern = regexp.MustCompile(`^(//+|/\*)([\s+@]*)([\w-]{6,10})(\s*[:.]\s*|\s+)(\w+)`)
 	tagKeyPattern  = regexp.MustCompile(`([\w-]+)\s*[:=]|"(?:[^"\\]|\\.)*"`)
@@ -22,7 +23,7 @@ var (
 
 // nearMiss returns the directive that a comment was probably meant to be, if
 // the Go tools would take it for prose or for another program's.
-func nearMiss(comment string, directives []string, options []definition) string {
+func nearMiss(comment string) string {
 	m := commentPattern.FindStringSubmatch(comment)
 	if m == nil || !resemblesKey(m[3]) {
 		return ""
@@ -37,7 +38,7 @@ func nearMiss(comment string, directives []string, options []definition) string 
 	if meant := suggest.Closest(word, directives); meant != "" {
 		return meant
 	}
-	if def, ok := find(options, word); ok && def.shape == Flag {
+	if def, ok := fieldOptions.find(word); ok && def.shape == Flag {
 		return Field + " Name " + word
 	}
 	return ""
@@ -49,21 +50,17 @@ func resemblesKey(word string) bool {
 	return strings.Contains(word, "k") && levenshtein.ComputeDistance(word, tagKey) <= 2
 }
 
-// isContinuation reports whether a line of prose holds nothing but the
-// options, and whether it gives one a value.
-func isContinuation(comment string, options []definition) (continues, assigns bool) {
+// isContinuation reports whether a line of prose reads as options: it is all flags,
+// or any flags lead up to an option with a value.
+func isContinuation(comment string) bool {
 	words := strings.FieldsFunc(strings.TrimPrefix(comment, "//"), isSeparator)
 	for _, word := range words {
 		name, _, assigned := strings.Cut(word, "=")
-		if assigned {
-			_, known := find(options, name)
-			return known, true
-		}
-		if def, known := find(options, name); !known || def.shape != Flag {
-			return false, false
+		if def, known := anyOption.find(name); !known || assigned || def.shape != Flag {
+			return known && assigned
 		}
 	}
-	return len(words) > 0, false
+	return len(words) > 0
 }
 
 func isSeparator(r rune) bool { return r == ' ' || r == '\t' || r == ',' }

@@ -3,7 +3,6 @@ package grammar
 import (
 	"fmt"
 	"go/token"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -63,7 +62,7 @@ func unknownDirectiveFix(name string) string {
 	if _, ok := resourceOptions.find(name); ok && name != Description {
 		return fmt.Sprintf("%s is an option: put it after \"resource\"", name)
 	}
-	return diag.DidYouMean(name, slices.Concat(firstDirectives, laterDirectives), "the directives are resource, description, field, derived, relation and action")
+	return diag.DidYouMean(name, directives, "the directives are resource, description, field, derived, relation and action")
 }
 
 func prose(text string) string {
@@ -154,11 +153,12 @@ func (s *scanner) items(v *vocabulary, o Option) (items []Item, valid bool) {
 			s.i = len(s.text)
 			return nil, false
 		}
-		if len(items) > 0 {
-			s.doubt(v, &item, s.text[start:s.i])
+		if def, known := v.find(s.text[start:s.i]); known && def.shape == Flag && s.commas && len(items) > 0 {
+			s.found.Errorf(item.Pos, "put a space before it if it is an option, or quote it if it is a value",
+				"%q could be a value or an option", item.Text)
 		}
 		items = append(items, item)
-		if o.Shape < List || s.optionFollows(v, o) || !s.take(',') {
+		if o.Shape < List || s.optionFollows(v) || !s.take(',') {
 			break
 		}
 		if s.atGap() {
@@ -168,35 +168,11 @@ func (s *scanner) items(v *vocabulary, o Option) (items []Item, valid bool) {
 	return items, true
 }
 
-// doubt points out an item of a list that, as written, could be an option.
-func (s *scanner) doubt(v *vocabulary, item *Item, written string) {
-	name, _, assigned := strings.Cut(written, "=")
-	def, known := v.find(name)
-	_, later := find(v.later, name)
-	switch {
-	case assigned && later:
-		s.found.Warnf(item.Pos, AmbiguityFix, "%q is taken for a value, not an option", written)
-	case !known || assigned || def.shape != Flag || !s.commas:
-	case later:
-		item.MaybeFlag = true
-	default:
-		s.found.Errorf(item.Pos, AmbiguityFix, "%q could be a value or an option", item.Text)
-	}
-}
-
-// AmbiguityFix is the fix for an item that could be an option.
-const AmbiguityFix = "put a space before it if it is an option, or quote it if it is a value"
-
-// optionFollows reports whether the next comma leads from the list to "name=".
-func (s *scanner) optionFollows(v *vocabulary, list Option) bool {
+// optionFollows reports whether the next comma leads from a list to "name=".
+func (s *scanner) optionFollows(v *vocabulary) bool {
 	ahead := *s
 	ahead.take(',')
-	name := ahead.until(blank + ",=")
-	_, known := v.find(name)
-	if list.Name == "values" || list.Name == "requires" {
-		// Any text is a valid item of these.
-		_, known = find(v.options, name)
-	}
+	_, known := v.find(ahead.until(blank + ",="))
 	return known && ahead.take('=')
 }
 

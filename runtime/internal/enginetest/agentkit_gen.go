@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -384,4 +384,4 @@ var wageResource = runtime.Resource[Wage]{
 	},
 }
 
-// Checksum: bc529a56abf9811b
+// Checksum: 058e612813e21fba

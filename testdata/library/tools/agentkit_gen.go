@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV1
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -443,4 +443,4 @@ var readingResource = runtime.Resource[Reading]{
 	},
 }
 
-// Checksum: e821445e283828b8
+// Checksum: 884187c2b98d29f8

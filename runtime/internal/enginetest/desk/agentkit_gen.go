@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -240,4 +240,4 @@ var pageResource = runtime.Resource[Page]{
 	},
 }
 
-// Checksum: 7e5629fbf619729c
+// Checksum: 80358f58d3cdbdbf

@@ -17,7 +17,7 @@ import (
 )
 
 // Undefined? This file and the agentkit module are of different releases: run go generate.
-const _ = runtime.SupportsGenV2
+const _ = runtime.SupportsGenV3
 
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
@@ -107,4 +107,4 @@ var maskedResource = runtime.Resource[Masked]{
 	},
 }
 
-// Checksum: db892edb8f231707
+// Checksum: 3c607adb528a5166

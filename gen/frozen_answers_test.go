@@ -1,3 +1,5 @@
+//go:build regenerated
+
 package gen_test
 
 import (
@@ -14,10 +16,20 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	v1 "github.com/agentkit/agentkit/testdata/frozen/v1"
 	v2 "github.com/agentkit/agentkit/testdata/frozen/v2"
 )
 
-func TestFrozenWritesAndDerivedFieldsRun(t *testing.T) {
+// TestFrozenPackagesWorkOnceRegenerated runs the tests of this file.
+
+func TestRegeneratedReads(t *testing.T) {
+	t.Parallel()
+	all, err := v1.Tools(sample(t, testdb.SQLite, nil), allowAll{})
+	must(t, err)
+	replay(t, all, "../testdata/frozen/v1/calls.txt", false)
+}
+
+func TestRegeneratedWritesAndDerivedFields(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
 		must(t, db.AutoMigrate(&v2.Site{}, &v2.Device{}))
