@@ -70,7 +70,7 @@ func build(db *gorm.DB, sources []*query.Source, writes map[*query.Source][]writ
 		return nil, errors.Join(append(missing, err)...)
 	}
 	pool, _ := db.DB() // A handle without one has no turns to take.
-	tools, shared := []Tool{}, Tool{Limits: givenLimits(options), Pool: pool}
+	tools, shared := []Tool{}, Tool{Limits: s.limits, Pool: pool}
 	for _, source := range sources {
 		for _, ability := range source.Spec.AllAbilities() {
 			g := &generated{settings: &s, engine: engine, source: source, ability: ability}
@@ -152,5 +152,5 @@ func (g *generated) tool(t Tool, specs map[string]*resource.Spec, policies []wri
 	}
 	g.parser = arguments.NewParser(spec, specs, g.ability)
 	t.ReadOnly, t.Requires = true, slices.Clone(spec.Requires)
-	return guarded(t, g.log, g.run), nil
+	return guarded(t, g.parts(g.run)), nil
 }

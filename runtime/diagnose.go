@@ -56,8 +56,8 @@ func Diagnose(ctx context.Context, tools []Tool) []Finding {
 func DiagnoseAs(ctx context.Context, tools []Tool, caller policy.Caller) []Finding {
 	return diagnose(tools, func(g *generated) []Finding {
 		id := g.source.Spec.ID()
-		switch site, err := g.engine.Begin(ctx, caller, query.Limits{}, new(query.Tally)).Site(g.source); {
-		case errors.Is(err, query.ErrDenied):
+		switch site, err := g.engine.Begin(ctx, caller, Limits{}, new(Report)).Site(g.source); {
+		case errors.Is(err, ErrForbidden):
 			return []Finding{{Resource: id, Message: fmt.Sprintf("%s is not checked, since %q may not read it", id, caller.Subject)}}
 		case err != nil:
 			return []Finding{{Resource: id, Fatal: true, Message: err.Error()}}

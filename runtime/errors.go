@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/turns"
 )
@@ -15,14 +16,12 @@ import (
 // A PublicError is a message that the agent is shown as written, when a policy,
 // hook or tool returns it, wrapped or not. Any other error reaches the agent as
 // an [InternalError].
-type PublicError string
-
-func (e PublicError) Error() string { return string(e) }
+type PublicError = core.PublicError
 
 // Fixed answers, for use with errors.Is.
 const (
 	// ErrForbidden is the answer to every valid call under a denying grant.
-	ErrForbidden PublicError = "forbidden: this caller may not use this tool"
+	ErrForbidden = core.ErrForbidden
 	// ErrUnknownTool is the answer for a tool that is missing or hidden.
 	ErrUnknownTool PublicError = "unknown tool"
 	// ErrDeadline is the answer to a call that ran out of time.
@@ -33,23 +32,9 @@ const (
 	ErrOverloaded PublicError = "the server is busy; retry in a second"
 )
 
-// A reworded error is one of the fixed answers, in words that fit its call better.
-type reworded struct {
-	answer PublicError
-	text   string
-}
-
-func (e reworded) Error() string { return e.text }
-
-func (e reworded) Unwrap() []error { return []error{PublicError(e.text), e.answer} }
-
 // An ArgumentError says what is wrong with a call's arguments and how to fix
 // them. It is public, and audited as [OutcomeInvalid].
-type ArgumentError string
-
-func (e ArgumentError) Error() string { return string(e) }
-
-func (e ArgumentError) Unwrap() error { return PublicError(e) }
+type ArgumentError = core.ArgumentError
 
 // A ThrottledError refuses a call that is over its rate limit. It is public.
 type ThrottledError struct {
@@ -87,7 +72,7 @@ func Conceal(ctx context.Context, log *slog.Logger, tool string, err error) erro
 	if e, ok := errors.AsType[ThrottledError](err); ok {
 		return e
 	}
-	if e, ok := errors.AsType[reworded](err); ok {
+	if e, ok := errors.AsType[core.Reworded](err); ok {
 		return e
 	}
 	if e, ok := errors.AsType[PublicError](err); ok {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/oversize"
 	"github.com/agentkit/agentkit/runtime/internal/shape"
@@ -42,7 +43,7 @@ func Func[In, Out any](tool Tool, fn func(context.Context, policy.Caller, In) (O
 	if err := f.prepare(options); err != nil {
 		return Tool{}, fmt.Errorf("agentkit: tool %q: %w", tool.Name, err)
 	}
-	tool = guarded(f.tool, f.settings.log, f.run)
+	tool = guarded(f.tool, inner.Parts{Run: f.run, Log: f.settings.log})
 	f.tool.Requires = slices.Clone(tool.Requires)
 	return tool, nil
 }
@@ -66,7 +67,7 @@ func (f *funcTool[In, Out]) prepare(options []Option) (err error) {
 	if f.settings, err = settle(options); err != nil {
 		return err
 	}
-	f.tool.Limits = givenLimits(options).Or(f.tool.Limits)
+	f.tool.Limits = f.settings.limits.Or(f.tool.Limits)
 	if f.in, err = shape.Input(reflect.TypeFor[In]()); err != nil {
 		return fmt.Errorf("input: %w", err)
 	}

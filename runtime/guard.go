@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/turns"
 )
@@ -15,11 +17,11 @@ import (
 const mayHaveChanged = ", and its outcome is unknown: it may have made its change; check before you repeat it"
 
 var (
-	errLate = reworded{ErrDeadline, "the call ran out of time while it waited for its turn, and did not run; make fewer calls at once"}
-	errFull = reworded{ErrOverloaded, "too many calls are waiting for their turn, so this one did not run; make fewer calls at once"}
+	errLate = core.Reword(ErrDeadline, "the call ran out of time while it waited for its turn, and did not run; make fewer calls at once")
+	errFull = core.Reword(ErrOverloaded, "too many calls are waiting for their turn, so this one did not run; make fewer calls at once")
 
-	errWriteLate     = reworded{ErrDeadline, "the call ran out of time" + mayHaveChanged}
-	errWriteCanceled = reworded{ErrCanceled, "the call was canceled" + mayHaveChanged}
+	errWriteLate     = core.Reword(ErrDeadline, "the call ran out of time"+mayHaveChanged)
+	errWriteCanceled = core.Reword(ErrCanceled, "the call was canceled"+mayHaveChanged)
 )
 
 // servedKey holds the limits that a server has for the call.
@@ -39,40 +41,43 @@ func (t *Tool) Guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 	return t.guard(ctx, caller, log, t.Limits.OrDefaults().Deadline, call)
 }
 
-// A body is the work of a tool, under the limits that hold for this call.
-type body func(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error)
-
-// guarded returns the tool with a Call that runs run, and that assumes nothing of
-// whoever serves it. Set Name, ReadOnly, Resource, Limits and Pool first.
-func guarded(tool Tool, log *slog.Logger, run body) Tool {
+// guarded returns the tool with a Call that runs parts.Run within the guard, and so assumes
+// nothing of whoever serves it. Set Name, ReadOnly, Resource, Limits and Pool first.
+func guarded(tool Tool, parts inner.Parts) Tool {
 	own := tool
-	tool.ChecksArguments = true
+	if own.Resource != nil && !own.ReadOnly {
+		parts.Run = toItsEnd(parts.Run, parts.Log, own.Name)
+	}
 	tool.Call = func(ctx context.Context, caller policy.Caller, args json.RawMessage) (json.RawMessage, error) {
 		if caller.Subject == "" {
 			return nil, ErrForbidden
 		}
 		served, _ := ctx.Value(servedKey{}).(Limits)
-		limits := own.Limits.Or(served).OrDefaults()
-		limits.ResultBytes = max(limits.ResultBytes, minResultBytes)
+		limits := core.ForRun(own.Limits.Or(served))
 		var result json.RawMessage
-		if err := own.guard(ctx, caller, log, limits.Deadline, func(ctx context.Context) (err error) {
-			if own.Resource != nil && !own.ReadOnly {
-				// A client that hangs up will try again, so a declared write runs to its end.
-				deadline, _ := ctx.Deadline()
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithDeadline(context.WithoutCancel(ctx), deadline)
-				defer cancel()
-				result, err = run(ctx, caller, args, limits)
-				return Conceal(ctx, log, own.Name, err)
-			}
-			result, err = run(ctx, caller, args, limits)
+		if err := own.guard(ctx, caller, parts.Log, limits.Deadline, func(ctx context.Context) (err error) {
+			result, err = parts.Run(ctx, caller, args, limits)
 			return err
 		}); err != nil {
 			return nil, err
 		}
 		return result, nil
 	}
+	parts.Limits = own.Limits
+	tool.ChecksArguments, tool.innerParts = true, inner.Hold(&parts, tool.Call)
 	return tool
+}
+
+// toItsEnd keeps a declared write going when its client hangs up, since that client
+// will try again. The deadline still holds.
+func toItsEnd(run inner.Run, log *slog.Logger, name string) inner.Run {
+	return func(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
+		deadline, _ := ctx.Deadline()
+		ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+		defer cancel()
+		result, err := run(ctx, caller, args, limits)
+		return result, Conceal(ctx, log, name, err)
+	}
 }
 
 func (t *Tool) guard(ctx context.Context, caller policy.Caller, log *slog.Logger, timeout time.Duration, call func(context.Context) error) (err error) {
@@ -104,7 +109,7 @@ func (t *Tool) guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 // cutShort keeps an agent from taking a write that was cut short for one that failed.
 func (t *Tool) cutShort(err error) error {
 	switch {
-	case err == nil, t.ReadOnly, errors.As(err, new(reworded)):
+	case err == nil, t.ReadOnly, errors.As(err, new(core.Reworded)):
 	case errors.Is(err, ErrDeadline):
 		return errWriteLate
 	case errors.Is(err, ErrCanceled):

@@ -36,8 +36,7 @@ func settle(options []Option) (settings, error) {
 		}
 		o(&s)
 	}
-	s.limits = s.limits.OrDefaults()
-	return s, errors.Join(s.err, s.limits.check())
+	return s, errors.Join(s.err, checkLimits(s.limits.OrDefaults()))
 }
 
 // WithLogger sets where the causes of internal errors go. The default is

@@ -1,28 +1,18 @@
 package runtime
 
-import "context"
+import (
+	"context"
+
+	"github.com/agentkit/agentkit/runtime/internal/core"
+)
 
 // A Report is what a generated tool did during one call, for operators. None of
 // it reaches the agent. Read it once the call has returned.
-type Report struct {
-	// Returned counts the rows in the result, included ones too.
-	Returned int
-	// Refused counts the records that the per-record check withheld, whatever the
-	// resource's denied= mode.
-	Refused int
-	// Lookup is true for a get, and Missed when it found no visible row.
-	Lookup, Missed bool
-	// BudgetSpent is true if the call stopped at its budget of records or of bytes.
-	BudgetSpent bool
-
-	// Explain, set before the call, asks for Statements and RefusedKeys. They hold
-	// argument and row values, so show them to an operator and never log them.
-	Explain bool
-	// Statements has the SQL that ran, with its values filled in.
-	Statements []string
-	// RefusedKeys names each refused record by its resource and key.
-	RefusedKeys []string
-}
+//
+// It counts the rows that were Returned and the records that a check Refused, and has
+// the flags Lookup, Missed and BudgetSpent, as an [Event] does. Set Explain before the call
+// to get Statements and RefusedKeys too. They hold values, so never log them.
+type Report = core.Report
 
 type reportKey struct{}
 
@@ -36,4 +26,12 @@ func WithReport(ctx context.Context, report *Report) context.Context {
 func ReportFrom(ctx context.Context) *Report {
 	report, _ := ctx.Value(reportKey{}).(*Report)
 	return report
+}
+
+// reportFor returns the report that ctx carries, or else one that nobody will read.
+func reportFor(ctx context.Context) *Report {
+	if report := ReportFrom(ctx); report != nil {
+		return report
+	}
+	return new(Report)
 }

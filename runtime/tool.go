@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 )
 
 // A Tool is one thing that an agent can call. More fields may follow, so build
@@ -63,10 +64,14 @@ type Tool struct {
 	// a copy: changing it changes nothing that the tool does.
 	Resource *resource.Spec
 
+	innerParts
 	generated *generated
 	// findings are what is wrong with a hand-written tool, for [Diagnose].
 	findings []Finding
 }
+
+// innerParts is embedded under a name that is not exported, for [inner.Of] to find.
+type innerParts = inner.Holder
 
 // VisibleTo reports whether the caller may see and call the tool: it has a
 // subject, holds the required permissions and passes Visible. If Visible panics, the

@@ -9,6 +9,8 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/store"
@@ -47,7 +49,7 @@ func (g *generated) writeTool(t Tool, policies []write.Policy) (Tool, error) {
 	}
 	t.Requires = slices.Clone(g.writer().Requires)
 	t.Additive, t.Idempotent = g.ability == resource.Create, g.ability == resource.Update || g.ability == resource.Delete
-	return guarded(t, g.log, g.runWrite), nil
+	return guarded(t, g.parts(g.runWrite)), nil
 }
 
 // runWrite is the work of one call, within the guard.
@@ -55,18 +57,14 @@ func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args jso
 	if !caller.HasScopes(g.writer().Requires...) {
 		return nil, ErrForbidden
 	}
-	report, dialog := ReportFrom(ctx), DialogFrom(ctx)
-	tally := query.Tally{Explain: report != nil && report.Explain}
-	call := write.Call{Caller: caller, Arguments: args, Accepts: limits.ofArguments(), Limits: limits.ofQuery(), Tally: &tally}
+	report, dialog := reportFor(ctx), DialogFrom(ctx)
+	call := write.Call{Caller: caller, Arguments: args, Accepts: arguments.LimitsOf(limits), Limits: limits, Tally: report}
 	if dialog != nil && dialog.Answer != nil {
 		call.Answer = &write.Answer{Question: dialog.Answer.ID, Yes: dialog.Answer.Choice == ChoiceYes, No: dialog.Answer.Choice == ChoiceNo}
 	}
 	outcome, err := g.writer().Run(ctx, call)
-	if report != nil {
-		report.add(&tally, false)
-		if errors.As(err, new(write.Missing)) { // a write can guess at keys as a get can
-			report.Lookup, report.Missed = true, true
-		}
+	if errors.As(err, new(write.Missing)) { // a write can guess at keys as a get can
+		report.Lookup, report.Missed = true, true
 	}
 	if err != nil {
 		return nil, g.writeError(ctx, err)
@@ -83,19 +81,19 @@ func (g *generated) writeError(ctx context.Context, err error) error {
 		if unknown.Cause == nil {
 			return PublicError(unknown.Error())
 		}
-		cause := Conceal(ctx, g.log, g.writer().Name, public(unknown.Cause))
+		cause := Conceal(ctx, g.log, g.writer().Name, unknown.Cause)
 		if errors.Is(cause, ErrDeadline) {
-			return reworded{ErrDeadline, "the call ran out of time, and " + unknown.Error()}
+			return core.Reword(ErrDeadline, "the call ran out of time, and "+unknown.Error())
 		}
 		return PublicError(cause.Error() + "; " + unknown.Error())
 	}
-	shown := Conceal(ctx, g.log, g.writer().Name, public(err))
+	shown := Conceal(ctx, g.log, g.writer().Name, err)
 	refused, oneOfSeveral := errors.AsType[*write.Refused](err)
 	switch text, isPublic := errors.AsType[PublicError](shown); {
 	case errors.Is(shown, ErrDeadline):
-		return reworded{ErrDeadline, "the call ran out of time, and nothing was changed; another change may be holding the record"}
+		return core.Reword(ErrDeadline, "the call ran out of time, and nothing was changed; another change may be holding the record")
 	case oneOfSeveral && isPublic:
-		return reworded{text, fmt.Sprintf("%s (%s); none of the records was changed", text, refused.Key)}
+		return core.Reword(text, fmt.Sprintf("%s (%s); none of the records was changed", text, refused.Key))
 	}
 	return shown
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // A Config describes a [Server]. Only Name is required.
@@ -105,7 +106,7 @@ func (c Config) check() error {
 	if c.ApprovalKey != nil && len(c.ApprovalKey) < minApprovalKey {
 		problems = append(problems, errors.New("Config.ApprovalKey has fewer than 32 bytes"))
 	}
-	if negative(c.Limits) {
+	if core.Negative(c.Limits) {
 		problems = append(problems, errors.New("Config.Limits has a negative limit; zero takes the default"))
 	}
 	if c.MaxConcurrent < 0 || min(c.StallTimeout, c.DrainDelay) < 0 {
@@ -127,11 +128,6 @@ func (c Config) orDefaults() Config {
 		c.HashKey = []byte(rand.Text())
 	}
 	return c
-}
-
-func negative(l runtime.Limits) bool {
-	return l.Deadline < 0 ||
-		min(l.ResultBytes, l.ScanBudget, l.LoadedBytes, l.ListItems, l.FieldChars, l.InValues, l.QueryChars, l.RequestBytes, l.Nesting) < 0
 }
 
 // roomFor returns the default limits, with those that a server enforces raised to what

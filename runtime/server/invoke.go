@@ -9,10 +9,12 @@ import (
 
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/oversize"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
+	"github.com/agentkit/agentkit/runtime/internal/turns"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
 
@@ -87,8 +89,12 @@ func (s *Server) attempt(ctx context.Context, tool *entry, req request) (result 
 			return wire.Result{}, err
 		}
 	}
+	log := s.config.Logger
+	if tool.parts != nil {
+		log = tool.parts.Log
+	}
 	var failure error
-	err = tool.served.Guard(ctx, req.Caller, s.config.Logger, func(ctx context.Context) error {
+	err = tool.served.Guard(ctx, req.Caller, log, func(ctx context.Context) error {
 		result, failure = s.inTurn(ctx, tool, req)
 		return failure
 	})
@@ -102,7 +108,7 @@ func (s *Server) attempt(ctx context.Context, tool *entry, req request) (result 
 		// What it relays has passed the cap, and a batch cuts itself to size.
 		return result, nil
 	}
-	if size, limit := result.Size(), tool.served.Limits.OrDefaults().ResultBytes; size > limit {
+	if size, limit := result.Size(), tool.limits.ResultBytes; size > limit {
 		return wire.Result{}, runtime.PublicError(oversize.Message(size, limit, tool.ReadOnly))
 	}
 	return result, nil
@@ -124,7 +130,7 @@ func (s *Server) inTurn(ctx context.Context, tool *entry, req request) (_ wire.R
 		}
 		return wire.Result{}, err
 	}
-	ctx, turn, err := s.turnAt(ctx, tool, req.Caller)
+	ctx, turn, err := turns.At(ctx, tool.Pool, req.Caller.Subject)
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -149,7 +155,8 @@ func (s *Server) rescue(ctx context.Context, tool string, result *wire.Result, e
 	}
 }
 
-// validate returns the call's arguments as a JSON object within the limits.
+// validate returns the call's arguments as a JSON object within the limits. It leaves them
+// to a tool of our own making, which does the same as it reads them.
 func validate(tool *entry, req request) (json.RawMessage, error) {
 	if req.inner {
 		if err := tool.admits(req.Via); err != nil {
@@ -159,8 +166,10 @@ func validate(tool *entry, req request) (json.RawMessage, error) {
 	if req.refusal != nil {
 		return nil, req.refusal
 	}
-	limits := tool.served.Limits.OrDefaults()
-	args, err := jsonx.Arguments(req.Arguments, limits.RequestBytes, limits.Nesting)
+	if tool.parts != nil && tool.schema == nil {
+		return req.Arguments, nil
+	}
+	args, err := jsonx.Arguments(req.Arguments, tool.limits.RequestBytes, tool.limits.Nesting)
 	if err != nil {
 		return nil, runtime.ArgumentError(err.Error())
 	}
@@ -172,12 +181,19 @@ func validate(tool *entry, req request) (json.RawMessage, error) {
 	return args, nil
 }
 
-// run calls the tool and checks what it returns, since any Call may have been wrapped.
-func run(ctx context.Context, tool *entry, req request) (wire.Result, error) {
-	out, err := tool.Call(ctx, req.Caller, req.Arguments)
+// run calls the tool, and checks the JSON that it returns unless the engine wrote that.
+func run(ctx context.Context, tool *entry, req request) (_ wire.Result, err error) {
+	var out json.RawMessage
+	if tool.parts != nil {
+		out, err = tool.parts.Run(ctx, req.Caller, req.Arguments, core.ForRun(tool.limits))
+	} else {
+		out, err = tool.Call(ctx, req.Caller, req.Arguments)
+	}
 	switch {
 	case err != nil:
 		return wire.Result{}, err
+	case tool.parts != nil && tool.parts.Source != nil:
+		return wire.Result{Value: out}, nil
 	case tool.RawResult:
 		return wire.ParseWhole(out)
 	}

@@ -13,15 +13,22 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/server/internal/schema"
 )
 
 // An entry is a tool as the server holds it.
 type entry struct {
 	runtime.Tool
-	// served is the tool as it is guarded here: with the server's limits before its own,
+	// served is the tool as it is guarded here: with the server's limits and its own,
 	// and without its pool, at which the server takes the turn.
 	served runtime.Tool
+	// limits are those of served, with the defaults.
+	limits runtime.Limits
+	// parts is set if Call does nothing but guard parts.Run. The server has a guard
+	// round the call already, so it skips Call.
+	parts *inner.Parts
 	// words is what vocabulary returns, from its first use.
 	words func() map[string]bool
 	// advertised is true for a tool of Config.Tools.
@@ -54,7 +61,7 @@ func newRegistry(advertised, catalog []runtime.Tool, given, settled runtime.Limi
 	r := &registry{byName: map[string]*entry{}, fields: map[string]bool{}}
 	var problems []error
 	for i, tool := range slices.Concat(advertised, catalog) {
-		if err := r.add(&entry{Tool: tool, advertised: i < len(advertised)}, given.Or(tool.Limits)); err != nil {
+		if err := r.add(&entry{Tool: tool, advertised: i < len(advertised)}, core.Tightest(given, tool.Limits)); err != nil {
 			problems = append(problems, fmt.Errorf("tool %q: %w", tool.Name, err))
 		}
 	}
@@ -74,6 +81,10 @@ func newRegistry(advertised, catalog []runtime.Tool, given, settled runtime.Limi
 }
 
 func (r *registry) enter(e *entry, limits runtime.Limits) {
+	if parts := inner.Of(e.Tool); parts.Behind(e.Call) {
+		e.parts, limits = parts, core.Tightest(limits, parts.Limits)
+	}
+	e.limits = limits.OrDefaults()
 	// A meta-tool changes nothing itself, and passes on what its calls say of themselves.
 	e.served = runtime.Tool{Name: e.Name, ReadOnly: e.ReadOnly || e.relays, Resource: e.Resource, Limits: limits}
 	e.words = sync.OnceValue(e.vocabulary)
@@ -95,7 +106,7 @@ func (r *registry) add(e *entry, limits runtime.Limits) (err error) {
 		return errors.New("duplicate name")
 	case e.Call == nil:
 		return errors.New("its Call is nil")
-	case negative(e.Limits):
+	case core.Negative(e.Limits):
 		return errors.New("it has a negative limit; zero takes the default")
 	}
 	r.enter(e, limits)

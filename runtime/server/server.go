@@ -30,7 +30,7 @@ type Server struct {
 	tools  *registry
 	guard  *guard.Guard
 	sdk    *mcp.Server
-	// pool is the connection pool that hand-written tools are taken to use.
+	// pool is the connection pool at which Config.Introduce takes its turn.
 	pool *sql.DB
 	// arguments and envelopes give turns to large arguments, and to what is large
 	// around them. One request may need both.

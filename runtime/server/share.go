@@ -94,15 +94,6 @@ func (q *sizeQueue) take(ctx context.Context, caller policy.Caller, size int) (d
 	return func() { q.queue.Give(caller.Subject, size) }, nil
 }
 
-// turnAt waits for the caller's turn at the tool's pool. A hand-written tool that names
-// none may well use that of the other tools, and so takes a turn there while it seems to.
-func (s *Server) turnAt(ctx context.Context, tool *entry, caller policy.Caller) (context.Context, *turns.Turn, error) {
-	if tool.Pool == nil && tool.meta == nil && !tool.RawResult {
-		return turns.Perhaps(ctx, s.pool, caller.Subject)
-	}
-	return turns.At(ctx, tool.Pool, caller.Subject)
-}
-
 func firstPool(tools []*entry) *sql.DB {
 	for _, tool := range tools {
 		if tool.Pool != nil {

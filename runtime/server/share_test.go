@@ -52,7 +52,9 @@ func hoggedTools(t *testing.T) ([]runtime.Tool, *sql.DB) {
 	}
 	tools, err := runtime.Build(db, pool, []runtime.Binding[*sql.DB]{runtime.Bind(notes, decide)})
 	equal(t, err, nil)
-	return append(tools, tool("report", func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) { return nil, hog(ctx, pool) })), pool
+	report := tool("report", func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) { return nil, hog(ctx, pool) })
+	report.Pool = pool
+	return append(tools, report), pool
 }
 
 func TestSlowCallersLeaveThePoolToOthers(t *testing.T) {
@@ -122,7 +124,9 @@ func TestACallWithoutATurnSaysThatItDidNotRun(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		tools, _ := hoggedTools(t)
-		srv, _ := start(t, server.Config{Tools: append(tools, writing(echo("save")))})
+		save := writing(echo("save"))
+		save.Pool = tools[0].Pool
+		srv, _ := start(t, server.Config{Tools: append(tools, save)})
 		var running sync.WaitGroup
 		for range 7 {
 			running.Go(func() { _, _ = invoke(t, srv, alice, "list_notes", "") })

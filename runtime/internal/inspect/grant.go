@@ -60,7 +60,7 @@ func (r *Resource) Grant(ctx context.Context, caller policy.Caller) (g Grant, er
 	g.Writes = r.Writes()
 	g.Lacks = slices.DeleteFunc(slices.Clone(r.Spec.Requires), func(p string) bool { return caller.HasScopes(p) })
 	g.survey, err = r.source.Survey(ctx, caller)
-	if errors.Is(err, query.ErrDenied) || errors.Is(err, runtime.ErrForbidden) {
+	if errors.Is(err, runtime.ErrForbidden) {
 		return g, nil
 	} else if err != nil {
 		return g, err
@@ -117,7 +117,7 @@ func (r *Resource) Verdicts(ctx context.Context, caller policy.Caller, keys ...j
 	parser, limits := arguments.NewParser(r.Spec, related, resource.Get), runtime.Limits{}.OrDefaults()
 	verdicts = make([]Verdict, len(keys))
 	for i, key := range keys {
-		request, err := parser.Parse(key, caller, arguments.Limits{Bytes: limits.RequestBytes, Nesting: limits.Nesting, InValues: limits.InValues})
+		request, err := parser.Parse(key, caller, limits)
 		if err != nil {
 			return nil, runtime.ArgumentError(err.Error())
 		}

@@ -6,11 +6,11 @@ package inspect
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 )
 
 // A Resource is a generated resource with its policies.
@@ -23,7 +23,7 @@ type Resource struct {
 	Tools []runtime.Tool
 
 	source *query.Source
-	writes []query.Write
+	writes []inner.Write
 }
 
 // Of returns the resource of a generated tool, and nil for any other tool.
@@ -46,9 +46,9 @@ func Resources(tools []runtime.Tool) (all []*Resource) {
 		return bySource[s]
 	}
 	for _, tool := range tools {
-		if source, writes := query.Behind(tool); source != nil {
-			r := add(source)
-			r.Tools, r.writes = append(r.Tools, tool), writes
+		if parts := inner.Of(tool); parts != nil && parts.Source != nil {
+			r := add(parts.Source)
+			r.Tools, r.writes = append(r.Tools, tool), parts.Writes()
 		}
 	}
 	for _, r := range slices.Clone(all) {
@@ -62,9 +62,8 @@ func Resources(tools []runtime.Tool) (all []*Resource) {
 // HandWritten reports whether calling the tool runs anything but the pipeline: it
 // is not generated, or its Call was replaced.
 func HandWritten(tool runtime.Tool) bool {
-	ours := reflect.TypeFor[runtime.Tool]().PkgPath() + "."
-	source, _ := query.Behind(tool)
-	return source == nil || !strings.HasPrefix(funcName(tool.Call), ours)
+	parts := inner.Of(tool)
+	return !parts.Behind(tool.Call) || parts.Source == nil
 }
 
 // Policy returns the resource's read policy.

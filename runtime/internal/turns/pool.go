@@ -6,8 +6,6 @@ import (
 	"database/sql"
 	"runtime"
 	"sync"
-	"sync/atomic"
-	"time"
 	"weak"
 )
 
@@ -17,30 +15,21 @@ const (
 	// sharedPool is the least size at which a connection is kept back from calls.
 	sharedPool = 3
 	backlog    = 1024
-	// patience is how long a call that may not need the pool keeps a turn unused.
-	patience = 50 * time.Millisecond
 )
-
-// A poolQueue is the queue at one pool.
-type poolQueue struct {
-	Queue
-	// lingering counts the turns from [Perhaps] that have lasted longer than patience.
-	lingering atomic.Int64
-}
 
 // queues has the queue of each live pool, so that all the tools on a pool share it,
 // however they were built and whoever serves them.
 var queues sync.Map
 
-func queueOf(pool *sql.DB) *poolQueue {
+func queueOf(pool *sql.DB) *Queue {
 	key := weak.Make(pool)
 	q, found := queues.Load(key)
 	if !found {
-		if q, found = queues.LoadOrStore(key, new(poolQueue)); !found {
+		if q, found = queues.LoadOrStore(key, new(Queue)); !found {
 			runtime.AddCleanup(pool, func(key weak.Pointer[sql.DB]) { queues.Delete(key) }, key)
 		}
 	}
-	return q.(*poolQueue)
+	return q.(*Queue)
 }
 
 func sizeOf(pool *sql.DB) int { return cmp.Or(pool.Stats().MaxOpenConnections, unlimitedPool) }
@@ -59,11 +48,9 @@ func roomOf(pool *sql.DB) Room {
 type Turn struct {
 	subject string
 
-	mu      sync.Mutex
-	pool    *sql.DB // nil once the turn is given up
-	queue   *poolQueue
-	watch   *time.Timer
-	lingers bool
+	mu    sync.Mutex
+	pool  *sql.DB // nil once the turn is given up
+	queue *Queue
 }
 
 type turnKey struct{}
@@ -80,21 +67,6 @@ func At(ctx context.Context, pool *sql.DB, subject string) (context.Context, *Tu
 		return ctx, nil, err
 	}
 	return context.WithValue(ctx, turnKey{}, t), t, nil
-}
-
-// Perhaps is [At] for a call that may not use the pool at all. If such calls linger,
-// and are more than the connections in use, they give up their turns and run on.
-func Perhaps(ctx context.Context, pool *sql.DB, subject string) (context.Context, *Turn, error) {
-	if pool == nil || sizeOf(pool) < sharedPool {
-		return ctx, nil, nil
-	}
-	ctx, t, err := At(ctx, pool, subject)
-	if t != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.watch = time.AfterFunc(patience, t.review)
-	}
-	return ctx, t, err
 }
 
 // Move exchanges the turn that ctx carries, if any, for one at the pool that the call
@@ -143,31 +115,8 @@ func (t *Turn) take(ctx context.Context, pool *sql.DB) error {
 }
 
 func (t *Turn) give() {
-	if t.watch != nil {
-		t.watch.Stop()
-	}
 	if t.pool != nil {
 		t.queue.Give(t.subject, 1)
 	}
-	if t.lingers {
-		t.queue.lingering.Add(-1)
-	}
-	t.pool, t.watch, t.lingers = nil, nil, false
-}
-
-func (t *Turn) review() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.watch == nil {
-		return
-	}
-	if !t.lingers {
-		t.lingers = true
-		t.queue.lingering.Add(1)
-	}
-	if int64(t.pool.Stats().InUse) < t.queue.lingering.Load() {
-		t.give()
-		return
-	}
-	t.watch.Reset(patience)
+	t.pool = nil
 }

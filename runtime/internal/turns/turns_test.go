@@ -115,7 +115,7 @@ func TestNothingIsLostOrOverdrawn(t *testing.T) {
 func TestACallMovesItsTurnToAnotherPool(t *testing.T) {
 	t.Parallel()
 	first, second := new(sql.DB), new(sql.DB)
-	held := func() [2]int { return [2]int{heldIn(&queueOf(first).Queue), heldIn(&queueOf(second).Queue)} }
+	held := func() [2]int { return [2]int{heldIn(queueOf(first)), heldIn(queueOf(second))} }
 	ctx, turn, err := At(t.Context(), first, "a")
 	if _, inner, _ := At(ctx, first, "a"); err != nil || inner != nil || held() != [2]int{1, 0} {
 		t.Fatalf("a call within a call holds %v: %v", held(), err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -140,7 +141,7 @@ var havingOperators = []string{"eq", "ne", "gt", "gte", "lt", "lte"}
 func (r *reader) having(raw json.RawMessage) error {
 	object, ok := jsonx.Object(raw)
 	if !ok {
-		return Error(`having must be an object, such as {"count": {"gt": 15}}`)
+		return core.ArgumentError(`having must be an object, such as {"count": {"gt": 15}}`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		if jsonx.Null(object[name]) {

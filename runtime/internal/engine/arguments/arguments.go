@@ -18,16 +18,14 @@ import (
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
-// An Error says what is wrong with a call and how to fix it. Agents see it.
-type Error string
-
-func (e Error) Error() string { return string(e) }
-
-func errorf(format string, args ...any) error { return Error(fmt.Sprintf(format, args...)) }
+func errorf(format string, args ...any) error {
+	return core.ArgumentError(fmt.Sprintf(format, args...))
+}
 
 // A ForbiddenRelation refuses a call that names this relation, whose records the
 // caller may not read. Agents see it.
@@ -37,8 +35,7 @@ func (r ForbiddenRelation) Error() string {
 	return "forbidden: this caller may not include " + string(r) + ", nor filter or group through it; call again without it"
 }
 
-// Limits bound a call's arguments.
-type Limits struct{ Bytes, Nesting, InValues, QueryChars int }
+func (r ForbiddenRelation) Unwrap() error { return core.Reword(core.ErrForbidden, r.Error()) }
 
 // A Parser reads the calls of one tool.
 type Parser struct {
@@ -89,7 +86,7 @@ func NewParser(spec *resource.Spec, related map[string]*resource.Spec, ability r
 type reader struct {
 	*Parser
 	caller  policy.Caller
-	limits  Limits
+	limits  core.Limits
 	request *Request
 	// now is zero until it is needed, unless the cursor gave it.
 	now time.Time
@@ -101,8 +98,8 @@ type reader struct {
 
 type members = map[string]json.RawMessage
 
-// Parse reads one call. Every error is an [Error] or a [ForbiddenRelation].
-func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits Limits) (*Request, error) {
+// Parse reads one call. Every error is a [core.ArgumentError] or a [ForbiddenRelation].
+func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits core.Limits) (*Request, error) {
 	args, err := p.object(raw, limits)
 	if err != nil {
 		return nil, err
@@ -119,7 +116,7 @@ func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits Limits)
 		}
 	}
 	if p.ability == resource.Search && r.request.Query == nil {
-		return nil, Error(`query is required: words that must all occur, "a phrase", or alternatives joined by OR`)
+		return nil, core.ArgumentError(`query is required: words that must all occur, "a phrase", or alternatives joined by OR`)
 	}
 	if p.ability == resource.Aggregate {
 		return r.request, r.finishAggregate(args)
@@ -129,7 +126,8 @@ func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits Limits)
 
 // ParseExpect reads a write's expect, which is a filter on the record's own fields. It
 // returns nil if that holds no condition.
-func ParseExpect(spec *resource.Spec, raw json.RawMessage, limits Limits) (*Filter, error) {
+func ParseExpect(spec *resource.Spec, raw json.RawMessage, old Limits) (*Filter, error) {
+	limits := old.Limits
 	if jsonx.Absent(raw) {
 		return nil, nil
 	}
@@ -156,8 +154,8 @@ var options = []struct {
 	{"having", func(*reader, json.RawMessage) error { return nil }},
 }
 
-func (p *Parser) object(raw json.RawMessage, limits Limits) (members, error) {
-	raw, err := jsonx.Arguments(raw, limits.Bytes, limits.Nesting)
+func (p *Parser) object(raw json.RawMessage, limits core.Limits) (members, error) {
+	raw, err := jsonx.Arguments(raw, limits.RequestBytes, limits.Nesting)
 	if err != nil {
 		return nil, errorf("%s; this tool takes: %s", err, strings.Join(p.names, ", "))
 	}
@@ -289,7 +287,7 @@ func (r *Request) NextCursor(sealed string) string {
 func (r *reader) cursor(raw json.RawMessage) error {
 	s, ok := jsonx.String(bytes.TrimSpace(raw))
 	if !ok {
-		return Error("cursor must be the next_cursor string of an earlier result")
+		return core.ArgumentError("cursor must be the next_cursor string of an earlier result")
 	}
 	r.request.Cursor = strings.TrimSpace(s)
 	stamp, sealed, _ := strings.Cut(r.request.Cursor, ".")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -113,7 +114,7 @@ func (r *reader) values(f *resource.Field, op resource.Operator, raw json.RawMes
 	case resource.IsNull:
 		b, ok := jsonx.Bool(raw)
 		if !ok {
-			return nil, Error("true or false")
+			return nil, core.ArgumentError("true or false")
 		}
 		return []value.Value{value.OfBool(b)}, nil
 	case resource.In, resource.NotIn, resource.Has:
@@ -121,7 +122,7 @@ func (r *reader) values(f *resource.Field, op resource.Operator, raw json.RawMes
 			return nil, errorf("a list of at most %d values", r.limits.InValues)
 		}
 		if items = jsonx.List(raw); slices.ContainsFunc(items, jsonx.Null) {
-			return nil, Error("a list without null")
+			return nil, core.ArgumentError("a list without null")
 		}
 	}
 	for _, item := range items {
@@ -130,7 +131,7 @@ func (r *reader) values(f *resource.Field, op resource.Operator, raw json.RawMes
 			return nil, err
 		}
 		if op.Orders() && v.Form() == value.Float && math.IsNaN(v.Float()) {
-			return nil, Error("a number")
+			return nil, core.ArgumentError("a number")
 		}
 		values = append(values, v)
 	}
@@ -168,13 +169,13 @@ func (r *reader) otherField(raw json.RawMessage) (string, bool) {
 func (r *reader) compareFields(of *vocabulary, term *Filter, other string) error {
 	f, op := &of.spec.Fields[term.Field], term.Operator
 	if op != resource.Eq && op != resource.Ne && !op.Orders() {
-		return Error("a value; only eq, ne, gt, gte, lt and lte compare two fields")
+		return core.ArgumentError("a value; only eq, ne, gt, gte, lt and lte compare two fields")
 	}
 	valid := of.spec.Names(func(g *resource.Field) bool {
 		return g != f && slices.Contains(of.spec.Operators(g), op) && alike(f, g)
 	})
 	if valid == nil {
-		return Error("a value, since no other filterable field is of this kind")
+		return core.ArgumentError("a value, since no other filterable field is of this kind")
 	}
 	if !slices.Contains(valid, other) {
 		return errorf("a value, or a filterable field of the same kind: %s", Unknown("field", other, valid))

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -19,11 +20,11 @@ func (r *reader) query(raw json.RawMessage) error {
 	text, ok := jsonx.Text(raw)
 	switch {
 	case !ok:
-		return Error("query must be a string")
+		return core.ArgumentError("query must be a string")
 	case utf8.RuneCountInString(text) > r.limits.QueryChars:
 		return errorf("query is over %d characters", r.limits.QueryChars)
 	case strings.ContainsRune(text, 0):
-		return Error("query must be text without a NUL character")
+		return core.ArgumentError("query must be text without a NUL character")
 	}
 	r.request.Query = alternatives(terms(text))
 	return nil

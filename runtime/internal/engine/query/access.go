@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -70,7 +71,7 @@ func (a *Access) admit(r *arguments.Request) error {
 			prefix = a.source.Spec.Includes[ref.Relation].Name + "."
 		}
 		if owner.hides(ref.Field) {
-			return arguments.Error(prefix + owner.source.Spec.Fields[ref.Field].Name + " is restricted, and not revealed to this caller; leave it out")
+			return core.ArgumentError(prefix + owner.source.Spec.Fields[ref.Field].Name + " is restricted, and not revealed to this caller; leave it out")
 		}
 	}
 	return nil
@@ -80,7 +81,7 @@ func (a *Access) admit(r *arguments.Request) error {
 func (a *Access) target(relation int) (*Access, error) {
 	target, err := a.call.Grant(a.source.targets[relation])
 	link := a.model.Relations[relation]
-	if errors.Is(err, ErrDenied) || err == nil && (a.hidesAny(link.Own) || target.hidesAny(link.Related)) {
+	if errors.Is(err, core.ErrForbidden) || err == nil && (a.hidesAny(link.Own) || target.hidesAny(link.Related)) {
 		return nil, arguments.ForbiddenRelation(a.source.Spec.Includes[relation].Name)
 	}
 	return target, err

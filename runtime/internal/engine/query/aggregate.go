@@ -1,7 +1,9 @@
 package query
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -151,12 +153,12 @@ func (g *aggregation) write(rows []summary) ([]byte, error) {
 	w.notes = r.Notes
 	w.start(`{"rows":[`, 0)
 	for _, row := range rows[:min(len(rows), r.Limit)] {
-		before, clipped := len(w.out), w.written.clipped
+		before := w.Printer
 		if err := g.writeRow(w, row); err != nil {
 			return nil, err
 		}
-		if len(w.out) > w.limits.ResultBytes-endBytes {
-			w.out, w.written.clipped = w.out[:before], clipped
+		if len(w.Out) > w.limits.ResultBytes-endBytes {
+			w.Printer = before
 			break
 		}
 		w.written.returned++
@@ -166,7 +168,7 @@ func (g *aggregation) write(rows []summary) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	counted, truncated := p.counts(), returned < len(rows)
-	w.out = appendEnd(w.out, counted, g.refused, truncated)
+	w.Out = appendEnd(w.Out, counted, g.refused, truncated)
 	paged := truncated && p.access.source.Spec.Lists()
 	if paged {
 		sealed, err := p.access.call.engine.Cursors.Seal([]cursor.Part{{Value: int64(g.totals.Offset + returned)}}, p.binding(nil))
@@ -179,26 +181,27 @@ func (g *aggregation) write(rows []summary) ([]byte, error) {
 	return w.result(), nil
 }
 
-func (g *aggregation) writeRow(w *writer, row summary) (err error) {
+func (g *aggregation) writeRow(w *writer, row summary) error {
 	if w.written.returned > 0 {
-		w.out = append(w.out, ',')
+		w.Out = append(w.Out, ',')
 	}
-	w.out = append(w.out, '{')
+	w.Out = append(w.Out, '{')
 	for i, c := range g.columns {
-		v := row[i]
+		v, spec, chars := row[i], g.plan.access.source.Spec, math.MaxInt
 		switch {
 		case c.owner == nil:
 			v = printed(c.field, v)
 		case c.field.IsTime() && v.Form() != value.Null:
 			v = value.OfText(g.totals.Buckets.Start(v.Int()))
-		case v.Form() == value.Text:
-			v = w.clip(c.owner.source.Spec, c.field, v, w.limits.FieldChars, c.name)
+		default:
+			spec, chars = c.owner.source.Spec, w.limits.FieldChars
 		}
-		if w.out, err = value.Append(append(w.out, label(c.name)...), c.field, v); err != nil {
+		w.Out = append(w.Out, label(c.name)...)
+		if err := w.Value(spec, c.field, v, chars, strings.TrimSuffix(c.name, c.field.Name)); err != nil {
 			return err
 		}
-		w.out = append(w.out, ',')
+		w.Out = append(w.Out, ',')
 	}
-	w.out[len(w.out)-1] = '}'
+	w.Out[len(w.Out)-1] = '}'
 	return nil
 }

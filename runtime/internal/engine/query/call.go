@@ -9,45 +9,26 @@ import (
 	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
-
-// A Refusal is a failure that the agent is shown as written.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
-// ErrDenied is the answer under a denying grant.
-const ErrDenied Refusal = "denied"
-
-// Limits bound one call. They are those of runtime.Limits with the same names.
-type Limits struct{ ResultBytes, ScanBudget, LoadedBytes, FieldChars, ListItems int }
-
-// A Tally is what a call did, for operators.
-type Tally struct {
-	Returned, Refused int
-	BudgetSpent       bool
-	// Explain asks for Statements and RefusedKeys.
-	Explain                 bool
-	Statements, RefusedKeys []string
-}
 
 // A Call is one run of the pipeline.
 type Call struct {
 	engine *Engine
 	ctx    context.Context
 	caller policy.Caller
-	limits Limits
-	tally  *Tally
+	limits core.Limits
+	tally  *core.Report
 	// room is how many more visible records the call may examine for its result.
 	room     int
 	accesses []*Access
 }
 
 // Begin starts a call.
-func (e *Engine) Begin(ctx context.Context, caller policy.Caller, limits Limits, tally *Tally) *Call {
+func (e *Engine) Begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report) *Call {
 	return &Call{engine: e, ctx: percall.Begin(ctx), caller: caller, limits: limits, tally: tally, room: limits.ScanBudget}
 }
 
@@ -76,8 +57,12 @@ func (c *Call) Read(s *Source, r *arguments.Request) ([]byte, error) {
 		}
 		result, err = read()
 	}
+	if r.Ability == resource.Get && err == nil {
+		c.tally.Lookup = true
+		c.tally.Missed = c.tally.Missed || c.tally.Returned == before.Returned
+	}
 	if fault, ok := errors.AsType[dialect.Fault](err); ok {
-		return nil, Refusal(fault)
+		return nil, core.PublicError(fault)
 	}
 	return result, err
 }
@@ -107,11 +92,11 @@ func (c *Call) Grant(s *Source) (*Access, error) {
 		return c.accesses[i], nil
 	}
 	if c.caller.Subject == "" || !c.caller.HasScopes(s.Spec.Requires...) {
-		return nil, ErrDenied
+		return nil, core.ErrForbidden
 	}
 	decision, check, err := s.Decide(c.ctx, c.caller)
 	if err == nil && !decision.Allowed {
-		return nil, ErrDenied
+		return nil, core.ErrForbidden
 	}
 	var a *Access
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -47,7 +48,7 @@ func (g *aggregation) fold() ([]summary, error) {
 			return nil, err
 		}
 		if budget := a.call.limits.ScanBudget; f.records+len(rows) > budget {
-			return nil, Refusal(fmt.Sprintf("more than %d records match, which is too many to total for this caller; narrow the filter, such as to a shorter time range", budget))
+			return nil, core.PublicError(fmt.Sprintf("more than %d records match, which is too many to total for this caller; narrow the filter, such as to a shorter time range", budget))
 		}
 		if !more && p.budget.spent() {
 			return nil, p.tooMany()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -77,7 +78,7 @@ func (p *plan) follow(r *relation, rows []visible, how *reading, take func(*fami
 // tooMany is the answer when the budget ends in the middle of an answer.
 func (p *plan) tooMany() error {
 	p.access.overBudget()
-	return Refusal(fmt.Sprintf("the scan budget ran out: for this caller, the answer takes examining more than %d records one by one, or very large ones; narrow the filter by the records' own fields, such as to a shorter time range",
+	return core.PublicError(fmt.Sprintf("the scan budget ran out: for this caller, the answer takes examining more than %d records one by one, or very large ones; narrow the filter by the records' own fields, such as to a shorter time range",
 		p.access.call.limits.ScanBudget))
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/cursor"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -15,8 +16,8 @@ import (
 )
 
 const (
-	errCursor arguments.Error = "the cursor is not valid for this call: it works only for the caller, tool, filter, query and sort that gave it, and may have expired; repeat those, or start again without a cursor"
-	errStale  arguments.Error = "the cursor is stale: the record that it points at has changed; start again without a cursor"
+	errCursor core.ArgumentError = "the cursor is not valid for this call: it works only for the caller, tool, filter, query and sort that gave it, and may have expired; repeat those, or start again without a cursor"
+	errStale  core.ArgumentError = "the cursor is stale: the record that it points at has changed; start again without a cursor"
 )
 
 // A binding says what a cursor is good for.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -17,7 +18,7 @@ const (
 	noteSize         = "Cut to fit the result size; continue with next_cursor, or ask for fewer fields."
 	noteGroups       = "More groups exist; narrow the filter, or sort so that those you need come first."
 
-	errTooLarge Refusal = "one row is larger than a result may be; ask for fewer fields or includes"
+	errTooLarge core.PublicError = "one row is larger than a result may be; ask for fewer fields or includes"
 )
 
 func when(applies bool, note string) string {
@@ -36,26 +37,24 @@ func appendNote(out []byte, notes ...string) []byte {
 
 // finish closes the result.
 func (w *writer) finish(notes ...string) {
-	if len(w.written.clipped) > 0 {
-		w.out = append(w.out, `,"clipped":["`+strings.Join(w.written.clipped, `","`)+`"]`...)
-	}
-	w.out = append(appendNote(w.out, slices.Concat(w.notes, notes, []string{when(w.written.unfinished, noteUnfinished)})...), '}')
+	w.End(slices.Concat(w.notes, notes, []string{when(w.written.unfinished, noteUnfinished)})...)
 }
 
 func (w *writer) result() []byte {
 	w.access.call.tally.Returned += w.written.returned
 	w.access.call.tally.Refused += w.written.refused
-	return w.out
+	return w.Out
 }
 
 // bytesPerField is a guess that spares most results from growing their buffer.
 const bytesPerField = 32
 
 func (w *writer) start(opening string, rows int) {
-	if w.out == nil {
-		w.out = make([]byte, 0, min(rows*len(w.fields)*bytesPerField+128, w.limits.ResultBytes))
+	if w.Out == nil {
+		w.Out = make([]byte, 0, min(rows*len(w.fields)*bytesPerField+128, w.limits.ResultBytes))
 	}
-	w.out, w.written = append(w.out[:0], opening...), written{}
+	w.Start(opening)
+	w.written = written{}
 }
 
 // one writes a get's result, whole if it fits.
@@ -66,7 +65,7 @@ func (w *writer) one(row visible) ([]byte, error) {
 		if err := w.row(row); err != nil {
 			return nil, err
 		}
-		if w.finish(); len(w.out) <= w.limits.ResultBytes {
+		if w.finish(); len(w.Out) <= w.limits.ResultBytes {
 			return w.result(), nil
 		}
 		if !w.shrink(row) {
@@ -91,7 +90,7 @@ func (w *writer) shrink(row visible) bool {
 	case longest > 0:
 		w.nested = longest * 3 / 4
 	case w.chars > fewestChars:
-		w.chars, w.items = w.chars/2, w.items/2
+		w.chars, w.Items = w.chars/2, w.Items/2
 	default:
 		return false
 	}
@@ -112,7 +111,7 @@ func (w *writer) list(p *page, counted bool, cursor func() (string, error)) ([]b
 			if err := w.end(p, counted, fit < whole, cursor); err != nil {
 				return nil, err
 			}
-			if len(w.out) <= w.limits.ResultBytes {
+			if len(w.Out) <= w.limits.ResultBytes {
 				w.written.refused += p.refused
 				return w.result(), nil
 			}
@@ -130,9 +129,9 @@ func (w *writer) list(p *page, counted bool, cursor func() (string, error)) ([]b
 func (w *writer) rows(rows []visible) (int, error) {
 	for i, row := range rows {
 		if i > 0 {
-			w.out = append(w.out, ',')
+			w.Out = append(w.Out, ',')
 		}
-		if err := w.row(row); err != nil || len(w.out) > w.limits.ResultBytes {
+		if err := w.row(row); err != nil || len(w.Out) > w.limits.ResultBytes {
 			return i, err
 		}
 	}
@@ -140,7 +139,7 @@ func (w *writer) rows(rows []visible) (int, error) {
 }
 
 func (w *writer) end(p *page, counted, cut bool, cursor func() (string, error)) error {
-	if w.out = appendEnd(w.out, counted, p.refused, p.more || p.spent); p.more || p.spent {
+	if w.Out = appendEnd(w.Out, counted, p.refused, p.more || p.spent); p.more || p.spent {
 		next, err := cursor()
 		if err != nil {
 			return err
@@ -152,5 +151,5 @@ func (w *writer) end(p *page, counted, cut bool, cursor func() (string, error)) 
 }
 
 func (w *writer) cursor(next string) {
-	w.out = append(append(append(w.out, `,"next_cursor":"`...), next...), '"')
+	w.Out = append(append(append(w.Out, `,"next_cursor":"`...), next...), '"')
 }

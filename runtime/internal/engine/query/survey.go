@@ -8,23 +8,10 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
-
-// Behind returns the source of a runtime.Tool, with all of that source's writes, or nil
-// if the tool is not generated. Package runtime sets it, so that package inspect can
-// reach what Tool does not export.
-var Behind func(tool any) (*Source, []Write)
-
-// A Write is the policy of one of a source's writes.
-type Write struct {
-	Ability resource.Ability
-	Policy  Method
-	// Permitted runs the policies, and reads no record.
-	Permitted func(context.Context, policy.Caller) (bool, error)
-}
 
 // Included returns the source of each include.
 func (s *Source) Included() []*Source { return s.targets }
@@ -33,21 +20,21 @@ func (s *Source) Included() []*Source { return s.targets }
 // tells of the records that it keeps back. No tool may use one.
 type Survey struct{ access *Access }
 
-// Survey runs the policy as a call does. Under a denial it gives [ErrDenied].
+// Survey runs the policy as a call does. Under a denial it gives [core.ErrForbidden].
 func (s *Source) Survey(ctx context.Context, caller policy.Caller) (*Survey, error) {
-	a, err := s.engine.Begin(ctx, caller, unlimited, &Tally{}).Grant(s)
+	a, err := s.engine.Begin(ctx, caller, unlimited, &core.Report{}).Grant(s)
 	if err != nil {
 		return nil, err
 	}
 	return &Survey{a}, nil
 }
 
-var unlimited = Limits{ScanBudget: math.MaxInt, LoadedBytes: math.MaxInt}
+var unlimited = core.Limits{ScanBudget: math.MaxInt, LoadedBytes: math.MaxInt}
 
 // Unguarded returns a survey of the engine's handle, under no policy. It has the
 // soft-deleted records too.
 func (s *Source) Unguarded(ctx context.Context) *Survey {
-	c := s.engine.Begin(ctx, policy.Caller{}, unlimited, &Tally{})
+	c := s.engine.Begin(ctx, policy.Caller{}, unlimited, &core.Report{})
 	return &Survey{&Access{call: c, source: s, model: s.model, session: s.engine.Handle.Session(ctx, nil).WithDeleted()}}
 }
 

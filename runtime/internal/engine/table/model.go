@@ -168,7 +168,7 @@ func (m *Model) resolve(spec *resource.Field) (*schema.Field, error) {
 func storedAsNumber(f *schema.Field) bool {
 	holder := reflect.New(f.IndirectFieldType)
 	valuer, ok := holder.Interface().(driver.Valuer)
-	if !ok || !assign(holder.Elem(), resource.Time, value.OfTime(time.Unix(1e9, 0)), false) {
+	if !ok || value.Set(holder.Elem(), resource.Time, value.OfTime(time.Unix(1e9, 0))) != nil {
 		return false
 	}
 	stored, _ := valuer.Value()

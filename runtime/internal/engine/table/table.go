@@ -131,7 +131,7 @@ func (t *Table) column(f *schema.Field, stored dialect.Stored) (*dialect.Column,
 	stored.Encode = t.encoder(i)
 	record := reflect.New(t.Type)
 	holdsNull := spec.Null != nil && t.Read[i](record.Interface()).Form() == value.Null
-	if spec.Kind == resource.Float && assign(f.ReflectValueOf(context.Background(), record), spec.Kind, value.OfFloat(1), false) {
+	if spec.Kind == resource.Float && value.Set(f.ReflectValueOf(context.Background(), record), spec.Kind, value.OfFloat(1)) == nil {
 		stored.Float32 = t.Read[i](record.Interface()).Form() == value.Float32
 	}
 	return withNulls(spec, holdsNull, func(spec *resource.Field) (*dialect.Column, error) { return t.Dialect.Column(spec, stored), nil })

@@ -1,0 +1,83 @@
+// Package core declares the types that package runtime exports and the engine uses too:
+// the limits of a call, its report, and the errors that an agent may see. They are here
+// because runtime imports the engine.
+package core
+
+import (
+	"cmp"
+	"time"
+)
+
+// Limits bound one call. A field that is zero takes its default.
+type Limits struct {
+	// Deadline bounds a call, in the database too. Default 10 s.
+	Deadline time.Duration
+	// ResultBytes bounds a result's JSON. Default 64 KiB.
+	ResultBytes int
+	// ScanBudget bounds the records that a call examines. Default 5,000. A call that
+	// does not count refused records may examine as many of those again.
+	ScanBudget int
+	// LoadedBytes bounds the bytes that a call loads from the database. Default 32 MiB.
+	LoadedBytes int
+	// ListItems bounds the items that are printed of a list field. Default 100.
+	ListItems int
+	// FieldChars bounds the text of one field in a list. Default 2,000.
+	FieldChars int
+	// InValues bounds the values of an in or not_in filter. Default 100.
+	InValues int
+	// QueryChars bounds a search query. Default 500.
+	QueryChars int
+	// RequestBytes bounds a request's body, and so a call's arguments. Default 1 MiB.
+	RequestBytes int
+	// Nesting bounds the depth of a request's JSON. Default 32.
+	Nesting int
+}
+
+// OrDefaults returns the limits with each zero field set to its default.
+func (l Limits) OrDefaults() Limits {
+	return l.Or(Limits{
+		Deadline: 10 * time.Second, ResultBytes: 64 << 10, ScanBudget: 5000, LoadedBytes: 32 << 20, ListItems: 100,
+		FieldChars: 2000, InValues: 100, QueryChars: 500, RequestBytes: 1 << 20, Nesting: 32,
+	})
+}
+
+// MinResultBytes leaves room for a row beside a cursor and a note.
+const MinResultBytes = 4 << 10
+
+// ForRun returns the limits that a tool works under: with defaults, and room for a result.
+func ForRun(l Limits) Limits {
+	l = l.OrDefaults()
+	l.ResultBytes = max(l.ResultBytes, MinResultBytes)
+	return l
+}
+
+// Or returns the limits with each zero field taken from other.
+func (l Limits) Or(other Limits) Limits {
+	return combine(l, other, func(a, b int64) int64 { return cmp.Or(a, b) })
+}
+
+// Tightest returns the lower of each pair of limits. A zero field counts as not set.
+func Tightest(l, other Limits) Limits {
+	return combine(l, other, func(a, b int64) int64 { return cmp.Or(min(a, b), a, b) })
+}
+
+// Negative reports whether any of the limits is below zero.
+func Negative(l Limits) bool {
+	return combine(l, Limits{}, func(a, _ int64) int64 { return min(a, 0) }) != Limits{}
+}
+
+func combine(a, b Limits, pick func(a, b int64) int64) Limits {
+	count := func(a, b int) int { return int(pick(int64(a), int64(b))) }
+	return Limits{
+		Deadline:     time.Duration(pick(int64(a.Deadline), int64(b.Deadline))),
+		ResultBytes:  count(a.ResultBytes, b.ResultBytes),
+		ScanBudget:   count(a.ScanBudget, b.ScanBudget),
+		LoadedBytes:  count(a.LoadedBytes, b.LoadedBytes),
+		ListItems:    count(a.ListItems, b.ListItems),
+		FieldChars:   count(a.FieldChars, b.FieldChars),
+		InValues:     count(a.InValues, b.InValues),
+		QueryChars:   count(a.QueryChars, b.QueryChars),
+		RequestBytes: count(a.RequestBytes, b.RequestBytes),
+		Nesting:      count(a.Nesting, b.Nesting),
+	}
+}

@@ -1,0 +1,23 @@
+package core
+
+// A Report is what a call did, for operators. Each call adds to what is there, since a
+// hand-written tool may make several.
+type Report struct {
+	// Returned counts the rows in the result, included ones too.
+	Returned int
+	// Refused counts the records that the per-record check withheld, whatever the
+	// resource's denied= mode.
+	Refused int
+	// Lookup is true for a get, and Missed when it found no visible row.
+	Lookup, Missed bool
+	// BudgetSpent is true if the call stopped at its budget of records or of bytes.
+	BudgetSpent bool
+
+	// Explain, set before the call, asks for Statements and RefusedKeys. They hold
+	// argument and row values, so show them to an operator and never log them.
+	Explain bool
+	// Statements has the SQL that ran, with its values filled in.
+	Statements []string
+	// RefusedKeys names each refused record by its resource and key.
+	RefusedKeys []string
+}
