@@ -1,7 +1,7 @@
 package table
 
-// This file holds all that leans on what GORM does not promise. Each part fails
-// closed, and internals_test.go fails if a release of GORM changes under it.
+// This file and callbacks.go hold all that leans on what GORM does not promise. Each part
+// fails closed, and internals_test.go fails if a release of GORM changes under it.
 
 import (
 	"context"
@@ -18,6 +18,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/callbacks"
 	"gorm.io/gorm/schema"
+
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
 // resolverPrefix starts the names under which gorm.io/plugin/dbresolver keeps
@@ -30,25 +32,6 @@ func hasScopes(s *gorm.Statement) bool {
 	return scopes.Kind() != reflect.Slice || scopes.Len() > 0
 }
 
-var gormsOwn = []uintptr{
-	reflect.ValueOf(callbacks.Query).Pointer(), reflect.ValueOf(callbacks.Preload).Pointer(), reflect.ValueOf(callbacks.AfterQuery).Pointer(),
-}
-
-// HasPlugins reports whether a query runs any callback but GORM's own functions.
-// GORM lists them in an unexported field. Should it rename that, the answer is yes.
-func (s Session) HasPlugins() bool {
-	run := reflect.ValueOf(s.db.Callback().Query()).Elem().FieldByName("fns")
-	if !run.IsValid() || run.Type() != reflect.TypeFor[[]func(*gorm.DB)]() {
-		return true
-	}
-	for i := range run.Len() {
-		if !slices.Contains(gormsOwn, run.Index(i).Pointer()) {
-			return true
-		}
-	}
-	return false
-}
-
 // droppedClause returns an error if a plugin has added something that GORM would
 // write into the query and we would not. It may be there to hide records.
 func droppedClause(stmt *gorm.Statement) error {
@@ -58,7 +41,12 @@ func droppedClause(stmt *gorm.Statement) error {
 			dropped = name
 		}
 	}
-	if _, ours := stmt.Clauses["SELECT"].Expression.(*selection); !ours || len(stmt.Selects) > 0 || stmt.Distinct {
+	switch stmt.Clauses["SELECT"].Expression.(type) {
+	case *selection, *dialect.SQL: // ours
+	default:
+		dropped = "SELECT"
+	}
+	if len(stmt.Selects) > 0 || stmt.Distinct {
 		dropped = "SELECT"
 	}
 	if dropped == "" {

@@ -41,7 +41,6 @@ func must(t *testing.T, err error) {
 }
 
 func TestGORMShowsItsScopesAndCallbacks(t *testing.T) {
-	t.Parallel()
 	db := testdb.SQLite.Open(t)
 	if hasScopes(db.Statement) || !hasScopes(db.Scopes(func(db *gorm.DB) *gorm.DB { return db }).Statement) {
 		t.Error("Statement.scopes does not hold the scopes")
@@ -50,9 +49,28 @@ func TestGORMShowsItsScopesAndCallbacks(t *testing.T) {
 	if session.HasPlugins() {
 		t.Error("a plain handle seems to have plugins")
 	}
-	if must(t, db.Callback().Query().Replace("gorm:preload", func(*gorm.DB) {})); !session.HasPlugins() {
-		t.Error("a replaced callback goes unnoticed")
+	if allocations := testing.AllocsPerRun(10, func() { session.HasPlugins() }); allocations > 0 {
+		t.Errorf("looking for plugins allocates %v times", allocations)
 	}
+	query := db.Callback().Query()
+	wantMasking := func(want string) {
+		t.Helper()
+		if got := session.MaskingCallbacks([]string{"metrics"}); !session.HasPlugins() || strings.Join(got, " ") != want {
+			t.Errorf("the callbacks that may mask are %q; want %q", got, want)
+		}
+	}
+	shared := func(*gorm.DB) {}
+	must(t, query.Before("gorm:query").Register("tenant", shared))
+	must(t, query.Before("*").Register("route", func(*gorm.DB) {}))
+	wantMasking("")
+	must(t, query.After("gorm:query").Register("metrics", shared))
+	must(t, query.After("gorm:query").Register("otel:after:select", func(*gorm.DB) {}))
+	wantMasking("")
+	must(t, query.Register("last", func(*gorm.DB) {}))
+	must(t, query.Replace("gorm:preload", func(*gorm.DB) {}))
+	wantMasking("gorm:preload last")
+	must(t, query.Replace("gorm:query", func(*gorm.DB) {}))
+	wantMasking("gorm:preload gorm:query last")
 }
 
 // Each of these needs a decision: whether a shadow copies it, a handle may carry it,

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -130,8 +128,7 @@ func (l *Link) reach(s Session, where *dialect.SQL) farEnd {
 	for i, f := range l.toRelated {
 		on.And().Write(as(f, "agentkit_related"+strconv.Itoa(i)), " = ", l.related[i].Ref)
 	}
-	links := s.DB().Table(l.through.Table).Model(reflect.New(l.through.ModelType).Interface()).
-		Clauses(clause.Select{Expression: new(dialect.SQL).Write(strings.Join(selected, ","))})
+	links := &subquery{session: s, model: l.through, columns: new(dialect.SQL).Write(strings.Join(selected, ","))}
 	end.join.Bind("JOIN ("+dialect.Var+") AS agentkit_links ON ", links).Append(&on).Write(" ")
 	end.columns = l.own // a join table's columns are made after the keys that they hold
 	return end
@@ -218,7 +215,7 @@ const (
 // subquery returns a statement of its own that gives the key of each related record's
 // owner, and the further columns. So the target's scope names the target's table, even
 // where that is also the owner's. It also returns the condition that joins it.
-func (target *Target) subquery(s Session, alias string, w *Where, distinct bool, columns *dialect.SQL) (*gorm.DB, string, error) {
+func (target *Target) subquery(s Session, alias string, w *Where, distinct bool, columns *dialect.SQL) (*subquery, string, error) {
 	l := target.Link
 	where, err := l.Target.where(s, w)
 	if err != nil {
@@ -237,12 +234,7 @@ func (target *Target) subquery(s Session, alias string, w *Where, distinct bool,
 		selected.Write(",ROW_NUMBER() OVER (PARTITION BY ", strings.Join(end.refs, ","), " ORDER BY ", l.Order.By(), ") AS ", rankName)
 		on.And().Write(alias, ".", rankName, " = 1")
 	}
-	db := s.DB().Model(reflect.New(l.Target.Type).Interface()).Clauses(clause.Select{Expression: &selected})
-	if !end.join.Empty() {
-		db = db.Clauses(clause.From{Joins: []clause.Join{{Expression: end.join}}})
-	}
-	where.addTo(db.Statement)
-	return db, on.Text(), nil
+	return &subquery{session: s, model: l.Target.Schema, columns: &selected, join: end.join, where: where}, on.Text(), nil
 }
 
 // takesFirst reports whether only the first of several matches is the related record.

@@ -155,7 +155,8 @@ func (g *totalling) addKeys(s Session) (join *dialect.SQL, err error) {
 			continue
 		}
 		target, alias := g.plan.Targets[relation], "agentkit_related"+strconv.Itoa(relation)
-		db, on, err := target.subquery(s, alias, &target.Where, target.Link.many, selected[relation])
+		repeats := target.Link.many || s.HasPlugins() // a plugin may add a join
+		db, on, err := target.subquery(s, alias, &target.Where, repeats, selected[relation])
 		if err != nil {
 			return nil, err
 		}

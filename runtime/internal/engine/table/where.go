@@ -2,7 +2,6 @@ package table
 
 import (
 	"database/sql/driver"
-	"reflect"
 
 	"gorm.io/gorm/clause"
 
@@ -77,7 +76,7 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
 	key := new(dialect.SQL)
 	key.Join(len(t.Identity), ",", func(i int) { key.Write(t.Identity[i].Ref) })
-	allowed := s.DB().Model(reflect.New(t.Type).Interface()).Clauses(clause.Select{Expression: key})
+	allowed := &subquery{session: s, model: t.Schema, columns: key}
 	sql.Write("((").Append(key).Bind(") IN ("+dialect.Var+"))", allowed)
 }
 
