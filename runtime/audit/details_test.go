@@ -58,28 +58,17 @@ func TestFirstReleaseTablesGainDetails(t *testing.T) {
 	})
 }
 
-// A server whose role may not alter tables must survive the upgrade.
-func TestFirstReleaseTablesWorkUnaltered(t *testing.T) {
+func TestSecondReleaseTablesOpenWhole(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		storetest.Restore(t, db, "audit")
-		must(t, db.Callback().Raw().Before("gorm:raw").Register("no_ddl", func(db *gorm.DB) {
-			if sql := db.Statement.SQL.String(); strings.HasPrefix(sql, "ALTER") || strings.HasPrefix(sql, "CREATE") {
-				_ = db.AddError(gorm.ErrNotImplemented)
-			}
-		}))
-		var log storetest.Log
-		table := openTable(t, db, audit.Options{Retention: -1, Logger: log.Logger()})
-		record(t, table, detailed)
-		plain := runtime.Event{Time: detailed.Time, Subject: detailed.Subject, Tool: detailed.Tool, Outcome: detailed.Outcome}
-		if got := readAll(t, table, audit.Filter{}); !slices.Equal(got, []runtime.Event{plain, whole}) || log.Count("agentkit_audit_events.reason") != 1 {
-			t.Errorf("got %+v, and logged %q", got, &log)
+		storetest.Restore(t, db, "audit_details")
+		table := openTable(t, db, audit.Options{Retention: -1})
+		if got := readAll(t, table, audit.Filter{}); !slices.Equal(got, []runtime.Event{detailed, whole}) {
+			t.Errorf("got %+v", got)
 		}
-		_, err := table.Series(t.Context(), audit.Filter{Since: epoch, Until: epoch.Add(time.Hour), TokenID: "a"}, time.Hour)
-		must(t, err)
-		traces := openTraces(t, db, audit.TraceOptions{Logger: log.Logger()})
-		play(t, traces, "bob", epoch, "search")
-		if empty, err := traces.EmptySearches(t.Context(), audit.RunFilter{}); err != nil || len(empty) != 1 {
+		empty, err := openTraces(t, db, audit.TraceOptions{}).EmptySearches(t.Context(), audit.RunFilter{})
+		want := []audit.EmptySearch{{Query: "refund", Namespace: "shop", Count: 1, Last: epoch}}
+		if err != nil || !slices.Equal(empty, want) {
 			t.Errorf("got %+v, %v", empty, err)
 		}
 	})

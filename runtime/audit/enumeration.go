@@ -76,10 +76,9 @@ func (t *Table) tokensOf(ctx context.Context, s Suspect, since, until time.Time)
 	w.equal("subject", s.Subject)
 	w.equal("client", s.Client)
 	w.add("began_at <= ?", s.Last.UnixMicro())
-	switch {
-	case s.SpentBudgets == 0:
+	if s.SpentBudgets == 0 {
 		w.add("missed")
-	case t.detailed:
+	} else {
 		w.add("(missed OR budget_spent)")
 	}
 	return store.Select(ctx, t.db, store.String, "SELECT token_id FROM "+eventTable+w.String()+" GROUP BY token_id ORDER BY COUNT(*) DESC, 1", w.args...)

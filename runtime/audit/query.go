@@ -47,7 +47,7 @@ func (p Page) limit() int { return min(cmp.Or(max(p.Limit, 0), 50), maxPage) }
 // Events returns a page of events, newest first, and the next page's cursor,
 // which is empty after the last.
 func (t *Table) Events(ctx context.Context, filter Filter, page Page) (_ []runtime.Event, next string, _ error) {
-	found, next, err := readPage(ctx, t.db, t.scanEvent, eventTable, t.columns, filter.where("began_at"), page)
+	found, next, err := readPage(ctx, t.db, scanEvent, eventTable, eventColumns, filter.where("began_at"), page)
 	events := make([]runtime.Event, len(found))
 	for i, p := range found {
 		events[i] = p.item
@@ -63,7 +63,7 @@ func (t *Table) Event(ctx context.Context, id string) (runtime.Event, bool, erro
 	} else {
 		w.add("1 = 0")
 	}
-	found, _, err := readPage(ctx, t.db, t.scanEvent, eventTable, t.columns, w, Page{})
+	found, _, err := readPage(ctx, t.db, scanEvent, eventTable, eventColumns, w, Page{})
 	if len(found) == 0 {
 		return runtime.Event{}, false, err
 	}

@@ -38,16 +38,6 @@ var (
 	totalsKey    = []string{"kind", "client", "subject", "tool", "bucket", "outcome"}
 	totalsSums   = append([]string{"calls", "returned", "refused", "misses", "elapsed_us"}, bandColumns()...)
 	totalsMaxima = []string{"slowest_us", "last_at"}
-
-	totalsSchema = store.Table{
-		Name: totalsTable,
-		Columns: slices.Concat(
-			store.Columns(store.Word, "kind", "outcome"),
-			store.Columns(store.Name, "client", "subject", "tool"),
-			store.Columns(store.Integer, slices.Concat([]string{"bucket"}, totalsSums, totalsMaxima)...)),
-		Key:     totalsKey,
-		Indexes: [][]string{{"bucket"}, {"kind", "misses"}},
-	}
 )
 
 func bandColumns() []string {

@@ -131,10 +131,7 @@ func (t *Table) foldTotals(ctx context.Context, kind string, f Filter, add fold)
 }
 
 func (t *Table) foldEvents(ctx context.Context, f Filter, add fold) error {
-	w, repeats := f.where("began_at"), "0"
-	if t.detailed {
-		repeats = "repeats"
-	}
+	w := f.where("began_at")
 	return t.db.Each(ctx, func(rows *sql.Rows) error {
 		var (
 			e           runtime.Event
@@ -146,7 +143,7 @@ func (t *Table) foldEvents(ctx context.Context, f Filter, add fold) error {
 		e.Elapsed = micros(elapsed)
 		add(at, e.Outcome, new(tallyOf(e)))
 		return nil
-	}, "SELECT began_at, outcome, elapsed_us, returned, refused, "+repeats+" FROM "+eventTable+w.String(), w.args...)
+	}, "SELECT began_at, outcome, elapsed_us, returned, refused, repeats FROM "+eventTable+w.String(), w.args...)
 }
 
 type stepTally struct {

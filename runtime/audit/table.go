@@ -3,8 +3,8 @@ package audit
 import (
 	"context"
 	"database/sql"
+	_ "embed"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -17,29 +17,16 @@ import (
 const eventTable = "agentkit_audit_events"
 
 var (
-	eventNumbers = []string{"began_at", "elapsed_us", "returned", "refused"}
-	eventNames   = []string{"subject", "client", "token_id", "actor", "tool", "via", "outcome", "arguments_hash", "reference", "trace_parent"}
-	eventFlags   = []string{"lookup", "missed", "deprecated"}
-	eventColumns = slices.Concat(eventNumbers, eventNames, eventFlags)
-	// eventDetails are the columns that the first release lacked.
-	eventDetails = []store.Column{
-		{Name: "reason", Type: store.Name}, {Name: "argument_names", Type: store.Name}, {Name: "arguments", Type: store.Text},
-		{Name: "budget_spent", Type: store.Bool}, {Name: "repeats", Type: store.Integer},
-	}
+	//go:embed audit.sql
+	tableSQL    string
+	tableSchema = store.Schema{Name: "audit", Version: 1, SQL: tableSQL}
 
-	tableSchema = store.Schema{Name: "audit", Version: 1, Tables: []store.Table{{
-		Name: eventTable,
-		Columns: slices.Concat(
-			store.Columns(store.Serial, "id"),
-			store.Columns(store.Integer, eventNumbers...),
-			store.Columns(store.Name, eventNames...),
-			store.Columns(store.Bool, eventFlags...)),
-		Optional: eventDetails,
-		Indexes: [][]string{
-			{"began_at", "id"}, {"client", "began_at", "id"}, {"subject", "began_at", "id"},
-			{"tool", "began_at", "id"}, {"outcome", "began_at", "id"},
-		},
-	}, totalsSchema}}
+	eventColumns = []string{
+		"began_at", "elapsed_us", "returned", "refused",
+		"subject", "client", "token_id", "actor", "tool", "via", "outcome", "arguments_hash", "reference", "trace_parent",
+		"lookup", "missed", "deprecated",
+		"reason", "argument_names", "arguments", "budget_spent", "repeats",
+	}
 )
 
 // A Table is an auditor that stores events in a database, and answers questions
@@ -47,13 +34,10 @@ var (
 // is recorded, or after [Table.Flush]. Arguments are cut to 8,000 bytes, other
 // texts to 255, and times to the microsecond. TraceState is not kept.
 type Table struct {
-	db store.DB
-	// columns are the ones in use. They include eventDetails if detailed is true.
-	columns  []string
-	detailed bool
-	options  Options
-	queue    *eventQueue
-	stop     func()
+	db      store.DB
+	options Options
+	queue   *eventQueue
+	pruner  *store.Pruner
 }
 
 // OpenTable creates the tables and columns that are missing, and refuses tables
@@ -68,22 +52,10 @@ func OpenTable(ctx context.Context, db *gorm.DB, options Options) (*Table, error
 	options = options.orDefaults()
 	d.Announce(ctx, options.Logger)
 	t := &Table{db: d, options: options}
-	t.columns, t.detailed = withOptional(d, eventTable, eventColumns, eventDetails)
 	t.queue = startQueue("audit table", options.Logger, t.write)
-	t.stop = store.KeepPruning(time.Hour, options.Logger, t.Prune)
+	t.pruner = store.NewPruner(time.Hour, options.Logger, t.Prune)
+	t.pruner.Start()
 	return t, nil
-}
-
-// withOptional adds a table's optional columns to the others, if it has them all.
-func withOptional(db store.DB, table string, columns []string, optional []store.Column) (_ []string, added bool) {
-	all := slices.Clone(columns)
-	for _, c := range optional {
-		if db.Lacks(table, c.Name) {
-			return columns, false
-		}
-		all = append(all, c.Name)
-	}
-	return all, true
 }
 
 // Record queues an event, whose time may be in the past.
@@ -96,7 +68,7 @@ func (t *Table) Flush(ctx context.Context) error { return t.queue.flush(ctx) }
 // Close flushes and stops, and leaves the database open. If ctx ends first, the
 // remaining events are logged.
 func (t *Table) Close(ctx context.Context) error {
-	t.stop()
+	t.pruner.Stop()
 	return t.queue.close(ctx)
 }
 
@@ -126,10 +98,10 @@ func (t *Table) write(ctx context.Context, events []runtime.Event) error {
 			e.Subject, e.Client, e.TokenID, e.Actor, e.Tool, e.Via, string(e.Outcome), e.ArgumentsHash, e.Reference, e.TraceParent,
 			e.Lookup, e.Missed, e.Deprecated,
 			e.Reason, e.ArgumentNames, store.Clean(e.Arguments, store.TextBytes), e.BudgetSpent, e.Repeats,
-		}[:len(t.columns)]
+		}
 	}
 	return transact(ctx, t.db, t.options.Logger, func(tx store.DB) error {
-		if err := inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, eventTable, t.columns, rows) }); err != nil {
+		if err := inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, eventTable, eventColumns, rows) }); err != nil {
 			return err
 		}
 		return totals.save(ctx, tx)
@@ -140,7 +112,7 @@ func texts(e *runtime.Event) [11]*string {
 	return [...]*string{&e.Subject, &e.Client, &e.TokenID, &e.Actor, &e.Tool, &e.Via, &e.ArgumentsHash, &e.Reference, &e.TraceParent, &e.Reason, &e.ArgumentNames}
 }
 
-func (t *Table) scanEvent(rows *sql.Rows) (placed[runtime.Event], error) {
+func scanEvent(rows *sql.Rows) (placed[runtime.Event], error) {
 	var (
 		p       placed[runtime.Event]
 		elapsed int64
@@ -152,7 +124,7 @@ func (t *Table) scanEvent(rows *sql.Rows) (placed[runtime.Event], error) {
 		&e.Lookup, &e.Missed, &e.Deprecated,
 		&e.Reason, &e.ArgumentNames, &e.Arguments, &e.BudgetSpent, &e.Repeats,
 	}
-	err := rows.Scan(into[:1+len(t.columns)]...)
+	err := rows.Scan(into...)
 	e.ID = strconv.FormatInt(p.id, 10)
 	e.Time, e.Elapsed = store.Time(p.at), time.Duration(elapsed)*time.Microsecond
 	return p, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	_ "embed"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -27,23 +28,14 @@ const (
 )
 
 var (
-	stepNumbers = []string{"began_at", "results", "unmatched_words"}
-	stepNames   = []string{"step", "subject", "client", "token_id", "tool", "outcome"}
-	stepTexts   = []string{"query", "ranked", "unmatched"}
-	stepColumns = slices.Concat(stepNumbers, stepNames, stepTexts)
-	// stepDetails are the columns that the first release lacked.
-	stepDetails = store.Columns(store.Name, "namespace")
+	//go:embed discovery.sql
+	tracesSQL    string
+	tracesSchema = store.Schema{Name: "discovery", Version: 1, SQL: tracesSQL}
 
-	tracesSchema = store.Schema{Name: "discovery", Version: 1, Tables: []store.Table{{
-		Name: stepTable,
-		Columns: slices.Concat(
-			store.Columns(store.Serial, "id"),
-			store.Columns(store.Integer, stepNumbers...),
-			store.Columns(store.Name, stepNames...),
-			store.Columns(store.Text, stepTexts...)),
-		Optional: stepDetails,
-		Indexes:  [][]string{{"began_at"}, {"step", "began_at", "id"}, {"subject", "began_at", "id"}},
-	}}}
+	stepColumns = []string{
+		"began_at", "results", "unmatched_words", "step", "subject", "client", "token_id", "tool", "outcome",
+		"query", "ranked", "unmatched", "namespace",
+	}
 )
 
 // TraceOptions configure [Traces].
@@ -63,13 +55,10 @@ type TraceOptions struct {
 // reads them back as runs. Replicas may share it, and even serve one run between
 // them.
 type Traces struct {
-	db store.DB
-	// columns are the ones in use. They include stepDetails if detailed is true.
-	columns  []string
-	detailed bool
-	options  TraceOptions
-	queue    *batch.Queue[runtime.Discovery]
-	stop     func()
+	db      store.DB
+	options TraceOptions
+	queue   *batch.Queue[runtime.Discovery]
+	pruner  *store.Pruner
 }
 
 // OpenTraces opens its table as [OpenTable] does, and prunes it once a minute.
@@ -85,9 +74,9 @@ func OpenTraces(ctx context.Context, db *gorm.DB, options TraceOptions) (*Traces
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	d.Announce(ctx, options.Logger)
 	t := &Traces{db: d, options: options}
-	t.columns, t.detailed = withOptional(d, stepTable, stepColumns, stepDetails)
 	t.queue = batch.Start(batch.Sink[runtime.Discovery]{Name: "discovery traces", Log: options.Logger, Write: t.write})
-	t.stop = store.KeepPruning(time.Minute, options.Logger, t.Prune)
+	t.pruner = store.NewPruner(time.Minute, options.Logger, t.Prune)
+	t.pruner.Start()
 	return t, nil
 }
 
@@ -106,7 +95,7 @@ func (t *Traces) Flush(ctx context.Context) error { return t.queue.Flush(ctx) }
 
 // Close flushes and stops, and leaves the database open.
 func (t *Traces) Close(ctx context.Context) error {
-	t.stop()
+	t.pruner.Stop()
 	return t.queue.Close(ctx)
 }
 
@@ -136,10 +125,9 @@ func (t *Traces) write(ctx context.Context, steps []runtime.Discovery) error {
 		rows[i] = append(rows[i], store.Clean(s.Query, queryBytes),
 			store.Clean(strings.Join(s.Ranked, " "), store.TextBytes), store.Clean(strings.Join(s.Unmatched, " "), queryBytes),
 			store.Clean(s.Namespace, store.NameBytes))
-		rows[i] = rows[i][:len(t.columns)]
 	}
 	return transact(ctx, t.db, t.options.Logger, func(tx store.DB) error {
-		return inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, stepTable, t.columns, rows) })
+		return inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, stepTable, stepColumns, rows) })
 	})
 }
 
@@ -150,14 +138,14 @@ type step struct {
 	unmatchedWords int
 }
 
-func (t *Traces) scanStep(rows *sql.Rows) (placed[step], error) {
+func scanStep(rows *sql.Rows) (placed[step], error) {
 	var (
 		p                 placed[step]
 		ranked, unmatched string
 	)
 	s := &p.item
 	into := []any{&p.id, &p.at, new(int), &s.unmatchedWords, &s.Step, &s.Subject, &s.Client, &s.TokenID, &s.Tool, &s.Outcome, &s.Query, &ranked, &unmatched, &s.Namespace}
-	err := rows.Scan(into[:1+len(t.columns)]...)
+	err := rows.Scan(into...)
 	s.Time, s.Ranked, s.Unmatched = store.Time(p.at), strings.Fields(ranked), strings.Fields(unmatched)
 	return p, err
 }
@@ -179,7 +167,7 @@ func (f RunFilter) searches() *where {
 // Runs returns a page of runs, newest first, and the next page's cursor, which is
 // empty after the last. A run may still grow for five minutes after its search.
 func (t *Traces) Runs(ctx context.Context, filter RunFilter, page Page) (_ []Run, next string, _ error) {
-	searches, next, err := readPage(ctx, t.db, t.scanStep, stepTable, t.columns, filter.searches(), page)
+	searches, next, err := readPage(ctx, t.db, scanStep, stepTable, stepColumns, filter.searches(), page)
 	if err != nil {
 		return nil, "", err
 	}
@@ -207,9 +195,9 @@ func (t *Traces) near(ctx context.Context, search placed[step], side, order stri
 	w.equal("token_id", s.TokenID)
 	w.add(side, search.at, search.at, search.id)
 	steps, err := store.Select(ctx, t.db, func(rows *sql.Rows) (step, error) {
-		p, err := t.scanStep(rows)
+		p, err := scanStep(rows)
 		return p.item, err
-	}, fmt.Sprintf("SELECT id, %s FROM %s%s ORDER BY began_at %s, id %[4]s LIMIT %d", strings.Join(t.columns, ", "), stepTable, w, order, runSteps), w.args...)
+	}, fmt.Sprintf("SELECT id, %s FROM %s%s ORDER BY began_at %s, id %[4]s LIMIT %d", strings.Join(stepColumns, ", "), stepTable, w, order, runSteps), w.args...)
 	return steps, failed("reading traces", err)
 }
 
@@ -227,15 +215,12 @@ type EmptySearch struct {
 func (t *Traces) EmptySearches(ctx context.Context, filter RunFilter) ([]EmptySearch, error) {
 	w := filter.searches()
 	w.add("results = 0")
-	namespace, groups := "''", "query"
-	if t.detailed {
-		namespace, groups = "namespace", "query, namespace"
-	}
 	found, err := store.Select(ctx, t.db, func(rows *sql.Rows) (s EmptySearch, err error) {
 		var last int64
 		err = rows.Scan(&s.Query, &s.Count, &last, &s.Namespace)
 		s.Last = store.Time(last)
 		return s, err
-	}, fmt.Sprintf("SELECT query, COUNT(*), MAX(began_at), %s FROM %s%s GROUP BY %s ORDER BY 2 DESC, 3 DESC LIMIT 100", namespace, stepTable, w, groups), w.args...)
+	}, "SELECT query, COUNT(*), MAX(began_at), namespace FROM "+stepTable+w.String()+
+		" GROUP BY query, namespace ORDER BY 2 DESC, 3 DESC LIMIT 100", w.args...)
 	return found, failed("reading traces", err)
 }

@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"database/sql"
+	_ "embed"
 	"encoding/base32"
 	"encoding/hex"
 	"errors"
@@ -40,16 +41,12 @@ const (
 )
 
 var (
-	columns = []string{"id", "secret_hash", "subject", "client", "tier", "scopes", "created_at", "expires_at", "revoked_at", "last_used_at"}
-	schema  = store.Schema{Name: "tokens", Version: 1, Tables: []store.Table{{
-		Name: table,
-		Columns: slices.Concat(
-			store.Columns(store.Name, columns[:5]...),
-			store.Columns(store.Text, "scopes"),
-			store.Columns(store.Integer, columns[6:]...)),
-		Key: []string{"id"},
-	}}}
+	columns      = []string{"id", "secret_hash", "subject", "client", "tier", "scopes", "created_at", "expires_at", "revoked_at", "last_used_at"}
 	selectTokens = "SELECT " + strings.Join(columns, ", ") + " FROM " + table
+
+	//go:embed schema.sql
+	schemaSQL string
+	schema    = store.Schema{Name: "tokens", Version: 1, SQL: schemaSQL}
 )
 
 // Options configure [Open].

@@ -94,7 +94,7 @@ func findingsOf(err error) []runtime.Finding {
 	case *store.MissingError:
 		return []runtime.Finding{{
 			Fatal: true, Statements: err.Statements,
-			Message: "the database lacks " + strings.Join(err.Missing, ", ") + "; run the migrate command, or:",
+			Message: err.Summary() + "; run the migrate command, or:",
 		}}
 	}
 	if errors.As(err, new(*runtime.MissingIndexError)) || errors.As(err, new(*store.MissingError)) {

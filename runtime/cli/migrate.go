@@ -29,7 +29,7 @@ and is safe to run again.`,
 		if *onlyPrint {
 			return s.printMigration()
 		}
-		s.ctx = store.Thawed(s.ctx)
+		s.ctx = s.unfrozen
 		s.options = append(s.options, runtime.WithCreateTables(), runtime.WithCreateIndexes())
 		if err := s.migrate(); err != nil {
 			return err
@@ -111,7 +111,7 @@ func (s *session) printMigration() error {
 type unmigrated struct{ *store.MissingError }
 
 func (u unmigrated) Error() string {
-	return "the database lacks " + strings.Join(u.Missing, ", ") + "; " + migrateAdvice
+	return u.Summary() + "; " + migrateAdvice
 }
 
 func withAdvice(err error) error {
@@ -122,10 +122,10 @@ func withAdvice(err error) error {
 }
 
 // neverMigrated reports whether err is about tables that nobody has created yet, as
-// opposed to ones that were dropped.
+// opposed to ones that were dropped or are out of date.
 func neverMigrated(err error) bool {
 	u, ok := errors.AsType[unmigrated](err)
-	return ok && !u.Recorded
+	return ok && !u.Recorded && u.Refusal == nil
 }
 
 // diagnoseTables checks the tables that serve would use, and changes nothing.
@@ -155,14 +155,11 @@ func (s *session) findingOf(state store.State) runtime.Finding {
 	case !state.Recorded: // the first command that needs them creates them
 	case state.Missing != nil:
 		return runtime.Finding{Fatal: true, Statements: state.Statements,
-			Message: "the database has lost " + strings.Join(state.Missing, ", ") + "; run the migrate command, or:"}
+			Message: "the database lacks " + strings.Join(state.Missing, ", ") + "; run the migrate command, or:"}
 	case state.Unwritable != nil:
 		// Tokens that another role made still work.
 		return runtime.Finding{Fatal: state.Schema != "tokens",
 			Message: fmt.Sprintf("the %s tables cannot be written, so nothing is stored in them: %v", state.Schema, state.Unwritable)}
-	case state.Lacking != nil:
-		return runtime.Finding{Statements: state.Statements,
-			Message: fmt.Sprintf("the %s tables lack this release's columns, so some details are not kept; run the migrate command, or:", state.Schema)}
 	}
 	return runtime.Finding{}
 }

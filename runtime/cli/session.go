@@ -35,8 +35,10 @@ const (
 // A session is one run of a command. It opens each thing when it is first asked
 // for, and closes them all in reverse.
 type session struct {
-	app         App
-	ctx         context.Context
+	app App
+	ctx context.Context
+	// unfrozen is ctx, but lets tables be created even under ManualMigration.
+	unfrozen    context.Context
 	out, errOut io.Writer
 	log         *slog.Logger
 	// jsonLog is true if every line of standard error should be JSON.
@@ -83,7 +85,7 @@ func (c *commands) newSession(ctx context.Context, cmd *cobra.Command) (*session
 	if c.app.Name == "" || c.app.Open == nil {
 		return nil, errors.New("cli.App needs a Name and an Open function")
 	}
-	s := &session{app: c.app, ctx: ctx, out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
+	s := &session{app: c.app, ctx: ctx, unfrozen: ctx, out: cmd.OutOrStdout(), errOut: cmd.ErrOrStderr()}
 	var err error
 	if s.log, err = c.log.logger(s.errOut); err != nil {
 		return nil, err

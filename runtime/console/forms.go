@@ -2,7 +2,9 @@ package console
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"gorm.io/gorm"
@@ -15,15 +17,18 @@ const (
 	formAge   = 30 * 24 * time.Hour
 )
 
-var formSchema = store.Schema{Name: "console", Version: 1, Tables: []store.Table{{
-	Name:    formTable,
-	Columns: []store.Column{{Name: "id", Type: store.Name}, {Name: "sent_at", Type: store.Integer}},
-	Key:     []string{"id"},
-}}}
+var (
+	//go:embed schema.sql
+	formSQL    string
+	formSchema = store.Schema{Name: "console", Version: 1, SQL: formSQL}
+)
 
 // Forms is a table of the forms that have run a hand-written or proxied tool that
 // writes. It holds only an id and a time for each, for 30 days.
-type Forms struct{ db store.DB }
+type Forms struct {
+	db     store.DB
+	pruner *store.Pruner
+}
 
 // OpenForms creates the table if it is missing.
 func OpenForms(ctx context.Context, db *gorm.DB) (*Forms, error) {
@@ -31,7 +36,10 @@ func OpenForms(ctx context.Context, db *gorm.DB) (*Forms, error) {
 	if err != nil {
 		return nil, fmt.Errorf("console: %w", err)
 	}
-	return &Forms{d}, nil
+	prune := func(ctx context.Context) error {
+		return d.DeleteBelow(ctx, formTable, "sent_at", time.Now().Add(-formAge).UnixMicro())
+	}
+	return &Forms{d, store.NewPruner(time.Hour, slog.Default(), prune)}, nil
 }
 
 // claim reports whether this is the form's first post on any replica. Without a
@@ -42,8 +50,7 @@ func (f *Forms) claim(ctx context.Context, id string) (first bool, _ error) {
 	}
 	err := f.db.Insert(ctx, formTable, []string{"id", "sent_at"}, [][]any{{id, time.Now().UnixMicro()}})
 	if err == nil {
-		// Rows that this fails to remove go with the next form's.
-		_ = f.db.DeleteBelow(ctx, formTable, "sent_at", time.Now().Add(-formAge).UnixMicro())
+		f.pruner.Start()
 		return true, nil
 	}
 	if found, _ := store.Select(ctx, f.db, store.String, "SELECT id FROM "+formTable+" WHERE id = ?", id); len(found) > 0 {

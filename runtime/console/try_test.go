@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -209,7 +211,6 @@ func TestAHandWrittenWriteRunsOnceOnTwoReplicas(t *testing.T) {
 		pay := runtime.Tool{Name: "pay", Description: "Pays.", Call: func(context.Context, policy.Caller, json.RawMessage) (json.RawMessage, error) {
 			return json.Marshal(map[string]int32{"payment": calls.Add(1)})
 		}}
-		// The frozen sample has one old form.
 		storetest.Restore(t, db, "forms")
 		_, err := console.OpenForms(store.Frozen(t.Context()), db)
 		must(t, err)
@@ -220,14 +221,27 @@ func TestAHandWrittenWriteRunsOnceOnTwoReplicas(t *testing.T) {
 		if !strings.Contains(pages, "payment 1") || !strings.Contains(pages, "This form was sent twice") {
 			t.Errorf("the two clicks led to %s", pages)
 		}
-		if n := s.value("SELECT COUNT(*) FROM agentkit_console_forms"); n != "1" {
-			t.Errorf("%s forms are kept", n)
-		}
 		must(t, db.Exec("DROP TABLE agentkit_console_forms").Error)
 		s.submit("try?tool=pay", "confirm", "on").want(http.StatusOK, "Nothing was run")
 		if calls.Load() != 1 {
 			t.Errorf("%d payments", calls.Load())
 		}
+	})
+}
+
+func TestOldFormsAreRemoved(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t)
+		for _, days := range []time.Duration{2, 29} {
+			s.cookie = s.post("sign-in", "token", s.secret).cookie()
+			s.submit("try?tool=refund", "confirm", "on")
+			time.Sleep(days * 24 * time.Hour)
+		}
+		if n := s.value("SELECT COUNT(*) FROM agentkit_console_forms"); n != "1" {
+			t.Errorf("%s forms are kept", n)
+		}
+		s.get("") // the console is still in use
 	})
 }
 

@@ -145,9 +145,7 @@ func TestLifetimes(t *testing.T) {
 		a := newApp(t, db, func(c *signin.Config) { c.Lifetime = 100 * time.Minute })
 		client := a.newClient()
 		code, first := a.allow("alice", authorizeURL(client)), a.connect(client)
-		time.Sleep(5*time.Minute - time.Second)
-		a.refresh(client, "") // prunes while the code is still good
-		time.Sleep(time.Second)
+		time.Sleep(5 * time.Minute)
 		a.want(a.redeem(client, code), 400, "invalid_grant")
 		a.wantWorking(first.Access, true)
 
@@ -164,6 +162,7 @@ func TestLifetimes(t *testing.T) {
 		time.Sleep(41 * time.Minute)
 		a.wantWorking(second.Access, false)
 		a.want(a.refresh(client, second.Refresh), 400, "invalid_grant")
+		time.Sleep(90 * time.Second)
 		for _, table := range []string{"codes", "connections", "access"} {
 			var left int64
 			if must(t, db.Table("agentkit_signin_"+table).Count(&left).Error); left > 0 {

@@ -130,6 +130,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		issuer: resource.Scheme + "://" + resource.Host, path: strings.TrimSuffix(resource.EscapedPath(), "/") + "/oauth",
 		tables: &tables{db: db, maxUnused: maxUnusedClients}, network: fetch.Internet(),
 	}
+	s.tables.pruner = store.NewPruner(pruneEvery, config.Logger, s.tables.prune)
+	s.tables.pruner.Start()
 	s.resource = protected.New(config.Resource, s.issuer, s.scopes)
 	// These fail only on a size below one.
 	s.limiter, _ = ratelimit.New(ratelimit.Tiers{tierRegister: 20, tierConsent: 30, tierRefresh: 30})

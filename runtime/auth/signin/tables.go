@@ -3,10 +3,9 @@ package signin
 import (
 	"context"
 	"database/sql"
+	_ "embed"
 	"errors"
-	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/agentkit/agentkit/runtime/auth"
@@ -30,25 +29,12 @@ var (
 	connectionColumns = []string{"token_id", "client_id", "subject", "family_hash", "refresh_hash", "salt", "created_at", "rotated_at", "expires_at"}
 	accessColumns     = []string{"hash", "scopes", "expires_at"}
 
-	schema = store.Schema{Name: "signin", Version: 1, Tables: []store.Table{
-		table(clientTable, clientColumns, 3, 1, []string{"allowed_at", "created_at"}),
-		table(codeTable, codeColumns, 6, 2, []string{"expires_at"}),
-		table(connectionTable, connectionColumns, 6, 0, []string{"expires_at"}, []string{"subject"}),
-		table(accessTable, accessColumns, 1, 1, []string{"expires_at"}),
-	}}
+	//go:embed schema.sql
+	schemaSQL string
+	schema    = store.Schema{Name: "signin", Version: 1, SQL: schemaSQL}
 
 	errNoRow = errors.New("no such row")
 )
-
-// table has so many names, of which the first is the key, then so many texts, and
-// then times.
-func table(name string, columns []string, names, texts int, indexes ...[]string) store.Table {
-	return store.Table{Name: name, Key: columns[:1], Indexes: indexes, Columns: slices.Concat(
-		store.Columns(store.Name, columns[:names]...),
-		store.Columns(store.Text, columns[names:names+texts]...),
-		store.Columns(store.Integer, columns[names+texts:]...),
-	)}
-}
 
 // A code is a user's consent, until its client redeems it.
 type code struct {
@@ -76,7 +62,7 @@ type access struct {
 type tables struct {
 	db        store.DB
 	maxUnused int
-	pruned    atomic.Int64
+	pruner    *store.Pruner
 }
 
 func now() int64 { return time.Now().UnixMicro() }
@@ -172,15 +158,11 @@ func (t *tables) access(ctx context.Context, hash string) (a access, err error) 
 	return a, err
 }
 
-// prune deletes what has expired, unless this process did so within pruneEvery.
+// prune deletes what has expired.
 func (t *tables) prune(ctx context.Context) error {
-	last, at := t.pruned.Load(), now()
-	if at-last < pruneEvery.Microseconds() || !t.pruned.CompareAndSwap(last, at) {
-		return nil
-	}
 	var errs []error
 	for _, table := range []string{codeTable, connectionTable, accessTable} {
-		errs = append(errs, t.db.DeleteBelow(ctx, table, "expires_at", at))
+		errs = append(errs, t.db.DeleteBelow(ctx, table, "expires_at", now()))
 	}
 	return errors.Join(errs...)
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/runtime/auth"
-	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
 
 // maxConnections bounds a user's active connections, since each has a rate limit
@@ -54,10 +53,6 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) error {
 	}
 	if err := s.checkResource(form); err != nil {
 		return err
-	}
-	// This comes first, so that nothing slow stands between a rotation and its answer.
-	if err := s.tables.prune(r.Context()); err != nil {
-		s.config.Logger.WarnContext(r.Context(), "agentkit: expired sign-ins could not be deleted", "cause", redact.Error(err))
 	}
 	tokens, err := grant(r.Context(), clientID, form)
 	if err != nil {

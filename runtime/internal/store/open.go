@@ -4,55 +4,45 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
 	"gorm.io/gorm"
 )
 
-// Open returns a handle on db, once it has created the schema's missing tables and
-// columns. It runs no DDL if none is missing, so a server needs no right to. Under
-// [Frozen] it is [Existing].
+// Open returns a handle on db, once it has run what is missing of the schema's
+// migrations. It runs no DDL if nothing is missing, so a server needs no right to. If
+// something stays missing, the error is a [MissingError].
 func Open(ctx context.Context, db *gorm.DB, schema Schema) (DB, error) {
-	d, err := newDB(db, schema, modeOf(ctx))
+	m, _ := ctx.Value(modeKey{}).(mode)
+	d, err := newDB(db, schema, m)
 	if err != nil {
 		return DB{}, err
 	}
-	d.lacking, err = d.ensure(ctx)
-	return d, err
+	return d, d.migrate(ctx)
 }
 
-// Existing is [Open] without DDL. If a table or a required column is missing, the
-// error is a [MissingError].
+// Existing is [Open] without DDL.
 func Existing(ctx context.Context, db *gorm.DB, schema Schema) (DB, error) {
 	return Open(Frozen(ctx), db, schema)
 }
 
-// A mode travels in a context, so that a command decides for every table that the
-// application opens under it.
+// A mode is how a command decides for the tables that the application's own functions
+// open under it. Their context is all that such a function passes on.
 type mode struct {
-	frozen, complete bool
-	survey           func(State)
+	frozen bool
+	survey func(State)
 }
 
 type modeKey struct{}
 
-func modeOf(ctx context.Context) mode {
-	m, _ := ctx.Value(modeKey{}).(mode)
-	return m
-}
-
 // Frozen returns a context under which [Open] changes nothing.
 func Frozen(ctx context.Context) context.Context {
-	return context.WithValue(ctx, modeKey{}, mode{frozen: true, survey: modeOf(ctx).survey})
-}
-
-// Thawed undoes [Frozen], for a command whose purpose is to migrate. Under it, [Open]
-// fails rather than go without an optional column.
-func Thawed(ctx context.Context) context.Context {
-	return context.WithValue(ctx, modeKey{}, mode{complete: true})
+	m, _ := ctx.Value(modeKey{}).(mode)
+	m.frozen = true
+	return context.WithValue(ctx, modeKey{}, m)
 }
 
 // Surveyed returns a context under which [Open] changes nothing, reports what it
@@ -61,24 +51,24 @@ func Surveyed(ctx context.Context, report func(State)) context.Context {
 	return context.WithValue(ctx, modeKey{}, mode{frozen: true, survey: report})
 }
 
-// A State is how a database differs from a schema.
-type State struct {
-	Schema string
-	// Recorded is true if the schema was once created here.
-	Recorded bool
-	// Missing and Lacking name what is absent, required and optional.
-	Missing, Lacking []string
-	// Statements create all of that, in order.
-	Statements []string
-	// Unwritable is why the tables take no rows. Only a survey sets it.
-	Unwritable error
+// A MissingError says that part of a schema is missing, and was not created.
+type MissingError struct {
+	State
+	// Refusal is the database's answer to the attempt, or nil if none was made.
+	Refusal error
 }
 
-// A MissingError says that tables or columns are missing, and were not created.
-type MissingError struct{ State }
+// Summary says what is missing, without the SQL.
+func (e *MissingError) Summary() string {
+	summary := "the database lacks " + strings.Join(e.Missing, ", ")
+	if e.Refusal != nil {
+		summary += fmt.Sprintf(", and refused the change (%v)", e.Refusal)
+	}
+	return summary
+}
 
 func (e *MissingError) Error() string {
-	return fmt.Sprintf("the database lacks %s; create what is missing with:\n\n%s;", strings.Join(e.Missing, ", "), strings.Join(e.Statements, ";\n"))
+	return e.Summary() + "; create what is missing with:\n\n" + strings.Join(e.Statements, ";\n") + ";"
 }
 
 // Repair creates again whatever has been dropped since [Open], unless that was
@@ -91,27 +81,33 @@ func (d DB) Repair(ctx context.Context) bool {
 	return err == nil && state.Missing != nil && d.apply(ctx, state) == nil
 }
 
-// ensure returns the optional columns that are still missing.
-func (d DB) ensure(ctx context.Context) (lacking []string, _ error) {
-	for attempt := 1; ; attempt++ {
+// migrate takes no lock. When replicas start at once, those that lose the race for a
+// statement get an error, look again, and go on with what is still missing. So it gives
+// up only after several failures in which nobody made progress.
+func (d DB) migrate(ctx context.Context) error {
+	left := math.MaxInt
+	for failures := 1; ; failures++ {
 		state, err := d.inspect(ctx)
-		if err == nil && d.mode.frozen {
-			return state.Lacking, d.judge(ctx, state)
-		}
-		if err == nil {
-			err = d.apply(ctx, state)
-		}
 		switch {
-		case err == nil || errors.As(err, new(versionError)):
-			return nil, err
-		case attempt == 6 && state.Missing == nil && state.Lacking != nil && !d.mode.complete:
-			return state.Lacking, nil
-		case attempt == 6 || ctx.Err() != nil:
-			return nil, fmt.Errorf("creating the %s tables: %w", d.schema.Name, err)
+		case errors.As(err, new(versionError)):
+			return err
+		case err != nil:
+			err = fmt.Errorf("inspecting the %s tables: %w", d.schema.Name, err)
+		case d.mode.frozen:
+			return d.judge(ctx, state)
+		default:
+			if err = d.apply(ctx, state); err == nil {
+				return nil
+			}
+			err = &MissingError{state, err}
 		}
-		// Another replica may be creating the same thing, which fails even IF NOT EXISTS
-		// in PostgreSQL.
-		time.Sleep(time.Duration(attempt) * (20*time.Millisecond + rand.N(40*time.Millisecond)))
+		if n := len(state.Statements); n > 0 && n < left {
+			failures, left = 1, n
+		}
+		if failures == 6 || ctx.Err() != nil {
+			return err
+		}
+		time.Sleep(time.Duration(failures) * (20*time.Millisecond + rand.N(40*time.Millisecond)))
 	}
 }
 
@@ -123,7 +119,7 @@ func (d DB) judge(ctx context.Context, state State) error {
 		}
 		d.mode.survey(state)
 	case state.Missing != nil:
-		return &MissingError{state}
+		return &MissingError{State: state}
 	}
 	return nil
 }
@@ -134,76 +130,5 @@ func (d DB) apply(ctx context.Context, state State) error {
 			return err
 		}
 	}
-	return nil
-}
-
-var versions = Table{Name: "agentkit_schema", Columns: []Column{{"name", Word}, {"version", Integer}}, Key: []string{"name"}}
-
-type versionError struct {
-	schema Schema
-	found  int64
-}
-
-func (e versionError) Error() string {
-	return fmt.Sprintf("the %s tables have schema version %d, and this program knows only version %d: upgrade its agentkit module", e.schema.Name, e.found, e.schema.Version)
-}
-
-// inspect records the version last, so that an interrupted run is taken up again.
-func (d DB) inspect(ctx context.Context) (State, error) {
-	state := State{Schema: d.schema.Name}
-	if err := d.compare(ctx, versions, &state); err != nil {
-		return State{}, err
-	}
-	if state.Missing == nil {
-		found, err := Select(ctx, d, Int, "SELECT version FROM agentkit_schema WHERE name = ?", d.schema.Name)
-		if err != nil {
-			return State{}, err
-		}
-		if state.Recorded = len(found) > 0; state.Recorded && found[0] != d.schema.Version {
-			return State{}, versionError{d.schema, found[0]}
-		}
-	}
-	for _, t := range d.schema.Tables {
-		if !state.Recorded {
-			state.Statements = append(state.Statements, d.dialect.create(t)...)
-		}
-		if err := d.compare(ctx, t, &state); err != nil {
-			return State{}, err
-		}
-	}
-	if !state.Recorded {
-		if state.Missing == nil {
-			state.Missing = []string{"the row " + d.schema.Name + " of " + versions.Name}
-		}
-		state.Statements = append(state.Statements, fmt.Sprintf("INSERT INTO agentkit_schema (name, version) VALUES ('%s', %d)%sname = agentkit_schema.name",
-			d.schema.Name, d.schema.Version, strings.Replace(d.dialect.conflict, "{key}", "name", 1)))
-	}
-	return state, nil
-}
-
-// compare adds to state what the database lacks of t.
-func (d DB) compare(ctx context.Context, t Table, state *State) error {
-	present, err := Select(ctx, d, String, d.dialect.columns, t.Name)
-	if err != nil {
-		return err
-	}
-	if present == nil {
-		state.Missing = append(state.Missing, t.Name)
-		if create := d.dialect.create(t); !slices.Contains(state.Statements, create[0]) {
-			state.Statements = append(state.Statements, create...)
-		}
-		return nil
-	}
-	absent := func(columns []Column) (names []string) {
-		for _, c := range columns {
-			if !slices.Contains(present, c.Name) {
-				names = append(names, t.Name+"."+c.Name)
-				state.Statements = append(state.Statements, d.dialect.add(t, c))
-			}
-		}
-		return names
-	}
-	state.Missing = append(state.Missing, absent(t.Columns)...)
-	state.Lacking = append(state.Lacking, absent(t.Optional)...)
 	return nil
 }

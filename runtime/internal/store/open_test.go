@@ -13,11 +13,17 @@ import (
 )
 
 // later is things as a later release has them.
-func later() store.Schema {
-	table := things.Tables[0]
-	table.Optional = []store.Column{{"count", store.Integer}, {"label", store.Name}, {"note", store.Text}, {"flag", store.Bool}, {"body", store.Document}}
-	return store.Schema{Name: things.Name, Version: things.Version, Tables: []store.Table{table}}
-}
+var later = store.Schema{Name: things.Name, Version: things.Version, SQL: things.SQL + `
+-- migration 2
+ALTER TABLE things ADD COLUMN count BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE things ADD COLUMN label {name} NOT NULL DEFAULT '';
+ALTER TABLE things ADD COLUMN note {text} NOT NULL DEFAULT '';
+ALTER TABLE things ADD COLUMN flag BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE things ADD COLUMN body {document} NOT NULL DEFAULT ('');
+CREATE INDEX things_label ON things (label);
+-- This runs once.
+UPDATE things SET count = 7;
+`}
 
 func addThing(t *testing.T, d store.DB, name string) {
 	t.Helper()
@@ -30,18 +36,21 @@ func TestTwoReleasesShareTables(t *testing.T) {
 		old, err := store.Open(t.Context(), db, things)
 		must(t, err)
 		addThing(t, old, "before")
-		unaltered, err := store.Existing(t.Context(), db, later())
-		if must(t, err); !unaltered.Lacks("things", "note") {
-			t.Error("a column was added unasked")
+		_, err = store.Existing(t.Context(), db, later)
+		if missing, ok := errors.AsType[*store.MissingError](err); !ok || !slices.Contains(missing.Missing, "things.note") {
+			t.Errorf("got %v, want the missing column named", err)
 		}
-		current, err := store.Open(t.Context(), db, later())
+		_, err = store.Open(t.Context(), db, later)
 		must(t, err)
 		old, err = store.Open(t.Context(), db, things)
 		must(t, err)
 		addThing(t, old, "after")
-		names, err := store.Select(t.Context(), current, store.String, "SELECT name FROM things WHERE count = 0 AND label = '' AND note = '' AND body = '' AND NOT flag ORDER BY name")
-		if err != nil || !slices.Equal(names, []string{"after", "before"}) || current.Lacks("things", "note") {
-			t.Errorf("got %v, %v", names, err)
+		current, err := store.Open(t.Context(), db, later)
+		must(t, err)
+		counts, err := store.Select(t.Context(), current, store.Int,
+			"SELECT count FROM things WHERE label = '' AND note = '' AND body = '' AND NOT flag ORDER BY name")
+		if err != nil || !slices.Equal(counts, []int64{0, 7}) {
+			t.Errorf("got %v, %v; want only the row from before the migration updated", counts, err)
 		}
 	})
 }
@@ -49,7 +58,7 @@ func TestTwoReleasesShareTables(t *testing.T) {
 func TestPrintedStatementsAreEnough(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		_, err := store.Open(store.Frozen(t.Context()), db, later())
+		_, err := store.Open(store.Frozen(t.Context()), db, later)
 		missing, ok := errors.AsType[*store.MissingError](err)
 		if tables, _ := db.Migrator().GetTables(); !ok || len(tables) > 0 {
 			t.Fatalf("got %v, and the tables %v", err, tables)
@@ -58,7 +67,7 @@ func TestPrintedStatementsAreEnough(t *testing.T) {
 			must(t, db.Exec(statement).Error)
 		}
 		var found store.State
-		_, err = store.Open(store.Surveyed(t.Context(), func(s store.State) { found = s }), db, later())
+		_, err = store.Open(store.Surveyed(t.Context(), func(s store.State) { found = s }), db, later)
 		if err != nil || !found.Recorded || found.Statements != nil || found.Unwritable != nil {
 			t.Errorf("got %+v, %v", found, err)
 		}
@@ -95,10 +104,14 @@ func TestReadOnlyTablesOpenAndSaySo(t *testing.T) {
 			if d.Announce(t.Context(), log.Logger()); log.String() != "" {
 				t.Errorf("sound tables: %s", &log)
 			}
-			d, err = store.Open(t.Context(), engine.ReadOnly(t, dsn), later())
+			d, err = store.Open(t.Context(), engine.ReadOnly(t, dsn), things)
 			must(t, err)
-			if d.Announce(t.Context(), log.Logger()); log.Count("cannot be written") != 1 || log.Count("things.note") != 1 {
+			if d.Announce(t.Context(), log.Logger()); log.Count("cannot be written") != 1 {
 				t.Errorf("logged %q", &log)
+			}
+			_, err = store.Open(t.Context(), engine.ReadOnly(t, dsn), later)
+			if missing, ok := errors.AsType[*store.MissingError](err); !ok || missing.Refusal == nil {
+				t.Errorf("a role that may not migrate got %v", err)
 			}
 		})
 	}

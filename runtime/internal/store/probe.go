@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,18 +13,14 @@ import (
 
 const probeTimeout = 3 * time.Second
 
-// Announce logs at start-up what would otherwise show only after the first call:
-// tables that take no rows, and optional columns that are missing.
+// Announce logs at start-up that the tables take no rows, which would otherwise show
+// only after the first call.
 func (d DB) Announce(ctx context.Context, logger *slog.Logger) {
 	if d.mode.survey != nil {
 		return
 	}
 	if err := d.probe(ctx); err != nil {
 		logger.Error("agentkit: the "+d.schema.Name+" tables cannot be written, so nothing will be stored in them", "cause", redact.Error(err))
-	}
-	if d.lacking != nil {
-		logger.Warn("agentkit: new columns are missing, so their details are not kept; run the migrate command as a role that may alter tables",
-			"columns", strings.Join(d.lacking, " "))
 	}
 }
 
@@ -40,21 +37,23 @@ func (d DB) probe(ctx context.Context) (err error) {
 	return err
 }
 
-// writeNothing runs statements that need the right to write, and match no row. A
-// table without a key is only appended to, so it needs no right to update.
+// writeNothing runs statements that need the right to write, and match no row. Only a
+// table with a key of its own is ever updated, so no other needs the right to.
 func (d DB) writeNothing(ctx context.Context) error {
-	for _, t := range d.schema.Tables {
-		var names []string
-		for _, c := range t.Columns {
-			names = append(names, c.Name)
+	for _, creation := range slices.Concat(d.schema.migrations()...) {
+		table, part := created(creation)
+		if table == "" || part != "" {
+			continue
 		}
-		statements := []string{fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %[1]s WHERE 1 = 0", t.Name, strings.Join(names, ", "))}
-		if t.Key != nil {
-			statements = append(statements, fmt.Sprintf("UPDATE %s SET %s = %[2]s WHERE 1 = 0", t.Name, names[len(names)-1]))
+		_, columns, _ := strings.Cut(creation, "(")
+		first := strings.Fields(columns)[0]
+		statements := []string{"INSERT INTO %[1]s SELECT * FROM %[1]s WHERE 1 = 0"}
+		if strings.Contains(columns, "PRIMARY KEY") {
+			statements = append(statements, "UPDATE %[1]s SET "+first+" = "+first+" WHERE 1 = 0")
 		}
 		for _, statement := range statements {
-			if _, err := d.Exec(ctx, statement); err != nil {
-				return fmt.Errorf("%s: %w", t.Name, err)
+			if _, err := d.Exec(ctx, fmt.Sprintf(statement, table)); err != nil {
+				return fmt.Errorf("%s: %w", table, err)
 			}
 		}
 	}

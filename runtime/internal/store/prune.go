@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
+	"sync"
 	"time"
+	"weak"
 
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
@@ -24,23 +27,58 @@ func (d DB) DeleteBelow(ctx context.Context, table, column string, limit int64) 
 	}
 }
 
-// KeepPruning calls prune until it is stopped. It waits a minute first, so that a
-// command that only reads deletes nothing.
-func KeepPruning(every time.Duration, logger *slog.Logger, prune func(context.Context) error) (stop func()) {
+// A Pruner removes old rows from time to time, off any call's goroutine. It ends when
+// it is stopped, when its database is closed, or when its owner is no longer in use,
+// so an owner that has no Close method need not stop it.
+type Pruner struct {
+	every  time.Duration
+	logger *slog.Logger
+	prune  func(context.Context) error
+
+	start   sync.Once
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.Mutex
+}
+
+// NewPruner returns a pruner that has not started.
+func NewPruner(every time.Duration, logger *slog.Logger, prune func(context.Context) error) *Pruner {
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for wait := time.Minute; ; wait = every {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(wait):
-			}
-			if err := prune(ctx); err != nil && ctx.Err() == nil {
-				logger.Error("agentkit: old records were not removed", "cause", redact.Error(err))
-			}
+	return &Pruner{every: every, logger: logger, prune: prune, ctx: ctx, cancel: cancel}
+}
+
+// Start prunes after a minute, so that a short command deletes nothing, and then at
+// every interval. Only the first call has an effect.
+func (p *Pruner) Start() { p.start.Do(func() { p.runAfter(time.Minute) }) }
+
+// Stop cancels a run that is under way, and waits for it.
+func (p *Pruner) Stop() {
+	p.cancel()
+	p.running.Lock()
+	defer p.running.Unlock()
+}
+
+func (p *Pruner) runAfter(wait time.Duration) {
+	pointer := weak.Make(p)
+	time.AfterFunc(wait, func() {
+		if p := pointer.Value(); p != nil {
+			p.run()
 		}
-	}()
-	return func() { cancel(); <-done }
+	})
+}
+
+func (p *Pruner) run() {
+	p.running.Lock()
+	defer p.running.Unlock()
+	if p.ctx.Err() != nil {
+		return
+	}
+	if err := p.prune(p.ctx); err != nil {
+		// database/sql does not export its error for a closed pool.
+		if p.ctx.Err() != nil || strings.Contains(err.Error(), "sql: database is closed") {
+			return
+		}
+		p.logger.Error("agentkit: old records were not removed", "cause", redact.Error(err))
+	}
+	p.runAfter(p.every)
 }

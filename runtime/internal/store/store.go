@@ -15,31 +15,31 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
 // A DB is a handle on the primary database that carries no conditions and logs
 // nothing.
 type DB struct {
 	gorm    *gorm.DB
-	dialect *dialect
+	storage *dialect.Storage
 	schema  Schema
 	mode    mode
-	// lacking has the optional columns that are missing, as table.column.
-	lacking []string
 }
 
 func newDB(db *gorm.DB, schema Schema, m mode) (DB, error) {
 	if db == nil {
 		return DB{}, errors.New("the database handle is nil")
 	}
-	d := DB{dialect: dialects[db.Name()], schema: schema, mode: m}
-	if d.dialect == nil {
-		return DB{}, fmt.Errorf("the %q driver is not supported; use sqlite, postgres or mysql", db.Name())
+	storage, err := dialect.StorageOf(db)
+	if err != nil {
+		return DB{}, err
 	}
 	if db.DryRun {
 		return DB{}, errors.New("the database handle is in DryRun mode, and would store nothing")
 	}
-	return d.In(db), nil
+	return DB{storage: storage, schema: schema, mode: m}.In(db), nil
 }
 
 // In returns a handle whose statements run on db, such as a transaction.
@@ -47,9 +47,6 @@ func (d DB) In(db *gorm.DB) DB {
 	d.gorm = Primary(db.Session(&gorm.Session{Logger: logger.Discard}))
 	return d
 }
-
-// Lacks reports whether one of a table's optional columns is missing.
-func (d DB) Lacks(table, column string) bool { return slices.Contains(d.lacking, table+"."+column) }
 
 // Exec runs a statement and returns how many rows it changed.
 func (d DB) Exec(ctx context.Context, query string, args ...any) (int64, error) {
@@ -114,21 +111,25 @@ func (d DB) Insert(ctx context.Context, table string, columns []string, rows [][
 // the greater of each maximum is kept. Writers that sort their rows alike do not
 // deadlock on them.
 func (d DB) Merge(ctx context.Context, table string, key, sums, maxima []string, rows [][]any) error {
+	return d.insert(ctx, table, slices.Concat(key, sums, maxima), rows, d.onConflict(table, key, sums, maxima))
+}
+
+func (d DB) onConflict(table string, key, sums, maxima []string) string {
 	var set []string
 	for _, c := range sums {
-		set = append(set, fmt.Sprintf("%s = %s.%[1]s + "+d.dialect.proposed, c, table))
+		set = append(set, fmt.Sprintf("%s = %s.%[1]s + %[3]s", c, table, fmt.Sprintf(d.storage.Proposed, c)))
 	}
 	for _, c := range maxima {
-		set = append(set, fmt.Sprintf("%s = "+d.dialect.greatest+"(%s.%[1]s, "+d.dialect.proposed+")", c, table))
+		proposed := fmt.Sprintf(d.storage.Proposed, c)
+		set = append(set, fmt.Sprintf("%s = %s(%s.%[1]s, %[4]s)", c, d.storage.Greatest, table, proposed))
 	}
-	conflict := strings.Replace(d.dialect.conflict, "{key}", strings.Join(key, ", "), 1)
-	return d.insert(ctx, table, slices.Concat(key, sums, maxima), rows, conflict+strings.Join(set, ", "))
+	return " " + strings.Replace(d.storage.OnConflict, "{key}", strings.Join(key, ", "), 1) + " " + strings.Join(set, ", ")
 }
 
 func (d DB) insert(ctx context.Context, table string, columns []string, rows [][]any, suffix string) error {
 	head := "INSERT INTO " + table + " (" + strings.Join(columns, ", ") + ") VALUES "
 	tuple := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
-	for chunk := range slices.Chunk(rows, d.dialect.parameters/len(columns)) {
+	for chunk := range slices.Chunk(rows, d.storage.Parameters/len(columns)) {
 		query := head + tuple + strings.Repeat(","+tuple, len(chunk)-1) + suffix
 		if _, err := d.Exec(ctx, query, slices.Concat(chunk...)...); err != nil {
 			return err
@@ -136,9 +137,6 @@ func (d DB) insert(ctx context.Context, table string, columns []string, rows [][
 	}
 	return nil
 }
-
-// NameBytes is the size of a [Name] column.
-const NameBytes = 255
 
 // Clean returns s as every database accepts it: valid UTF-8 without NUL, cut to
 // at most size bytes. One bad string would otherwise fail its whole batch.

@@ -1,9 +1,14 @@
 package store_test
 
 import (
+	"context"
 	"errors"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
@@ -17,9 +22,10 @@ import (
 
 var (
 	must   = storetest.Must
-	things = store.Schema{Name: "things", Version: 1, Tables: []store.Table{{
-		Name: "things", Columns: []store.Column{{"name", store.Name}, {"n", store.Integer}}, Key: []string{"name"}, Indexes: [][]string{{"n"}},
-	}}}
+	things = store.Schema{Name: "things", Version: 1, SQL: `
+CREATE TABLE IF NOT EXISTS things (name {name} NOT NULL, n BIGINT NOT NULL, PRIMARY KEY (name));
+CREATE INDEX things_n ON things (n);
+`}
 )
 
 func TestReplicasStartAtOnce(t *testing.T) {
@@ -30,7 +36,7 @@ func TestReplicasStartAtOnce(t *testing.T) {
 			for range 8 {
 				db := engine.Connect(t, dsn, &gorm.Config{})
 				replicas.Go(func() error {
-					d, err := store.Open(t.Context(), db, things)
+					d, err := store.Open(t.Context(), db, later)
 					if err != nil {
 						return err
 					}
@@ -39,7 +45,7 @@ func TestReplicasStartAtOnce(t *testing.T) {
 			}
 			must(t, replicas.Wait())
 			var starts int
-			must(t, engine.Connect(t, dsn, &gorm.Config{}).Raw("SELECT n FROM things").Scan(&starts).Error)
+			must(t, engine.Connect(t, dsn, &gorm.Config{}).Raw("SELECT n FROM things WHERE name = 'starts'").Scan(&starts).Error)
 			if starts != 8 {
 				t.Errorf("%d replicas counted themselves, want 8", starts)
 			}
@@ -82,9 +88,9 @@ func TestApplicationSettingsHaveNoSay(t *testing.T) {
 
 func TestDeleteBelowTakesSeveralRounds(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		d, err := store.Open(t.Context(), db, store.Schema{Name: "numbers", Version: 1, Tables: []store.Table{{
-			Name: "numbers", Columns: store.Columns(store.Integer, "n"), Key: []string{"n"},
-		}}})
+		d, err := store.Open(t.Context(), db, store.Schema{
+			Name: "numbers", Version: 1, SQL: "CREATE TABLE IF NOT EXISTS numbers (n BIGINT PRIMARY KEY);",
+		})
 		must(t, err)
 		var rows [][]any
 		for n := range 12_000 {
@@ -96,4 +102,39 @@ func TestDeleteBelowTakesSeveralRounds(t *testing.T) {
 			t.Errorf("%d rows are left: %v", len(left), err)
 		}
 	})
+}
+
+func TestPrunerEndsWithItsOwner(t *testing.T) {
+	for name, end := range map[string]func(p **store.Pruner, failure *error){
+		"stopped":   func(p **store.Pruner, _ *error) { (*p).Stop() },
+		"forgotten": func(p **store.Pruner, _ *error) { *p = nil },
+		"closed": func(_ **store.Pruner, failure *error) {
+			*failure = errors.New("sql: database is closed")
+			time.Sleep(time.Hour)
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var (
+				runs atomic.Int64
+				log  storetest.Log
+			)
+			failure := errors.New("the disk is full")
+			p := store.NewPruner(time.Hour, log.Logger(), func(context.Context) error {
+				runs.Add(1)
+				return failure
+			})
+			p.Start()
+			p.Start()
+			time.Sleep(2*time.Hour + 2*time.Minute)
+			synctest.Wait()
+			end(&p, &failure)
+			runtime.GC()
+			before := runs.Load()
+			time.Sleep(5 * time.Hour)
+			if runs.Load() != before || log.Count("were not removed") != 3 {
+				t.Errorf("%s: %d runs, then %d; logged %q", name, before, runs.Load(), &log)
+			}
+			runtime.KeepAlive(p)
+		})
+	}
 }

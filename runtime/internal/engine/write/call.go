@@ -85,7 +85,7 @@ func (t *Tool) Run(ctx context.Context, call Call) (*Outcome, error) {
 	if r.request.dryRun {
 		return r.preview()
 	}
-	t.Ledger.pruneHourly()
+	t.Ledger.pruner.Start()
 	return r.commit(ctx)
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -16,7 +16,6 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
-	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -92,18 +91,11 @@ const (
 	byKey   = " WHERE subject = ? AND request_id = ?"
 )
 
-var ledgerSchema = store.Schema{Name: "changes", Version: 1, Tables: []store.Table{{
-	Name: tableName,
-	Columns: []store.Column{
-		{Name: "subject", Type: store.Name}, {Name: "request_id", Type: store.Name}, {Name: "id", Type: store.Word},
-		{Name: "client", Type: store.Name}, {Name: "token_id", Type: store.Name}, {Name: "tool", Type: store.Name},
-		{Name: "arguments", Type: store.Name}, {Name: "status", Type: store.Word},
-		{Name: "made_at", Type: store.Integer}, {Name: "decided_at", Type: store.Integer}, {Name: "expires_at", Type: store.Integer},
-		{Name: "decided_by", Type: store.Name}, {Name: "detail", Type: store.Document},
-	},
-	Key:     []string{"subject", "request_id"},
-	Indexes: [][]string{{"id"}, {"made_at"}, {"status"}},
-}}}
+var (
+	//go:embed schema.sql
+	ledgerSQL    string
+	ledgerSchema = store.Schema{Name: "changes", Version: 1, SQL: ledgerSQL}
+)
 
 // Settings are a ledger's.
 type Settings struct {
@@ -127,8 +119,8 @@ type Ledger struct {
 	turn chan struct{}
 	// page is the address to which an entry's ID is added to make its link, or nil.
 	page atomic.Pointer[string]
-	// nextPrune is in Unix seconds.
-	nextPrune atomic.Int64
+	// pruner is started by the first write, so a process that only reads deletes nothing.
+	pruner *store.Pruner
 }
 
 // Open returns the ledger in the engine's database.
@@ -139,7 +131,7 @@ func Open(ctx context.Context, engine *query.Engine, settings Settings) (*Ledger
 		return nil, err
 	}
 	l := &Ledger{engine: engine, dialect: d, settings: settings, tools: map[string]*Tool{}, turn: make(chan struct{}, 1)}
-	l.nextPrune.Store(time.Now().Add(time.Minute).Unix())
+	l.pruner = store.NewPruner(time.Hour, engine.Log, l.Prune)
 	if settings.Create {
 		l.db, err = store.Open(ctx, db, ledgerSchema)
 	} else {
@@ -240,21 +232,6 @@ func (l *Ledger) Prune(ctx context.Context) error {
 		return nil
 	}
 	return l.db.DeleteBelow(ctx, tableName, "made_at", time.Now().Add(-l.settings.Retention).UnixMicro())
-}
-
-// pruneHourly is called by writes, since tools have no end at which to stop a timer.
-func (l *Ledger) pruneHourly() {
-	now, next := time.Now(), l.nextPrune.Load()
-	if now.Unix() < next || !l.nextPrune.CompareAndSwap(next, now.Add(time.Hour).Unix()) {
-		return
-	}
-	go func() {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
-		defer cancel()
-		if err := l.Prune(ctx); err != nil && !errors.Is(err, sql.ErrConnDone) {
-			l.engine.Log.Error("agentkit: old changes were not removed", "cause", redact.Error(err))
-		}
-	}()
 }
 
 // SetPage gives the address of the approval page, unless that is empty.
