@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -93,24 +94,39 @@ func (e unsentError) Unwrap() error { return e.error }
 // attempt calls the tool. It advises another attempt if the connection was lost and
 // repeating is harmless: the tool only reads, or certainly did not run.
 func (p *proxy) attempt(ctx context.Context, args json.RawMessage) (result json.RawMessage, again bool, err error) {
+	if p.link.pause.Left() > 0 {
+		return nil, false, p.busy()
+	}
 	s, err := p.link.current(ctx)
 	switch {
 	case err != nil:
 		return nil, false, unsentError{err}
+	case s.down != nil && p.link.pause.Left() > 0:
+		return nil, false, p.busy()
 	case s.down != nil:
 		return nil, false, runtime.PublicError(fmt.Sprintf("the %s server is unavailable, and the call did not run; try again later", p.tool.Namespace))
 	case s.refused[p.remote] != nil:
 		return nil, false, runtime.PublicError(fmt.Sprintf("the %s server has changed or removed this tool, so it is refused until an operator reviews it", p.tool.Namespace))
 	}
 	answer, err := s.session.Call(ctx, p.remote, args, p.link.ResultBytes)
-	if errors.Is(err, client.ErrExpired) {
+	switch {
+	case errors.Is(err, client.ErrExpired):
 		return nil, true, unsentError{err}
-	}
-	if err != nil {
+	case errors.Is(err, client.ErrBusy):
+		return nil, false, p.busy()
+	case errors.Is(err, client.ErrRefused):
+		return nil, false, unsentError{err}
+	case err != nil:
 		return nil, p.tool.ReadOnly && ctx.Err() == nil && !client.Answered(err), err
 	}
 	result, err = vet(answer)
 	return result, false, err
+}
+
+// busy tells the agent of the pause that the upstream asked for.
+func (p *proxy) busy() error {
+	const text = "the %s server is busy, and the call did not run; retry in %.0f s"
+	return runtime.PublicError(fmt.Sprintf(text, p.tool.Namespace, max(math.Ceil(p.link.pause.Left().Seconds()), 1)))
 }
 
 // explain returns what an agent may see of a failure.
@@ -126,6 +142,9 @@ func (p *proxy) explain(ctx context.Context, err error) error {
 		err = fmt.Errorf("it answered with JSON-RPC error %d; its own log may have the cause", refusal.Code)
 	}
 	concealed := runtime.Conceal(ctx, p.link.log, p.tool.Name, err)
+	if !p.tool.ReadOnly && errors.Is(err, client.ErrRefused) {
+		return runtime.PublicError(fmt.Sprintf("%v; the call did not run", concealed))
+	}
 	if p.tool.ReadOnly || errors.As(err, new(unsentError)) || errors.As(err, new(runtime.PublicError)) || errors.Is(concealed, runtime.ErrCanceled) {
 		return concealed
 	}

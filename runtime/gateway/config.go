@@ -157,7 +157,7 @@ func (u Upstream) orDefaults() Upstream {
 	return u
 }
 
-func (u Upstream) target(log *slog.Logger) client.Target {
+func (u Upstream) target(log *slog.Logger, pause *client.Pause) client.Target {
 	if u.Stderr == io.Writer(os.Stderr) {
 		u.Stderr = &lineLogger{log: log}
 	}
@@ -167,5 +167,5 @@ func (u Upstream) target(log *slog.Logger) client.Target {
 	if u.Transport == nil {
 		u.Transport = http.DefaultTransport
 	}
-	return client.Endpoint{URL: u.URL, Header: u.Header.Clone(), Transport: u.Transport}
+	return client.Endpoint{URL: u.URL, Header: u.Header.Clone(), Transport: u.Transport, Pause: pause}
 }

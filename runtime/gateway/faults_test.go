@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/agentkit/agentkit/runtime/gateway"
@@ -176,6 +178,87 @@ func TestAReadIsRepeatedOnce(t *testing.T) {
 	r.expect("read", "", "error: internal error")
 	if calls.Load() != 4 {
 		t.Errorf("got %d attempts, want 4", calls.Load())
+	}
+}
+
+func TestAnUpstreamsOwnMessagesAreHarmless(t *testing.T) {
+	t.Parallel()
+	var stream strings.Builder
+	for i, method := range []string{
+		"notifications/elicitation/complete", "notifications/progress", "notifications/message", "notifications/cancelled",
+		"notifications/resources/updated", "notifications/prompts/list_changed", "notifications/subscriptions/acknowledged",
+		"elicitation/create", "sampling/createMessage", "roots/list", "ping",
+	} {
+		for _, rest := range []string{"", `,"params":null`, `,"params":[]`, fmt.Sprintf(`,"id":"s%d"`, i)} {
+			fmt.Fprintf(&stream, "data: {\"jsonrpc\":\"2.0\",\"method\":%q%s}\n\n", method, rest)
+		}
+	}
+	upstream, _ := overHTTP(t, scripted(listOf("write"), func(w http.ResponseWriter, _ *http.Request, _ string) string {
+		w.Header().Set("Content-Type", "text/event-stream")
+		return stream.String() + "data: " + answer(`{"content":[]}`) + "\n\n"
+	}), gateway.Tool{Name: "write"})
+	r := connect(t, upstream)
+	for range 3 {
+		r.expect("write", "", `{"content":[]}`)
+	}
+}
+
+// inProcess hands requests to a handler, so that a test can run on a fake clock.
+type inProcess struct{ http.Handler }
+
+func (p inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
+	w := httptest.NewRecorder()
+	p.ServeHTTP(w, r)
+	return w.Result(), nil
+}
+
+func TestARefusalIsHeeded(t *testing.T) {
+	t.Parallel()
+	const busy, mayHaveRun = "the up server is busy, and the call did not run; retry in ", "may have taken effect"
+	for _, c := range []struct {
+		status                 int
+		retryAfter, tool, want string
+		pause                  time.Duration
+	}{
+		{429, "90", "read", busy + "90 s", 90 * time.Second},
+		{429, "Sat, 01 Jan 2000 00:02:00 GMT", "write", busy + "120 s", 2 * time.Minute},
+		{429, "soon", "write", busy + "1 s", time.Second},
+		{429, "99999999999999999999", "write", busy + "3600 s", time.Hour},
+		{503, "30", "read", busy + "30 s", 30 * time.Second},
+		{503, "30", "write", mayHaveRun, 30 * time.Second}, // a proxy says this of a lost connection too
+		{401, "", "write", "; the call did not run", 0},
+		{403, "", "read", "internal error; reference", 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var requests atomic.Int32
+			working := scripted(listOf("read", "write"), func(http.ResponseWriter, *http.Request, string) string {
+				return answer(`{"content":[]}`)
+			})
+			site := &site{handler: working}
+			r := connect(t, gateway.Upstream{
+				Namespace: "up", URL: "https://up.example/mcp", Transport: inProcess{site},
+				Tools: []gateway.Tool{{Name: "read", ReadOnly: true}, {Name: "write"}},
+			})
+			site.set(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				requests.Add(1)
+				w.Header().Set("Retry-After", c.retryAfter)
+				w.WriteHeader(c.status)
+			}))
+			got := r.call(c.tool, "")
+			if !strings.Contains(got, c.want) || c.want != mayHaveRun && strings.Contains(got, mayHaveRun) {
+				t.Errorf("%+v: got %s", c, got)
+			}
+			if c.pause > 0 {
+				time.Sleep(c.pause - time.Millisecond)
+				r.expect("write", "", busy+"1 s")
+				time.Sleep(time.Millisecond)
+			}
+			if requests.Load() != 1 {
+				t.Errorf("%+v: the upstream got %d requests", c, requests.Load())
+			}
+			site.set(working)
+			r.expect(c.tool, "", `{"content":[]}`)
+		})
 	}
 }
 

@@ -31,6 +31,7 @@ var (
 type link struct {
 	Upstream
 	target client.Target
+	pause  *client.Pause
 	// pins is nil unless the upstream is pinned.
 	pins map[string]definition
 	// offered has the upstream's names for the tools that agents were given.
@@ -62,7 +63,8 @@ type state struct {
 
 func newLink(u Upstream, pins map[string]definition, log *slog.Logger) *link {
 	log = log.With("upstream", u.Namespace)
-	l := &link{Upstream: u.orDefaults(), target: u.target(log), pins: pins, offered: map[string]bool{}, log: log}
+	l := &link{Upstream: u.orDefaults(), pause: new(client.Pause), pins: pins, offered: map[string]bool{}, log: log}
+	l.target = u.target(log, l.pause)
 	l.lifetime, l.end = context.WithCancel(context.Background())
 	l.state.Store(new(state))
 	return l

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,9 @@ import (
 	"log/slog"
 	"unicode"
 	"unicode/utf16"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const pinsVersion = 1
@@ -70,8 +74,10 @@ func (u Upstream) readPins() (map[string]definition, error) {
 	if u.Pins == nil {
 		return nil, nil
 	}
+	// Windows editors and shells save a byte order mark, and sometimes UTF-16.
+	text, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), u.Pins)
 	var file pinsFile[json.RawMessage]
-	if err := json.Unmarshal(u.Pins, &file); err != nil {
+	if err := cmp.Or(err, json.Unmarshal(text, &file)); err != nil {
 		return nil, fmt.Errorf("its Pins are not what Pin returned: %w", err)
 	}
 	if file.Version != pinsVersion {

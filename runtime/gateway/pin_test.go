@@ -1,11 +1,15 @@
 package gateway_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
 	"testing"
 	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/agentkit/agentkit/runtime/gateway"
 )
@@ -81,4 +85,14 @@ func TestAnAnnouncedChangeIsCheckedAtOnce(t *testing.T) {
 	r.expect("a", "", `{"content":[]}`)
 	site.set(scripted(listOf("b"), nil))
 	r.expect("a", "", "has changed or removed this tool")
+}
+
+func TestPinsAsWindowsSavesThem(t *testing.T) {
+	t.Parallel()
+	upstream, _ := overHTTP(t, helpdesk("Найти заявку.").Handler(bearer), reads("get_ticket")...)
+	pins := bytes.ReplaceAll(must(gateway.Pin(t.Context(), upstream)), []byte("\n"), []byte("\r\n"))
+	for _, saved := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		upstream.Pins = must(saved.NewEncoder().Bytes(pins))
+		connect(t, upstream).expect("get_ticket", `{"id":1}`, `"reader"`)
+	}
 }

@@ -22,6 +22,10 @@ var (
 	// ErrExpired means that the server no longer knows the session, and so did not
 	// run the request.
 	ErrExpired = errors.New("it has ended the session")
+	// ErrRefused means that the server turned the request away, and so did not run it.
+	ErrRefused = errors.New("it refused the request")
+	// ErrBusy is a refusal of too many requests. [Pause.Left] says for how long.
+	ErrBusy = fmt.Errorf("%w with HTTP 429 Too Many Requests", ErrRefused)
 )
 
 // Bounds on a server's list of tools, over all its pages.
@@ -145,7 +149,7 @@ func (s *Session) Call(ctx context.Context, tool string, args json.RawMessage, l
 		_, err := s.sdk.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
 		return err
 	})
-	if err != nil && !Answered(err) && !errors.Is(err, context.Canceled) {
+	if err != nil && !Answered(err) && !errors.Is(err, ErrBusy) && !errors.Is(err, context.Canceled) {
 		s.stale.Store(true)
 	}
 	return result, err

@@ -7,6 +7,10 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,6 +21,40 @@ type Endpoint struct {
 	URL       string
 	Header    http.Header
 	Transport http.RoundTripper
+	Pause     *Pause
+}
+
+// A Pause is the time for which a server has asked to be left alone. It outlasts a
+// session, and no request is sent during it.
+type Pause struct {
+	until atomic.Pointer[time.Time]
+}
+
+// A 429 that names no time gets the shortest pause. The longest keeps one wrong header
+// from shutting a server out until the gateway restarts.
+const shortestPause, longestPause = time.Second, time.Hour
+
+// Left returns how much of the pause is left.
+func (p *Pause) Left() time.Duration {
+	if until := p.until.Load(); until != nil {
+		return max(time.Until(*until), 0)
+	}
+	return 0
+}
+
+// note begins the pause that a reply asks for, in seconds or as a date.
+func (p *Pause) note(reply *http.Response) {
+	header := reply.Header.Get("Retry-After")
+	unavailable := reply.StatusCode == http.StatusServiceUnavailable && header != ""
+	if reply.StatusCode != http.StatusTooManyRequests && !unavailable {
+		return
+	}
+	seconds, _ := strconv.ParseUint(header, 10, 32)
+	wait := time.Duration(seconds) * time.Second
+	if date, err := http.ParseTime(header); err == nil {
+		wait = time.Until(date)
+	}
+	p.until.Store(new(time.Now().Add(min(max(wait, shortestPause, p.Left()), longestPause))))
 }
 
 // framing is room for what surrounds a result: its envelope, and notifications.
@@ -36,6 +74,9 @@ type screen struct {
 }
 
 func (s screen) RoundTrip(request *http.Request) (*http.Response, error) {
+	if s.Pause.Left() > 0 {
+		return nil, ErrBusy
+	}
 	request = request.Clone(request.Context())
 	for name, values := range s.Header {
 		request.Header[http.CanonicalHeaderKey(name)] = values
@@ -47,6 +88,7 @@ func (s screen) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Pause.note(reply)
 	e := exchangeOf(request.Context())
 	if e == nil {
 		e = &exchange{limit: maxListBytes, abort: func(error) {}}
@@ -68,6 +110,13 @@ func (s screen) RoundTrip(request *http.Request) (*http.Response, error) {
 	return reply, nil
 }
 
+// refusals are the statuses that a server or a proxy gives before a tool could run.
+var refusals = []int{
+	http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed,
+	http.StatusNotAcceptable, http.StatusProxyAuthRequired, http.StatusRequestEntityTooLarge,
+	http.StatusUnsupportedMediaType, http.StatusRequestHeaderFieldsTooLarge,
+}
+
 func judge(request *http.Request, status int, media string, body []byte) error {
 	message, _ := jsonrpc.DecodeMessage(body)
 	answer, isAnswer := message.(*jsonrpc.Response)
@@ -83,6 +132,10 @@ func judge(request *http.Request, status int, media string, body []byte) error {
 			return fmt.Errorf("it answered HTTP 400 with JSON-RPC error %d", refusal.Code)
 		}
 		return nil // While connecting, the SDK reads the error from the body.
+	case status == http.StatusTooManyRequests:
+		return ErrBusy
+	case slices.Contains(refusals, status):
+		return fmt.Errorf("%w with HTTP %d %s", ErrRefused, status, http.StatusText(status))
 	case status/100 != 2:
 		return fmt.Errorf("it answered HTTP %d %s", status, http.StatusText(status))
 	case len(body) > 0 && status != http.StatusAccepted && (!isAnswer || media != "application/json"):

@@ -45,19 +45,26 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 	return t.Connection.Write(ctx, message)
 }
 
+// Read keeps notifications from the SDK. We act on only one, and the SDK would queue
+// and decode them all, on a goroutine where a panic ends the process.
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := t.Connection.Read(ctx)
-	switch message := message.(type) {
-	case *jsonrpc.Request:
-		if message.Method == "notifications/tools/list_changed" {
-			t.session.stale.Store(true)
+	for {
+		message, err := t.Connection.Read(ctx)
+		switch message := message.(type) {
+		case *jsonrpc.Request:
+			if message.Method == "notifications/tools/list_changed" {
+				t.session.stale.Store(true)
+			}
+			if !message.IsCall() {
+				continue
+			}
+		case *jsonrpc.Response:
+			if waiting, ok := t.waiting.LoadAndDelete(message.ID); ok {
+				e := waiting.(*exchange)
+				e.answer.Store(message)
+				return &jsonrpc.Response{ID: message.ID, Result: e.forSDK(message.Result), Error: message.Error}, nil
+			}
 		}
-	case *jsonrpc.Response:
-		if waiting, ok := t.waiting.LoadAndDelete(message.ID); ok {
-			e := waiting.(*exchange)
-			e.answer.Store(message)
-			return &jsonrpc.Response{ID: message.ID, Result: e.forSDK(message.Result), Error: message.Error}, nil
-		}
+		return message, err
 	}
-	return message, err
 }
