@@ -10,6 +10,10 @@ type Question struct {
 	// client can read it. A client can also send one answer twice, so the tool should
 	// act on each ID once.
 	ID string
+	// URL, if set, is a page on which the person can decide. A client that can open one
+	// sends them there. The answer is then [ChoiceDismissed], and the tool must find out
+	// for itself what they did.
+	URL string
 }
 
 // A Choice is what a person did with a [Question].
@@ -19,7 +23,7 @@ type Choice string
 const (
 	ChoiceYes Choice = "yes"
 	ChoiceNo  Choice = "no"
-	// ChoiceDismissed is a question that was closed, or never shown.
+	// ChoiceDismissed is a question that was closed, never shown, or sent to its URL.
 	ChoiceDismissed Choice = "dismissed"
 )
 

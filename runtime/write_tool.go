@@ -70,7 +70,8 @@ func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args jso
 		return nil, g.writeError(ctx, err)
 	}
 	if dialog != nil && outcome.Waiting != nil {
-		dialog.Question = &Question{ID: outcome.Question, Text: changeOf(g.ledger, outcome.Waiting).Text()}
+		change := changeOf(g.ledger, outcome.Waiting)
+		dialog.Question = &Question{ID: outcome.Question, Text: change.Text(), URL: g.ledger.Link(change.ID)}
 	}
 	return outcome.Result, nil
 }

@@ -68,7 +68,7 @@ export const connectors = {
 export async function connectPerson(target, version, answer) {
   const pinned = version === modern ? { versionNegotiation: { mode: { pin: modern } } } : {};
   const client = new v2.Client(identity, { capabilities: { elicitation: { form: {} } }, ...pinned });
-  client.setRequestHandler("elicitation/create", ({ params }) => ({ action: answer(params.message) }));
+  client.setRequestHandler("elicitation/create", ({ params }) => answer(params.message));
   await client.connect(
     Array.isArray(target)
       ? new v2stdio.StdioClientTransport({ command: target[0], args: target.slice(1) })

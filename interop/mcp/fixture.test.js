@@ -77,10 +77,11 @@ describe("asking a person", () => {
   const ways = { [`stdio ${legacy}`]: [[fixture, "stdio"], legacy], [`stdio ${modern}`]: [[fixture, "stdio"], modern], [`http ${modern}`]: [`${base}/mcp`, modern] };
   for (const [name, [target, version]] of Object.entries(ways)) {
     test(name, async (t) => {
-      const actions = ["accept", "decline"];
-      const client = await connectPerson(target, version, (message) => (message === "Save the note?" ? actions.shift() : "cancel"));
+      const decide = (decision) => ({ action: "accept", content: { decision } });
+      const answers = [decide("approve"), decide("reject"), { action: "decline" }];
+      const client = await connectPerson(target, version, (message) => (message === "Save the note?" ? answers.shift() : { action: "cancel" }));
       t.after(() => client.close());
-      for (const choice of ["yes", "no"]) {
+      for (const choice of ["yes", "no", "dismissed"]) {
         const result = await client.callTool({ name: "invoke_tool", arguments: { name: "save_note" } });
         assert.deepEqual(result.structuredContent, { choice });
       }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -22,6 +23,12 @@ const (
 	// answerTime is how long a person has. A later answer counts as none.
 	answerTime = 15 * time.Minute
 
+	// decisionForm has a required field with no default, because clients answer by
+	// themselves too. Codex in Full Access accepts any form that has no fields, and
+	// others decline one that they cannot show.
+	decisionForm = `{"type":"object","required":["decision"],"properties":{` +
+		`"decision":{"type":"string","title":"Decision","enum":["approve","reject"]}}}`
+
 	errForeignState runtime.ArgumentError = "requestState does not belong to this call; repeat the call without it"
 )
 
@@ -35,9 +42,18 @@ func (s *Server) mayAsk(tool, via string, modern bool) bool {
 	return e != nil && !e.ReadOnly
 }
 
-// showsForms takes a capability that names no mode for one of forms, as older clients mean it.
-func showsForms(c *mcp.ClientCapabilities) bool {
-	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)
+func elicits(c *mcp.ClientCapabilities) bool { return c != nil && c.Elicitation != nil }
+
+// elicitation returns how a client can put the question to its user, or nil if it cannot.
+// A page is better than a form, since the client cannot answer in the user's place there.
+func elicitation(can *mcp.ElicitationCapabilities, question *runtime.Question) *mcp.ElicitParams {
+	switch {
+	case can.URL != nil && question.URL != "":
+		return &mcp.ElicitParams{Mode: "url", Message: question.Text, URL: question.URL}
+	case can.Form != nil || can.URL == nil: // older clients name no mode, and mean forms
+		return &mcp.ElicitParams{Mode: "form", Message: question.Text, RequestedSchema: json.RawMessage(decisionForm)}
+	}
+	return nil
 }
 
 // converse makes a call that may ask a person. Nothing is held while they think: the
@@ -51,30 +67,49 @@ func (s *Server) converse(ctx context.Context, call request, req *mcp.CallToolRe
 	if err != nil || dialog.Question == nil || dialog.Answer != nil {
 		return sdkResult(result, err, modern)
 	}
-	form := &mcp.ElicitParams{Mode: "form", Message: dialog.Question.Text, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`)}
-	if modern {
-		expiry := strconv.FormatInt(time.Now().Add(answerTime).Unix(), 10)
-		return wire.InputRequired(mcp.InputRequestMap{questionKey: form}, s.sign(call, expiry+"."+dialog.Question.ID))
+	params := elicitation(req.ClientCapabilities().Elicitation, dialog.Question)
+	if params == nil {
+		return sdkResult(result, nil, modern)
 	}
-	waiting, cancel := context.WithTimeout(ctx, answerTime)
-	defer cancel()
-	if input, ok := ctx.Value(inputKey{}).(context.Context); ok {
-		defer context.AfterFunc(input, cancel)()
+	if modern {
+		// The time up to which the client's answer counts. For a page, it never does.
+		expiry := "0"
+		if params.URL == "" {
+			expiry = strconv.FormatInt(time.Now().Add(answerTime).Unix(), 10)
+		}
+		return wire.InputRequired(mcp.InputRequestMap{questionKey: params}, s.sign(call, expiry+"."+dialog.Question.ID))
 	}
 	// Where the client fails to ask, the first result says what else can be done.
-	if response, failed := req.Session.Elicit(waiting, form); failed == nil {
-		dialog = &runtime.Dialog{Answer: &runtime.Answer{ID: dialog.Question.ID, Choice: choiceOf(response)}}
+	if choice, failed := elicit(ctx, req.Session, params); failed == nil {
+		dialog = &runtime.Dialog{Answer: &runtime.Answer{ID: dialog.Question.ID, Choice: choice}}
 		result, err = s.call(runtime.WithDialog(ctx, dialog), call)
 	}
 	return sdkResult(result, err, modern)
 }
 
+// elicit asks with a request of the server's own, as the protocols before 2026 do.
+func elicit(ctx context.Context, session *mcp.ServerSession, params *mcp.ElicitParams) (runtime.Choice, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	defer cancel()
+	if input, ok := ctx.Value(inputKey{}).(context.Context); ok {
+		defer context.AfterFunc(input, cancel)()
+	}
+	if params.URL != "" {
+		params.ElicitationID = rand.Text()
+		_, err := session.Elicit(ctx, params)
+		return runtime.ChoiceDismissed, err
+	}
+	response, err := session.Elicit(ctx, params)
+	return choiceOf(response), err
+}
+
+// choiceOf reads the form's field. The action alone says nothing of what a person wants.
 func choiceOf(response mcp.InputResponse) runtime.Choice {
 	switch result, _ := response.(*mcp.ElicitResult); {
-	case result == nil:
-	case result.Action == "accept":
+	case result == nil || result.Action != "accept":
+	case result.Content["decision"] == "approve":
 		return runtime.ChoiceYes
-	case result.Action == "decline":
+	case result.Content["decision"] == "reject":
 		return runtime.ChoiceNo
 	}
 	return runtime.ChoiceDismissed

@@ -41,7 +41,15 @@ func asking(t *testing.T) runtime.Tool {
 	return wipe
 }
 
-// person connects a client whose user does the same with every question. With no action,
+// response is an action, followed by a space and the form's decision if it has one.
+func response(action string) *mcp.ElicitResult {
+	if action, decision, filled := strings.Cut(action, " "); filled {
+		return &mcp.ElicitResult{Action: action, Content: map[string]any{"decision": decision}}
+	}
+	return &mcp.ElicitResult{Action: action}
+}
+
+// person connects a client that gives the same response to every question. With no action,
 // the client cannot ask.
 func person(t *testing.T, transport mcp.Transport, version, action string) *mcp.ClientSession {
 	var options mcp.ClientOptions
@@ -51,10 +59,15 @@ func person(t *testing.T, transport mcp.Transport, version, action string) *mcp.
 			if action == "fail" {
 				return nil, errors.New("no window")
 			}
-			return &mcp.ElicitResult{Action: action}, nil
+			return response(action), nil
 		}
 	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, &options).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+	return connectClient(t, transport, version, &options)
+}
+
+func connectClient(t *testing.T, transport mcp.Transport, version string, options *mcp.ClientOptions) *mcp.ClientSession {
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, options)
+	session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +92,12 @@ func TestAPersonIsAsked(t *testing.T) {
 	t.Parallel()
 	plain, _ := start(t, server.Config{Catalog: []runtime.Tool{asking(t)}})
 	optedIn, _ := start(t, server.Config{Catalog: []runtime.Tool{asking(t)}, ApprovalKey: approvalKey})
-	for action, want := range map[string]string{"accept": "wipe.1 yes", "decline": "wipe.1 no", "cancel": "wipe.1 dismissed", "": "not approved"} {
+	for action, want := range map[string]string{
+		"accept approve": "wipe.1 yes", "accept reject": "wipe.1 no", "": "not approved",
+		// Clients give these by themselves, so none of them is a person's decision.
+		"accept": "wipe.1 dismissed", "decline": "wipe.1 dismissed", "cancel": "wipe.1 dismissed",
+		"decline approve": "wipe.1 dismissed",
+	} {
 		for _, session := range []*mcp.ClientSession{
 			person(t, overPipes(t, plain), "2025-06-18", action), person(t, overPipes(t, plain), legacy, action),
 			person(t, overPipes(t, plain), modern, action), person(t, overHTTP(t, optedIn), modern, action),
@@ -90,9 +108,54 @@ func TestAPersonIsAsked(t *testing.T) {
 		}
 	}
 	for _, session := range []*mcp.ClientSession{
-		person(t, overHTTP(t, plain), modern, "accept"), person(t, overHTTP(t, optedIn), legacy, "accept"), person(t, overPipes(t, plain), legacy, "fail"),
+		person(t, overHTTP(t, plain), modern, "accept approve"), person(t, overHTTP(t, optedIn), legacy, "accept approve"),
+		person(t, overPipes(t, plain), legacy, "fail"),
 	} {
 		equal(t, callText(t, session, "wipe_cache", "{}"), "not approved")
+	}
+}
+
+func TestAPersonIsSentToThePageWhereThereIsOne(t *testing.T) {
+	t.Parallel()
+	const page = "https://desk.example/approvals/1"
+	linked := asking(t)
+	linked.Name = "linked"
+	call := linked.Call
+	linked.Call = func(ctx context.Context, caller policy.Caller, args json.RawMessage) (json.RawMessage, error) {
+		result, err := call(ctx, caller, args)
+		if dialog := runtime.DialogFrom(ctx); dialog != nil && dialog.Question != nil {
+			dialog.Question.URL = page
+		}
+		return result, err
+	}
+	srv, _ := start(t, server.Config{Tools: []runtime.Tool{asking(t), linked}})
+	forms, pages := new(mcp.FormElicitationCapabilities), new(mcp.URLElicitationCapabilities)
+	const form = `form {"properties":{"decision":{"enum":["approve","reject"],"title":"Decision","type":"string"}},` +
+		`"required":["decision"],"type":"object"}`
+	for _, c := range []struct {
+		can               mcp.ElicitationCapabilities
+		tool, asked, want string
+	}{
+		{mcp.ElicitationCapabilities{Form: forms, URL: pages}, "linked", "url " + page + "null", "wipe.1 dismissed"},
+		{mcp.ElicitationCapabilities{URL: pages}, "linked", "url " + page + "null", "wipe.1 dismissed"},
+		{mcp.ElicitationCapabilities{Form: forms}, "linked", form, "wipe.1 yes"},
+		{mcp.ElicitationCapabilities{Form: forms, URL: pages}, "wipe_cache", form, "wipe.1 yes"},
+		{mcp.ElicitationCapabilities{URL: pages}, "wipe_cache", "", "not approved"},
+	} {
+		for _, version := range []string{legacy, modern} {
+			var asked string
+			session := connectClient(t, overPipes(t, srv), version, &mcp.ClientOptions{
+				Capabilities: &mcp.ClientCapabilities{Elicitation: &c.can},
+				ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+					schema, err := json.Marshal(req.Params.RequestedSchema)
+					asked = req.Params.Mode + " " + req.Params.URL + string(schema)
+					equal(t, req.Params.ElicitationID != "", req.Params.Mode == "url" && version == legacy)
+					return response("accept approve"), err
+				},
+			})
+			equal(t, callText(t, session, c.tool, "{}"), c.want)
+			equal(t, asked, c.asked)
+		}
 	}
 }
 
@@ -106,7 +169,8 @@ func TestAnAnswerCountsOnlyForItsOwnQuestion(t *testing.T) {
 			return srv.Handler(byName)
 		}
 		call := func(name, args, state string) message {
-			m := toolCall(modern, name, fmt.Sprintf(`%s,"requestState":%q,"inputResponses":{"approval":{"action":"accept"}}`, args, state))
+			const approved = `{"approval":{"action":"accept","content":{"decision":"approve"}}}`
+			m := toolCall(modern, name, fmt.Sprintf(`%s,"requestState":%q,"inputResponses":%s`, args, state, approved))
 			return m.saying(strings.Replace(m.body, `clientCapabilities":{}`, `clientCapabilities":{"elicitation":{}}`, 1))
 		}
 		// An answer that nobody asked for gets the question.
@@ -135,7 +199,7 @@ func TestThinkingTakesNoneOfTheDeadline(t *testing.T) {
 		srv, _ := start(t, server.Config{Tools: []runtime.Tool{asking(t)}})
 		client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			time.Sleep(5 * time.Minute)
-			return &mcp.ElicitResult{Action: "accept"}, nil
+			return response("accept approve"), nil
 		}})
 		session, err := client.Connect(t.Context(), overPipes(t, srv), &mcp.ClientSessionOptions{ProtocolVersion: legacy})
 		equal(t, err, nil)

@@ -121,7 +121,7 @@ func (s *Server) answer(ctx context.Context, caller policy.Caller, via string, r
 	call.traceState, _ = req.Params.Meta["tracestate"].(string)
 	version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)
 	modern := wire.Modern(version)
-	if s.mayAsk(call.Tool, via, modern) && showsForms(req.ClientCapabilities()) {
+	if s.mayAsk(call.Tool, via, modern) && elicits(req.ClientCapabilities()) {
 		return s.converse(ctx, call, req, modern)
 	}
 	result, err := s.call(ctx, call)

@@ -114,7 +114,7 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 type Client struct {
 	*mcp.ClientSession
 	Subject string
-	// Confirm stands for the user when the server asks them something. Nil declines.
+	// Confirm stands for the user when the server asks them something. Nil rejects.
 	Confirm func(question string) bool
 }
 
@@ -129,10 +129,11 @@ func connect(ctx context.Context, subject string, transport mcp.Transport) (*Cli
 }
 
 func (c *Client) answer(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	decision := "reject"
 	if c.Confirm != nil && c.Confirm(request.Params.Message) {
-		return &mcp.ElicitResult{Action: "accept"}, nil
+		decision = "approve"
 	}
-	return &mcp.ElicitResult{Action: "decline"}, nil
+	return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"decision": decision}}, nil
 }
 
 // A Refusal is the text of a result that is marked as an error.
