@@ -22,7 +22,7 @@ func ExampleExplain() {
 		log.Fatal(err)
 	}
 	// Output:
-	// Knob (models.Knob): get_knob, list_knobs; at most 25 rows, denied=equality
+	// Knob (models.Knob): get_knob, list_knobs; at most 25 rows, denied=coarse
 	//   FIELD  WIRE NAME  TYPE    STATUS      NOTES
 	//   Key    key        string  exposed     key; filter eq in
 	//   Value  value      string  restricted  returned only

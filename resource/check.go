@@ -93,8 +93,8 @@ func (s *Spec) checkOptions(p *problems) {
 	if s.Version < 0 {
 		p.add("", "version", "set it to 1 or more", "version is %d", s.Version)
 	}
-	if !slices.Contains([]DeniedMode{"", DeniedEquality, DeniedAlways, DeniedNever}, s.Denied) {
-		p.add("", "denied", "use equality, always or never", "unknown denied mode %q", s.Denied)
+	if !slices.Contains([]DeniedMode{"", DeniedCoarse, DeniedEquality, DeniedAlways, DeniedNever}, s.Denied) {
+		p.add("", "denied", "use coarse, equality, always or never", "unknown denied mode %q", s.Denied)
 	}
 	if !slices.Contains([]SearchMode{"", SearchLike, SearchFullText}, s.Search) {
 		p.add("", "search", "use like or fulltext", "unknown search mode %q", s.Search)

@@ -89,13 +89,17 @@ func (s *Spec) defaultOrder() string {
 }
 
 func (s *Spec) deniedHint(a Ability) string {
-	switch {
-	case s.Denied == DeniedNever, a == Search && s.Denied != DeniedAlways:
+	if s.Denied == DeniedNever || a == Search && s.Denied != DeniedAlways {
 		return ""
-	case a == Aggregate:
-		return "denied counts matching records that you may not view, which are in no figure."
 	}
-	return "denied counts matching records that you may not view."
+	hint := "denied counts matching records that you may not view"
+	if a == Aggregate {
+		hint += ", which are in no figure"
+	}
+	if s.Denied == "" || s.Denied == DeniedCoarse {
+		hint += "; it needs no filter, or one on a single enum or boolean"
+	}
+	return hint + "."
 }
 
 // fieldNotes says what the input schema has no place for: a get's fields, and

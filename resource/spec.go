@@ -95,15 +95,20 @@ const (
 func (a Ability) Writes() bool { return a != Get && a != List && a != Search && a != Aggregate }
 
 // A DeniedMode says which lists count the records that a caller was refused.
-// The zero value means [DeniedEquality].
+// The zero value means [DeniedCoarse].
 type DeniedMode string
 
 // The modes, from the one that reveals least.
 const (
 	// DeniedNever counts nothing.
 	DeniedNever DeniedMode = "never"
+	// DeniedCoarse counts in lists in default order whose filter is empty, or is
+	// one condition on an enum or a boolean. Included lists have no count, and
+	// short pages leave theirs to the last page.
+	DeniedCoarse DeniedMode = "coarse"
 	// DeniedEquality counts in lists in default order whose filters are only eq
-	// or in, on fields that are neither keys nor unique.
+	// or in, on fields that are neither keys nor unique. An agent can then find
+	// a withheld record's filterable values by guessing.
 	DeniedEquality DeniedMode = "equality"
 	// DeniedAlways counts in every query but a lookup by key or unique field.
 	DeniedAlways DeniedMode = "always"

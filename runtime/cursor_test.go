@@ -38,6 +38,7 @@ func threeFoxes(t *testing.T, options ...runtime.Option) *kit {
 
 func TestForgedCursorsAreRefused(t *testing.T) {
 	k := threeFoxes(t)
+	queries := k.queries()
 	cursor := k.list(Checked, "list_items", `{"limit":1}`).NextCursor
 	sealed, err := base64.RawURLEncoding.DecodeString(cursor)
 	must(t, err)
@@ -47,7 +48,7 @@ func TestForgedCursorsAreRefused(t *testing.T) {
 		forged = append(forged, base64.RawURLEncoding.EncodeToString(sealed))
 		sealed[i] ^= 1
 	}
-	queries := k.queries()
+	*queries = 0
 	for _, f := range forged {
 		k.refusesCursor(Checked, "list_items", `{}`, f, invalidCursor)
 	}

@@ -243,7 +243,10 @@ func (k *kit) all(caller policy.Caller, name, args string) listing {
 			k.Fatalf("%s %s: paging does not end", name, args)
 		}
 		page = k.list(caller, name, withCursor(args, page.NextCursor))
-		if whole.Rows = append(whole.Rows, page.Rows...); whole.Denied != nil {
+		whole.Rows = append(whole.Rows, page.Rows...)
+		if whole.Denied == nil {
+			whole.Denied = page.Denied
+		} else if page.Denied != nil {
 			*whole.Denied += *page.Denied
 		}
 	}
@@ -267,14 +270,13 @@ func (k *kit) ids(caller policy.Caller, name, args, want string) {
 	}
 }
 
-// queries counts the statements that run through GORM's query callbacks.
+// queries moves the kit to new tools, and counts the queries that reach their driver.
+// The first call on a table also sends some that describe it.
 func (k *kit) queries() *int {
 	n := new(int)
-	must(k, k.db.Callback().Query().After("gorm:query").Register("count", func(tx *gorm.DB) {
-		if !tx.DryRun {
-			*n++
-		}
-	}))
+	k.db = testdb.Watch(k, k.db, func(string) { *n++ })
+	*k = *k.with()
+	*n = 0
 	return n
 }
 

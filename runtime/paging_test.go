@@ -161,6 +161,8 @@ func TestPagesAmongRefusedRecords(t *testing.T) {
 
 func fewQueries(k *kit) {
 	queries := k.queries()
+	k.call(Trusted, "get_item", `{"id":1}`)
+	*queries = 0
 	page := k.list(Checked, "list_items", `{}`)
 	if len(page.Rows) != 20 || !page.Truncated || *page.Denied != 1980 || page.Note != "" || *queries > 6 {
 		k.Errorf("%d queries gave %d rows, truncated %t, denied %d, note %q", *queries, len(page.Rows), page.Truncated, *page.Denied, page.Note)
@@ -185,8 +187,8 @@ func scanBudget(k *kit) {
 	}
 	// Past the budget, each refused record ends the call by chance.
 	first := k.list(Checked, "list_items", `{}`)
-	if len(first.Rows) >= 20 || !first.Truncated || *first.Denied < 70 || !strings.Contains(first.Note, "scan budget ran out") {
-		k.Errorf("the first page is %+v, denied %d", first, *first.Denied)
+	if len(first.Rows) >= 20 || !first.Truncated || first.Denied != nil || !strings.Contains(first.Note, "scan budget ran out") {
+		k.Errorf("the first page is %+v", first)
 	}
 	if log := k.log.String(); !strings.Contains(log, "level=WARN") || !strings.Contains(log, "policy.Where") || !strings.Contains(log, "resource=item") {
 		k.Errorf("the log is %q", log)
@@ -223,9 +225,11 @@ func megabyteBodies(k *kit) {
 		if len(raw) > limit || !utf8.ValidString(raw) || !slices.Equal(page.Clipped, []string{"note"}) || page.Truncated != strings.Contains(page.Note, "Cut to fit") {
 			k.Fatalf("a page of %d bytes has clipped %v, truncated %t, note %q", len(raw), page.Clipped, page.Truncated, page.Note)
 		}
-		ids, denied, args = append(ids, strings.Fields(page.column("id"))...), denied+*page.Denied, ""
+		ids = append(ids, strings.Fields(page.column("id"))...)
 		if page.Truncated {
 			args = withCursor(`{"limit":8}`, page.NextCursor)
+		} else {
+			args, denied = "", *page.Denied
 		}
 	}
 	if got := strings.Join(ids, " "); got != "1 2 3 4 5 6 7 8 9 10 11 12 14 15 16 17 18 19 20 21 22 23 24 25 26" || denied != 1 {

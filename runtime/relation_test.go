@@ -211,9 +211,10 @@ func TestDeclaredRelations(t *testing.T) {
 			{Guard: ours, Title: "desk", Parts: []Part{part(refused, "leg", 1), part(ours, "top", 2), part(ours, "leg", 3), part(ours, "leg", 4)}},
 			{Guard: refused, Title: "safe", Parts: []Part{part(ours, "leg", 0)}},
 		})
+		const uncounted = `"truncated":false,"note":"Records that you may not view are left out uncounted."}`
 		k.want(Checked, "list_parts", `{"filter":{"rank":[4,0]},"fields":["item.title","first.id","siblings.id"]}`, `{"rows":[`+
-			`{"item":{"title":"desk"},"first":{"id":2},"siblings":{"rows":[{"id":4},{"id":3}],"denied":1,"truncated":false}},`+
-			`{"item":null,"first":{"id":5},"siblings":{"rows":[{"id":5}],"denied":0,"truncated":false}}],"denied":0,"truncated":false}`)
+			`{"item":{"title":"desk"},"first":{"id":2},"siblings":{"rows":[{"id":4},{"id":3}],`+uncounted+`},`+
+			`{"item":null,"first":{"id":5},"siblings":{"rows":[{"id":5}],`+uncounted+`}],`+uncounted)
 		for filter, want := range map[string][2]string{
 			`{"first.name":"leg"}`:                 {"5", "4 3 2 1 5"},
 			`{"item":{"none":{}}}`:                 {"5", ""},

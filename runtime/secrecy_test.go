@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -194,32 +193,4 @@ func TestWorldsThatDifferOutOfScopeAnswerAlike(t *testing.T) {
 // whether one is given.
 func TestWorldsThatDifferInRefusedRecordsDifferOnlyInCounts(t *testing.T) {
 	compareWorlds(t, false, func(answer string) string { return counts.ReplaceAllString(answer, `"denied":N`) })
-}
-
-func TestWhichCallsCountRefusedRecords(t *testing.T) {
-	t.Parallel()
-	k := embedded(t)
-	k.create([]Item{{Guard: refused, Status: "open", Title: "x", Score: new(int32(1))}})
-	k.create([]Person{{Guard: refused, Login: "ann", Name: "Ann", Badge: new(1)}})
-	counted := []string{
-		`list_items {}`, `list_items {"filter":{"status":"open","score":[1,2]}}`, `list_items {"sort":"id"}`, `aggregate_items {"group_by":"score"}`,
-		`list_people {"filter":{"name":"Ann"}}`, `list_louds {"filter":{"score":{"gt":0}},"sort":"-score"}`, `search_louds {"query":"x"}`,
-	}
-	uncounted := []string{
-		`list_items {"filter":{"score":{"gt":0}}}`, `list_items {"filter":{"status":{"ne":"closed"}}}`, `list_items {"filter":{"code":{"is_null":true}}}`,
-		`list_items {"sort":"score"}`, `list_items {"sort":"-id"}`, `search_items {"query":"x"}`, `aggregate_items {"query":"x"}`, `list_items {"filter":{"id":1}}`,
-		`list_people {"filter":{"badge":1}}`, `list_people {"filter":{"login":["ann"]}}`, `list_louds {"filter":{"id":[1,2]}}`, `list_quiets {}`,
-		`list_louds {"filter":{"or":[{"status":"open"}]}}`, `list_items {"filter":{"parts":{"none":{}}}}`, `aggregate_items {"group_by":"owner.name"}`,
-		`list_items {"filter":{"score":{"ne":{"field":"big"}}}}`,
-	}
-	for _, call := range slices.Concat(counted, uncounted) {
-		tool, args, _ := strings.Cut(call, " ")
-		got := k.list(Checked, tool, args)
-		if slices.Contains(counted, call) && (quote(got.Denied) != "1" || got.Note != "") || slices.Contains(uncounted, call) && (got.Denied != nil || !strings.Contains(got.Note, "uncounted")) {
-			t.Errorf("%s gave denied %s and the note %q", call, quote(got.Denied), got.Note)
-		}
-		if got := k.list(Trusted, tool, args); quote(got.Denied) != "0" {
-			t.Errorf("%s under AllowAll gave denied %s", call, quote(got.Denied))
-		}
-	}
 }

@@ -127,7 +127,7 @@ func largeResults(callers map[int]call) []excess {
 		},
 		{
 			claim: "a list of 100,000 refused records stops at the scan budget", request: hidden.with("list_tickets", `{}`),
-			right: returns(func(r result, _ int) bool { return len(r.Rows) == 0 && r.Denied >= 5000 && r.Truncated }),
+			right: returns(func(r result, _ int) bool { return len(r.Rows) == 0 && r.NextCursor != "" && r.Truncated }),
 		},
 		{claim: "a total of 100,000 checked records is refused", request: hidden.with("aggregate_tickets", `{}`), right: says("5000")},
 	}

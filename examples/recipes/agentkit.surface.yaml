@@ -8,7 +8,7 @@ resources:
   policy: Note
   tools: [get_note, list_notes]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -19,7 +19,7 @@ resources:
   policy: Invoice
   tools: [get_invoice, list_invoices]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -30,7 +30,7 @@ resources:
   policy: Employee
   tools: [get_employee, list_employees]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -43,7 +43,7 @@ resources:
   policy: Task
   tools: [get_task, list_tasks]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -65,10 +65,10 @@ resources:
   policy: Reading
   tools: [get_reading, list_readings]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: value, go: Value, type: float}
 
-# Checksum: 3ed754dd13a58a51
+# Checksum: a4c5de050d9d7bf2

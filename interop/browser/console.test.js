@@ -75,7 +75,7 @@ function helpdesk() {
 
   test("Surface shows what is exposed, and finds a field", async (t) => {
     const page = await open(t, desk, "");
-    await shows(page, "#ticket", /25 rows a call.*equality.*list_tickets [\d,]+ bytes/);
+    await shows(page, "#ticket", /25 rows a call.*coarse.*list_tickets [\d,]+ bytes/);
     await shows(page, "#v1__article", "Use v2__article instead");
     await shows(page, "#ticket", /Policy tools.Rules.Ticket helpdesk.tools.policies.go:\d+.*Hidden columns .*internal_notes.*Writes .*update_ticket/);
     await page.getByRole("searchbox").fill("annual_value");
@@ -125,7 +125,7 @@ function helpdesk() {
     await shows(page, ".overlap", /Only alice gets \d rows?, withheld from bob by the check of tools.Rules.Ticket/);
     await shows(page, ".sent", '{"filter":{"status":{"eq":"open"}},"limit":6}');
     const bob = page.locator(".side").last();
-    await shows(page, ".side:last-child .pager", /6 rows denied: \d+/);
+    await shows(page, ".side:last-child .pager", /6 rows/);
     await bob.getByLabel("JSON").check();
     assert.equal(await bob.locator("table").isVisible(), false);
     const ids = async () => JSON.parse(await bob.locator("pre.json").textContent()).rows.map((row) => row.id);

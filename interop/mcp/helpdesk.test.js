@@ -31,11 +31,12 @@ describe("TypeScript client on the helpdesk", () => {
       };
       const [asAlice, asBob] = [await callerWith(alice), await callerWith(bob)];
 
-      const urgent = { filter: { status: "open", priority: "high" } };
+      const urgent = { filter: { priority: "urgent" } };
       const hers = (await asAlice("list_tickets", urgent)).structuredContent;
       const his = (await asBob("list_tickets", urgent)).structuredContent;
       assert.ok(his.denied > 0);
-      assert.equal(his.rows.length + his.denied, hers.rows.length);
+      const [{ count }] = (await asAlice("aggregate_tickets", urgent)).structuredContent.rows;
+      assert.equal(his.rows.length + his.denied, count);
 
       const { id } = hers.rows.find((row) => !his.rows.some((seen) => seen.id === row.id));
       const got = await asAlice("get_ticket", { id, include: ["customer", "comments"] });

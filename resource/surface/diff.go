@@ -34,7 +34,9 @@ const (
 )
 
 // deniedModes is in order, from the mode that reveals least.
-var deniedModes = []resource.DeniedMode{resource.DeniedNever, resource.DeniedEquality, resource.DeniedAlways}
+var deniedModes = []resource.DeniedMode{
+	resource.DeniedNever, resource.DeniedCoarse, resource.DeniedEquality, resource.DeniedAlways,
+}
 
 // Diff returns the changes from before to after, in after's order, with removals
 // last. Reordering resources, fields or lists is no change.

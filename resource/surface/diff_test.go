@@ -58,6 +58,7 @@ var edits = []struct{ old, new, forward, back string }{
 	{"[read]", "[]", "requires-removed widening", "requires-added breaking"},
 	{"25", "26", "ceiling-raised widening", "ceiling-lowered breaking"},
 	{"equality", "always", "denied-loosened widening", "denied-tightened breaking"},
+	{"equality", "coarse", "denied-tightened breaking", "denied-loosened widening"},
 	{"equality", "never", "denied-tightened breaking", "denied-loosened widening"},
 	{"key: [id]", "key: [subject]", "key-changed widening breaking", "key-changed widening breaking"},
 	{"  key:", "  order: [-born]\n  key:", "order-changed widening breaking", "order-changed breaking"},

@@ -120,7 +120,7 @@ type Include struct {
 func Describe(s *resource.Spec) Resource {
 	r := Resource{
 		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
-		Denied: cmp.Or(s.Denied, resource.DeniedEquality), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
+		Denied: cmp.Or(s.Denied, resource.DeniedCoarse), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
 		Successor: s.Successor, Removal: s.Removal,
 	}
 	for _, a := range s.AllAbilities() {

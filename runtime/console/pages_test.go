@@ -33,7 +33,7 @@ func TestSurface(t *testing.T) {
 	t.Parallel()
 	s := helpdesk(t)
 	s.get("").want(http.StatusOK,
-		"Ceiling 25 rows a call", "Denied equality", "annual_value restricted", "priority writable enum low, normal, high, urgent", "Use v2__article instead. Removal: 2030-01-31.",
+		"Ceiling 25 rows a call", "Denied coarse", "annual_value restricted", "priority writable enum low, normal, high, urgent", "Use v2__article instead. Removal: 2030-01-31.",
 		"refund money Pays money back. writes billing", "Policy tools.Rules.Ticket helpdesk/tools/policies.go:", "Hidden columns", "password_hash",
 	).without(seed.Hidden, "None required", "Show what this caller gets")
 	s.get("?q=annual_VALUE").want(http.StatusOK, "get_customer").without("get_ticket", "refund")

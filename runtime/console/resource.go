@@ -78,13 +78,14 @@ func (r *resourceView) Permissions() []string {
 }
 
 func (r *resourceView) DeniedMode() resource.DeniedMode {
-	return cmp.Or(r.Denied, resource.DeniedEquality)
+	return cmp.Or(r.Denied, resource.DeniedCoarse)
 }
 
 func (r *resourceView) DeniedMeaning() string {
 	return map[resource.DeniedMode]string{
 		resource.DeniedNever:    "Withheld records are never counted.",
-		resource.DeniedEquality: "Withheld records are counted in plain lists that filter by equality.",
+		resource.DeniedCoarse:   "Withheld records are counted in lists with no filter, or one on an enum or a boolean.",
+		resource.DeniedEquality: "Withheld records are counted in lists that filter by equality, which can confirm a guessed value.",
 		resource.DeniedAlways:   "Withheld records are counted in every query, which can reveal their values.",
 	}[r.DeniedMode()]
 }

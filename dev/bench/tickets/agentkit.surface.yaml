@@ -8,7 +8,7 @@ resources:
   policy: Ticket
   tools: [get_ticket, list_tickets]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -17,4 +17,4 @@ resources:
     - {name: priority, go: Priority, type: int}
     - {name: created_at, go: CreatedAt, type: time}
 
-# Checksum: 5b1b2ac32abf378c
+# Checksum: 38d0e4f9b16e56b4

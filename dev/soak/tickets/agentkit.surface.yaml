@@ -8,7 +8,7 @@ resources:
   policy: Ticket
   tools: [get_ticket, list_tickets, search_tickets, aggregate_tickets]
   maxResults: 100
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -22,9 +22,9 @@ resources:
   policy: Sleeper
   tools: [list_sleepers]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int}
 
-# Checksum: 61266650808b75e3
+# Checksum: 684133fe0a0af898

@@ -8,7 +8,7 @@ resources:
   policy: Counter
   tools: [get_counter, update_counter, bump_counter]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   maxWrites: 2
   fields:
@@ -21,4 +21,4 @@ resources:
       action: Bump
       description: Bump adds one.
 
-# Checksum: 654f8b99071d88b4
+# Checksum: 91a16d8b1209807d

@@ -59,13 +59,14 @@ func (s *story) hiddenColumn() {
 
 func (s *story) deniedCount() {
 	s.say("\n2. An agent is told that rows were withheld, so it never answers \"there are none\".\n")
-	const arguments = `{"filter":{"status":"open","priority":"high"},"fields":["id","team","subject"]}`
+	const arguments = `{"filter":{"priority":"urgent"},"fields":["id","team"]}`
 	var stored int64
-	s.must(s.db.Model(&models.Ticket{}).Where("org_id = ? AND status = 'open' AND priority = 3", larkspur).Count(&stored).Error)
+	s.must(s.db.Model(&models.Ticket{}).Where("org_id = ? AND priority = 4", larkspur).Count(&stored).Error)
 	his := s.ask(s.bob, "list_tickets", arguments)
-	hers := s.read(s.alice.Call(s.ctx, "list_tickets", arguments))
-	s.claim(his.Denied > 0 && len(his.Rows)+his.Denied == int(stored) && len(hers.Rows) == int(stored),
-		"Bob sees %d, and learns that other teams have %d more. Alice sees all %d.", len(his.Rows), his.Denied, stored)
+	hers := s.read(s.alice.Call(s.ctx, "aggregate_tickets", `{"filter":{"priority":"urgent"}}`))
+	aliceCountsAll := strings.Contains(hers.text, fmt.Sprintf(`{"count":%d}`, stored))
+	s.claim(his.Denied > 0 && len(his.Rows)+his.Denied == int(stored) && aliceCountsAll,
+		"Bob sees %d, and learns that other teams have %d more. Alice counts all %d.", len(his.Rows), his.Denied, stored)
 }
 
 func (s *story) deniedGet() {

@@ -9,7 +9,7 @@ resources:
   description: Support tickets of the caller's organisation.
   tools: [get_ticket, list_tickets, search_tickets, aggregate_tickets, update_ticket, solve_ticket]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   maxWrites: 10
@@ -50,7 +50,7 @@ resources:
   description: Companies that open tickets.
   tools: [get_customer, list_customers, search_customers, aggregate_customers]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -72,7 +72,7 @@ resources:
   description: Messages on tickets.
   tools: [list_comments, search_comments, aggregate_comments, create_comment]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   maxWrites: 1
@@ -95,7 +95,7 @@ resources:
   description: Helpdesk staff, who are assigned tickets and write comments and articles.
   tools: [get_user, list_users]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -112,7 +112,7 @@ resources:
   description: Labels on tickets. Include tickets to find those with a tag.
   tools: [list_tags]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int}
@@ -125,7 +125,7 @@ resources:
   policy: Article
   tools: [v1__get_article, v1__list_articles]
   maxResults: 10
-  denied: equality
+  denied: coarse
   key: [id]
   successor: v2__article
   removal: "2030-01-31"
@@ -140,7 +140,7 @@ resources:
   description: Knowledge-base articles that answer customers' common questions.
   tools: [v2__get_article, v2__list_articles, v2__search_articles, v2__aggregate_articles]
   maxResults: 10
-  denied: equality
+  denied: coarse
   search: fulltext
   key: [id]
   fields:
@@ -155,4 +155,4 @@ resources:
   includes:
     - {name: author, go: Author, resource: user}
 
-# Checksum: c2040c33425829f7
+# Checksum: b274da2d00ea6bfb

@@ -8,7 +8,7 @@ resources:
   policy: KeyView
   tools: [get_key, list_keys, aggregate_keys]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -26,10 +26,10 @@ resources:
   policy: Channel
   tools: [get_channel, list_channels]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: name, go: Name, type: string, filter: [eq, ne, in, not_in]}
 
-# Checksum: 7e7b7b0205614773
+# Checksum: 20f48ce9f5c1812e

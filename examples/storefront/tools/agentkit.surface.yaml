@@ -9,7 +9,7 @@ resources:
   description: Customers' orders, with amounts in euros.
   tools: [get_order, list_orders, aggregate_orders]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -31,7 +31,7 @@ resources:
   description: The products in each order, cancelled ones too, with quantity and amount in euros.
   tools: [list_order_lines, aggregate_order_lines]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int}
@@ -50,7 +50,7 @@ resources:
   description: Businesses that buy from the shop.
   tools: [get_customer, list_customers, search_customers, aggregate_customers]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -70,7 +70,7 @@ resources:
   description: Refunds already paid on orders, in euros.
   tools: [get_refund, list_refunds, search_refunds, aggregate_refunds]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -90,7 +90,7 @@ resources:
   description: Products on sale, with prices in euros.
   tools: [get_product, list_products, search_products, aggregate_products]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -110,7 +110,7 @@ resources:
   description: 'Inventory: the units of each product in each warehouse.'
   tools: [get_stock_level, list_stock_levels, aggregate_stock_levels]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [product_id, warehouse_id]
   fields:
     - {name: product_id, go: ProductID, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], group: true}
@@ -129,7 +129,7 @@ resources:
   description: Warehouses that hold stock and ship orders.
   tools: [get_warehouse, list_warehouses]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -142,7 +142,7 @@ resources:
   description: Shipments of orders, with carrier, tracking number and delivery dates.
   tools: [get_shipment, list_shipments, aggregate_shipments]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -158,4 +158,4 @@ resources:
     - {name: order, go: Order, resource: order}
     - {name: warehouse, go: Warehouse, resource: warehouse}
 
-# Checksum: c73d752f1289730d
+# Checksum: b8eb111f6b2d47df

@@ -15,7 +15,8 @@ import (
 var constants = map[any]string{
 	resource.Get: "Get", resource.List: "List", resource.Search: "Search", resource.Aggregate: "Aggregate",
 	resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete",
-	resource.DeniedNever: "DeniedNever", resource.DeniedEquality: "DeniedEquality", resource.DeniedAlways: "DeniedAlways",
+	resource.DeniedNever: "DeniedNever", resource.DeniedCoarse: "DeniedCoarse",
+	resource.DeniedEquality: "DeniedEquality", resource.DeniedAlways: "DeniedAlways",
 	resource.SearchLike: "SearchLike", resource.SearchFullText: "SearchFullText",
 	resource.Bool: "Bool", resource.Int: "Int", resource.Float: "Float", resource.String: "String", resource.Time: "Time",
 	resource.Duration: "Duration", resource.UUID: "UUID", resource.Decimal: "Decimal", resource.Custom: "Custom", resource.Opaque: "Opaque",

@@ -8,7 +8,7 @@ resources:
   policy: Item
   tools: [get_item, list_items, search_items, aggregate_items]
   maxResults: 20
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -71,7 +71,7 @@ resources:
   policy: Indexed
   tools: [search_indexed, aggregate_indexed]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: fulltext
   key: [id]
   fields:
@@ -100,7 +100,7 @@ resources:
   policy: Part
   tools: [list_parts, aggregate_parts]
   maxResults: 3
-  denied: equality
+  denied: coarse
   key: [id]
   order: [-rank]
   fields:
@@ -128,7 +128,7 @@ resources:
   policy: Label
   tools: [list_labels]
   maxResults: 25
-  denied: equality
+  denied: coarse
   fields:
     - {name: text, go: Text, type: string, filter: [eq, ne, in, not_in]}
 
@@ -137,7 +137,7 @@ resources:
   policy: Odd
   tools: [get_odd, list_odds, aggregate_odds]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -163,7 +163,7 @@ resources:
   policy: Slot
   tools: [get_slot, list_slots]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [aisle, level]
   fields:
     - {name: aisle, go: Aisle, type: string}
@@ -175,7 +175,7 @@ resources:
   policy: Gadget
   tools: [get_gadget, list_gadgets]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: uuid, filter: [eq, in]}
@@ -186,7 +186,7 @@ resources:
   policy: Swipe
   tools: [list_swipes, aggregate_swipes]
   maxResults: 25
-  denied: equality
+  denied: coarse
   fields:
     - {name: door, go: Door, type: string, filter: [eq, ne, in, not_in], group: true}
     - {name: "n", go: "N", type: int, nullable: true, sort: true, measure: true}
@@ -196,11 +196,11 @@ resources:
   policy: Wage
   tools: [get_wage, list_wages, aggregate_wages]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: amount, go: Amount, type: int, measure: true}
     - {name: greeting, go: Greeting, type: string}
 
-# Checksum: 0ecfa9fe76f345ec
+# Checksum: 4be2ad937c165e87

@@ -189,6 +189,7 @@ var personResource = runtime.Resource[Person]{
 		MaxResults: 25,
 		Abilities:  []resource.Ability{resource.Get, resource.List},
 		Key:        []string{"login"},
+		Denied:     resource.DeniedEquality,
 		Requires:   []string{"people"},
 		Includes: []resource.Include{
 			{Name: "items", Path: "Items", Target: "quiet", Many: true},
@@ -238,6 +239,7 @@ var tagResource = runtime.Resource[Tag]{
 		MaxResults: 2,
 		Abilities:  []resource.Ability{resource.List},
 		Key:        []string{"id"},
+		Denied:     resource.DeniedEquality,
 	},
 	Fields: []runtime.Field[Tag]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -384,4 +386,4 @@ var wageResource = runtime.Resource[Wage]{
 	},
 }
 
-// Checksum: 058e612813e21fba
+// Checksum: 49630773be187732

@@ -77,7 +77,7 @@ type Indexed = Item
 
 // Person is looked up by a unique text, and its primary key is not exposed.
 //
-//agentkit:resource plural=people key=Login requires=people include=Items:Quiet,Boss
+//agentkit:resource plural=people key=Login denied=equality requires=people include=Items:Quiet,Boss
 //agentkit:resource fields=login,name,badge filterable=name,badge sortable=name
 type Person struct {
 	ID uint
@@ -106,7 +106,7 @@ type Part struct {
 
 // Tag is shared by items.
 //
-//agentkit:resource fields=id,name filterable=name maxResults=2 abilities=list
+//agentkit:resource fields=id,name filterable=name maxResults=2 abilities=list denied=equality
 type Tag struct {
 	ID uint
 	Guard

@@ -9,7 +9,7 @@ resources:
   description: People who borrow things.
   tools: [get_member, list_members, search_members]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [handle]
   order: [-created_at]
@@ -33,7 +33,7 @@ resources:
   policy: Depot
   tools: [get_depot, list_depots]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -53,7 +53,7 @@ resources:
   policy: Tool
   tools: [get_item, list_items, search_items, aggregate_items]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -96,7 +96,7 @@ resources:
   tools: [v2__get_loan, v2__list_loans]
   requires: ['loans:read']
   maxResults: 100
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: Id, type: int, filter: [eq, in]}
@@ -107,7 +107,7 @@ resources:
   policy: Reminder
   tools: [get_reminder, list_reminders]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [reminder_no]
   fields:
     - {name: reminder_no, go: ReminderNo, type: int, as: string, filter: [eq, in]}
@@ -120,7 +120,7 @@ resources:
   policy: Voucher
   tools: [get_voucher, list_vouchers]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: Id, type: int, filter: [eq, in]}
@@ -132,7 +132,7 @@ resources:
   policy: Course
   tools: [get_course, list_courses]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [slug]
   fields:
     - {name: slug, go: Slug, type: string, filter: [eq, in]}
@@ -146,7 +146,7 @@ resources:
   policy: ShelfSlot
   tools: [get_shelf_slot, list_shelf_slots]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [depot_id, aisle, level]
   fields:
     - {name: depot_id, go: DepotID, type: int}
@@ -159,7 +159,7 @@ resources:
   policy: DoorSwipe
   tools: [list_door_swipes, search_door_swipes, aggregate_door_swipes]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   fields:
     - {name: member_id, go: MemberID, type: int, measure: true}
@@ -172,7 +172,7 @@ resources:
   policy: Knob
   tools: [get_knob, list_knobs]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [key]
   fields:
     - {name: key, go: Key, type: string, filter: [eq, in]}
@@ -200,7 +200,7 @@ resources:
   policy: RepairParts
   tools: [get_repair_parts]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int}
@@ -211,7 +211,7 @@ resources:
   policy: Reading
   tools: [get_reading, list_readings]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -227,4 +227,4 @@ resources:
     - {name: taken, go: Taken, type: time, as: date, filter: [eq, ne, gt, gte, lt, lte]}
     - {name: nanos, go: Nanos, type: int, as: unixnano, filter: [eq, ne, gt, gte, lt, lte]}
 
-# Checksum: b7383d0e31846e77
+# Checksum: 1fd31aef13df37a7

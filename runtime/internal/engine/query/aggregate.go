@@ -167,7 +167,7 @@ func (g *aggregation) write(rows []summary) ([]byte, error) {
 	if returned == 0 && len(rows) > 0 {
 		return nil, errTooLarge
 	}
-	counted, truncated := p.counts(), returned < len(rows)
+	counted, truncated := p.countsRefused(), returned < len(rows)
 	w.Out = appendEnd(w.Out, counted, g.refused, truncated)
 	paged := truncated && p.access.source.Spec.Lists()
 	if paged {

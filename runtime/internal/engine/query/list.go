@@ -32,10 +32,9 @@ func (p *plan) list() ([]byte, error) {
 		fields = a.shown
 	}
 	s := a.scan(table.Select{Load: p.load(fields), Where: p.where, Order: a.order(r.Sort), Limit: r.Limit + 1}, p.budget)
-	if r.Cursor != "" {
-		if err := s.resume(r.Cursor, p.binding(s.query.Order)); err != nil {
-			return nil, err
-		}
+	start, err := p.resume(s)
+	if err != nil {
+		return nil, err
 	}
 	found, err := p.fill(s)
 	if err != nil {
@@ -47,14 +46,33 @@ func (p *plan) list() ([]byte, error) {
 	}
 	w := a.writer(fields, includes)
 	w.notes = r.Notes
-	return w.list(found, p.counts(), func() (string, error) {
-		position, seen := s.last, false
-		if !found.spent {
-			position, seen = found.rows[len(found.rows)-1].Position, true
-		}
-		sealed, err := s.seal(position, seen, p.binding(s.query.Order))
-		return r.NextCursor(sealed), err
-	})
+	return w.list(found, func() (pageEnd, error) { return p.end(s, start, found) })
+}
+
+// A pageEnd is what follows a page's rows.
+type pageEnd struct {
+	// denied is printed only if counted is true.
+	denied  int
+	counted bool
+	// cursor is empty on the last page.
+	cursor string
+}
+
+func (p *plan) end(s *scanner, start position, found *page) (pageEnd, error) {
+	end := pageEnd{denied: start.denied + found.refused, counted: p.countsRefused()}
+	if !found.more && !found.spent {
+		return end, nil
+	}
+	next := position{values: s.last}
+	if !found.spent {
+		next.values, next.seen = found.rows[len(found.rows)-1].Position, true
+	}
+	if end.counted && p.postponesCount(found, start) {
+		next.postponed, next.denied, end.counted = true, end.denied, false
+	}
+	sealed, err := p.seal(s, next)
+	end.cursor = p.request.NextCursor(sealed)
+	return end, err
 }
 
 // fill reads a page, and one record more to know whether any follows.

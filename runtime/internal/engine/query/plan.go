@@ -4,7 +4,6 @@ import (
 	"database/sql/driver"
 	"slices"
 
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -170,26 +169,4 @@ func (p *plan) load(fields []int) table.Load {
 		fields = slices.Concat(fields, term.Fields())
 	}
 	return p.access.load(fields, links)
-}
-
-// counts reports whether the result says how many records were refused. That
-// never depends on the data.
-func (p *plan) counts() bool {
-	a, r := p.access, p.request
-	if a.check == nil {
-		return true
-	}
-	// A key tells whether one record exists, and or, a relation or a second field can
-	// pick one out as surely.
-	probes := r.Follows() != nil || r.Filter.Contains(func(node *arguments.Filter) bool {
-		return node.Kind == arguments.Any || node.Kind == arguments.CompareFields || node.Equality() && a.model.Unique[node.Field]
-	})
-	switch mode := a.source.Spec.Denied; {
-	case probes, mode == resource.DeniedNever:
-		return false
-	case mode == resource.DeniedAlways:
-		return true
-	}
-	defaultOrder := r.Ability == resource.Aggregate || r.Sort == nil || slices.Equal(a.order(r.Sort), a.order(nil))
-	return defaultOrder && r.Query == nil && !r.Filter.Contains(func(node *arguments.Filter) bool { return node.Kind == arguments.Compare && !node.Equality() })
 }

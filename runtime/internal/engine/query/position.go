@@ -83,43 +83,68 @@ func (p *plan) binding(order dialect.Order) []byte {
 	return b
 }
 
+// A position is what the cursor of a list holds.
+type position struct {
+	// values are those of the order, in the last record that was read.
+	values []driver.Value
+	// seen is true if the caller was given that record.
+	seen bool
+	// postponed is true once a page has left its denied count to the last page. The
+	// sum so far is then in denied.
+	postponed bool
+	denied    int
+}
+
 // seal makes a cursor. Its length depends only on values that the caller has seen.
-func (s *scanner) seal(position []driver.Value, seen bool, binding []byte) (string, error) {
-	parts := make([]cursor.Part, len(position))
-	for i, v := range position {
-		if parts[i].Value = v; s.keyless() {
+func (p *plan) seal(s *scanner, at position) (string, error) {
+	a := p.access
+	parts := make([]cursor.Part, len(at.values), len(at.values)+1)
+	for i, v := range at.values {
+		parts[i].Value = v
+		if s.keyless() { // the position is a number
 			break
 		}
 		c := s.query.Order[i].Column
-		if !slices.Contains(s.access.table.Identity, c) {
+		if !slices.Contains(a.table.Identity, c) {
 			parts[i].Value = cursor.Shorten(v)
 		}
 		switch {
-		case seen && c.Field.Name != "" && c.Encode == nil && !s.access.hooked():
+		case at.seen && c.Field.Name != "" && c.Encode == nil && !a.hooked():
 		case c.Fixed():
 			parts[i].Width = cursor.FixedWidth
 		default:
 			parts[i].Width = cursor.TextWidth
 		}
 	}
-	return s.access.call.engine.Cursors.Seal(parts, binding)
+	if at.postponed {
+		parts = append(parts, cursor.Part{Value: int64(at.denied)})
+	}
+	return a.call.engine.Cursors.Seal(parts, p.binding(s.query.Order))
 }
 
-// resume moves the scanner to a cursor's position.
-func (s *scanner) resume(sealed string, binding []byte) error {
-	position, err := s.access.call.engine.Cursors.Open(sealed, binding)
-	want := len(s.query.Order)
+// resume moves the scanner to the request's cursor, if it has one.
+func (p *plan) resume(s *scanner) (at position, err error) {
+	if p.request.Cursor == "" {
+		return at, nil
+	}
+	values, err := p.access.call.engine.Cursors.Open(p.request.Cursor, p.binding(s.query.Order))
+	n := len(s.query.Order)
 	if s.keyless() {
-		want = 1
+		n = 1
 	}
-	if err != nil || len(position) != want {
-		return errCursor
+	if err != nil || len(values) != n && len(values) != n+1 {
+		return at, errCursor
 	}
-	s.query.After, s.query.Nulls = position, position[0] == nil
-	if slices.ContainsFunc(position, func(v driver.Value) bool { _, ok := v.(cursor.Digest); return ok }) {
-		return s.lengthen()
+	at = position{values: values[:n], postponed: len(values) > n}
+	if at.postponed {
+		denied, _ := values[n].(int64)
+		at.denied = int(denied)
 	}
-	return nil
+	s.query.After, s.query.Nulls = at.values, at.values[0] == nil
+	if slices.ContainsFunc(at.values, func(v driver.Value) bool { _, ok := v.(cursor.Digest); return ok }) {
+		return at, s.lengthen()
+	}
+	return at, nil
 }
 
 // lengthen fetches the values that were too long for the cursor, from the record

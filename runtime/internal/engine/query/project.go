@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
@@ -98,7 +97,7 @@ func (w *writer) related(inc include, p page) error {
 		w.Out = append(w.Out, '}')
 	}
 	if inc.spec.Many {
-		counted := inc.target.check == nil || inc.target.source.Spec.Denied != resource.DeniedNever
+		counted := inc.target.countsIncluded()
 		w.Out = appendEnd(w.Out, counted, p.refused, p.more || p.spent)
 		w.Out = append(appendNote(w.Out, when(!counted, noteUncounted), when(p.spent, noteNestedBudget)), '}')
 	}

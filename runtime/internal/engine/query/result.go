@@ -98,8 +98,8 @@ func (w *writer) shrink(row visible) bool {
 }
 
 // list writes as many rows as fit, and at least one, so that paging goes on.
-// Cursor is called once the page has its final length.
-func (w *writer) list(p *page, counted bool, cursor func() (string, error)) ([]byte, error) {
+// End is called once the page has its final length.
+func (w *writer) list(p *page, end func() (pageEnd, error)) ([]byte, error) {
 	whole := len(p.rows)
 	for {
 		w.start(`{"rows":[`, len(p.rows))
@@ -108,9 +108,11 @@ func (w *writer) list(p *page, counted bool, cursor func() (string, error)) ([]b
 			return nil, err
 		}
 		if fit == len(p.rows) {
-			if err := w.end(p, counted, fit < whole, cursor); err != nil {
+			e, err := end()
+			if err != nil {
 				return nil, err
 			}
+			w.end(e, when(p.spent, noteBudget), when(fit < whole, noteSize))
 			if len(w.Out) <= w.limits.ResultBytes {
 				w.written.refused += p.refused
 				return w.result(), nil
@@ -138,16 +140,12 @@ func (w *writer) rows(rows []visible) (int, error) {
 	return len(rows), nil
 }
 
-func (w *writer) end(p *page, counted, cut bool, cursor func() (string, error)) error {
-	if w.Out = appendEnd(w.Out, counted, p.refused, p.more || p.spent); p.more || p.spent {
-		next, err := cursor()
-		if err != nil {
-			return err
-		}
-		w.cursor(next)
+func (w *writer) end(e pageEnd, notes ...string) {
+	w.Out = appendEnd(w.Out, e.counted, e.denied, e.cursor != "")
+	if e.cursor != "" {
+		w.cursor(e.cursor)
 	}
-	w.finish(when(!counted, noteUncounted), when(p.spent, noteBudget), when(cut, noteSize))
-	return nil
+	w.finish(append([]string{when(!e.counted, noteUncounted)}, notes...)...)
 }
 
 func (w *writer) cursor(next string) {

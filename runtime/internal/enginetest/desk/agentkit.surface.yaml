@@ -8,7 +8,7 @@ resources:
   policy: Project
   tools: [get_project, list_projects]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -19,7 +19,7 @@ resources:
   policy: Task
   tools: [get_task, list_tasks, create_task, update_task, delete_task, spend_task, notify_task]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   maxWrites: 3
   fields:
@@ -57,7 +57,7 @@ resources:
   policy: Gadget
   tools: [get_gadget, create_gadget, update_gadget, delete_gadget]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   maxWrites: 1
   fields:
@@ -91,7 +91,7 @@ resources:
   policy: Seat
   tools: [get_seat, create_seat, update_seat, delete_seat]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [hall, number]
   maxWrites: 1
   fields:
@@ -109,7 +109,7 @@ resources:
   policy: Page
   tools: [get_page, list_pages, update_page]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [slug]
   maxWrites: 10
   fields:
@@ -121,4 +121,4 @@ resources:
   writes:
     - {tool: update_page, policy: UpdatePage}
 
-# Checksum: e362e741cf34e283
+# Checksum: 44299efc3c332860

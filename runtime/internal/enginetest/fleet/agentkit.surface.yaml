@@ -8,7 +8,7 @@ resources:
   policy: Node
   tools: [get_node, list_nodes, search_nodes, aggregate_nodes]
   maxResults: 50
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -44,7 +44,7 @@ resources:
   policy: Masked
   tools: [get_masked, list_maskeds, aggregate_maskeds]
   maxResults: 25
-  denied: equality
+  denied: coarse
   key: [id]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
@@ -52,4 +52,4 @@ resources:
     - {name: version, go: Host, json: app.version, type: string, nullable: true}
     - {name: roles, go: Roles, type: string, list: true, filter: [has], group: true}
 
-# Checksum: ea1fdac60ef76b32
+# Checksum: 184280978885ce0e

@@ -8,7 +8,7 @@ resources:
   policy: Entry
   tools: [get_entry, list_entries, search_entries, aggregate_entries]
   maxResults: 25
-  denied: equality
+  denied: coarse
   search: like
   key: [id]
   fields:
@@ -27,4 +27,4 @@ resources:
     - {name: raw, go: Raw, type: string, filter: [eq, ne, in, not_in], search: true, sort: true, group: true}
     - {name: born, go: Born, type: string, nullable: true, filter: [eq, ne, in, not_in, is_null], sort: true, group: true}
 
-# Checksum: d8e370e2d5af5ab0
+# Checksum: e54d6d16e3fb4a4a
