@@ -5,14 +5,12 @@ import (
 	"crypto/rand"
 	"embed"
 	"errors"
-	"fmt"
 	"html/template"
 	"net/http"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf16"
 
+	"github.com/agentkit/agentkit/internal/invisible"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
@@ -54,28 +52,15 @@ func render[T any](v *visit, status int, name string, data T) error {
 	return nil
 }
 
-// reveal spells out, as JSON would, the characters that could hide or reorder a
-// page's text. A model reads them, so a reviewer has to see them. Attributes keep
-// theirs, so that a form sends back what it was given; html/template has escaped
-// every angle bracket that is not a tag's.
-func reveal(page string) []byte {
-	out, inTag := bytes.NewBuffer(make([]byte, 0, len(page))), false
-	for _, r := range page {
-		inTag = r == '<' || inTag && r != '>'
-		if inTag || !invisible(r) {
-			out.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(out, `\u%04x`, unit)
-		}
+// reveal spells out the invisible characters of a page's text. A model reads them, so a
+// reviewer has to see them. Attributes keep theirs, so that a form sends back what it was
+// given; html/template has escaped every angle bracket that is not a tag's.
+func reveal(page string) (shown []byte) {
+	for part := range strings.SplitAfterSeq(page, ">") {
+		text, _, _ := strings.Cut(part, "<")
+		shown = append(append(shown, invisible.AsJSON(text)...), part[len(text):]...)
 	}
-	return out.Bytes()
-}
-
-// invisible leaves out the two joiners, which Persian and emoji need.
-func invisible(r rune) bool {
-	return (r < ' ' || r > '~') && unicode.In(r, unicode.Cc, unicode.Cf) && !strings.ContainsRune("\t\n\r\u200c\u200d", r)
+	return shown
 }
 
 func serveAsset(v *visit) error {

@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"unicode"
-	"unicode/utf16"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/agentkit/agentkit/internal/invisible"
 )
 
 const pinsVersion = 1
@@ -50,22 +50,8 @@ func Pin(ctx context.Context, upstream Upstream) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	err = encoder.Encode(file)
-	return escapeInvisible(out.String()), err
-}
-
-// escapeInvisible spells out the characters that a model reads but a reviewer would
-// not see. In JSON they can occur only inside strings.
-func escapeInvisible(document string) (out []byte) {
-	for _, r := range document {
-		if r == '\n' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			out = append(out, string(r)...)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			out = fmt.Appendf(out, `\u%04x`, unit)
-		}
-	}
-	return out
+	// A model reads characters that a reviewer would not see.
+	return []byte(invisible.AsJSON(out.String())), err
 }
 
 // readPins returns nil for an upstream that is not pinned. An empty file is an

@@ -8,11 +8,10 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/internal/invisible"
 )
 
 // A Printer writes findings in one format. Title names the command.
@@ -72,17 +71,7 @@ func effect(f diag.Finding) string {
 }
 
 // Printable escapes line breaks, terminal controls and invisible characters.
-func Printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if unicode.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
-}
+func Printable(s string) string { return invisible.AsGo(s) }
 
 func asJSON(w io.Writer, _ string, findings diag.List) error {
 	type finding struct {

@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"strings"
-	"unicode"
+
+	"github.com/agentkit/agentkit/internal/invisible"
 )
 
 //go:embed page.css
@@ -77,14 +77,4 @@ func (v *Visit) Render(status int, page *template.Template, title string, data a
 
 // Visible spells out the characters that would hide or reorder text, as \u202e.
 // Line breaks and tabs stay.
-func Visible(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
-			shown.WriteRune(r)
-		} else {
-			fmt.Fprintf(&shown, `\u%04x`, r)
-		}
-	}
-	return shown.String()
-}
+func Visible(text string) string { return invisible.AsJSON(text) }

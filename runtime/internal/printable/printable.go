@@ -3,43 +3,15 @@
 package printable
 
 import (
-	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/agentkit/agentkit/internal/invisible"
 )
 
-// active reports whether r can move the cursor, end a line or reorder text.
-func active(r rune) bool {
-	if r < 0x80 {
-		return r < ' ' || r == 0x7f
-	}
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// escape is the one rule: each active character is replaced by its spelling, and
-// each byte that is not UTF-8 by U+FFFD.
-func escape(s string, spell func(rune) string) string {
-	if s = strings.ToValidUTF8(s, "\uFFFD"); !strings.ContainsFunc(s, active) {
-		return s
-	}
-	var b strings.Builder
-	for _, r := range s {
-		if active(r) {
-			b.WriteString(spell(r))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// Text returns s on one line, with active characters written as in Go: \x1b, \n.
-func Text(s string) string {
-	return escape(s, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
-}
+// Text returns s on one line, with invisible characters written as in Go: \x1b, \n.
+func Text(s string) string { return invisible.AsGo(s) }
 
 // Clip returns s if it has at most chars characters. Otherwise it cuts s to that many,
 // of which the last is an ellipsis.
@@ -54,25 +26,14 @@ func Clip(s string, chars int) string {
 	return s
 }
 
-// JSON returns a JSON text that means the same, with \u escapes for the active
-// characters that encoders leave raw.
-func JSON(text []byte) []byte {
-	return []byte(escape(string(text), func(r rune) string {
-		if r < ' ' { // JSON allows these only as white space between values
-			return string(r)
-		}
-		return fmt.Sprintf(`\u%04x`, r)
-	}))
-}
-
-// JSONWriter returns a writer that applies [JSON] to each write, which must hold
-// whole characters.
+// JSONWriter returns a writer of JSON that spells out the invisible characters which
+// encoders leave raw. Each write must hold whole characters.
 func JSONWriter(w io.Writer) io.Writer { return jsonWriter{w} }
 
 type jsonWriter struct{ w io.Writer }
 
 func (j jsonWriter) Write(text []byte) (int, error) {
-	if _, err := j.w.Write(JSON(text)); err != nil {
+	if _, err := io.WriteString(j.w, invisible.AsJSON(string(text))); err != nil {
 		return 0, err
 	}
 	return len(text), nil

@@ -10,12 +10,6 @@ import (
 
 const hostile = "a\x1b[2J\u009b\u202e\u2066\u2028\x7f\n界"
 
-func TestText(t *testing.T) {
-	if got, want := printable.Text(hostile+"\x9b"), `a\x1b[2J\u009b\u202e\u2066\u2028\x7f\n界`+"\uFFFD"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func TestClip(t *testing.T) {
 	for text, want := range map[string]string{"": "", "añb": "añb", "añbc": "añ…", "界界界界": "界界…"} {
 		if got := printable.Clip(text, 3); got != want {
@@ -42,7 +36,7 @@ func TestJSONMeansTheSame(t *testing.T) {
 
 func TestCell(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "  @x": "'  @x", "a;-1": "a;'-1", "a,\u200b＝1": "a,'\u200b＝1", "\t=1": `\t=1`, "a\u202eb": `a\u202eb`, "a-b@c": "a-b@c",
+		"=1+1": "'=1+1", "  @x": "'  @x", "a;-1": "a;'-1", "a,\u200b＝1": `a,\u200b＝1`, "a, ＝1": "a,' ＝1", "\t=1": `\t=1`, "a\u202eb": `a\u202eb`, "a-b@c": "a-b@c",
 	} {
 		if got := printable.Cell(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

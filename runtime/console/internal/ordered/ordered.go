@@ -60,16 +60,7 @@ func (o Object) With(name string, value json.RawMessage) Object {
 }
 
 // JSON writes the object.
-func (o Object) JSON() json.RawMessage {
-	out := []byte{'{'}
-	for i, m := range o {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(jsonx.AppendString(out, m.Name), ':'), m.Value...)
-	}
-	return append(out, '}')
-}
+func (o Object) JSON() json.RawMessage { return jsonx.AppendObject(nil, o) }
 
 // Quote returns text as a JSON string.
 func Quote(text string) json.RawMessage { return jsonx.AppendString(nil, text) }
