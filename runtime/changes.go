@@ -40,31 +40,15 @@ func ChangesOf(tools []Tool) *Changes {
 	return c
 }
 
-// A ChangeQuery picks changes. A field that is zero picks any.
-type ChangeQuery struct {
-	Status        []ChangeStatus
-	Subject, Tool string
-	// After is the ID of the last change of the page before.
-	After string
-	// Limit is 50 by default, and 500 at most.
-	Limit int
-}
-
 // List returns the changes that match, the newest first.
 func (c *Changes) List(ctx context.Context, viewer policy.Caller, q ChangeQuery) ([]Change, error) {
-	search := write.Search{Subject: q.Subject, Tool: q.Tool, Before: q.After, Limit: min(cmp.Or(max(q.Limit, 0), 50), 500)}
-	for _, status := range q.Status {
-		search.Statuses = append(search.Statuses, write.Status(status))
-	}
-	found, err := c.find(ctx, viewer, search)
-	if err != nil {
-		return nil, err
-	}
+	q.Limit = min(cmp.Or(max(q.Limit, 0), 50), 500)
+	found, err := c.find(ctx, viewer, q)
 	changes := make([]Change, len(found))
 	for i, f := range found {
-		changes[i] = changeOf(f.ledger, f.entry)
+		changes[i] = *f.Change
 	}
-	return changes, nil
+	return changes, err
 }
 
 // Get returns one change, or [ErrNoChange].
@@ -73,7 +57,7 @@ func (c *Changes) Get(ctx context.Context, viewer policy.Caller, id string) (Cha
 	if err != nil {
 		return Change{}, err
 	}
-	return changeOf(f.ledger, f.entry), nil
+	return *f.Change, nil
 }
 
 // A Verdict is a person's decision on a change.
@@ -91,7 +75,9 @@ func (c *Changes) Decide(ctx context.Context, viewer policy.Caller, id string, v
 	if err != nil {
 		return err
 	}
-	if verdict.Approve && f.entry.Status == write.Waiting && f.entry.Detail.Withheld {
+	if f.Status == ChangeReplaced {
+		return ErrNoChange
+	} else if verdict.Approve && f.Status == ChangeWaiting && f.Withheld {
 		return ErrWithheld
 	}
 	decided, err := f.ledger.Decide(ctx, id, cmp.Or(verdict.By, viewer.Subject), verdict.Approve)
@@ -126,22 +112,22 @@ func (c *Changes) LinkTo(url string) error {
 
 type located struct {
 	ledger *write.Ledger
-	entry  *write.Entry
+	*Change
 }
 
 func (c *Changes) one(ctx context.Context, viewer policy.Caller, id string) (located, error) {
 	if id == "" {
 		return located{}, ErrNoChange
 	}
-	found, err := c.find(ctx, viewer, write.Search{ID: id, Limit: 1})
+	found, err := c.find(ctx, viewer, ChangeQuery{ID: id, Limit: 1})
 	if len(found) == 0 {
 		return located{}, cmp.Or[error](err, ErrNoChange)
 	}
 	return found[0], nil
 }
 
-// find returns entries as the viewer may see them.
-func (c *Changes) find(ctx context.Context, viewer policy.Caller, search write.Search) ([]located, error) {
+// find returns changes as the viewer may see them.
+func (c *Changes) find(ctx context.Context, viewer policy.Caller, search ChangeQuery) ([]located, error) {
 	operator := viewer.HasScopes(ScopeAdmin)
 	if viewer.Subject == "" || !operator && search.Subject != "" && search.Subject != viewer.Subject {
 		return nil, nil
@@ -157,30 +143,30 @@ func (c *Changes) find(ctx context.Context, viewer policy.Caller, search write.S
 		if viewers[f.ledger] == nil {
 			viewers[f.ledger] = f.ledger.Viewer(ctx, viewer, operator)
 		}
-		if err := viewers[f.ledger].View(f.entry); err != nil {
+		if err := viewers[f.ledger].View(f.Change); err != nil {
 			return nil, err
 		}
 	}
 	return found, nil
 }
 
-// merge gives an entry once where generated packages share a database, with the
+// merge gives a change once where generated packages share a database, with the
 // package that has its tool.
-func (c *Changes) merge(ctx context.Context, search write.Search) (found []located, err error) {
+func (c *Changes) merge(ctx context.Context, search ChangeQuery) (found []located, err error) {
 	for _, ledger := range c.ledgers {
-		entries, err := ledger.Find(ctx, search)
+		stored, err := ledger.Find(ctx, search)
 		if err != nil {
 			return nil, err
 		}
-		for _, e := range entries {
-			i := slices.IndexFunc(found, func(f located) bool { return f.entry.ID == e.ID })
+		for _, e := range stored {
+			i := slices.IndexFunc(found, func(f located) bool { return f.ID == e.ID })
 			if i < 0 {
 				found = append(found, located{ledger, e})
 			} else if ledger.Tool(e.Tool) != nil {
-				found[i].ledger = ledger
+				found[i] = located{ledger, e}
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b located) int { return cmp.Compare(b.entry.ID, a.entry.ID) })
+	slices.SortFunc(found, func(a, b located) int { return cmp.Compare(b.ID, a.ID) })
 	return found[:min(len(found), search.Limit)], nil
 }

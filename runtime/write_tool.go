@@ -10,7 +10,6 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
-	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/store"
@@ -58,7 +57,7 @@ func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args jso
 		return nil, ErrForbidden
 	}
 	report, dialog := reportFor(ctx), DialogFrom(ctx)
-	call := write.Call{Caller: caller, Arguments: args, Accepts: arguments.LimitsOf(limits), Limits: limits, Tally: report}
+	call := write.Call{Caller: caller, Arguments: args, Limits: limits, Report: report}
 	if dialog != nil && dialog.Answer != nil {
 		call.Answer = &write.Answer{Question: dialog.Answer.ID, Yes: dialog.Answer.Choice == ChoiceYes, No: dialog.Answer.Choice == ChoiceNo}
 	}
@@ -70,7 +69,7 @@ func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args jso
 		return nil, g.writeError(ctx, err)
 	}
 	if dialog != nil && outcome.Waiting != nil {
-		change := changeOf(g.ledger, outcome.Waiting)
+		change := outcome.Waiting
 		dialog.Question = &Question{ID: outcome.Question, Text: change.Text(), URL: g.ledger.Link(change.ID)}
 	}
 	return outcome.Result, nil

@@ -89,6 +89,7 @@ var titles = map[runtime.ChangeStatus]string{
 	runtime.ChangeApplied:  "This change was made",
 	runtime.ChangeRejected: "Rejected",
 	runtime.ChangeExpired:  "This request has expired",
+	runtime.ChangeReplaced: "This request was replaced",
 	runtime.ChangeUnknown:  "This change was started",
 }
 

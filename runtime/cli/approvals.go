@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +11,6 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
-	"github.com/agentkit/agentkit/runtime/internal/printable"
 )
 
 type approvalJSON struct {
@@ -39,9 +36,9 @@ func (c *commands) approvals() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "Show each write that waits, newest first", Args: cobra.NoArgs}
 	asJSON := addJSON(list, "print a line of JSON per write")
 	c.asApprover(list, func(a *approver, _ []string) error { return a.list(*asJSON) })
-	approve := &cobra.Command{Use: "approve ID", Short: "Let the agent apply a write, by its ID or its request_id", Args: cobra.ExactArgs(1)}
+	approve := &cobra.Command{Use: "approve ID", Short: "Let the agent apply a write, by its ID from approvals list", Args: cobra.ExactArgs(1)}
 	c.asApprover(approve, func(a *approver, ids []string) error { return a.decide(ids[0], true) })
-	reject := &cobra.Command{Use: "reject ID", Short: "Refuse a write, by its ID or its request_id", Args: cobra.ExactArgs(1)}
+	reject := &cobra.Command{Use: "reject ID", Short: "Refuse a write, by its ID from approvals list", Args: cobra.ExactArgs(1)}
 	c.asApprover(reject, func(a *approver, ids []string) error { return a.decide(ids[0], false) })
 	cmd.AddCommand(list, approve, reject)
 	return cmd
@@ -72,61 +69,60 @@ func (a *approver) viewerOf(change runtime.Change) policy.Caller {
 	return viewer
 }
 
-// open returns the changes that have one of the statuses, for their names alone.
-func (a *approver) open(statuses ...runtime.ChangeStatus) (all []runtime.Change, _ error) {
-	viewer := policy.Caller{Subject: "operator:" + operator(), Scopes: []string{runtime.ScopeAdmin}}
-	for q := (runtime.ChangeQuery{Status: statuses}); ; q.After = all[len(all)-1].ID {
-		page, err := a.changes.List(a.ctx, viewer, q)
-		if err != nil || len(page) == 0 {
-			return all, err
-		}
-		all = append(all, page...)
-	}
+// find returns changes for their names alone.
+func (a *approver) find(q runtime.ChangeQuery) ([]runtime.Change, error) {
+	return a.changes.List(a.ctx, policy.Caller{Subject: "operator:" + operator(), Scopes: []string{runtime.ScopeAdmin}}, q)
 }
 
+// list holds only a few changes at a time, since each may be large.
 func (a *approver) list(asJSON bool) error {
-	waiting, err := a.open(runtime.ChangeWaiting)
-	if err != nil {
-		return err
-	}
-	var lines []approvalJSON
-	for _, named := range waiting {
-		c, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
-		if errors.Is(err, runtime.ErrNoChange) { // replaced just now
-			continue
-		} else if err != nil {
+	q, separator := runtime.ChangeQuery{Status: []runtime.ChangeStatus{runtime.ChangeWaiting}, Limit: 5}, ""
+	for {
+		page, err := a.find(q)
+		if err == nil && len(page) == 0 && separator == "" && !asJSON {
+			_, err = fmt.Fprintln(a.out, "No write waits for approval.")
+		}
+		if err != nil || len(page) == 0 {
 			return err
 		}
-		lines = append(lines, approvalJSON{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()})
+		for _, named := range page {
+			q.After = named.ID
+			c, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
+			switch {
+			case errors.Is(err, runtime.ErrNoChange): // replaced just now
+				continue
+			case err == nil && asJSON:
+				err = render.Lines(a.out, []approvalJSON{{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()}})
+			case err == nil:
+				_, err = fmt.Fprintf(a.out, "%s%s  (until %s)\n%s\n", separator, c.ID, render.Time(c.Expires), c.Text())
+			}
+			if err != nil {
+				return err
+			}
+			separator = "\n"
+		}
 	}
-	if asJSON {
-		return render.Lines(a.out, lines)
-	}
-	var blocks []string
-	for _, l := range lines {
-		blocks = append(blocks, fmt.Sprintf("%s  (request_id %s, until %s)\n%s", l.ID, printable.Text(l.RequestID), render.Time(l.Expires), l.Change))
-	}
-	_, err = fmt.Fprintln(a.out, cmp.Or(strings.Join(blocks, "\n\n"), "No write waits for approval."))
-	return err
 }
 
+// decide takes only our own ID. A request_id is the agent's to choose, so it could be
+// made to look like the ID of another change.
 func (a *approver) decide(id string, approve bool) error {
-	open, err := a.open(runtime.ChangeWaiting, runtime.ChangeApproved)
+	open := []runtime.ChangeStatus{runtime.ChangeWaiting, runtime.ChangeApproved}
+	found, err := a.find(runtime.ChangeQuery{ID: id, Status: open, Limit: 1})
 	if err != nil {
 		return err
-	}
-	switch open = slices.DeleteFunc(open, func(c runtime.Change) bool { return c.ID != id && c.RequestID != id }); {
-	case len(open) == 0:
+	} else if len(found) == 0 || found[0].ID != id {
 		return fmt.Errorf("no write waits as %q; it may have been decided, replaced or expired: see approvals list", id)
-	case len(open) > 1:
-		return fmt.Errorf("several writes wait as %q; reject the others, and name this one by its ID from approvals list", id)
 	}
-	viewer := a.viewerOf(open[0])
-	change, err := a.changes.Get(a.ctx, viewer, open[0].ID)
+	viewer := a.viewerOf(found[0])
+	change, err := a.changes.Get(a.ctx, viewer, id)
 	if err != nil {
 		return err
 	}
-	err = a.changes.Decide(a.ctx, viewer, change.ID, runtime.Verdict{Approve: approve, By: operator()})
+	if _, err := fmt.Fprintln(a.out, change.Text()); err != nil {
+		return err
+	}
+	err = a.changes.Decide(a.ctx, viewer, id, runtime.Verdict{Approve: approve, By: operator()})
 	if errors.Is(err, runtime.ErrWithheld) {
 		return fmt.Errorf("%w; name someone who may with --as and --scope", err)
 	} else if err != nil {
@@ -134,8 +130,8 @@ func (a *approver) decide(id string, approve bool) error {
 	}
 	verdict := "Rejected."
 	if approve {
-		verdict = "Approved. It is applied when the agent repeats its call."
+		verdict = "Approved. It is applied when the agent repeats its call, and until then you can reject it."
 	}
-	_, err = fmt.Fprintf(a.out, "%s\n%s\n", change.Text(), verdict)
+	_, err = fmt.Fprintln(a.out, verdict)
 	return err
 }

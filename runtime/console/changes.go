@@ -13,7 +13,10 @@ import (
 
 const changesAPage = 20
 
-var settled = []runtime.ChangeStatus{runtime.ChangeApproved, runtime.ChangeApplied, runtime.ChangeRejected, runtime.ChangeExpired, runtime.ChangeUnknown}
+var settled = []runtime.ChangeStatus{
+	runtime.ChangeApproved, runtime.ChangeApplied, runtime.ChangeRejected,
+	runtime.ChangeExpired, runtime.ChangeReplaced, runtime.ChangeUnknown,
+}
 
 type changesPage struct {
 	frame
@@ -118,6 +121,7 @@ func (c changeView) Finding() finding {
 		runtime.ChangeApplied:  {"applied", "good", ""},
 		runtime.ChangeRejected: {"rejected", "bad", ""},
 		runtime.ChangeExpired:  {"expired", "", "Nothing was changed."},
+		runtime.ChangeReplaced: {"replaced", "", "This approval was not used, and a newer request took its place."},
 		runtime.ChangeUnknown:  {"outcome unknown", "bad", "The action began outside a transaction and did not report success. Check the record."},
 	}[c.Status]
 }

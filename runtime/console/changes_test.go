@@ -96,7 +96,33 @@ func TestApplyHoldsOnlyForWhatWasPreviewed(t *testing.T) {
 
 		preview := s.submit("try?tool=delete_task", "arg.id", "1")
 		must(t, db.Exec("UPDATE tasks SET status = 'held'").Error)
-		s.submit(applyAddress(preview), "apply", "yes").want(http.StatusOK, "the preview could not be repeated", "forbidden").without("Apply as")
+		s.submit(applyAddress(preview), "apply", "yes").want(http.StatusOK, "forbidden").without("Apply as")
+
+		must(t, db.Create(&desk.Page{Slug: "a", Words: 5}).Error)
+		preview = s.submit("try?tool=update_page", "raw", `{"slug":"a","set":{"score":1}}`)
+		must(t, db.Exec("UPDATE pages SET words = 5000").Error) // which only the derived fee shows
+		s.submit(applyAddress(preview), "apply", "yes").want(http.StatusOK, "a record has changed since the preview")
+	})
+}
+
+// Someone else edits the record as soon as Apply has first looked at it.
+func TestApplyComparesUnderItsLock(t *testing.T) {
+	t.Parallel()
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		var titles []string
+		edited := make(chan error, 1)
+		s := tasks(t, db, desk.Rules{Check: func(before, _ *desk.Task) error {
+			if titles = append(titles, before.Title); len(titles) == 2 {
+				go func() { edited <- db.Exec("UPDATE tasks SET title = 'other' WHERE id = 1").Error }()
+				time.Sleep(100 * time.Millisecond)
+			}
+			return nil
+		}})
+		preview := s.submit("try?tool=delete_task", "arg.id", "1")
+		s.submit(applyAddress(preview), "apply", "yes").want(http.StatusOK, "Applied")
+		if must(t, <-edited); titles[len(titles)-1] != "first" {
+			t.Errorf("a record that nobody previewed was deleted; the permit saw %v", titles)
+		}
 	})
 }
 

@@ -2,14 +2,12 @@ package console
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
-	"github.com/agentkit/agentkit/runtime/console/internal/result"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -21,7 +19,7 @@ type written struct {
 	Arguments json.RawMessage
 	Answer    answer
 	// Shown is a digest of the records as the last preview had them.
-	Shown [sha256.Size]byte
+	Shown write.Previewed
 	// Outdated is true if this preview was made in place of applying the one before.
 	Outdated bool
 }
@@ -63,37 +61,29 @@ func (c *console) sendOnce(v *visit, t *trial, formID string) *written {
 }
 
 func (c *console) preview(v *visit, t *trial) *written {
-	w := c.send(v, t, t.arguments.With("dry_run", []byte("true")))
-	w.Shown = result.Standing(w.Answer.Result, t.tool.own.Spec)
+	var shown write.Previewed
+	w := c.send(v.with(write.WithPreview(v.Context(), &shown)), t, t.arguments.With("dry_run", []byte("true")))
+	w.Shown = shown
 	return w
 }
 
-// apply writes if the records are still as they were shown, under a request id that
-// makes every replica do it once.
+// apply writes if the records, once locked, are still as they were shown. Its request id
+// makes every replica do that once.
 func (c *console) apply(v *visit, t *trial, sent submission) *written {
-	arguments := t.arguments.With("dry_run", nil)
+	arguments, shown := t.arguments.With("dry_run", nil), sent.Written.Shown
 	if jsonx.Absent(arguments.Get("request_id")) {
 		arguments = arguments.With("request_id", ordered.Quote("console-"+sent.ID[:22]))
 	}
-	// What changed the records may be an earlier click, whose outcome the call replays.
-	if now := c.preview(v, t); !now.Answer.OK() || now.Shown != sent.Written.Shown {
-		if now.Outdated = !c.concluded(v, t, ordered.Text(arguments.Get("request_id"))); now.Outdated {
-			return now
-		}
+	w := c.send(v.with(write.WithPreview(v.Context(), &shown)), t, arguments)
+	if w.Shown = shown; w.Answer.Failure == write.ErrOutdated.Error() {
+		w = c.preview(v, t)
+		w.Outdated = true
 	}
-	w := c.send(v, t, arguments)
-	w.Shown = sent.Written.Shown
 	return w
 }
 
-// concluded reports whether one of the caller's latest changes has used up the request id.
-func (c *console) concluded(v *visit, t *trial, requestID string) bool {
-	changes, err := runtime.ChangesOf([]runtime.Tool{t.tool.Tool}).List(context.WithoutCancel(v.Context()), v.operator, runtime.ChangeQuery{
-		Subject: t.Sides[0].Caller.Subject, Tool: t.tool.Name,
-		Status: []runtime.ChangeStatus{runtime.ChangeApplied, runtime.ChangeRejected, runtime.ChangeUnknown},
-	})
-	if err != nil {
-		c.logCause(v, err)
-	}
-	return slices.ContainsFunc(changes, func(change runtime.Change) bool { return change.RequestID == requestID })
+// with returns the visit under another context.
+func (v visit) with(ctx context.Context) *visit {
+	v.Request = v.WithContext(ctx)
+	return &v
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/console/internal/result"
 )
 
@@ -51,21 +50,5 @@ func TestWholeResults(t *testing.T) {
 	}
 	if v := result.NewWhole([]byte(`{"content":[{"text":"x"}],"structuredContent":{"a":1}}`)); sketch(v.Table) != "a=1 | []" || v.Text != "" {
 		t.Errorf("structured: %+v", v)
-	}
-}
-
-func TestWhatOutdatesAPreview(t *testing.T) {
-	t.Parallel()
-	spec := &resource.Spec{Fields: []resource.Field{{Name: "n"}, {Name: "age", Method: "Age"}}}
-	standing := func(record string) [32]byte { return result.Standing([]byte(`{"results":[`+record+`]}`), spec) }
-	shown := standing(`{"row":{"n":1,"age":1},"changed":{"n":{"from":1,"to":2}}}`)
-	for record, holds := range map[string]bool{
-		`{"row":{"n":1,"age":2},"changed":{"n":{"from":1,"to":3}}}`: true,
-		`{"row":{"n":0,"age":1},"changed":{"n":{"from":0,"to":2}}}`: false,
-		`{"row":{"n":1,"age":1},"changed":{}}`:                      false,
-	} {
-		if (standing(record) == shown) != holds {
-			t.Errorf("%s: want holds = %v", record, holds)
-		}
 	}
 }

@@ -1,11 +1,8 @@
 package result
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 )
 
@@ -46,24 +43,6 @@ func NewWrite(result json.RawMessage, key []string) *Write {
 		w.Records = append(w.Records, r)
 	}
 	return w
-}
-
-// Standing is equal for two previews that find the records alike and change the same
-// fields. It leaves out derived fields and new values, which may follow the clock.
-func Standing(preview json.RawMessage, spec *resource.Spec) [sha256.Size]byte {
-	stored := spec.Names(func(f *resource.Field) bool { return !f.Derived() })
-	top, _ := ordered.Parse(preview)
-	records, _ := rowsOf(top.Get("results"))
-	var text []byte
-	for _, record := range records {
-		row, _ := ordered.Parse(record.Get("row"))
-		fields, _ := ordered.Parse(record.Get("changed"))
-		text = append(text, row.Pick(stored).JSON()...)
-		for _, field := range fields {
-			text = fmt.Appendf(text, "%q", field.Name)
-		}
-	}
-	return sha256.Sum256(text)
 }
 
 // NewEdit lays out a field's two values. A side that does not exist is empty.

@@ -6,7 +6,6 @@ package arguments
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,7 +18,6 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
-	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -126,8 +124,7 @@ func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits core.Li
 
 // ParseExpect reads a write's expect, which is a filter on the record's own fields. It
 // returns nil if that holds no condition.
-func ParseExpect(spec *resource.Spec, raw json.RawMessage, old Limits) (*Filter, error) {
-	limits := old.Limits
+func ParseExpect(spec *resource.Spec, raw json.RawMessage, limits core.Limits) (*Filter, error) {
 	if jsonx.Absent(raw) {
 		return nil, nil
 	}
@@ -232,22 +229,11 @@ func (r *reader) note(format string, args ...any) {
 
 func (r *reader) lookup(args members) error {
 	spec := r.own.spec
-	r.request.Limit = 1
-	var terms []*Filter
-	for _, name := range spec.Key {
-		if jsonx.Null(args[name]) {
-			return errorf("%s is required", name)
-		}
-		term := &Filter{Kind: Compare, Field: r.own.index(name), Operator: resource.Eq}
-		v, err := value.Parse(&spec.Fields[term.Field], args[name], time.UTC)
-		if err == nil {
-			term.Values = []value.Value{v}
-		} else if !errors.Is(err, value.ErrUUID) { // which is a key that no record has
-			return errorf("%s must be %s", name, err)
-		}
-		terms = append(terms, term)
+	terms, err := ParseKey(spec, args)
+	if err != nil {
+		return err
 	}
-	r.request.Filter = all(terms)
+	r.request.Filter, r.request.Limit = all(terms), 1
 	if raw := args["include"]; len(spec.Includes) > 0 && !jsonx.Absent(raw) {
 		return r.include(raw)
 	}

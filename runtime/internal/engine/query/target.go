@@ -2,12 +2,16 @@ package query
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql/driver"
+	"fmt"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/store"
@@ -73,8 +77,53 @@ func (a *Access) Admit(fields []int) error { return a.admit(&arguments.Request{F
 // Follow returns the access to a relation's records, if the caller may follow it.
 func (a *Access) Follow(relation int) (*Access, error) { return a.target(relation) }
 
-// Scope returns the grant's conditions, and whether a check follows them.
-func (a *Access) Scope() (scope []clause.Expr, checked bool) { return a.scope, a.check != nil }
+// Conditions returns as text what the grant and any plugin narrow the records by, and
+// whether a check follows. Equal conditions give the same records.
+func (a *Access) Conditions() (conditions []string, checked bool) {
+	stmt := &gorm.Statement{DB: a.DB()}
+	for _, term := range a.scope {
+		term.Build(stmt)
+		conditions = append(conditions, stmt.SQL.String())
+	}
+	if a.session.HasPlugins() {
+		dry := a.DB().Session(&gorm.Session{DryRun: true}).Unscoped().Find(a.source.NewSlice(0)).Statement
+		if _, narrowed := dry.Clauses["WHERE"]; narrowed || dry.Error != nil || strings.Contains(dry.SQL.String(), " JOIN ") {
+			conditions, stmt.Vars = append(conditions, dry.SQL.String()), append(stmt.Vars, dry.Vars...)
+		}
+	}
+	for _, arg := range stmt.Vars {
+		bound, err := driver.DefaultParameterConverter.ConvertValue(arg)
+		if err != nil {
+			bound = rand.Text() // which equals no other
+		}
+		conditions = append(conditions, fmt.Sprintf("%T %[1]v", bound))
+	}
+	return conditions, a.check != nil
+}
+
+// Locking is whether a lookup holds its record until the transaction ends.
+type Locking int
+
+// The ways to lock. LockIfFree finds nothing while another transaction holds the record.
+const (
+	NoLock Locking = iota
+	LockIfFree
+	Lock
+)
+
+// errSeveral refuses a key that should name one record.
+const errSeveral core.ArgumentError = "this key names more than one record, so it cannot be used"
+
+// keyLimit is how many records to ask for by key. That is two if the key, though unique
+// in the table, may print alike for several: as the date of a time, or as the zero of a NULL.
+func (a *Access) keyLimit() int {
+	for _, name := range a.source.Spec.Key {
+		if c := a.table.Columns[a.model.Index(name)]; c.Field.As == resource.AsDate || c.MayBeNull && !c.Key {
+			return 2
+		}
+	}
+	return 1
+}
 
 // A Target is what a lookup by key found.
 type Target struct {
@@ -84,20 +133,23 @@ type Target struct {
 	Visible bool
 }
 
-// Lookup loads the record with a key, as a get does. With lock, it holds the record
-// until the transaction ends.
-func (a *Access) Lookup(key *arguments.Filter, lock bool) (Target, error) {
+// Lookup loads the record with a key, as a get does.
+func (a *Access) Lookup(key *arguments.Filter, lock Locking) (Target, error) {
 	if key.Impossible() {
 		return Target{}, nil
 	}
-	where := table.Where{Scope: a.scope, Filter: key}
-	batch, err := a.table.Find(a.session, &table.Select{Load: table.Load{Whole: true, Fields: a.source.all}, Where: where, Limit: 1, Lock: lock})
+	batch, err := a.table.Find(a.session, &table.Select{
+		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Filter: key},
+		Limit: a.keyLimit(), Lock: lock != NoLock,
+	})
 	if err != nil || len(batch.Rows) == 0 {
 		return Target{}, err
 	}
-	found := Target{Row: batch.Rows[0], Visible: a.allows(batch.Rows[0])}
+	found := Target{Row: batch.Rows[0], Visible: slices.ContainsFunc(batch.Rows, a.allows)}
 	if !found.Visible {
 		a.call.tally.Refused++
+	} else if len(batch.Rows) > 1 {
+		return Target{}, errSeveral
 	}
 	return found, nil
 }

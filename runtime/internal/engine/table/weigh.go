@@ -10,6 +10,9 @@ const deepestWeighed = 8
 
 var timeType = reflect.TypeFor[time.Time]()
 
+// Weigh returns about how many bytes a record holds.
+func Weigh(record Record) int { return weigh(reflect.ValueOf(record), 0) }
+
 // weigh returns about how many bytes of text and the like a loaded value holds.
 func weigh(v reflect.Value, depth int) (bytes int) {
 	const word = 8

@@ -1,174 +1,218 @@
 package write
 
 import (
-	"bytes"
-	"slices"
-	"time"
+	"context"
+	"errors"
 
-	"github.com/agentkit/agentkit/internal/sqltext"
-	"github.com/agentkit/agentkit/resource"
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
 // An attempt is one transaction of a run.
 type attempt struct {
-	run *run
-	// entry is what the ledger will say, and claimed is true once its row exists.
-	entry   *Entry
-	claimed bool
-	targets []*target
-	// needsApproval is true if a check has asked for a person.
-	needsApproval bool
-	// rows has, for each of the entry's records, what a get would now give.
-	rows  [][]Field
-	notes []string
-	// writing is set once the application's code may have had effects, and committing
-	// once a failure leaves the outcome unknown.
-	writing, committing bool
+	*run
+	locking   query.Locking
+	phase     phase
+	mutations []mutation
+	// room is how many more bytes of records the attempt may hold.
+	room int
+	// change is what the ledger will say, and results and notes what the agent is told.
+	change  *Change
+	results []result
+	notes   []string
 }
 
-// advance takes a request as far as it can go, and leaves in a.entry what to record.
-func (a *attempt) advance() error {
-	earlier, err := a.claim()
+// A phase says what a failure of the attempt means.
+type phase int
+
+const (
+	// checking has had no effect, so the attempt can be made again.
+	checking phase = iota
+	// writing is rolled back, but the application's code may have had other effects.
+	writing
+	// committing may or may not have stored the change.
+	committing
+)
+
+// An ending is how a transaction ends that has not failed. Only recorded commits.
+type ending int
+
+const (
+	// recorded has stored the change, with whatever status it has reached.
+	recorded ending = iota
+	// stillWaiting has found the same request waiting for a person.
+	stillWaiting
+	// repeated has found the request applied or rejected.
+	repeated
+	// incomplete did not get every record, because one is locked, hidden or missing.
+	incomplete
+)
+
+// advance is the pipeline. It takes a request as far as it can go.
+func (a *attempt) advance() (ending, error) {
+	ledger, tx := a.tool.Ledger, a.main.access.DB()
+	earlier, err := ledger.claim(tx, a.change)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if earlier != nil {
-		if earlier.Arguments != a.entry.Arguments {
-			return invalid("request_id %q was used with another tool or other arguments; repeat that call exactly, or use a new id", a.entry.RequestID)
-		}
-		switch earlier.Status {
-		case Applied, Rejected:
-			return a.replay(earlier)
-		case Started:
-			return &Unknown{RequestID: earlier.RequestID, Started: true}
-		default:
-		}
-		if a.hear(earlier); earlier.Status == Rejected {
-			a.entry = earlier
-			return nil
+		if end, over, err := a.resume(earlier); over {
+			return end, err
 		}
 	}
-	if err := a.decide(); err != nil {
-		return err
+	if err := a.load(); a.locking == query.LockIfFree && errors.As(err, new(Missing)) {
+		return incomplete, nil
+	} else if err != nil {
+		return 0, err
 	}
-	if a.needsApproval {
-		if approved, err := a.seekApproval(earlier); !approved {
-			return err
+	if err := a.checkAll(); err != nil {
+		return 0, err
+	}
+	if err := a.matchPreview(); err != nil {
+		return 0, err
+	}
+	if a.needsApproval() {
+		if end, approved, err := a.seekApproval(earlier); !approved {
+			return end, err
 		}
 	}
-	if action := a.run.tool.action; action != nil && action.NoTransaction {
-		a.entry.Status = Started
-		return a.propose()
+	if action := a.tool.action; action != nil && action.NoTransaction {
+		if err := a.propose(Started); err != nil {
+			return 0, err
+		}
+		return recorded, ledger.record(tx, a.change, earlier)
 	}
-	a.writing = true
-	if err := a.write(); err != nil {
-		return err
+	a.phase = writing
+	if err := a.applyAll(true); err != nil {
+		return 0, err
 	}
-	return a.reload(true)
+	return recorded, ledger.record(tx, a.change, earlier)
 }
 
-// claim is needless for an id that was just made up, except on SQLite, where a
-// transaction waits for the write lock only if its first statement writes.
-func (a *attempt) claim() (earlier *Entry, err error) {
-	ledger := a.run.tool.Ledger
-	if a.run.request.id == "" && ledger.dialect != dialect.SQLite {
-		return nil, nil
-	}
-	a.claimed = true
-	return ledger.claim(a.run.access.DB(), a.entry)
-}
-
-// hear applies a person's answer to the entry that they were shown.
-func (a *attempt) hear(e *Entry) {
-	answer := a.run.call.Answer
-	if a.run.answered != e.ID || !answer.Yes && !answer.No || e.Status != Waiting && !answer.No {
-		return
-	}
-	e.Status, e.Decided, e.DecidedBy = Rejected, time.Now(), a.run.call.Caller.Subject
-	if answer.Yes {
-		e.Status = Approved
-	}
-}
-
-// seekApproval reports whether a person has approved the change to the records as they
-// now stand. If not, it makes the entry wait for one.
-func (a *attempt) seekApproval(earlier *Entry) (bool, error) {
-	if err := a.propose(); err != nil {
-		return false, err
-	}
+// resume reports whether the earlier use of the request_id settles the call.
+func (a *attempt) resume(earlier *Change) (_ ending, over bool, _ error) {
 	switch {
-	case earlier == nil:
-	case earlier.Status == Expired:
-		a.notes = append(a.notes, "The earlier request expired, so it needs approval again.")
-	case !slices.EqualFunc(earlier.Detail.Records, a.entry.Detail.Records, a.run.tool.asShown):
-		a.notes = append(a.notes, "A record has changed since approval was asked for, so it needs approval again.")
-	case earlier.Status == Approved:
-		a.entry.ID, a.entry.Decided, a.entry.DecidedBy = earlier.ID, earlier.Decided, earlier.DecidedBy
-		return true, nil
-	default:
-		a.entry = earlier
-		return false, errNothingToCommit
+	case earlier.arguments != a.change.arguments:
+		const used = "request_id %q was used with another tool or other arguments; repeat that call exactly, or use a new id"
+		return 0, true, invalid(used, earlier.RequestID)
+	case earlier.Status == Started:
+		return 0, true, &Unknown{RequestID: earlier.RequestID, Started: true}
+	case earlier.Status == Applied, earlier.Status == Rejected:
+		a.change = earlier
+		return repeated, true, nil
 	}
-	a.entry.Status, a.entry.Expires = Waiting, a.entry.Made.Add(a.run.tool.Ledger.settings.Expiry)
-	return false, nil
+	if a.hear(earlier); earlier.Status != Rejected {
+		return 0, false, nil
+	}
+	a.change = earlier
+	return recorded, true, a.tool.Ledger.record(a.main.access.DB(), earlier, earlier)
 }
 
-// asShown compares which fields change, but not to what: the arguments are the same,
-// and a check may fill in the time of day.
-func (t *Tool) asShown(a, b Record) bool {
-	same := func(x, y Field) bool {
-		return x.Name == y.Name && (bytes.Equal(x.From, y.From) || drifts(t.spec.Field(x.Name)))
-	}
-	return slices.EqualFunc(a.Shown, b.Shown, same) && slices.EqualFunc(a.Changed, b.Changed, func(x, y Field) bool { return x.Name == y.Name })
-}
+var errRollBack = errors.New("roll back") // which is how GORM is told to
 
-// drifts reports whether a field may change with the time of day alone, so that no
-// approval could be for its value.
-func drifts(f *resource.Field) bool { return f.Method != "" || sqltext.ReadsClock(f.SQL) }
-
-// replay answers with an earlier outcome, as far as the caller's grant now allows.
-func (a *attempt) replay(earlier *Entry) error {
-	a.entry = earlier
-	if earlier.Status == Rejected {
-		return errNothingToCommit
+func (a *attempt) transact(ctx context.Context) (end ending, err error) {
+	if l := a.tool.Ledger; l.turn != nil {
+		select {
+		case l.turn <- struct{}{}:
+			defer func() { <-l.turn }()
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
 	}
-	a.notes = append(a.notes, "This request_id was applied earlier, and nothing was written again.")
-	for _, record := range earlier.Detail.Records {
-		row, err := a.run.tool.current(a.run.access, record)
+	err = store.Primary(a.main.access.DB()).Transaction(func(tx *gorm.DB) error {
+		leave, err := a.reads.Join(tx)
 		if err != nil {
 			return err
 		}
-		a.rows = append(a.rows, row)
+		defer leave()
+		if end, err = a.advance(); err != nil {
+			return err
+		} else if end != recorded {
+			return errRollBack
+		}
+		if ctx.Err() == nil {
+			a.phase = committing
+		}
+		return ctx.Err()
+	})
+	if errors.Is(err, errRollBack) {
+		return end, nil
 	}
-	return errNothingToCommit
+	return end, err
+}
+
+// failure says what became of a write whose transaction failed.
+func (a *attempt) failure(err error) error {
+	db := a.main.access.DB()
+	switch {
+	case a.phase == checking:
+		return err
+	case a.phase == committing && violation(db, err) == nil: // a deferred constraint fails the commit for certain
+		return &Unknown{RequestID: a.change.RequestID, Cause: err}
+	}
+	return refusal(db, err)
+}
+
+// finish answers the call after a step that needs no transaction.
+func (a *attempt) finish(step func() error) (*Outcome, error) {
+	if err := a.onPrimary(step); err != nil {
+		return nil, err
+	}
+	return a.outcome(), nil
 }
 
 // actOutside runs an action without a transaction, whose receipt is already stored.
 // However it fails, it may have had its effect.
-func (a *attempt) actOutside() (outcome *Outcome, err error) {
+func (a *attempt) actOutside() (err error) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			err = redact.Panic(recovered)
 		}
 		if err != nil {
-			err = &Unknown{RequestID: a.entry.RequestID, Started: true, Cause: err}
+			err = &Unknown{RequestID: a.change.RequestID, Started: true, Cause: err}
 		}
 	}()
-	db := store.Primary(a.run.access.DB())
-	if _, err := a.run.reads.Join(db); err != nil { // a replica would not yet show the change
-		return nil, err
+	if err := a.applyAll(false); err != nil {
+		return err
 	}
-	if err := a.write(); err != nil {
-		return nil, err
+	return store.Primary(a.main.access.DB()).Transaction(func(tx *gorm.DB) error {
+		return a.tool.Ledger.record(tx, a.change, a.change)
+	})
+}
+
+// replay answers with an earlier outcome, as far as the caller's grant now allows.
+func (a *attempt) replay() error {
+	if a.change.Status == Rejected {
+		return nil
 	}
-	if err := a.reload(false); err != nil {
-		return nil, err
+	ledger := a.tool.Ledger
+	if err := ledger.complete(a.reads.Context(), a.change); err != nil {
+		return err
 	}
-	if err := a.run.tool.Ledger.save(db, a.entry, true); err != nil {
-		return nil, err
+	a.notes = append(a.notes, "This request_id was applied earlier, and nothing was written again.")
+	for _, record := range a.change.Records {
+		access, err := ledger.access(a.reads, record.Resource)
+		if err != nil {
+			return err
+		}
+		found, err := current(access, record)
+		if err != nil {
+			return err
+		}
+		var row []FieldChange
+		if found.Visible {
+			if row, err = printRow(access.Table(), found.Row); err != nil {
+				return err
+			}
+		}
+		if a.room -= size(row); a.room < 0 { // the records have grown since
+			a.results = nil
+			return nil
+		}
+		a.results = append(a.results, result{access, row, record.Fields})
 	}
-	return a.outcome(), nil
+	return nil
 }

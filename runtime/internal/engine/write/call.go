@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	mathrand "math/rand/v2"
@@ -14,11 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/store"
@@ -28,9 +24,8 @@ import (
 type Call struct {
 	Caller    policy.Caller
 	Arguments json.RawMessage
-	Accepts   arguments.Limits
-	Limits    query.Limits
-	Tally     *query.Tally
+	Limits    core.Limits
+	Report    *core.Report
 	// Answer is a person's, to the question of an earlier outcome, or nil.
 	Answer *Answer
 }
@@ -46,7 +41,7 @@ type Answer struct {
 type Outcome struct {
 	Result []byte
 	// Waiting is the change that a person must approve, or nil, and Question names it.
-	Waiting  *Entry
+	Waiting  *Change
 	Question string
 }
 
@@ -55,100 +50,62 @@ type run struct {
 	tool    *Tool
 	call    Call
 	reads   *query.Call
-	access  *query.Access
-	permit  Permit
 	request *request
-	values  *values
-	// foreign has the relations whose keys the call sets.
-	foreign []int
-	// answered is the ID of the entry that the call's Answer is about.
+	// main is the tool's own operation, and mutations is all that the call asks for.
+	main      *operation
+	mutations []mutation
+	// answered is the ID of the change that the call's Answer is about.
 	answered string
 }
 
 // Run answers a call. Every policy has decided, and every table is known, before the
 // transaction begins, since a pool may hold a single connection.
-func (t *Tool) Run(ctx context.Context, call Call) (*Outcome, error) {
-	r := &run{tool: t, call: call, reads: t.Ledger.engine.Begin(ctx, call.Caller, call.Limits, call.Tally)}
-	var err error
-	if r.request, err = t.parse(call.Arguments, call.Accepts); err != nil {
+func (t *Tool) Run(ctx context.Context, call Call) (_ *Outcome, err error) {
+	r := &run{tool: t, call: call, reads: t.Ledger.engine.Begin(ctx, call.Caller, call.Limits, call.Report)}
+	if r.request, err = t.parse(call.Arguments, call.Limits); err != nil {
 		return nil, err
 	}
 	if call.Answer != nil {
 		r.answered, r.request.id, _ = strings.Cut(call.Answer.Question, " ")
 	}
-	if r.access, r.permit, err = t.authorize(r.reads, call.Caller); err != nil {
-		return nil, err
-	}
-	if err := r.admit(); err != nil {
+	if err := r.plan(); err != nil {
 		return nil, err
 	}
 	if r.request.dryRun {
-		return r.preview()
+		a := r.newAttempt(query.NoLock)
+		return a.finish(a.preview)
 	}
 	t.Ledger.pruner.Start()
 	return r.commit(ctx)
 }
 
-// admit reads the call's values, and gets the grants of the records that they name.
-func (r *run) admit() (err error) {
-	if err := r.reads.Connect(); err != nil {
-		return err
-	}
-	if r.values, err = r.tool.readValues(r.request, r.access.Table()); err != nil {
-		return err
-	}
-	used := r.request.expect.Fields()
-	for _, e := range r.values.edits {
-		used = append(used, e.index)
-	}
-	if err := r.access.Admit(used); err != nil {
-		return err
-	}
-	for _, relation := range r.tool.foreign {
-		names := r.linkNames(relation)
-		if names == nil {
-			continue
-		}
-		if _, err := r.access.Follow(relation); errors.As(err, new(arguments.ForbiddenRelation)) {
-			return invalid("set.%s names a record of a kind that you may not view; leave it out", names[0])
-		} else if err != nil {
-			return err
-		}
-		r.foreign = append(r.foreign, relation)
-	}
-	return r.reads.Connect()
-}
-
-func (r *run) preview() (*Outcome, error) {
-	a := &attempt{run: r, entry: &Entry{Status: Preview}}
-	if err := a.decide(); err != nil {
-		return nil, err
-	}
-	if a.needsApproval {
-		a.notes = append(a.notes, "Applying this needs a person's approval.")
-	}
-	if err := a.propose(); err != nil {
-		return nil, err
-	}
-	return a.outcome(), nil
-}
-
-// commit starts again if it loses to another transaction before any hook has run.
+// commit runs the transaction, and starts again if it loses to another before any hook
+// has run.
+//
+// The first attempt passes over locked records, since waiting for one that the caller
+// cannot see would tell that it exists. Only when a look without locks finds them all
+// visible does the next attempt wait.
 func (r *run) commit(ctx context.Context) (*Outcome, error) {
+	lock, before := query.LockIfFree, *r.call.Report
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		a := &attempt{run: r, entry: r.newEntry()}
-		err := a.transact(ctx)
+		*r.call.Report = before
+		a := r.newAttempt(lock)
+		end, err := a.transact(ctx)
 		switch {
-		case err == nil && a.entry.Status == Started:
-			return a.actOutside()
+		case err == nil && end == incomplete:
+			*r.call.Report, lock = before, query.Lock
+			if err := r.onPrimary(r.newAttempt(query.NoLock).load); err != nil {
+				return nil, err
+			}
+			continue
+		case err == nil && end == repeated:
+			return a.finish(a.replay)
+		case err == nil && a.change.Status == Started:
+			return a.finish(a.actOutside)
 		case err == nil:
 			return a.outcome(), nil
-		case a.committing && violation(r.access.DB(), err) == nil: // a deferred constraint fails the commit for certain
-			return nil, &Unknown{RequestID: a.entry.RequestID, Cause: err}
-		case a.writing:
-			return nil, refusal(r.access.DB(), err)
-		case !conflicts(err):
-			return nil, err
+		case a.phase != checking || !conflicts(err):
+			return nil, a.failure(err)
 		}
 		select {
 		case <-time.After(pause + mathrand.N(pause)):
@@ -158,61 +115,46 @@ func (r *run) commit(ctx context.Context) (*Outcome, error) {
 	}
 }
 
-// errNothingToCommit ends a transaction whose answer is ready.
-var errNothingToCommit = errors.New("nothing to commit")
-
-func (a *attempt) transact(ctx context.Context) error {
-	if l := a.run.tool.Ledger; l.dialect == dialect.SQLite {
-		select {
-		case l.turn <- struct{}{}:
-			defer func() { <-l.turn }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+// onPrimary runs a step outside the transaction, but not on a replica, which may lag.
+func (r *run) onPrimary(step func() error) error {
+	leave, err := r.reads.Join(store.Primary(r.main.access.DB()))
+	if err != nil {
+		return err
 	}
-	err := store.Primary(a.run.access.DB()).Transaction(func(tx *gorm.DB) error {
-		leave, err := a.run.reads.Join(tx)
-		if err != nil {
-			return err
-		}
-		defer leave()
-		if err := a.advance(); err != nil {
-			return err
-		}
-		if err := a.run.tool.Ledger.save(tx, a.entry, a.claimed); err != nil {
-			return err
-		}
-		a.committing = ctx.Err() == nil
-		return ctx.Err()
-	})
-	if errors.Is(err, errNothingToCommit) {
-		return nil
-	}
-	return err
+	defer leave()
+	return step()
 }
 
-func (r *run) newEntry() *Entry {
+func (r *run) newAttempt(lock query.Locking) *attempt {
 	now, caller := time.Now(), r.call.Caller
-	e := &Entry{
-		ID: newID(now), Subject: caller.Subject, RequestID: r.request.id, Client: caller.Client, TokenID: caller.TokenID,
-		Tool: r.tool.Name, Arguments: r.digest(), Made: now,
+	c := &Change{
+		ID: newID(now), RequestID: r.request.id, Time: now, Status: Applied,
+		Subject: caller.Subject, Client: caller.Client, TokenID: caller.TokenID, Scopes: caller.Scopes,
+		Tool: r.tool.Name, Inputs: r.main.inputs(),
 	}
-	if e.RequestID == "" {
-		e.RequestID = strings.ToLower(rand.Text()[:20])
+	c.arguments = r.digest(c.Inputs)
+	if c.RequestID == "" && !r.request.dryRun {
+		c.RequestID = strings.ToLower(rand.Text()[:20])
 	}
-	return e
+	// A write loads its records twice. The end of its budget is random, or a caller could
+	// fill it to the brim and so measure a hidden column.
+	half := r.call.Limits.LoadedBytes / 2
+	room := half + mathrand.N(half/4+1)
+	return &attempt{run: r, change: c, locking: lock, mutations: slices.Clone(r.mutations), room: room}
 }
 
-// digest is the same for calls that mean the same, however they are spelt.
-func (r *run) digest() string {
+// digest is the same for calls that mean the same, however they are spelt. Stored
+// receipts hold it, so it must stay the same for every call that a release took.
+func (r *run) digest(inputs []FieldChange) string {
 	parts := []string{r.call.Caller.Subject, r.tool.Name}
 	for _, k := range r.request.keys {
 		parts = append(parts, k.text)
 	}
-	for _, e := range r.values.edits {
-		parts = append(parts, "set", r.tool.spec.Fields[e.index].Name, string(printed(&r.tool.spec.Fields[e.index], e.value)))
+	for _, e := range r.main.values.edits {
+		f := &r.tool.spec.Fields[e.index]
+		parts = append(parts, "set", f.Name, string(printed(f, e.value)))
 	}
-	for _, f := range r.inputs() {
+	for _, f := range inputs {
 		parts = append(parts, "input", f.Name, string(f.To))
 	}
 	expect, _ := jsonx.Object(r.request.args["expect"])
@@ -221,21 +163,13 @@ func (r *run) digest() string {
 			parts = append(parts, "expect", name, string(jsonx.AppendCanonical(nil, expect[name])))
 		}
 	}
-	return digest(parts)
+	return digest(parts...)
 }
 
-func digest(parts []string) string {
+func digest(parts ...string) string {
 	h := sha256.New()
 	for _, part := range parts {
 		_, _ = fmt.Fprintf(h, "%d:%s", len(part), part)
 	}
 	return hex.EncodeToString(h.Sum(nil))
-}
-
-func (r *run) inputs() (inputs []Field) {
-	for _, e := range r.values.inputs {
-		f := &r.tool.action.Inputs[e.index]
-		inputs = append(inputs, Field{Name: f.Name, To: printed(f, e.value)})
-	}
-	return inputs
 }

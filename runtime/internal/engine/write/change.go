@@ -1,241 +1,164 @@
 package write
 
 import (
-	"bytes"
-	"crypto/rand"
-	"database/sql/driver"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
-
-	"gorm.io/gorm"
+	"strings"
+	"time"
 
 	"github.com/agentkit/agentkit/resource"
-	"github.com/agentkit/agentkit/runtime/internal/engine/query"
-	"github.com/agentkit/agentkit/runtime/internal/engine/table"
-	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+	"github.com/agentkit/agentkit/runtime/internal/printable"
 )
 
-// printRow returns every exposed field of a row, in From. The caller must still leave
-// out those that a grant does not reveal.
-func printRow(t *table.Table, row table.Row) ([]Field, error) {
-	fields := make([]Field, len(t.Spec.Fields))
-	for i := range fields {
-		text, err := value.Append(nil, &t.Spec.Fields[i], t.Value(i, row))
-		if err != nil {
-			return nil, err
+// A Status is how far a change has come.
+type Status string
+
+// The statuses, which package runtime explains. Expired is never stored: it is a Waiting
+// or an Approved that is too old. Nor is Preview, which is that of a dry run.
+const (
+	Waiting  Status = "needs_approval"
+	Approved Status = "approved"
+	Applied  Status = "applied"
+	Rejected Status = "rejected"
+	Expired  Status = "expired"
+	Replaced Status = "replaced"
+	Started  Status = "unknown"
+	Preview  Status = "preview"
+)
+
+// A Change is one write, made or asked for.
+type Change struct {
+	// ID names the change to people, and RequestID to the agent. A request gets a new ID
+	// whenever a person would be shown something else, so a decision is about what they saw.
+	ID, RequestID string
+	// Subject, Client and TokenID are the caller's.
+	Subject, Client, TokenID string
+	// Scopes are the permissions that the caller held.
+	Scopes []string
+	Tool   string
+	// Resource is a [resource.Spec.ID]. It and Ability are empty if the application no
+	// longer has the tool.
+	Resource string
+	Ability  resource.Ability
+	// Description is that of an action.
+	Description string
+	Status      Status
+	// Time is when the change was applied, or else asked for.
+	Time, Decided, Expires time.Time
+	DecidedBy              string
+	// OverruledApprover had approved a rejected change, at the time OverruledApproval.
+	OverruledApprover string
+	OverruledApproval time.Time
+	// Inputs are those of an action, with their values in To.
+	Inputs  []FieldChange
+	Records []RecordChange
+	// Withheld is true if it is true of a record.
+	Withheld bool
+
+	// arguments is a digest of the subject, the tool and the arguments.
+	arguments string
+}
+
+// A RecordChange is one record's part in a [Change].
+type RecordChange struct {
+	// Resource and Ability say what is done to which kind of record.
+	Resource string
+	Ability  resource.Ability
+	// Key is such as "id=45". It is empty for a record that is yet to be created.
+	Key string
+	// Shown is the record as it stood, with its values in From, until the change is applied.
+	Shown []FieldChange
+	// Fields are the exposed fields that change. What an action changes is known only
+	// once it has run.
+	Fields []FieldChange
+	// Withheld is true if the viewer's grant hides some or all of the values.
+	Withheld bool
+
+	// key has the values of Key, in From.
+	key []FieldChange
+	// absent is true if the record is yet to be created, or was deleted.
+	absent bool
+	// identity and scope are from [identityOf] the record and [scopeOf] the caller.
+	identity, scope string
+}
+
+// A FieldChange has a field's values as a result prints them. From is nil for a create,
+// and To for a delete.
+type FieldChange struct {
+	Name string          `json:"name"`
+	From json.RawMessage `json:"from,omitempty"`
+	To   json.RawMessage `json:"to,omitempty"`
+	// Digest is that of the whole value, if From is text that holds only its start. Long
+	// values are clipped so until the change is applied. To is always whole.
+	Digest string `json:"digest,omitempty"`
+}
+
+func (f FieldChange) clipped() FieldChange {
+	const most = 1000
+	if len(f.From) > most && f.Digest == "" {
+		text, ok := jsonx.String(f.From)
+		if !ok {
+			text = string(f.From)
 		}
-		fields[i] = Field{Name: t.Spec.Fields[i].Name, From: text}
+		if short := printable.Clip(text, most); short != text {
+			f.Digest, f.From = digest(string(f.From)), jsonx.AppendString(nil, short)
+		}
 	}
-	return fields, nil
+	return f
 }
 
-// printed returns a value that was read from JSON, which always prints.
-func printed(f *resource.Field, v value.Value) json.RawMessage {
-	text, _ := value.Append(nil, f, v)
-	return text
-}
-
-// shown returns those of the fields that the access may see.
-func shown(access *query.Access, fields []Field) []Field {
-	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool {
-		i := access.Table().Index(f.Name)
-		return i < 0 || !access.Shows(i)
-	})
-}
-
-// changed returns the fields that differ between two rows, either of which may be nil.
-func changed(was, now []Field) (fields []Field) {
-	for i := range max(len(was), len(now)) {
-		var f Field
-		if was != nil {
-			f.Name, f.From = was[i].Name, was[i].From
-		}
-		if now != nil {
-			f.Name, f.To = now[i].Name, now[i].From
-		}
-		if !bytes.Equal(f.From, f.To) && (!jsonx.Null(f.From) || !jsonx.Null(f.To)) {
-			fields = append(fields, f)
-		}
+func clipped(fields []FieldChange) []FieldChange {
+	for i, f := range fields {
+		fields[i] = f.clipped()
 	}
 	return fields
 }
 
-func (t *Tool) keyOf(row []Field) (key []Field) {
-	for _, i := range t.key {
-		key = append(key, row[i])
+// Text describes the change in plain lines. Each value is JSON on one line, so that none
+// can pass for another line. New values are whole.
+func (c Change) Text() string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, printable.Text(fmt.Sprintf(format, args...))) }
+	add("%s, for %s", c.Tool, c.Subject)
+	if c.Description != "" {
+		add("%s", c.Description)
 	}
-	return key
-}
-
-func (t *Tool) readKey(fields []Field) (key, error) {
-	parts := map[string]json.RawMessage{}
-	for _, f := range fields {
-		parts[f.Name] = f.From
+	for _, f := range c.Inputs {
+		add("  %s: %s", f.Name, f.To)
 	}
-	return t.parseKey(parts)
-}
-
-// propose describes what the write would do, to whoever has the caller's grant.
-func (a *attempt) propose() error {
-	r := a.run
-	a.begin()
-	for _, t := range a.targets {
-		record := Record{Absent: t.stored == nil}
-		if t.next != nil {
-			fields, err := r.proposed(t)
-			if err != nil {
-				return err
+	for _, r := range c.Records {
+		add("%s", strings.TrimSpace(r.Resource+" "+r.Key+glimpse(r.Shown)))
+		for _, f := range r.Fields {
+			switch {
+			case f.From == nil:
+				add("  %s: %s", f.Name, f.To)
+			case f.To == nil:
+				add("  %s was %s", f.Name, f.From)
+			default:
+				add("  %s: %s -> %s", f.Name, f.From, f.To)
 			}
-			record.Changed = shown(r.access, fields)
 		}
-		row := shown(r.access, t.was)
-		if t.stored != nil {
-			record.Key, record.Shown = r.tool.keyOf(t.was), row
-		}
-		a.add(record, row)
-	}
-	return nil
-}
-
-// proposed returns the stored fields to which the caller or the check gave a new value.
-func (r *run) proposed(t *target) (fields []Field, err error) {
-	columns := r.access.Table()
-	for i := range r.tool.spec.Fields {
-		spec := &r.tool.spec.Fields[i]
-		f, stored := Field{Name: spec.Name}, storedField(columns.Model, i)
-		if spec.Derived() || stored == nil {
-			continue
-		}
-		chosen := slices.Contains(t.given, stored) || stored.DefaultValueInterface != nil
-		if t.stored != nil {
-			f.From, chosen = t.was[i].From, differs(t.stored, t.next, stored)
-		}
-		if !chosen {
-			continue
-		}
-		if f.To, err = value.Append(nil, spec, columns.Value(i, table.Row{Record: t.next})); err != nil {
-			return nil, err
-		}
-		if !bytes.Equal(f.From, f.To) {
-			fields = append(fields, f)
+		if r.Withheld {
+			add("  (values that you may not view are left out)")
 		}
 	}
-	return fields, nil
+	return strings.Join(lines, "\n")
 }
 
-func (a *attempt) begin() {
-	a.entry.Detail, a.rows = Detail{Permissions: a.run.call.Caller.Scopes, Inputs: a.run.inputs()}, nil
-}
-
-func (a *attempt) add(record Record, row []Field) {
-	a.entry.Detail.Records, a.rows = append(a.entry.Detail.Records, record), append(a.rows, row)
-	if record.Absent {
-		a.entry.Detail.Scope = scopeDigest(a.run.access)
-	}
-}
-
-// scopeDigest is equal for grants with the same conditions and arguments.
-func scopeDigest(access *query.Access) string {
-	scope, _ := access.Scope()
-	stmt := &gorm.Statement{DB: access.DB()}
+// glimpse gives enough of a record to recognise it.
+func glimpse(fields []FieldChange) string {
+	const mostFields, mostChars = 6, 60
 	var parts []string
-	for _, term := range scope {
-		term.Build(stmt)
-		parts = append(parts, stmt.SQL.String())
-	}
-	for _, arg := range stmt.Vars {
-		bound, err := driver.DefaultParameterConverter.ConvertValue(arg)
-		if err != nil {
-			return rand.Text() // which equals no other
+	for _, f := range fields[:min(len(fields), mostFields)] {
+		text := []rune(string(f.From))
+		if len(text) > mostChars {
+			text = append(text[:mostChars], '…', '"')
 		}
-		parts = append(parts, fmt.Sprintf("%T %[1]v", bound))
+		parts = append(parts, f.Name+": "+string(text))
 	}
-	return digest(parts)
-}
-
-// reload reads the records again through the grant, and describes what was done. If
-// the write can be undone, it refuses one that has left the scope.
-func (a *attempt) reload(undoable bool) error {
-	a.begin()
-	a.entry.Status = Applied
-	for _, t := range a.targets {
-		record, row, err := a.run.reload(t, undoable)
-		if err != nil {
-			return err
-		}
-		a.add(record, row)
+	if parts == nil {
+		return ""
 	}
-	return nil
-}
-
-func (r *run) reload(t *target, undoable bool) (record Record, row []Field, err error) {
-	columns := r.access.Table()
-	if t.stored != nil {
-		record.Key = r.tool.keyOf(t.was)
-	} else {
-		for _, i := range r.tool.key {
-			f := &r.tool.spec.Fields[i]
-			record.Key = append(record.Key, Field{Name: f.Name, From: printed(f, columns.Value(i, table.Row{Record: t.next}))})
-		}
-		if t.key, err = r.tool.readKey(record.Key); err != nil {
-			return record, nil, errNoKey
-		}
-	}
-	var found query.Target
-	if r.tool.Ability != resource.Delete {
-		// The lock makes MySQL read the present, and not the transaction's snapshot.
-		if found, err = r.access.Lookup(t.key.filter, true); err != nil {
-			return record, nil, err
-		}
-	}
-	if found.Row.Record == nil {
-		if record.Absent, err = r.deleted(t, undoable); record.Absent {
-			record.Changed = changed(t.was, nil)
-		}
-		return record, nil, err
-	}
-	now, err := printRow(columns, found.Row)
-	if err != nil {
-		return record, nil, err
-	}
-	if record.Changed = changed(t.was, now); found.Visible {
-		row = shown(r.access, now)
-	}
-	return record, row, nil
-}
-
-var errNoKey = errors.New("GORM did not return the key of the new record; set it in a BeforeCreate hook")
-
-// deleted judges a record that is no longer in scope. An action may delete its record,
-// but no write may move one away.
-func (r *run) deleted(t *target, undoable bool) (bool, error) {
-	if r.tool.Ability == resource.Delete {
-		return true, nil
-	}
-	switch stored, err := r.access.Stored(t.key.filter); {
-	case err != nil:
-		return false, err
-	case !stored && r.tool.action != nil:
-		return true, nil
-	case !undoable:
-		return false, nil
-	}
-	return false, errLeft
-}
-
-// current returns what a get would now give of a record in the ledger, or nil.
-func (t *Tool) current(access *query.Access, record Record) ([]Field, error) {
-	k, err := t.readKey(record.Key)
-	if record.Absent || err != nil { // the resource may have another key by now
-		return nil, nil //nolint:nilerr // such a record cannot be shown
-	}
-	found, err := access.Lookup(k.filter, false)
-	if !found.Visible {
-		return nil, err
-	}
-	row, err := printRow(access.Table(), found.Row)
-	return shown(access, row), err
+	return " (" + strings.Join(parts, ", ") + ")"
 }

@@ -115,7 +115,7 @@ func (c column) number(n decimal.Decimal) error {
 			least, most = 0, 2*most+1
 		}
 		if !n.IsInteger() || n.LessThan(decimal.NewFromInt(least)) || n.GreaterThan(decimal.NewFromUint64(most)) {
-			return between(least, most)
+			return value.Between(least, most)
 		}
 	}
 	if digits, scale := c.size(); digits > 0 && (name == "NUMERIC" || name == "DECIMAL") {

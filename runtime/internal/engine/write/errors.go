@@ -9,21 +9,26 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
-	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 const unchanged = "; nothing was changed"
 
 // The refusals are fixed, so that none tells more than that it applies.
 const (
-	errElsewhere query.Refusal   = "this caller's records are in another database, where this tool cannot write"
-	errLeft      arguments.Error = "the change would put the record outside what you may view" + unchanged
-	errUnique    arguments.Error = "a value must be unique, and is already taken" + unchanged
-	errLinked    arguments.Error = "the database refused the change, since it would break a link between records" + unchanged
-	errRule      arguments.Error = "the database refused a value that breaks one of its rules" + unchanged
-	errUntouched query.Refusal   = "a record could not be written: the application protects it, or it went with another of this call's records" + unchanged
-	errConflict  query.Refusal   = "another change got in the way" + unchanged + ", so repeat the call"
+	errElsewhere core.PublicError   = "this caller's records are in another database, where this tool cannot write"
+	errLeft      core.ArgumentError = "the change would put the record outside what you may view" + unchanged
+	errUnique    core.ArgumentError = "a value must be unique, and is already taken" + unchanged
+	errLinked    core.ArgumentError = "the database refused the change, since it would break a link between records" + unchanged
+	errRule      core.ArgumentError = "the database refused a value that breaks one of its rules" + unchanged
+	errUntouched core.PublicError   = "a record could not be written: the application protects it, or it went with another of this call's records" + unchanged
+	errConflict  core.PublicError   = "another change got in the way" + unchanged + ", so repeat the call"
+
+	errTooLarge     core.ArgumentError = "these records are too large to change in one call; name fewer of them" + unchanged
+	errUnrecordable core.ArgumentError = "the record of this change would be over 7 MiB; name fewer records, " +
+		"or set shorter values" + unchanged
+	errTooManyWaiting core.PublicError = "too many of your requests wait for approval; ask the user to approve or " +
+		"reject some, or wait until they expire" + unchanged
 )
 
 // Missing is the error for the records with these keys, whether they are hidden or do
@@ -34,7 +39,7 @@ func (m Missing) Error() string {
 	return "no such record, or you may not view it: " + string(m) + unchanged
 }
 
-func (m Missing) Unwrap() error { return arguments.Error(m.Error()) }
+func (m Missing) Unwrap() error { return core.ArgumentError(m.Error()) }
 
 // Refused says which of several records an error is about.
 type Refused struct {
@@ -102,6 +107,9 @@ func violation(db *gorm.DB, err error) error {
 // conflicts reports whether a transaction lost to another, and could succeed if it
 // were run again. No driver is imported here, so two of them are known by their words.
 func conflicts(err error) bool {
+	if errors.Is(err, errConflict) {
+		return true
+	}
 	var postgres interface{ SQLState() string }
 	if errors.As(err, &postgres) {
 		return postgres.SQLState() == "40001" || postgres.SQLState() == "40P01"

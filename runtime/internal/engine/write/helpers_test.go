@@ -104,7 +104,7 @@ func (w *world) inert(line string, texts ...string) {
 
 func (w *world) dump() string {
 	var all strings.Builder
-	for _, table := range []string{"projects", "tasks", "gadgets", "traces", "seats", "pages", "agentkit_changes"} {
+	for _, table := range []string{"projects", "tasks", "gadgets", "traces", "seats", "pages", "agentkit_changes", "agentkit_change_records"} {
 		var rows []map[string]any
 		must(w.t, w.db.Table(table).Order("1, 2").Find(&rows).Error)
 		must(w.t, json.NewEncoder(&all).Encode(rows))

@@ -1,19 +1,17 @@
 package write
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
-	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -37,10 +35,12 @@ type key struct {
 	text string
 }
 
-func invalid(format string, args ...any) error { return arguments.Error(fmt.Sprintf(format, args...)) }
+func invalid(format string, args ...any) error {
+	return core.ArgumentError(fmt.Sprintf(format, args...))
+}
 
-func (t *Tool) parse(raw json.RawMessage, limits arguments.Limits) (*request, error) {
-	raw, err := jsonx.Arguments(raw, limits.Bytes, limits.Nesting)
+func (t *Tool) parse(raw json.RawMessage, limits core.Limits) (*request, error) {
+	raw, err := jsonx.Arguments(raw, limits.RequestBytes, limits.Nesting)
 	if err != nil {
 		return nil, invalid("%s; this tool takes: %s", err, strings.Join(t.names, ", "))
 	}
@@ -79,7 +79,7 @@ func (r *request) parseOptions() error {
 	var ok bool
 	if raw := r.args["dry_run"]; !jsonx.Null(raw) {
 		if r.dryRun, ok = jsonx.Bool(raw); !ok {
-			return arguments.Error("dry_run must be true or false")
+			return core.ArgumentError("dry_run must be true or false")
 		}
 	}
 	if raw := r.args["request_id"]; !jsonx.Null(raw) {
@@ -94,11 +94,11 @@ func (r *request) parseOptions() error {
 // parseKeys returns each key once, in the call's order.
 func (t *Tool) parseKeys(args map[string]json.RawMessage) ([]key, error) {
 	name, most := t.spec.Key[0], t.spec.MostRecords(t.Ability)
-	raw, first := args[name], &t.spec.Fields[t.key[0]]
+	raw, first := args[name], t.spec.Field(name)
 	// A key that is free text may look like a list, and still names one record.
 	free := (first.Kind == resource.String || first.Kind == resource.Custom) && strings.HasPrefix(string(raw), `"`)
-	if len(t.key) > 1 || jsonx.Null(raw) || free {
-		k, err := t.parseKey(args)
+	if len(t.spec.Key) > 1 || jsonx.Null(raw) || free {
+		k, err := parseKey(t.spec, args)
 		return []key{k}, err
 	}
 	if jsonx.Longer(raw, most) {
@@ -106,7 +106,7 @@ func (t *Tool) parseKeys(args map[string]json.RawMessage) ([]key, error) {
 	}
 	var keys []key
 	for _, item := range jsonx.List(raw) {
-		k, err := t.parseKey(map[string]json.RawMessage{name: item})
+		k, err := parseKey(t.spec, map[string]json.RawMessage{name: item})
 		if err != nil {
 			return nil, err
 		}
@@ -120,35 +120,40 @@ func (t *Tool) parseKeys(args map[string]json.RawMessage) ([]key, error) {
 	return keys, nil
 }
 
-func (t *Tool) parseKey(parts map[string]json.RawMessage) (key, error) {
-	filter, texts := &arguments.Filter{Kind: arguments.All}, []string{}
-	for _, i := range t.key {
-		f := &t.spec.Fields[i]
-		if jsonx.Null(parts[f.Name]) {
-			return key{}, invalid("%s is required", f.Name)
+func parseKey(spec *resource.Spec, members map[string]json.RawMessage) (key, error) {
+	terms, err := arguments.ParseKey(spec, members)
+	fields := make([]FieldChange, len(terms))
+	for i, term := range terms {
+		f := &spec.Fields[term.Field]
+		if fields[i] = (FieldChange{Name: f.Name, From: members[f.Name]}); term.Values != nil {
+			fields[i].From = printed(f, term.Values[0])
 		}
-		term := &arguments.Filter{Kind: arguments.Compare, Field: i, Operator: resource.Eq}
-		printed := []byte(parts[f.Name])
-		v, err := value.Parse(f, parts[f.Name], time.UTC)
-		if err == nil {
-			term.Values = []value.Value{v}
-			printed, err = value.Append(nil, f, v)
-		}
-		if err != nil && !errors.Is(err, value.ErrUUID) { // which is a key that no record has
-			return key{}, invalid("%s must be %s", f.Name, err)
-		}
-		filter.Terms, texts = append(filter.Terms, term), append(texts, f.Name+"="+string(printed))
 	}
-	return key{filter: filter, text: strings.Join(texts, " ")}, nil
+	return key{filter: &arguments.Filter{Kind: arguments.All, Terms: terms}, text: keyText(fields)}, err
 }
 
-// lockOrder returns the positions of the keys in one order for all callers, so that
-// two writes of the same records cannot deadlock.
-func lockOrder(keys []key) []int {
-	order := make([]int, len(keys))
-	for i := range order {
-		order[i] = i
+// keyOf returns a record's key, with its values in From.
+func keyOf(t *table.Table, record table.Record) (fields []FieldChange) {
+	for _, name := range t.Spec.Key {
+		i := t.Index(name)
+		fields = append(fields, FieldChange{Name: name, From: printed(&t.Spec.Fields[i], t.Value(i, table.Row{Record: record}))})
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(keys[a].text, keys[b].text) })
-	return order
+	return fields
+}
+
+// readKey reads what [keyOf] returned.
+func readKey(spec *resource.Spec, fields []FieldChange) (key, error) {
+	members := map[string]json.RawMessage{}
+	for _, f := range fields {
+		members[f.Name] = f.From
+	}
+	return parseKey(spec, members)
+}
+
+func keyText(fields []FieldChange) string {
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = f.Name + "=" + string(f.From)
+	}
+	return strings.Join(parts, " ")
 }

@@ -3,171 +3,168 @@ package write
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
-// outcome cannot fail, since the change may have been committed.
-func (a *attempt) outcome() *Outcome {
-	out, limits := &Outcome{}, a.run.call.Limits
-	notes := slices.Concat(a.notes, a.run.values.notes)
-	switch e := a.entry; e.Status {
-	case Waiting:
-		out.Waiting, out.Question = e, e.ID+" "+e.RequestID
-		notes = append(notes, a.howToApprove())
-	case Rejected:
-		notes = []string{"A person rejected this change, and nothing was changed."}
-	default:
-	}
-	for _, row := range a.rows {
-		if row != nil {
-			a.run.call.Tally.Returned++
-		}
-	}
-	// Text gives way first, then all but the keys, and at last the results.
-	for _, chars := range []int{limits.ResultBytes, limits.FieldChars, 200, 16, keysOnly, noResults} {
-		w := &writer{attempt: a, chars: chars}
-		if out.Result = w.result(notes); len(out.Result) <= limits.ResultBytes {
-			break
-		}
-	}
-	return out
+// A result is what the agent is told of one record, before its grant has had its say on
+// the fields. Row is nil unless a get would give the record.
+type result struct {
+	access       *query.Access
+	row, changed []FieldChange
 }
 
-func (a *attempt) howToApprove() string {
-	how := "Ask the user to open approval_url and approve it"
-	if a.run.tool.Ledger.Link(a.entry.ID) == "" {
-		how = "Ask the user to approve it; a person does that with the application's command approvals approve " + a.entry.ID
-	}
-	return "Nothing has changed yet. " + how + " (before " + a.entry.Expires.UTC().Format(time.RFC3339) + "). Then repeat this call with the same arguments and this request_id."
-}
-
+// These stand in for a number of characters, once no text fits.
 const (
 	keysOnly  = 0
 	noResults = -1
 )
 
-type writer struct {
-	attempt *attempt
-	// chars bounds a field's text, unless it is keysOnly or noResults.
-	chars   int
-	out     []byte
-	clipped []string
+// outcome cannot fail, since the change may have been committed.
+func (a *attempt) outcome() *Outcome {
+	out, c, limits := &Outcome{}, a.change, a.call.Limits
+	notes, link := slices.Concat(a.notes, a.main.values.notes), ""
+	if c.Status == Waiting {
+		a.tool.Ledger.name(c)
+		out.Waiting, out.Question, link = c, c.ID+" "+c.RequestID, a.tool.Ledger.Link(c.ID)
+		notes = append(notes, howToApprove(c, link))
+	} else if c.Status == Rejected {
+		notes = []string{"A person rejected this change, and nothing was changed."}
+	}
+	for _, r := range a.results {
+		if r.row != nil {
+			a.call.Report.Returned++
+		}
+	}
+	// Text gives way first, then all but the keys, and at last the results.
+	w := &writer{Printer: query.Printer{Out: make([]byte, 0, 1024), Items: limits.ListItems}}
+	for _, w.chars = range []int{limits.ResultBytes, limits.FieldChars, 200, 16, keysOnly, noResults} {
+		if w.change(a, link, notes) {
+			break
+		}
+	}
+	out.Result = w.Out
+	return out
 }
 
-func (w *writer) result(notes []string) []byte {
-	e := w.attempt.entry
-	w.out = append(make([]byte, 0, 1024), `{"status":"`+e.Status+`"`...)
-	w.text("request_id", e.RequestID)
-	if w.chars != noResults && e.Status != Rejected {
-		w.out = append(w.out, `,"results":[`...)
-		for i, row := range w.attempt.rows {
+func howToApprove(c *Change, link string) string {
+	how := "Ask the user to open approval_url and approve it"
+	if link == "" {
+		how = "Ask the user to approve it; a person does that with the application's command approvals approve " + c.ID
+	}
+	return "Nothing has changed yet. " + how + " (before " + c.Expires.UTC().Format(time.RFC3339) +
+		"). Then repeat this call with the same arguments and this request_id."
+}
+
+type writer struct {
+	query.Printer
+	// chars bounds a field's text, unless it is keysOnly or noResults.
+	chars int
+}
+
+// change writes the whole result, and reports whether it fits.
+func (w *writer) change(a *attempt, link string, notes []string) bool {
+	c, most := a.change, a.call.Limits.ResultBytes
+	w.Start(`{"status":"` + string(c.Status) + `"`)
+	w.text("request_id", c.RequestID)
+	if w.chars != noResults && a.results != nil {
+		w.Out = append(w.Out, `,"results":[`...)
+		for i, r := range a.results {
 			w.comma(i)
-			w.record(row, e.Detail.Records[i])
+			if w.record(r, c.Status); len(w.Out) > most {
+				return false
+			}
 		}
-		w.out = append(w.out, ']')
+		w.Out = append(w.Out, ']')
 	}
-	if e.Status == Waiting {
-		w.text("approval_url", w.attempt.run.tool.Ledger.Link(e.ID))
-	}
-	if w.clipped != nil {
-		w.out = append(append(w.out, `,"clipped":`...), jsonx.Marshal(w.clipped)...)
-	}
-	if w.chars <= keysOnly {
+	w.text("approval_url", link)
+	if c.Status != Rejected && (w.chars <= keysOnly || a.results == nil) {
 		notes = append(slices.Clip(notes), "The records are too large for one result; read them with another call.")
 	}
-	w.text("note", strings.Join(notes, " "))
-	return append(w.out, '}')
+	w.End(notes...)
+	return len(w.Out) <= most
 }
 
 func (w *writer) text(name, text string) {
 	if text != "" {
-		w.out = jsonx.AppendString(append(w.out, `,"`+name+`":`...), text)
+		w.Out = jsonx.AppendString(append(w.Out, `,"`+name+`":`...), text)
 	}
 }
 
 func (w *writer) comma(i int) {
 	if i > 0 {
-		w.out = append(w.out, ',')
+		w.Out = append(w.Out, ',')
 	}
 }
 
 // record shows nothing of a stored record that the caller cannot get.
-func (w *writer) record(row []Field, record Record) {
-	a := w.attempt
-	changes := shown(a.run.access, record.Changed)
-	if row == nil && a.entry.Status == Applied || w.chars == keysOnly {
+func (w *writer) record(r result, status Status) {
+	spec, row, changes := r.access.Table().Spec, shown(r.access, r.row), shown(r.access, r.changed)
+	if r.row == nil && status == Applied || w.chars == keysOnly {
 		changes = nil
 	}
-	if w.chars == keysOnly && row != nil {
-		row = record.Key
+	if w.chars == keysOnly {
+		row = slices.DeleteFunc(row, func(f FieldChange) bool { return !slices.Contains(spec.Key, f.Name) })
 	}
-	if w.out = append(w.out, `{"row":`...); row == nil {
-		w.out = append(w.out, "null"...)
+	if w.Out = append(w.Out, `{"row":`...); r.row == nil {
+		w.Out = append(w.Out, "null"...)
 	} else {
-		w.object(row, func(f Field) { w.value(f.Name, f.From) })
+		w.object(row, func(f FieldChange) { w.value(spec, f.Name, f.From) })
 	}
-	w.out = append(w.out, `,"changed":`...)
-	w.object(changes, func(f Field) {
-		w.out = append(w.out, `{"from":`...)
-		w.value(f.Name, f.From)
-		w.out = append(w.out, `,"to":`...)
-		w.value(f.Name, f.To)
-		w.out = append(w.out, '}')
+	w.Out = append(w.Out, `,"changed":`...)
+	w.object(changes, func(f FieldChange) {
+		w.Out = append(w.Out, `{"from":`...)
+		w.value(spec, f.Name, f.From)
+		w.Out = append(w.Out, `,"to":`...)
+		w.value(spec, f.Name, f.To)
+		w.Out = append(w.Out, '}')
 	})
-	w.out = append(w.out, '}')
+	w.Out = append(w.Out, '}')
 }
 
-func (w *writer) object(fields []Field, value func(Field)) {
-	w.out = append(w.out, '{')
+func (w *writer) object(fields []FieldChange, value func(FieldChange)) {
+	w.Out = append(w.Out, '{')
 	for i, f := range fields {
 		w.comma(i)
-		w.out = append(jsonx.AppendString(w.out, f.Name), ':')
+		w.Out = append(jsonx.AppendString(w.Out, f.Name), ':')
 		value(f)
 	}
-	w.out = append(w.out, '}')
+	w.Out = append(w.Out, '}')
 }
 
 // value clips a field as a read does.
-func (w *writer) value(name string, raw json.RawMessage) {
-	f := w.attempt.run.tool.spec.Field(name)
+func (w *writer) value(spec *resource.Spec, name string, raw json.RawMessage) {
+	f := *spec.Field(name)
+	if !jsonx.Null(raw) && !f.List && (len(raw) <= w.chars || raw[0] != '"') {
+		w.Out = append(w.Out, raw...)
+		return
+	}
+	if f.Values != nil { // raw has the labels already, and like numbers they stay whole
+		f.Values, f.Kind = nil, resource.Int
+	}
+	_ = w.Value(spec, &f, verbatim(raw), w.chars, "") // it has printed before
+}
+
+// verbatim returns a value that prints as raw.
+func verbatim(raw json.RawMessage) value.Value {
 	switch {
 	case jsonx.Null(raw):
-		w.out = append(w.out, "null"...)
-	case f.List:
-		items := jsonx.List(raw)
-		if most := w.attempt.run.call.Limits.ListItems; len(items) > most {
-			items = items[:most]
-			w.markClipped(name)
-		}
-		w.out = append(w.out, '[')
-		for i, item := range items {
-			w.comma(i)
-			w.scalar(f, item)
-		}
-		w.out = append(w.out, ']')
-	default:
-		w.scalar(f, raw)
-	}
-}
-
-func (w *writer) scalar(f *resource.Field, raw json.RawMessage) {
-	if len(raw) > w.chars {
+		return value.Value{}
+	case raw[0] == '"':
 		text, _ := jsonx.String(raw)
-		if short := query.Clip(w.attempt.run.tool.spec, f, text, w.chars); short != text {
-			raw = jsonx.AppendString(nil, short)
-			w.markClipped(f.Name)
-		}
+		return value.OfText(text)
+	case raw[0] == 't', raw[0] == 'f':
+		return value.OfBool(raw[0] == 't')
+	case raw[0] != '[':
+		return value.OfNumber(string(raw))
 	}
-	w.out = append(w.out, raw...)
-}
-
-func (w *writer) markClipped(name string) {
-	if !slices.Contains(w.clipped, name) {
-		w.clipped = append(w.clipped, name)
+	var items []value.Value
+	for _, item := range jsonx.List(raw) {
+		items = append(items, verbatim(item))
 	}
+	return value.OfList(items)
 }

@@ -1,6 +1,9 @@
-// Package write is the pipeline of a generated tool that changes records: permit,
-// lock through the read grant, expect, check, write through GORM, reload, project,
-// and record the change, all in one transaction.
+// Package write is the pipeline of a generated tool that changes records.
+//
+// A call becomes a list of mutations (plan.go). One transaction (attempt.go) then locks
+// their records and checks them all (check.go), waits for a person if a permit asks for
+// one (approval.go), applies them all and reads them again (apply.go), and records the
+// change in the ledger.
 package write
 
 import (
@@ -14,6 +17,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 )
 
@@ -33,8 +37,6 @@ type Tool struct {
 	expectable *resource.Spec
 	// names has the tool's arguments, and settable and clearable the fields of those two.
 	names, settable, clearable []string
-	// key has the index of each of the key's fields.
-	key []int
 	// foreign has the relations whose records must be visible to set their keys.
 	foreign []int
 }
@@ -53,9 +55,6 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 			t.Requires = append(t.Requires, name)
 		}
 	}
-	for _, name := range spec.Key {
-		t.key = append(t.key, source.Model().Index(name))
-	}
 	for i := range spec.Includes {
 		if t.isForeign(i) {
 			t.foreign = append(t.foreign, i)
@@ -64,7 +63,7 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 	if err := errors.Join(t.bind(policies), t.checkFields()); err != nil {
 		return fmt.Errorf("%s: %w; run go generate", t.Name, err)
 	}
-	l.tools[t.Name] = t
+	l.tools[t.Name], l.sources[spec.ID()] = t, source
 	return nil
 }
 
@@ -118,8 +117,8 @@ func (t *Tool) isForeign(relation int) bool {
 
 // Permitted reports whether the caller may use the tool at all. It reads no record.
 func (t *Tool) Permitted(ctx context.Context, caller policy.Caller) (bool, error) {
-	_, _, err := t.authorize(t.Ledger.engine.Begin(ctx, caller, query.Limits{}, new(query.Tally)), caller)
-	if errors.Is(err, query.ErrDenied) || errors.Is(err, errElsewhere) {
+	_, _, err := t.authorize(t.Ledger.engine.Begin(ctx, caller, core.Limits{}, new(core.Report)), caller)
+	if errors.Is(err, core.ErrForbidden) || errors.Is(err, errElsewhere) {
 		return false, nil
 	}
 	return err == nil, err
@@ -128,7 +127,7 @@ func (t *Tool) Permitted(ctx context.Context, caller policy.Caller) (bool, error
 // authorize runs the resource's policy, and then the write's.
 func (t *Tool) authorize(c *query.Call, caller policy.Caller) (*query.Access, Permit, error) {
 	if !caller.HasScopes(t.Requires...) {
-		return nil, Permit{}, query.ErrDenied
+		return nil, Permit{}, core.ErrForbidden
 	}
 	access, err := c.Grant(t.Source)
 	if err != nil {
@@ -138,7 +137,7 @@ func (t *Tool) authorize(c *query.Call, caller policy.Caller) (*query.Access, Pe
 	case err != nil:
 		return nil, Permit{}, fmt.Errorf("the policy of %s: %w", t.Name, err)
 	case permit.Check == nil:
-		return nil, Permit{}, query.ErrDenied
+		return nil, Permit{}, core.ErrForbidden
 	case access.Elsewhere():
 		return nil, Permit{}, errElsewhere
 	default:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -42,6 +43,14 @@ func (v *values) fail(format string, args ...any) {
 	}
 }
 
+// size is about how many bytes the edits put in a record.
+func (v *values) size() (bytes int) {
+	for _, e := range v.edits {
+		bytes += len(e.value.Text())
+	}
+	return bytes
+}
+
 // readValues reports every bad field at once.
 func (t *Tool) readValues(r *request, columns *table.Table) (*values, error) {
 	v := &values{}
@@ -54,11 +63,11 @@ func (t *Tool) readValues(r *request, columns *table.Table) (*values, error) {
 	t.readInputs(v, r.args)
 	t.checkExpect(v, r.args["expect"])
 	if v.problems != nil {
-		return nil, arguments.Error(strings.Join(v.problems, ". "))
+		return nil, core.ArgumentError(strings.Join(v.problems, ". "))
 	}
 	if t.Ability == resource.Update && len(v.edits) == 0 {
 		problem := "nothing to change; give set with some of: " + strings.Join(t.settable, ", ")
-		return nil, arguments.Error(strings.Join(append([]string{problem}, v.notes...), ". "))
+		return nil, core.ArgumentError(strings.Join(append([]string{problem}, v.notes...), ". "))
 	}
 	slices.SortFunc(v.edits, func(a, b edit) int { return a.index - b.index })
 	return v, nil
@@ -143,7 +152,7 @@ func read(f *resource.Field, raw json.RawMessage, into reflect.Type) (value.Valu
 		v, err = settle(f, v)
 	}
 	if err == nil {
-		err = place(reflect.New(into).Elem(), f.Kind, v)
+		err = value.Set(reflect.New(into).Elem(), f.Kind, v)
 	}
 	return v, err
 }
@@ -209,7 +218,7 @@ func (t *Tool) readClear(v *values, raw json.RawMessage, columns *table.Table) {
 		cleared = append(cleared, name)
 		i := columns.Index(name)
 		f, none := &t.spec.Fields[i], value.Value{}
-		switch holdsNull := nullable(storedField(columns.Model, i).FieldType) && columns.Columns[i].MayBeNull; {
+		switch holdsNull := value.Nullable(storedField(columns.Model, i).FieldType) && columns.Columns[i].MayBeNull; {
 		case slices.ContainsFunc(v.edits, func(e edit) bool { return e.index == i }):
 			v.fail("%s is in both set and clear", name)
 		case holdsNull:
@@ -245,6 +254,6 @@ func (t *Tool) readInputs(v *values, args map[string]json.RawMessage) {
 func fill(record reflect.Value, fields []resource.Field, edits []edit) {
 	for _, e := range edits {
 		// Each value was placed once before, when it was read.
-		_ = place(fieldAt(record, fields[e.index].Path), fields[e.index].Kind, e.value)
+		_ = value.Set(fieldAt(record, fields[e.index].Path), fields[e.index].Kind, e.value)
 	}
 }

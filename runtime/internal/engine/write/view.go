@@ -2,137 +2,172 @@ package write
 
 import (
 	"context"
+	"database/sql/driver"
+	"encoding/json"
 	"errors"
-	"strings"
+	"fmt"
+	"slices"
 	"time"
 
+	"gorm.io/gorm/schema"
+
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
-	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
-// A Search picks entries. A field that is zero picks any.
-type Search struct {
-	ID, Subject, Tool string
-	Statuses          []Status
-	// Before is the ID at which the last page ended.
-	Before string
-	Limit  int
-}
-
-// Find returns entries as they are stored, the newest first. Pass each through
-// [Viewer.View] before anyone sees it.
-func (l *Ledger) Find(ctx context.Context, s Search) ([]*Entry, error) {
-	terms, args := []string{"1=1"}, []any{}
-	for _, c := range [][2]string{{"id = ?", s.ID}, {"subject = ?", s.Subject}, {"tool = ?", s.Tool}, {"id < ?", s.Before}} {
-		if c[1] != "" {
-			terms, args = append(terms, c[0]), append(args, name(c[1]))
-		}
-	}
-	var either []string
-	now := time.Now().UnixMicro()
-	for _, status := range s.Statuses {
-		switch status {
-		case Waiting, Approved:
-			either, args = append(either, "status = ? AND expires_at > ?"), append(args, string(status), now)
-		case Expired:
-			either, args = append(either, "status IN (?, ?) AND expires_at <= ?"), append(args, string(Waiting), string(Approved), now)
-		default:
-			either, args = append(either, "status = ?"), append(args, name(string(status)))
-		}
-	}
-	if either != nil {
-		terms = append(terms, "("+strings.Join(either, " OR ")+")")
-	}
-	return store.Select(ctx, l.db, scanEntry, selectEntry+" WHERE "+strings.Join(terms, " AND ")+" ORDER BY id DESC LIMIT ?", append(args, s.Limit)...)
-}
-
-// Decide records a person's answer, and reports whether the entry was open to it. An
-// approval can be taken back until it is used.
-func (l *Ledger) Decide(ctx context.Context, id, by string, approve bool) (bool, error) {
-	now, to, alsoFrom := time.Now(), Rejected, Approved
-	if approve {
-		to, alsoFrom = Approved, Waiting
-	}
-	n, err := l.db.Exec(ctx, "UPDATE "+tableName+" SET status = ?, decided_by = ?, decided_at = ?, expires_at = ? WHERE id = ? AND status IN (?, ?) AND expires_at > ?",
-		string(to), name(by), now.UnixMicro(), now.Add(l.settings.Expiry).UnixMicro(), id, string(Waiting), string(alsoFrom), now.UnixMicro())
-	return n == 1, err
-}
-
-// Tool returns the tool with a name, or nil if the application no longer has it.
-func (l *Ledger) Tool(name string) *Tool { return l.tools[name] }
-
-// A Viewer is someone who looks at entries, with their present grants.
+// A Viewer is someone who looks at changes, with their present grants.
 type Viewer struct {
 	ledger  *Ledger
 	reads   *query.Call
 	subject string
 	// operator is told where a record has no values to show, and which record it is.
 	operator bool
-	refused  map[*query.Source]bool
+	// refused has the resources of which the viewer can read no record.
+	refused map[string]bool
 }
 
 // Viewer runs each of the caller's policies once at most.
 func (l *Ledger) Viewer(ctx context.Context, caller policy.Caller, operator bool) *Viewer {
-	return &Viewer{ledger: l, reads: l.engine.Begin(ctx, caller, query.Limits{}, new(query.Tally)), subject: caller.Subject, operator: operator, refused: map[*query.Source]bool{}}
+	reads := l.engine.Begin(ctx, caller, core.Limits{}, new(core.Report))
+	return &Viewer{ledger: l, reads: reads, subject: caller.Subject, operator: operator, refused: map[string]bool{}}
 }
 
-// View removes from the entry every value that the viewer could not read now.
-func (v *Viewer) View(e *Entry) error {
-	access, err := v.access(e)
-	if err != nil {
+// View gives a change that [Ledger.Find] returned its records, without the values that
+// the viewer could not read now.
+func (v *Viewer) View(c *Change) error {
+	if err := v.ledger.complete(v.reads.Context(), c); err != nil {
 		return err
 	}
-	for i, record := range e.Detail.Records {
-		visible := false
+	for i, record := range c.Records {
+		access, err := v.sees(c, record)
+		if err != nil {
+			return err
+		}
+		view := RecordChange{Resource: record.Resource, Ability: record.Ability, Withheld: access == nil}
 		if access != nil {
-			if visible, err = v.sees(access, e, record); err != nil {
-				return err
-			}
-		}
-		view := Record{Absent: record.Absent, Withheld: !visible}
-		if visible {
-			view.Shown, view.Changed = shown(access, record.Shown), shown(access, record.Changed)
+			view.Shown, view.Fields = shown(access, record.Shown), shown(access, record.Fields)
 			// That a hook changed a restricted field is itself not for its caller to know.
-			view.Withheld = len(view.Changed) < len(record.Changed) && (v.operator || e.Status != Applied)
+			view.Withheld = len(view.Fields) < len(record.Fields) && (v.operator || c.Status != Applied)
 		} else {
-			e.Detail.Inputs = nil
+			c.Inputs = nil
 		}
-		if visible || v.operator {
+		if access != nil || v.operator {
 			view.Key = record.Key
 		}
-		e.Detail.Records[i], e.Detail.Withheld = view, e.Detail.Withheld || view.Withheld
+		c.Records[i], c.Withheld = view, c.Withheld || view.Withheld
 	}
 	return nil
 }
 
-// access returns nil if the viewer can read no record of the entry's resource.
-func (v *Viewer) access(e *Entry) (*query.Access, error) {
-	tool := v.ledger.tools[e.Tool]
-	if tool == nil || v.refused[tool.Source] {
+// sees returns the viewer's access to a record of a change, or nil if they may not see it.
+//
+// The grant can be asked only about the record that the table holds now. That settles it
+// if it is known to be the same record. Otherwise, and if there is none, the grant must be
+// one that shows whatever the writer saw, or the viewer must be the writer.
+func (v *Viewer) sees(c *Change, record RecordChange) (*query.Access, error) {
+	if v.refused[record.Resource] {
 		return nil, nil
 	}
-	access, err := v.reads.Grant(tool.Source)
-	// A policy may well fail for an operator whom the application does not know.
-	if err != nil && !errors.Is(err, query.ErrDenied) {
-		v.ledger.engine.Log.DebugContext(v.reads.Context(), "agentkit: a change's values are withheld", "cause", redact.Error(err))
-	}
-	if v.refused[tool.Source] = err != nil || access.Elsewhere(); v.refused[tool.Source] {
+	access, err := v.ledger.access(v.reads, record.Resource)
+	if err != nil { // a policy may well fail for an operator whom the application does not know
+		if v.refused[record.Resource] = true; !errors.Is(err, core.ErrForbidden) {
+			v.ledger.engine.Log.DebugContext(v.reads.Context(), "agentkit: a change's values are withheld", "cause", redact.Error(err))
+		}
 		return nil, v.reads.Context().Err()
 	}
-	return access, v.reads.Connect()
+	found, err := current(access, record)
+	if err != nil || !record.absent && !found.Visible {
+		return nil, err
+	}
+	deleted := record.absent && record.key != nil
+	if c.Subject == v.subject && !deleted || found.Visible && same(access.Table().Schema, found.Row.Record, c, record) {
+		return access, nil
+	}
+	if scope, checked := scopeOf(access); !checked && (scope == "" || scope == record.scope) {
+		return access, nil
+	}
+	return nil, nil
 }
 
-// sees asks the grant about a stored record. One that is not in its table cannot be
-// asked about. It is shown to whoever proposes it, and under a grant that has no check
-// and either no scope or the very scope of the write.
-func (v *Viewer) sees(access *query.Access, e *Entry, record Record) (bool, error) {
-	if !record.Absent {
-		row, err := v.ledger.tools[e.Tool].current(access, record)
-		return row != nil, err
+// access returns the caller's access to a resource that has writes in this database.
+func (l *Ledger) access(reads *query.Call, id string) (*query.Access, error) {
+	if l.sources[id] == nil {
+		return nil, core.ErrForbidden
 	}
-	scope, checked := access.Scope()
-	own := record.Key == nil && e.Subject == v.subject
-	return own || !checked && (len(scope) == 0 || scopeDigest(access) == e.Detail.Scope), nil
+	access, err := reads.Grant(l.sources[id])
+	if err != nil {
+		return nil, err
+	} else if access.Elsewhere() {
+		return nil, core.ErrForbidden
+	}
+	return access, reads.Connect()
+}
+
+// current returns the record that now has the key of one in the ledger.
+func current(access *query.Access, record RecordChange) (query.Target, error) {
+	k, err := readKey(access.Table().Spec, record.key)
+	if record.absent || err != nil { // the resource may have another key by now
+		return query.Target{}, nil //nolint:nilerr // such a record cannot be shown
+	}
+	return access.Lookup(k.filter, query.NoLock)
+}
+
+// scopeOf returns a digest that is equal for grants with the same conditions, and is
+// empty for one without any. It also reports whether a check follows them.
+func scopeOf(access *query.Access) (scope string, checked bool) {
+	conditions, checked := access.Conditions()
+	if conditions == nil {
+		return "", checked
+	}
+	return digest(conditions...), checked
+}
+
+// identityOf tells a record from a later one with the same key. It is a digest of the
+// primary key and the time of creation. A record without such a time is known only by
+// all its values, and so only until it changes.
+func identityOf(s *schema.Schema, record table.Record) string {
+	_, stamped := createdAt(s, record)
+	var parts []string
+	for _, name := range slices.Sorted(slices.Values(s.DBNames)) {
+		f := s.FieldsByDBName[name]
+		v := held(record, f, false)
+		if !v.IsValid() || v.IsZero() || stamped && !f.PrimaryKey && f.AutoCreateTime == 0 {
+			continue
+		}
+		stored, err := driver.DefaultParameterConverter.ConvertValue(v.Interface())
+		if at, ok := stored.(time.Time); ok {
+			stored = at.UnixMicro()
+		} else if err != nil {
+			text, _ := json.Marshal(v.Interface())
+			stored = string(text)
+		}
+		parts = append(parts, name, fmt.Sprint(stored))
+	}
+	return digest(parts...)
+}
+
+// createdAt returns the time of creation that GORM gave a record, if it has one.
+func createdAt(s *schema.Schema, record table.Record) (_ time.Time, stamped bool) {
+	for _, f := range s.Fields {
+		if v := held(record, f, false); f.AutoCreateTime != 0 && v.IsValid() && !v.IsZero() {
+			stored, _ := driver.DefaultParameterConverter.ConvertValue(v.Interface())
+			at, _ := stored.(time.Time)
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// same reports whether present is the record that the change was about. The first
+// release stored no identity, so its changes disown only a record that is younger.
+func same(s *schema.Schema, present table.Record, c *Change, record RecordChange) bool {
+	if record.identity != "" {
+		return record.identity == identityOf(s, present)
+	}
+	at, _ := createdAt(s, present)
+	return !at.After(c.Time) || record.Ability == resource.Create && at.Sub(c.Time) < time.Minute
 }

@@ -1,0 +1,200 @@
+package write
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm/schema"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/printable"
+)
+
+// load reads the record of each mutation. All callers lock in one order, so that two
+// writes of the same records cannot deadlock.
+func (a *attempt) load() error {
+	var order []*mutation
+	for i := range a.mutations {
+		if m := &a.mutations[i]; m.tool.Ability != resource.Create {
+			order = append(order, m)
+		}
+	}
+	slices.SortFunc(order, func(x, y *mutation) int {
+		return cmp.Or(cmp.Compare(x.schema().Table, y.schema().Table), cmp.Compare(x.key.text, y.key.text))
+	})
+	var missing, unmet []string
+	for i, m := range order {
+		found, err := m.access.Lookup(m.key.filter, a.locking)
+		if err != nil {
+			return err
+		} else if !found.Visible {
+			missing = append(missing, m.key.text)
+			continue
+		}
+		if m.expect != nil && !m.access.Meets(m.expect, found.Row) {
+			unmet = append(unmet, m.key.text)
+		}
+		m.stored = found.Row.Record
+		if m.was, err = printRow(m.access.Table(), found.Row); err != nil {
+			return err
+		}
+		// One record can always be written, as it can always be read.
+		if a.room -= max(table.Weigh(m.stored), size(m.was)) + m.values.size(); a.room < 0 && i > 0 {
+			return errTooLarge
+		}
+	}
+	switch {
+	case missing != nil:
+		return Missing(brief(missing))
+	case unmet != nil:
+		return invalid("expect does not hold for %s%s, so read the record again", brief(unmet), unchanged)
+	}
+	return nil
+}
+
+func brief(keys []string) string {
+	const most = 500
+	return printable.Clip(strings.Join(keys, ", "), most)
+}
+
+func (op *operation) schema() *schema.Schema { return op.access.Table().Schema }
+
+// checkAll lets each mutation's permit judge it.
+func (a *attempt) checkAll() error {
+	for i := range a.mutations {
+		m := &a.mutations[i]
+		if err := m.check(m.values.edits); err != nil {
+			return a.blame(m, err)
+		}
+	}
+	return nil
+}
+
+// blame names the record that an error is about, if the call has several.
+func (a *attempt) blame(m *mutation, err error) error {
+	if len(a.mutations) > 1 {
+		return &Refused{Key: m.key.text, Err: err}
+	}
+	return err
+}
+
+func (a *attempt) needsApproval() bool {
+	return slices.ContainsFunc(a.mutations, func(m mutation) bool { return m.needsApproval })
+}
+
+// check makes the record that the edits would give, and asks the permit about it.
+func (m *mutation) check(edits []edit) error {
+	start := m.stored
+	if m.tool.Ability == resource.Create {
+		start = m.withDefaults()
+	} else if m.tool.Ability != resource.Update {
+		return m.ask()
+	}
+	m.checked = duplicate(m.schema(), start)
+	fill(reflect.ValueOf(m.checked), m.tool.spec.Fields, edits)
+	// The permit must not be shown a key that names a hidden record, or its refusal could
+	// tell of that record. But it may fill in part of a key, which is then verified again.
+	verified := map[int][]driver.Value{}
+	if err := m.verifyLinks(verified, false); err != nil {
+		return err
+	}
+	if err := m.ask(); err != nil {
+		return err
+	}
+	if err := m.verifyLinks(verified, true); err != nil {
+		return err
+	}
+	for _, name := range m.schema().DBNames {
+		f := m.schema().FieldsByDBName[name]
+		i, changes := m.access.Table().Exposes(f), differs(start, m.checked, f)
+		if changes && m.stored != nil && (f.PrimaryKey || i >= 0 && slices.Contains(m.tool.spec.Key, m.was[i].Name)) {
+			return errors.New("the permit's check changed the record's key")
+		}
+		if changes || m.edit(i) != nil {
+			m.given = append(m.given, f)
+		}
+	}
+	return nil
+}
+
+func (m *mutation) ask() error {
+	var before table.Record
+	if m.stored != nil {
+		before = duplicate(m.schema(), m.stored)
+	}
+	err := m.permit.Check(before, m.checked, m.input())
+	if m.needsApproval = needsApproval(err); m.needsApproval {
+		return nil
+	}
+	return err
+}
+
+// input returns a fresh struct of an action's inputs.
+func (op *operation) input() reflect.Value {
+	if op.tool.action == nil {
+		return reflect.Value{}
+	}
+	in := reflect.New(op.tool.Policy.Input)
+	fill(in, op.tool.action.Inputs, op.values.inputs)
+	return in.Elem()
+}
+
+// withDefaults returns a new record with the defaults of its tags, so that a check
+// sees what would be stored.
+func (op *operation) withDefaults() table.Record {
+	record, ctx := reflect.New(op.access.Table().Type), op.access.DB().Statement.Context
+	for _, f := range op.schema().FieldsByDBName {
+		if f.DefaultValueInterface != nil {
+			_ = f.Set(ctx, record, f.DefaultValueInterface) // GORM reports a bad one when it creates
+		}
+	}
+	return record.Interface()
+}
+
+func (op *operation) edit(field int) *edit {
+	if i := slices.IndexFunc(op.values.edits, func(e edit) bool { return e.index == field }); i >= 0 {
+		return &op.values.edits[i]
+	}
+	return nil
+}
+
+// linkNames returns the fields of a relation's key that the call sets, and must answer for.
+func (op *operation) linkNames(relation int) (names []string) {
+	model := op.access.Table().Model
+	for _, f := range model.Relations[relation].Own {
+		if e := op.edit(model.Exposes(f)); e != nil && !e.clears && !op.tool.spec.Fields[e.index].Unchecked {
+			names = append(names, op.tool.spec.Fields[e.index].Name)
+		}
+	}
+	return names
+}
+
+// verifyLinks fails unless each foreign key that the call changes names a record that
+// the caller can see. Until it is final, a new record's key may be incomplete.
+func (m *mutation) verifyLinks(verified map[int][]driver.Value, final bool) error {
+	changes := func(f *schema.Field) bool { return m.stored == nil || differs(m.stored, m.checked, f) }
+	for _, i := range m.foreign {
+		relation, names := m.access.Table().Relations[i], m.linkNames(i)
+		if !slices.ContainsFunc(relation.Own, changes) || !final && m.stored == nil && len(names) < len(relation.Own) {
+			continue
+		}
+		key, err := relation.Key(m.access.DB().Statement.Context, m.checked)
+		if err != nil {
+			return err
+		} else if key == nil || reflect.DeepEqual(key, verified[i]) {
+			continue
+		}
+		if reached, err := m.access.Reaches(i, key); err != nil {
+			return err
+		} else if !reached {
+			return invalid("set.%s names no record that you may view%s", strings.Join(names, ", set."), unchanged)
+		}
+		verified[i] = key
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package write
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+)
+
+// printRow returns every exposed field of a row, in From. The caller must still leave
+// out those that a grant does not reveal.
+func printRow(t *table.Table, row table.Row) ([]FieldChange, error) {
+	fields := make([]FieldChange, len(t.Spec.Fields))
+	for i := range fields {
+		text, err := value.Append(nil, &t.Spec.Fields[i], t.Value(i, row))
+		if err != nil {
+			return nil, err
+		}
+		fields[i] = FieldChange{Name: t.Spec.Fields[i].Name, From: text}
+	}
+	return fields, nil
+}
+
+// printed returns the JSON of a value that is known to print.
+func printed(f *resource.Field, v value.Value) json.RawMessage {
+	text, _ := value.Append(nil, f, v)
+	return text
+}
+
+func size(fields []FieldChange) (bytes int) {
+	for _, f := range fields {
+		bytes += len(f.From) + len(f.To)
+	}
+	return bytes
+}
+
+// shown returns those of the fields that the access may see.
+func shown(access *query.Access, fields []FieldChange) []FieldChange {
+	return slices.DeleteFunc(slices.Clone(fields), func(f FieldChange) bool {
+		i := access.Table().Index(f.Name)
+		return i < 0 || !access.Shows(i)
+	})
+}
+
+// changed returns the fields that differ between two rows, either of which may be nil.
+func changed(was, now []FieldChange) (fields []FieldChange) {
+	for i := range max(len(was), len(now)) {
+		var f FieldChange
+		if was != nil {
+			f.Name, f.From = was[i].Name, was[i].From
+		}
+		if now != nil {
+			f.Name, f.To = now[i].Name, now[i].From
+		}
+		if !bytes.Equal(f.From, f.To) && (!jsonx.Null(f.From) || !jsonx.Null(f.To)) {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// newRecord begins the mutation's part in the change. Each record may be nil: one has
+// the key, and the other is what the table holds under it.
+func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
+	record := RecordChange{Resource: m.tool.spec.ID(), Ability: m.tool.Ability}
+	record.scope, _ = scopeOf(m.access)
+	if keyed != nil {
+		record.key = keyOf(m.access.Table(), keyed)
+		record.Key = keyText(record.key)
+	}
+	if record.absent = present == nil; !record.absent {
+		record.identity = identityOf(m.schema(), present)
+	}
+	return record
+}
+
+// propose describes what the write would do, to whoever has the caller's grant.
+func (a *attempt) propose(status Status) error {
+	a.change.Status, a.change.Records, a.results = status, nil, nil
+	for i := range a.mutations {
+		m := &a.mutations[i]
+		fields, err := m.proposed()
+		if err != nil {
+			return err
+		}
+		record := m.newRecord(m.stored, m.stored)
+		record.Shown, record.Fields = clipped(shown(m.access, m.was)), clipped(shown(m.access, fields))
+		a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, m.was, fields})
+	}
+	return nil
+}
+
+// proposed returns the stored fields to which the caller or the permit gave a new value.
+func (m *mutation) proposed() (fields []FieldChange, err error) {
+	if m.checked == nil {
+		return nil, nil
+	}
+	columns := m.access.Table()
+	for i := range m.tool.spec.Fields {
+		spec := &m.tool.spec.Fields[i]
+		f, column := FieldChange{Name: spec.Name}, storedField(columns.Model, i)
+		if spec.Derived() || column == nil {
+			continue
+		}
+		chosen := slices.Contains(m.given, column) || column.DefaultValueInterface != nil
+		if m.stored != nil {
+			f.From, chosen = m.was[i].From, differs(m.stored, m.checked, column)
+		}
+		if !chosen {
+			continue
+		}
+		if f.To, err = value.Append(nil, spec, columns.Value(i, table.Row{Record: m.checked})); err != nil {
+			return nil, err
+		}
+		if !bytes.Equal(f.From, f.To) {
+			fields = append(fields, f)
+		}
+	}
+	return fields, nil
+}
+
+// describe adds to the change what a mutation has done, given its record as it now is.
+func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err error) {
+	var now []FieldChange
+	keyed, present := m.stored, m.stored
+	if keyed == nil {
+		keyed = m.saved
+	}
+	if deleted {
+		present = nil
+	} else if found.Row.Record != nil {
+		present = found.Row.Record
+		if now, err = printRow(m.access.Table(), found.Row); err != nil {
+			return err
+		}
+	}
+	record := m.newRecord(keyed, present)
+	if deleted || now != nil {
+		record.Fields = changed(m.was, now)
+	}
+	if !found.Visible {
+		now = nil
+	}
+	a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, now, record.Fields})
+	return nil
+}

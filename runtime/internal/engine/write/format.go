@@ -1,0 +1,153 @@
+package write
+
+import (
+	"cmp"
+	"crypto/rand"
+	"database/sql"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+	"github.com/agentkit/agentkit/runtime/internal/store"
+)
+
+// schemaSQL also says what each column means.
+//
+//go:embed schema.sql
+var schemaSQL string
+
+const (
+	// others are the columns of agentkit_changes beside its key, in the order of [Change.row].
+	others = "id, client, token_id, tool, arguments, status, made_at, decided_at, expires_at, decided_by, " +
+		"overruled_by, overruled_at, detail_bytes, detail"
+	columns = others + ", subject, request_id"
+	byKey   = " WHERE subject = ? AND request_id = ?"
+
+	selectChange = "SELECT " + columns + " FROM agentkit_changes"
+	insertChange = "INSERT INTO agentkit_changes (" + columns + ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+
+	// mostBytes keeps a statement, even if escaped, within MariaDB's default max_allowed_packet.
+	mostBytes = 7 << 20
+)
+
+var (
+	updateChange  = "UPDATE agentkit_changes SET " + strings.ReplaceAll(others, ",", " = ?,") + " = ?" + byKey
+	recordColumns = []string{"change_id", "ordinal", "made_at", "resource", "record_key", "detail", "copies"}
+)
+
+// A storedChange is the JSON in agentkit_changes.detail.
+type storedChange struct {
+	Permissions []string      `json:"permissions,omitempty"`
+	Inputs      []FieldChange `json:"inputs,omitempty"`
+	// Records are here until the change is applied, and then have rows of their own.
+	Records []storedRecord `json:"records,omitempty"`
+	// Scope is where the first release kept that of its records.
+	Scope string `json:"scope,omitempty"`
+}
+
+// A storedRecord is the JSON of a [RecordChange]. The first release stored no resource,
+// ability, identity or scope.
+type storedRecord struct {
+	Resource string           `json:"resource,omitempty"`
+	Ability  resource.Ability `json:"ability,omitempty"`
+	Key      []FieldChange    `json:"key,omitempty"`
+	Shown    []FieldChange    `json:"shown,omitempty"`
+	Changed  []FieldChange    `json:"changed,omitempty"`
+	Absent   bool             `json:"absent,omitempty"`
+	Identity string           `json:"identity,omitempty"`
+	Scope    string           `json:"scope,omitempty"`
+}
+
+func (r *RecordChange) stored() storedRecord {
+	return storedRecord{r.Resource, r.Ability, r.key, r.Shown, r.Fields, r.absent, r.identity, r.scope}
+}
+
+func (s *storedRecord) record() RecordChange {
+	return RecordChange{
+		Resource: s.Resource, Ability: s.Ability, Key: keyText(s.Key), Shown: s.Shown, Fields: s.Changed,
+		key: s.Key, absent: s.Absent, identity: s.Identity, scope: s.Scope,
+	}
+}
+
+// newID returns an ID that sorts by time.
+func newID(now time.Time) string {
+	return fmt.Sprintf("%014x", now.UnixMicro()) + strings.ToLower(rand.Text()[:18])
+}
+
+func name(s string) string { return store.Clean(s, store.NameBytes) }
+
+// keyName returns a record's key as its column holds it.
+func keyName(key string) string {
+	if name(key) != key {
+		return digest(key)
+	}
+	return key
+}
+
+// row returns the change's values for [columns], and the size of its detail.
+func (c *Change) row() (_ []any, bytes int) {
+	stored, requestID := storedChange{Permissions: c.Scopes, Inputs: c.Inputs}, name(c.RequestID)
+	for i := 0; i < len(c.Records) && c.Status != Applied; i++ {
+		stored.Records = append(stored.Records, c.Records[i].stored())
+	}
+	if c.Status == Replaced {
+		requestID += "\n" + c.ID
+	}
+	detail := jsonx.Marshal(&stored)
+	return []any{
+		c.ID, name(c.Client), name(c.TokenID), c.Tool, c.arguments, string(c.Status),
+		store.Micros(c.Time), store.Micros(c.Decided), store.Micros(c.Expires), name(c.DecidedBy),
+		name(c.OverruledApprover), store.Micros(c.OverruledApproval), len(detail), string(detail),
+		name(c.Subject), requestID,
+	}, len(detail)
+}
+
+// recordRows returns an applied change's values for [recordColumns], and the size of
+// their details.
+func (c *Change) recordRows() (rows [][]any, bytes int) {
+	for i, r := range c.Records {
+		detail := jsonx.Marshal(r.stored())
+		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, keyName(r.Key), string(detail), ""})
+		bytes += len(detail)
+	}
+	return rows, bytes
+}
+
+func (l *Ledger) scanChange(rows *sql.Rows) (*Change, error) {
+	c := &Change{}
+	var made, decided, expires, overruled, bytes int64
+	var detail []byte
+	if err := rows.Scan(&c.ID, &c.Client, &c.TokenID, &c.Tool, &c.arguments, &c.Status, &made, &decided, &expires,
+		&c.DecidedBy, &c.OverruledApprover, &overruled, &bytes, &detail, &c.Subject, &c.RequestID); err != nil {
+		return nil, err
+	}
+	c.Time, c.Decided, c.Expires = store.Time(made), store.Time(decided), store.Time(expires)
+	c.OverruledApproval = store.Time(overruled)
+	c.RequestID, _, _ = strings.Cut(c.RequestID, "\n")
+	if (c.Status == Waiting || c.Status == Approved) && !time.Now().Before(c.Expires) {
+		c.Status = Expired
+	}
+	var stored storedChange
+	err := json.Unmarshal(detail, &stored)
+	c.Scopes, c.Inputs = stored.Permissions, stored.Inputs
+	l.name(c)
+	for _, s := range stored.Records {
+		s.Resource, s.Ability, s.Scope = cmp.Or(s.Resource, c.Resource), cmp.Or(s.Ability, c.Ability), cmp.Or(s.Scope, stored.Scope)
+		c.Records = append(c.Records, s.record())
+	}
+	return c, err
+}
+
+func scanRecord(rows *sql.Rows) (RecordChange, error) {
+	var detail []byte
+	var stored storedRecord
+	if err := rows.Scan(&detail); err != nil {
+		return RecordChange{}, err
+	}
+	err := json.Unmarshal(detail, &stored)
+	return stored.record(), err
+}

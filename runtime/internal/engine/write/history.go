@@ -1,0 +1,114 @@
+package write
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/runtime/internal/store"
+)
+
+// A Query picks changes. A field that is zero picks any.
+type Query struct {
+	ID            string
+	Status        []Status
+	Subject, Tool string
+	// Resource and Key pick the changes that were applied to one record, such as "ticket"
+	// and "id=45". Key alone picks nothing.
+	Resource, Key string
+	// After is the ID of the last change of the page before.
+	After string
+	// Limit is 50 by default, and 500 at most.
+	Limit int
+}
+
+// Find returns changes as they are stored, the newest first. Pass each through
+// [Viewer.View] before anyone sees it.
+func (l *Ledger) Find(ctx context.Context, q Query) ([]*Change, error) {
+	terms, args := []string{"1=1"}, []any{}
+	for _, c := range [][2]string{{"id = ?", q.ID}, {"subject = ?", q.Subject}, {"tool = ?", q.Tool}, {"id < ?", q.After}} {
+		if c[1] != "" {
+			terms, args = append(terms, c[0]), append(args, name(c[1]))
+		}
+	}
+	const touches = "id IN (SELECT change_id FROM agentkit_change_records WHERE resource = ?"
+	if q.Key != "" {
+		terms, args = append(terms, touches+" AND record_key = ?)"), append(args, name(q.Resource), keyName(q.Key))
+	} else if q.Resource != "" {
+		terms, args = append(terms, touches+")"), append(args, name(q.Resource))
+	}
+	var either []string
+	now := time.Now().UnixMicro()
+	for _, status := range q.Status {
+		switch status {
+		case Waiting, Approved:
+			either, args = append(either, "status = ? AND expires_at > ?"), append(args, string(status), now)
+		case Expired:
+			either = append(either, "status IN (?, ?) AND expires_at <= ?")
+			args = append(args, string(Waiting), string(Approved), now)
+		default:
+			either, args = append(either, "status = ?"), append(args, name(string(status)))
+		}
+	}
+	if either != nil {
+		terms = append(terms, "("+strings.Join(either, " OR ")+")")
+	}
+	where := " WHERE " + strings.Join(terms, " AND ")
+	return store.Select(ctx, l.db, l.scanChange, selectChange+where+" ORDER BY id DESC LIMIT ?", append(args, q.Limit)...)
+}
+
+// complete reads the records of an applied change, unless it has them.
+func (l *Ledger) complete(ctx context.Context, c *Change) (err error) {
+	if c.Records == nil {
+		const records = "SELECT detail FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal"
+		c.Records, err = store.Select(ctx, l.db, scanRecord, records, c.ID)
+	}
+	return err
+}
+
+// Prune removes the changes that are older than the retention, and a day after they
+// expired the requests that nobody answered.
+func (l *Ledger) Prune(ctx context.Context) error {
+	if now := time.Now(); l.settings.Retention >= 0 {
+		for _, table := range []string{"agentkit_changes", "agentkit_change_records"} {
+			if err := l.db.DeleteBelow(ctx, table, "made_at", now.Add(-l.settings.Retention).UnixMicro()); err != nil {
+				return err
+			}
+		}
+		const unanswered = "DELETE FROM agentkit_changes WHERE status = ? AND expires_at < ?"
+		if _, err := l.db.Exec(ctx, unanswered, string(Waiting), now.Add(-24*time.Hour).UnixMicro()); err != nil {
+			return err
+		}
+	}
+	return l.index(ctx)
+}
+
+// index gives rows of their own to the records of the changes that the first release
+// applied, so that they can be found. That is no part of the SQL migration, since only
+// the tools know each change's resource, and since it need not hold up a start.
+func (l *Ledger) index(ctx context.Context) error {
+	const old = selectChange + " WHERE id > ? AND status = ? AND detail_bytes = 0 AND tool IN ? ORDER BY id LIMIT 20"
+	for after := ""; !l.indexed.Load(); {
+		found, err := store.Select(ctx, l.db, l.scanChange, old, after, string(Applied), slices.Collect(maps.Keys(l.tools)))
+		if err != nil {
+			return err
+		}
+		for _, c := range found {
+			if err := l.db.Transaction(ctx, func(db store.DB) error {
+				row, _ := c.row()
+				if n, err := db.Exec(ctx, updateChange+" AND detail_bytes = 0", row...); err != nil || n == 0 {
+					return err // or another process was first
+				}
+				rows, _ := c.recordRows()
+				return db.Insert(ctx, "agentkit_change_records", recordColumns, rows)
+			}); err != nil {
+				return err
+			}
+			after = c.ID
+		}
+		l.indexed.Store(found == nil)
+	}
+	return nil
+}
