@@ -126,6 +126,9 @@ func (c columnType) try(t *testing.T, table string, pools []matrixPool, dice *ra
 	if !c.has(scans) {
 		must(t, db.Exec("CREATE INDEX "+table+"_v ON "+table+" (v"+map[bool]string{true: "(20)"}[c.has(prefixed)]+")").Error)
 	}
+	if readsAlike(t, table, pools[0]); c.has(sensitive) {
+		readsAlike(t, table, pools[1:]...)
+	}
 	var loaded []string
 	for _, goType := range goTypes {
 		other := 1 + dice.IntN(len(pools)-1)

@@ -25,34 +25,46 @@ type sinkKey struct{}
 
 type sink struct {
 	context.Context
-	rows   []Row
+	rows []Row
+	// values has the extra columns of all the rows, and extras says how many each has.
 	values []driver.Value
+	extras int
 	// bytes counts what the rows hold. Once that is past room, stop is called, if it is
 	// set, and fit says how many rows there were.
 	bytes, room, fit int
 	stop             context.CancelFunc
 	// derivation is nil if the query's records hold all that is read of them.
 	derivation *derivation
-	// unreadable is the record at which query first had an error.
+	// unreadable is the record at which query first had an error. Both are nil if the
+	// rows are read directly.
 	query      *gorm.DB
 	unreadable Record
 }
 
-// result returns the rows, unless a plugin has replaced the records that were scanned.
-// Each has n extra columns, of which the first own are its position.
-func (s *sink) result(records reflect.Value, own, n int) ([]Row, error) {
-	if n == 0 {
-		s.rows = make([]Row, records.Len())
-	}
-	if len(s.rows) != records.Len() || len(s.values) != records.Len()*n {
-		return nil, errChanged
-	}
-	for i := range s.rows {
-		row, record, extras := &s.rows[i], records.Index(i).Interface(), s.values[i*n:(i+1)*n]
-		if n > 0 && row.Record != record {
-			return nil, errChanged
+// match takes the records that Find gave. It fails if a plugin has replaced those that
+// were scanned, since their extra columns would then belong to others.
+func (s *sink) match(records reflect.Value) error {
+	if s.extras == 0 {
+		for i := range records.Len() {
+			s.rows = append(s.rows, Row{Record: records.Index(i).Interface()})
 		}
-		if row.Record, row.Position = record, extras[:own]; s.derivation == nil {
+	}
+	if len(s.rows) != records.Len() || len(s.values) != records.Len()*s.extras {
+		return errChanged
+	}
+	for i, row := range s.rows {
+		if row.Record != records.Index(i).Interface() {
+			return errChanged
+		}
+	}
+	return nil
+}
+
+// result returns the rows. The first own of each one's extra columns are its position.
+func (s *sink) result(own int) ([]Row, error) {
+	for i := range s.rows {
+		row, extras := &s.rows[i], s.values[i*s.extras:(i+1)*s.extras]
+		if row.Position = extras[:own]; s.derivation == nil {
 			continue
 		}
 		if err := s.derivation.fill(row, extras[own:]); err != nil {
@@ -63,10 +75,10 @@ func (s *sink) result(records reflect.Value, own, n int) ([]Row, error) {
 }
 
 // add takes a record whose own columns have been scanned.
-func (s *sink) add(record reflect.Value) {
-	row := Row{Record: record.Interface(), Bytes: weigh(record.Elem(), 0)}
+func (s *sink) add(record Record, bytes int) {
+	row := Row{Record: record, Bytes: bytes}
 	s.rows = append(s.rows, row)
-	if s.query.Error != nil && s.unreadable == nil {
+	if s.query != nil && s.query.Error != nil && s.unreadable == nil {
 		s.unreadable = row.Record
 	}
 	if s.derivation != nil {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
@@ -16,7 +17,7 @@ import (
 
 // A statement is a query as SQL. It is GORM's from SELECT to WHERE, where plugins add
 // to it, and ours round that, so that none of them can change the order or lift the
-// limit.
+// limit. A field that changes the SQL belongs in [shape] too.
 type statement struct {
 	// columns are scanned into the records, and extras beside them, into each row's Position.
 	columns string
@@ -32,7 +33,8 @@ type statement struct {
 	orderBy       string
 	limit, offset int
 	bytes         int
-	lock          bool
+
+	lock, skipLocked bool
 
 	table *Table
 	guard dialect.Guard
@@ -97,31 +99,44 @@ func (t *Table) scan(s Session, st *statement, into *sink) ([]Row, error) {
 	if n > maxExtras {
 		return nil, fmt.Errorf("a query needs %d values beside the model's columns, and can have %d", n, maxExtras)
 	}
-	if n > 0 {
-		into.rows, into.values = make([]Row, 0, size), make([]driver.Value, 0, size*n)
-	}
+	into.extras, into.rows, into.values = n, make([]Row, 0, size), make([]driver.Value, 0, size*n)
 	st.table, st.guard, st.where.written = t, t.Dialect.Guard(s.ctx, st.limit > 1), false
+	read := t.readThroughGORM
+	if t.readsDirectly(s) {
+		read = t.readDirectly
+	}
+	if err := read(s, st, into); err != nil {
+		return nil, err
+	}
+	return into.result(own)
+}
+
+// readThroughGORM loads the records with Find, so that hooks and plugins see them.
+func (t *Table) readThroughGORM(s Session, st *statement, into *sink) error {
 	tx := s.db.Model(reflect.New(t.Type).Interface())
 	st.prepare(tx.Statement)
-	if !t.Dialect.Prepares() {
-		tx.Statement.ConnPool = unprepared(tx.Statement.ConnPool)
-	}
-	tx.Statement.Context, into.query = into, tx
-	dest := t.NewSlice(size)
+	tx.Statement.ConnPool, tx.Statement.Context, into.query = t.poolOf(tx.Statement), into, tx
+	dest := t.NewSlice(cap(into.rows))
 	tx = tx.Find(dest)
 	st.guard.Release(into.Context, tx.Statement.ConnPool, tx.Error != nil)
 	records := reflect.ValueOf(dest).Elem()
 	switch {
 	case tx.Error != nil && into.Err() == nil && into.unreadable != nil:
-		return nil, t.unreadable(s, into.unreadable, tx.Error)
-	case tx.Error != nil && into.Err() == nil && n == 0 && records.Len() == 1:
-		return nil, t.unreadable(s, records.Index(0).Interface(), tx.Error)
+		return t.unreadable(s, into.unreadable, tx.Error)
+	case tx.Error != nil && into.Err() == nil && into.extras == 0 && records.Len() == 1:
+		return t.unreadable(s, records.Index(0).Interface(), tx.Error)
 	case tx.Error != nil:
-		return nil, tx.Error
-	case !st.where.empty() && !st.where.written:
-		return nil, errUnscoped
+		return tx.Error
 	}
-	return into.result(records, own, n)
+	return cmp.Or(st.where.checkWritten(), into.match(records))
+}
+
+// checkWritten fails if the statement was built without the condition.
+func (c *condition) checkWritten() error {
+	if !c.empty() && !c.written {
+		return errUnscoped
+	}
+	return nil
 }
 
 // Each of these views of a statement builds one part of it.
@@ -201,7 +216,9 @@ func (t *tail) Build(b clause.Builder) {
 		dialect.Build(b, " OFFSET "+dialect.Var, t.offset)
 	}
 	if t.lock && t.table.Dialect != dialect.SQLite { // which locks the whole database instead
-		write(b, " FOR UPDATE")
+		if write(b, " FOR UPDATE"); t.skipLocked {
+			write(b, " SKIP LOCKED")
+		}
 	}
 	write(b, t.guard.After)
 }

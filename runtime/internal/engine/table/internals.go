@@ -61,7 +61,9 @@ func buildBare(db *gorm.DB) error {
 	if err := db.Statement.Parse(db.Statement.Model); err != nil {
 		return err
 	}
-	db.Statement.BuildClauses = db.Callback().Query().Clauses
+	if db.Statement.BuildClauses == nil {
+		db.Statement.BuildClauses = db.Callback().Query().Clauses
+	}
 	callbacks.BuildQuerySQL(db)
 	return db.Error
 }
@@ -101,7 +103,7 @@ func setExtra(first bool) func(context.Context, reflect.Value, any) error {
 			return errors.New("a plugin replaced the statement's context")
 		}
 		if first {
-			s.add(record)
+			s.add(record.Interface(), weigh(record.Elem(), 0))
 		}
 		s.values, *v = append(s.values, *v), nil
 		return nil

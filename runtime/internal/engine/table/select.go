@@ -33,6 +33,8 @@ type Select struct {
 	Bytes int
 	// Lock holds the records until the transaction ends.
 	Lock bool
+	// SkipLocked, with Lock, leaves out the records that another transaction holds.
+	SkipLocked bool
 }
 
 // A Load says which columns a query reads into its records.
@@ -51,7 +53,7 @@ type Row struct {
 	// Position has the values of the query's order, as the database compares them. For
 	// a model without a key, it is the record's number.
 	Position []driver.Value
-	// Bytes is about how much the record holds. It is known only beside a position.
+	// Bytes is about how much the record holds. Without a position, it may be zero.
 	Bytes int
 
 	// derived has the exposed fields that the record does not hold, by their indexes.
@@ -73,7 +75,10 @@ func (t *Table) Find(s Session, q *Select) (Batch, error) {
 	if err = cmp.Or(err, q.Order.Usable()); err != nil {
 		return Batch{}, err
 	}
-	st := &statement{columns: t.columns(&q.Load), load: &q.Load, where: where, limit: q.Limit, bytes: q.Bytes, lock: q.Lock}
+	st := &statement{
+		columns: t.columns(&q.Load), load: &q.Load, where: where,
+		limit: q.Limit, bytes: q.Bytes, lock: q.Lock, skipLocked: q.SkipLocked,
+	}
 	if q.Order != nil && t.Identity == nil {
 		return t.findByOffset(s, st, q)
 	}

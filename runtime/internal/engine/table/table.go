@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/resource"
@@ -31,7 +32,10 @@ type Table struct {
 	// everything has every column that GORM reads into the model, and whole selects them.
 	everything []*dialect.Column
 	whole      string
+	// A query through GORM uses shadow. Any other uses scanPlan, and the SQL in statements.
 	shadow     *schema.Schema
+	scanPlan   *scanPlan
+	statements *lru.Cache[shape, string]
 	// recordBytes is the mean size of the records that were last read.
 	recordBytes atomic.Int64
 
@@ -59,6 +63,7 @@ func (p prober) table() (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Model: p.Model, byName: map[string]*dialect.Column{}, shadow: shadow(p.Schema), description: fmt.Sprint(stored)}
+	t.scanPlan, t.statements = planScan(p.Schema), newStatementCache()
 	if err := t.mapColumns(stored); err != nil {
 		return nil, err
 	}
