@@ -1,0 +1,217 @@
+package sandbox
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+)
+
+// A clock has SQLite's own time functions, on a connection where they are not replaced.
+// Ours mend their arguments, and make an error of the NULL that they give for a mistake.
+type clock struct {
+	conn       *sqlite3.Conn
+	statements map[signature]*sqlite3.Stmt
+	zones      map[string]*time.Location
+}
+
+type signature struct {
+	name      string
+	arguments int
+}
+
+const (
+	clockBytes      = 2 << 20
+	longestTimeText = 200
+	mostModifiers   = 12
+	mostZones       = 50
+	milliseconds    = "2006-01-02 15:04:05.000"
+)
+
+func (b *box) timeFunction(name string) function {
+	return func(ctx sqlite3.Context, args []sqlite3.Value) error {
+		values := make([]sqltable.Value, len(args), len(args)+1)
+		for i, arg := range args {
+			v, ok := valueOf(arg)
+			if !ok || len(v.Text) > longestTimeText || i > mostModifiers {
+				return b.refuse("%s takes a time, and at most %d short modifiers", name, mostModifiers)
+			}
+			values[i] = v
+		}
+		result, err := b.callTime(name, values)
+		give(ctx, result)
+		return err
+	}
+}
+
+func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, err error) {
+	at := 0 // where the time is among the arguments
+	if name == "strftime" {
+		at = 1
+	}
+	if len(args) == at {
+		args = append(args, sqltable.OfText("now"))
+	}
+	if len(args) < at || name == "timediff" && len(args) != 2 {
+		return sqltable.Value{}, b.refuse("wrong number of arguments to function %s()", name)
+	}
+	for i := at; i < len(args); i++ {
+		if strings.EqualFold(args[i].Text, "now") {
+			args[i] = sqltable.OfText(b.Now.UTC().Format(milliseconds))
+		}
+	}
+	if name != "timediff" {
+		moment, err := b.mend(args[at], args[at+1:])
+		if err != nil {
+			return sqltable.Value{}, err
+		}
+		args = append(args[:at], moment...)
+	}
+	return b.original(name, args...)
+}
+
+var (
+	weeks  = regexp.MustCompile(`^([-+]?\d{1,6}) weeks?$`)
+	months = regexp.MustCompile(`^[-+]?[\d.]+ (months?|years?)$|^[-+]\d{4}-`)
+)
+
+// mend returns a time and its modifiers as SQLite's own functions take them. It adds weeks,
+// quarters and named zones, and keeps a step of months within the month that it leads to.
+func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) (args []sqltable.Value, err error) {
+	args, zone := []sqltable.Value{moment}, time.UTC
+	add := func(modifiers ...string) {
+		for _, m := range modifiers {
+			args = append(args, sqltable.OfText(m))
+		}
+	}
+	for i := 0; i < len(modifiers) && err == nil; i++ {
+		switch m := strings.ToLower(modifiers[i].Text); {
+		case strings.HasSuffix(m, "day"), strings.HasSuffix(m, "days"), m == "start of month":
+			add(m)
+		case m == "start of week":
+			add("start of day", "-6 days", "weekday 1")
+		case m == "start of quarter":
+			args, err = b.change(args, func(t time.Time) time.Time {
+				return time.Date(t.Year(), t.Month()-(t.Month()-1)%3, 1, 0, 0, 0, 0, time.UTC)
+			})
+		case m == "localtime":
+			err = b.refuse("name the zone in place of 'localtime', as in datetime(t, 'Europe/Paris')")
+		case m == "utc", strings.Contains(m, "/"):
+			args, zone, err = b.move(args, zone, modifiers[i].Text)
+		case weeks.MatchString(m):
+			n, _ := strconv.Atoi(weeks.FindStringSubmatch(m)[1])
+			add(strconv.Itoa(7*n) + " days")
+		case months.MatchString(m) && (i+1 == len(modifiers) || !strings.EqualFold(modifiers[i+1].Text, "ceiling")):
+			add(m, "floor")
+		default:
+			args = append(args, modifiers[i])
+		}
+	}
+	return args, err
+}
+
+// move turns the time on the clocks of one zone into that on another's.
+func (b *box) move(args []sqltable.Value, from *time.Location, name string) ([]sqltable.Value, *time.Location, error) {
+	to, err := b.zone(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	args, err = b.change(args, func(t time.Time) time.Time {
+		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), from).In(to)
+	})
+	return args, to, err
+}
+
+var zoneName = regexp.MustCompile(`^[A-Z][A-Za-z]+(/[A-Z][\w+-]*){1,2}$`)
+
+func (b *box) zone(name string) (*time.Location, error) {
+	c := &b.clock
+	if strings.EqualFold(name, "utc") {
+		return time.UTC, nil
+	} else if zone := c.zones[name]; zone != nil {
+		return zone, nil
+	}
+	if zoneName.MatchString(name) {
+		if zone, err := time.LoadLocation(name); err == nil {
+			if c.zones == nil || len(c.zones) == mostZones {
+				c.zones = map[string]*time.Location{}
+			}
+			c.zones[name] = zone
+			return zone, nil
+		}
+	}
+	return nil, b.refuse("'%s' is not an IANA time zone, such as 'Europe/Paris'", name)
+}
+
+// change works out a time with its modifiers, and returns what a function makes of it.
+func (b *box) change(args []sqltable.Value, f func(time.Time) time.Time) ([]sqltable.Value, error) {
+	t, ok := parseTime(args[0].Text)
+	if !ok || len(args) > 1 {
+		text, err := b.original("datetime", append(args, sqltable.OfText("subsec"))...)
+		if err != nil {
+			return nil, err
+		}
+		if t, ok = parseTime(text.Text); !ok {
+			return nil, b.refuse("%s is before the year 0", text.Text)
+		}
+	}
+	return []sqltable.Value{sqltable.OfText(f(t).Format(milliseconds))}, nil
+}
+
+func (b *box) original(name string, args ...sqltable.Value) (v sqltable.Value, err error) {
+	stmt, err := b.statement(signature{name, len(args)})
+	for i := 0; i < len(args) && err == nil; i++ {
+		switch args[i].Kind {
+		case sqltable.Int:
+			err = stmt.BindInt64(i+1, args[i].Int)
+		case sqltable.Float:
+			err = stmt.BindFloat(i+1, args[i].Float())
+		default:
+			err = stmt.BindText(i+1, args[i].Text)
+		}
+	}
+	if err != nil {
+		return v, err
+	}
+	if stmt.Step() {
+		v, _ = valueOf(stmt.ColumnValue(0))
+	}
+	if err = stmt.Reset(); err == nil && v.Kind == sqltable.Null {
+		err = badTime(name, args)
+	}
+	return v, err
+}
+
+func (b *box) statement(s signature) (stmt *sqlite3.Stmt, err error) {
+	c := &b.clock
+	if stmt = c.statements[s]; stmt != nil {
+		return stmt, nil
+	}
+	if c.conn == nil {
+		if c.conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(b.ctx, clockBytes), ":memory:"); err != nil {
+			return nil, err
+		}
+		c.statements = map[signature]*sqlite3.Stmt{}
+	}
+	stmt, _, err = c.conn.Prepare("SELECT " + s.name + "(?" + strings.Repeat(", ?", s.arguments-1) + ")")
+	c.statements[s] = stmt
+	return stmt, err
+}
+
+func badTime(name string, args []sqltable.Value) error {
+	texts := make([]string, len(args))
+	for i, v := range args {
+		if texts[i] = "'" + v.Text + "'"; v.Kind != sqltable.String {
+			texts[i] = strconv.FormatFloat(v.Float(), 'f', -1, 64)
+		}
+	}
+	return sqltable.Refusal(fmt.Sprintf("%s(%s) has no value. A time is like '2026-12-01 09:30:00' or 'now', or is seconds "+
+		"followed by 'unixepoch'. Modifiers are like '-7 days' (or seconds, minutes, hours, weeks, months, years), "+
+		"'start of month' (or day, week, quarter, year), 'weekday 1' and 'Europe/Paris'. "+
+		"A format has %%Y %%m %%d %%H %%M %%S %%w %%j %%G %%V %%s", name, strings.Join(texts, ", ")))
+}

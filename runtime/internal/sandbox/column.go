@@ -1,0 +1,218 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+)
+
+// A column holds one value of each of a table's loaded rows, as it was loaded. A time or a
+// labelled number becomes text only when SQLite reads it.
+type column struct {
+	*sqltable.Column
+	table *table
+	index int
+	// used says that the query reads the column.
+	used bool
+	// collation is the name of the one that the column is declared with.
+	collation string
+	numbers   map[string]int64
+	labels    map[int64]string
+
+	kinds []sqltable.Kind
+	ints  []int64
+	texts []string
+}
+
+// What a value costs beside its text, with room for its slice to grow.
+const numberBytes, textBytes = 12, 28
+
+func (c *column) at(row int32) sqltable.Value {
+	if c.Type == sqltable.Text {
+		return sqltable.Value{Kind: c.kinds[row], Text: c.texts[row]}
+	}
+	return sqltable.Value{Kind: c.kinds[row], Int: c.ints[row]}
+}
+
+// add returns the bytes that the value takes.
+func (c *column) add(v sqltable.Value) int {
+	c.kinds = append(c.kinds, v.Kind)
+	if c.Type == sqltable.Text {
+		c.texts = append(c.texts, v.Text)
+		return textBytes + len(v.Text)
+	}
+	c.ints = append(c.ints, v.Int)
+	return numberBytes
+}
+
+func (c *column) timed() bool { return c.Type == sqltable.Time || c.Type == sqltable.Date }
+
+// numeric reports whether SQL sees numbers in the column, and not text.
+func (c *column) numeric() bool {
+	return c.Type == sqltable.Integer || c.Type == sqltable.Real || c.Type == sqltable.Boolean
+}
+
+func (c *column) readable() error {
+	if !c.Withheld {
+		return nil
+	}
+	return sqltable.Refusal(c.table.Name + "." + c.Name + " is restricted, and not revealed to this caller; leave it out")
+}
+
+// shown returns what SQL sees of a loaded value.
+func (c *column) shown(v sqltable.Value) sqltable.Value {
+	switch {
+	case v.Kind == sqltable.Null:
+	case c.Type == sqltable.Time:
+		return sqltable.OfText(time.Unix(v.Int, 0).UTC().Format(time.DateTime))
+	case c.Type == sqltable.Date:
+		return sqltable.OfText(time.Unix(v.Int, 0).UTC().Format(time.DateOnly))
+	case c.Type == sqltable.Labelled:
+		if label, ok := c.labels[v.Int]; ok {
+			return sqltable.OfText(label)
+		}
+		return sqltable.OfText(strconv.FormatInt(v.Int, 10))
+	}
+	return v
+}
+
+// loaded returns the value that stands among the loaded ones where text does among the
+// shown ones, under the column's collation. It returns false if there is none.
+func (c *column) loaded(text string) (sqltable.Value, bool) {
+	switch {
+	case c.timed():
+		t, ok := parseTime(text)
+		if t.Nanosecond() > 0 {
+			return sqltable.OfFloat(float64(t.Unix()) + 0.5), ok
+		}
+		return sqltable.OfInt(t.Unix()), ok
+	case c.Type == sqltable.Labelled:
+		n, ok := c.number(text)
+		return sqltable.OfInt(n), ok
+	}
+	return sqltable.OfText(text), true
+}
+
+// number returns the number that is shown as text.
+func (c *column) number(text string) (int64, bool) {
+	if n, ok := c.numbers[text]; ok {
+		return n, true
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	return n, err == nil
+}
+
+// Collations make comparisons right that would otherwise go by bytes.
+const (
+	binaryCollation = "binary"
+	// timeCollation compares any spellings of times as the instants that they name.
+	timeCollation = "instant"
+)
+
+func (b *box) addCollations() error {
+	b.collations = map[string]func(string) string{
+		binaryCollation: func(s string) string { return s },
+		"nocase":        strings.ToLower, // which is coarser than SQLite's, and so serves for equality alone
+		timeCollation:   timeKey,
+	}
+	return b.conn.CreateCollation(timeCollation, func(x, y []byte) int {
+		if plainTime(x) && plainTime(y) {
+			return bytes.Compare(x, y)
+		}
+		return strings.Compare(timeKey(string(x)), timeKey(string(y)))
+	})
+}
+
+func plainTime(text []byte) bool {
+	return len(text) == len(time.DateTime) && text[len(time.DateOnly)] == ' ' && text[len("2006-01-02 15:04")] == ':'
+}
+
+// timeKey returns a time in the one spelling that sorts, and any other text as it is.
+func timeKey(text string) string {
+	if t, ok := parseTime(text); ok {
+		return t.Format("2006-01-02 15:04:05.999999999")
+	}
+	return text
+}
+
+var timeLayouts = []string{
+	time.DateTime, time.DateOnly, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04", "2006-01-02 15:04Z07:00",
+	"2006-01-02 15:04:05Z07",
+}
+
+func parseTime(text string) (time.Time, bool) {
+	const day = len(time.DateOnly)
+	if len(text) < day || len(text) > 40 || len(text) > day+3 && text[day+3] != ':' {
+		return time.Time{}, false
+	}
+	if len(text) > day && text[day] == 'T' {
+		text = text[:day] + " " + text[day+1:]
+	}
+	layouts := timeLayouts
+	if len(text) == day {
+		layouts = layouts[1:2]
+	}
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t.UTC(), t.UTC().Year() >= 0 && t.UTC().Year() <= 9999
+		}
+	}
+	return time.Time{}, false
+}
+
+// collate gives the column its collation. That of an enum orders labelled numbers by
+// number, and notices a literal that is none of the values.
+func (c *column) collate() error {
+	b := c.table.box
+	if c.collation = binaryCollation; c.timed() {
+		c.collation = timeCollation
+	}
+	if c.Labels == nil {
+		return nil
+	}
+	c.collation = fmt.Sprintf("enum%d", len(b.collations))
+	c.numbers, c.labels = map[string]int64{}, map[int64]string{}
+	for _, l := range c.Labels {
+		c.numbers[l.Text], c.labels[l.Number] = l.Number, l.Text
+	}
+	b.collations[c.collation] = c.labelKey
+	return b.conn.CreateCollation(c.collation, func(x, y []byte) int {
+		m, isLabel := c.numbers[string(x)]
+		n, alsoLabel := c.numbers[string(y)]
+		switch {
+		case !isLabel || !alsoLabel:
+			_ = b.fail(cmp.Or(c.checkLabel(string(x)), c.checkLabel(string(y))))
+			return strings.Compare(c.labelKey(string(x)), c.labelKey(string(y)))
+		case c.Type == sqltable.Labelled:
+			return sqltable.Compare(sqltable.OfInt(m), sqltable.OfInt(n))
+		}
+		return bytes.Compare(x, y)
+	})
+}
+
+// labelKey puts labelled numbers in their order, and any other text after them.
+func (c *column) labelKey(text string) string {
+	if c.Type != sqltable.Labelled {
+		return text
+	}
+	if n, ok := c.number(text); ok {
+		return string(binary.BigEndian.AppendUint64([]byte{0}, uint64(n)^1<<63))
+	}
+	return "\x01" + text
+}
+
+// checkLabel refuses a literal that the column is compared with and that is none of its
+// values, since it would silently match nothing.
+func (c *column) checkLabel(text string) error {
+	if _, known := c.number(text); c.Labels == nil || known || text == "" || !c.table.box.literals[text] {
+		return nil
+	}
+	return sqltable.Refusal(fmt.Sprintf("%s.%s has no value '%s'; its values are %s. To compare it with other text, use %s || ''",
+		c.table.Name, c.Name, text, c.ListLabels(), sqltable.Quote(c.Name)))
+}

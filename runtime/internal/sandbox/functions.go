@@ -1,0 +1,135 @@
+package sandbox
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/ext/stats"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A function gives its result to ctx. None of its arguments is null.
+type function func(ctx sqlite3.Context, args []sqlite3.Value) error
+
+// addFunctions replaces those of SQLite's functions that know only ASCII, can take
+// quadratic time or fail silently, and adds a few.
+func (b *box) addFunctions() error {
+	err := errors.Join(
+		stats.Register(b.conn),
+		b.addPercentiles(),
+		b.define("lower", 1, mapText(strings.ToLower)),
+		b.define("upper", 1, mapText(strings.ToUpper)),
+		b.define("unaccent", 1, mapText(unaccent)),
+		b.define("instr", 2, instr),
+		b.define("replace", 3, b.replace),
+		b.define("trim", 2, trim(strings.TrimFunc)),
+		b.define("ltrim", 2, trim(strings.TrimLeftFunc)),
+		b.define("rtrim", 2, trim(strings.TrimRightFunc)),
+		b.define("edit_distance", 2, b.editDistance),
+		b.define("like", 2, b.like),
+		b.define("like", 3, b.like),
+		b.define("glob", 2, b.matches(globExpression)),
+		b.define("regexp", 2, b.matches(func(expression string) string { return expression })),
+	)
+	for _, name := range []string{"date", "time", "datetime", "strftime", "julianday", "unixepoch", "timediff"} {
+		err = errors.Join(err, b.define(name, -1, b.timeFunction(name)))
+	}
+	for name, plain := range map[string]string{"current_date": "date", "current_time": "time", "current_timestamp": "datetime"} {
+		err = errors.Join(err, b.define(name, 0, b.timeFunction(plain)))
+	}
+	return err
+}
+
+func (b *box) define(name string, arguments int, f function) error {
+	const flags = sqlite3.DETERMINISTIC | sqlite3.INNOCUOUS
+	return b.conn.CreateFunction(name, arguments, flags, func(ctx sqlite3.Context, args ...sqlite3.Value) {
+		err := b.ctx.Err()
+		if err == nil && !slices.ContainsFunc(args, func(v sqlite3.Value) bool { return v.Type() == sqlite3.NULL }) {
+			err = f(ctx, args)
+		}
+		if err != nil {
+			ctx.ResultError(b.fail(b.explain(err)))
+		}
+	})
+}
+
+func mapText(change func(string) string) function {
+	return func(ctx sqlite3.Context, args []sqlite3.Value) error {
+		ctx.ResultText(change(args[0].Text()))
+		return nil
+	}
+}
+
+// struck has the letters whose marks Unicode does not set apart.
+var struck = strings.NewReplacer("ø", "o", "Ø", "O", "ł", "l", "Ł", "L", "đ", "d", "Đ", "D", "ı", "i", "ß", "ss",
+	"æ", "ae", "Æ", "AE", "œ", "oe", "Œ", "OE")
+
+func unaccent(text string) string {
+	bare := strings.Map(func(r rune) rune {
+		if r >= 0x300 && r <= 0x36f { // the marks of other scripts are parts of their letters
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text))
+	return struck.Replace(norm.NFC.String(bare))
+}
+
+func instr(ctx sqlite3.Context, args []sqlite3.Value) error {
+	if before, _, found := strings.Cut(args[0].Text(), args[1].Text()); found {
+		ctx.ResultInt(utf8.RuneCountInString(before) + 1)
+	} else {
+		ctx.ResultInt(0)
+	}
+	return nil
+}
+
+func (b *box) replace(ctx sqlite3.Context, args []sqlite3.Value) error {
+	text, old, with := args[0].Text(), args[1].Text(), args[2].Text()
+	switch {
+	case old == "":
+		ctx.ResultText(text)
+	case int64(len(text))+int64(strings.Count(text, old))*int64(len(with)-len(old)) > int64(b.longest):
+		return sqlite3.TOOBIG
+	default:
+		ctx.ResultText(strings.ReplaceAll(text, old, with))
+	}
+	return nil
+}
+
+func trim(ends func(string, func(rune) bool) string) function {
+	return func(ctx sqlite3.Context, args []sqlite3.Value) error {
+		set := []rune(args[1].Text())
+		slices.Sort(set)
+		ctx.ResultText(ends(args[0].Text(), func(r rune) bool {
+			_, found := slices.BinarySearch(set, r)
+			return found
+		}))
+		return nil
+	}
+}
+
+// editDistance ignores case and accents, since it is for finding a misspelt name.
+func (b *box) editDistance(ctx sqlite3.Context, args []sqlite3.Value) error {
+	const mostSteps, longest = 4 << 20, 1<<16 - 1 // the library counts in 16 bits
+	x, y := fold(unaccent(args[0].Text())), fold(unaccent(args[1].Text()))
+	if max(len(x), len(y)) >= longest || int64(len(x))*int64(len(y)) > mostSteps {
+		return b.refuse("edit_distance is for short texts; use substr(x, 1, 1000)")
+	}
+	ctx.ResultInt(levenshtein.ComputeDistance(x, y))
+	return nil
+}
+
+// fold gives all cases of a letter one form, letter for letter.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return unicode.ToLower(r)
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, text)
+}

@@ -1,0 +1,197 @@
+package sandbox
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+)
+
+const (
+	// A load reads ahead of SQLite, in growing steps.
+	firstStep, longestStep = 256, 16384
+	// mostLoads bounds the narrowed loads of a query. With more, it could repeat a guess
+	// about hidden records until the time that it took told the answer.
+	mostLoads = 300
+
+	rowBytes, identityBytes, valueBytes = 5, 64, 64
+)
+
+// A load is the rows of a table that meet some conditions, and perhaps more.
+type load struct {
+	table *table
+	where []sqltable.Condition
+	rows  []int32
+	// next is nil once all have been read.
+	next    sqltable.Rows
+	columns []*column
+	// met counts the rows with the same values, once the table has several loads.
+	met     map[digest]int32
+	indexes map[*plan]*index
+}
+
+// An identity tells rows apart across loads, which SQLite relies on in an OR and a RIGHT
+// JOIN. It needs no key: rows with the same values meet the same conditions, so the third
+// of them in one load can stand for the third in another.
+type identity struct {
+	digest
+	nth int32
+}
+
+type digest [2]uint64
+
+var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+func (d *digest) add(v sqltable.Value) {
+	type link struct {
+		before uint64
+		value  sqltable.Value
+	}
+	for i := range d {
+		d[i] = maphash.Comparable(seeds[i], link{d[i], v})
+	}
+}
+
+// covering returns a load that has all the rows that meet the conditions, or nil. One
+// that is unfinished serves only its own conditions, since it may be far larger.
+func (t *table) covering(where []sqltable.Condition) *load {
+	for _, l := range t.loads {
+		implied := !slices.ContainsFunc(l.where, func(c sqltable.Condition) bool {
+			return !slices.ContainsFunc(where, func(d sqltable.Condition) bool { return same(c, d) })
+		})
+		if implied && (l.next == nil || len(l.where) == len(where)) {
+			return l
+		}
+	}
+	return nil
+}
+
+func same(c, d sqltable.Condition) bool {
+	return c.Column == d.Column && c.Operator == d.Operator && slices.Equal(c.Values, d.Values)
+}
+
+// load returns a load for the conditions, which has read nothing yet if it is new.
+func (t *table) load(where []sqltable.Condition) (*load, error) {
+	b := t.box
+	if l := t.covering(where); l != nil {
+		return l, nil
+	}
+	if b.loads++; b.loads > mostLoads && len(where) > 0 {
+		return t.load(nil)
+	}
+	l := &load{table: t, where: where}
+	var indexes []int
+	for _, c := range t.columns {
+		if c.used {
+			l.columns, indexes = append(l.columns, c), append(indexes, c.index)
+		}
+	}
+	bytes := 0
+	for _, c := range where {
+		for _, v := range c.Values {
+			bytes += valueBytes + len(v.Text)
+		}
+	}
+	if len(t.loads) == 1 {
+		bytes += t.loads[0].identifyAll()
+	}
+	if err := b.hold(bytes); err != nil {
+		return nil, err
+	}
+	t.loads = append(t.loads, l)
+	return l, b.outside(func() (err error) { l.next, err = t.Load(indexes, where); return err })
+}
+
+// identifyAll makes the rows of a table's first load known, and returns the bytes it took.
+func (l *load) identifyAll() int {
+	l.table.known = make(map[identity]int32, len(l.rows))
+	values := make([]sqltable.Value, len(l.columns))
+	for _, row := range l.rows {
+		for i, c := range l.columns {
+			values[i] = c.at(row)
+		}
+		l.table.known[l.identify(values)] = row
+	}
+	if l.next == nil {
+		l.met = nil
+	}
+	return identityBytes * len(l.rows)
+}
+
+func (l *load) identify(values []sqltable.Value) identity {
+	var d digest
+	for _, v := range values {
+		d.add(v)
+	}
+	if l.met == nil {
+		l.met = map[digest]int32{}
+	}
+	l.met[d]++
+	return identity{d, l.met[d]}
+}
+
+// advance reads at least one more row, unless there is none. How far it reads depends on
+// visible rows alone.
+func (l *load) advance() error {
+	if l.next == nil {
+		return nil
+	}
+	b, t, widest := l.table.box, l.table, l.table.widest
+	step := min(max(firstStep, 3*len(l.rows)), longestStep, max(b.Records-b.records, 1))
+	enough := b.bytes + (b.Bytes/2-b.bytes)/4
+	values := make([]sqltable.Value, len(l.columns))
+	err := b.outside(func() error {
+		for i := 0; i < step && (i == 0 || b.bytes < enough); i++ {
+			if more, err := l.next(values); err != nil || !more {
+				l.next, l.met = nil, nil
+				return err
+			}
+			if err := l.add(values); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if t.widest > widest {
+		b.longest += 2 * (t.widest - widest)
+		b.conn.Limit(sqlite3.LIMIT_LENGTH, b.longest)
+	}
+	return err
+}
+
+func (l *load) finish() (err error) {
+	for l.next != nil && err == nil {
+		err = l.advance()
+	}
+	return err
+}
+
+func (l *load) add(values []sqltable.Value) error {
+	b, t, bytes := l.table.box, l.table, 0
+	if t.known != nil {
+		id := l.identify(values)
+		if row, ok := t.known[id]; ok {
+			l.rows = append(l.rows, row)
+			return b.hold(rowBytes)
+		}
+		t.known[id], bytes = t.rows, identityBytes
+	}
+	if b.records++; b.records > b.Records {
+		return b.refuse("the query needs more than the %d rows that one call may load; %s", b.Records, b.largest().Narrowing())
+	}
+	for i, c := range l.columns {
+		bytes += c.add(values[i])
+	}
+	l.rows, t.rows, t.widest = append(l.rows, t.rows), t.rows+1, max(t.widest, bytes)
+	if b.bytes += bytes + rowBytes; b.bytes > b.Bytes/2 {
+		return b.refuse("the rows that the query needs do not fit in its %d MiB of memory; use fewer columns, or %s",
+			b.Bytes>>20, t.Narrowing())
+	}
+	return nil
+}
+
+func (b *box) largest() *table {
+	return slices.MaxFunc(b.tables, func(s, t *table) int { return int(s.rows - t.rows) })
+}

@@ -1,0 +1,155 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+)
+
+// A table is a virtual table, and the rows that have been loaded for it. Every use of it
+// in a query shares them.
+type table struct {
+	*sqltable.Table
+	box     *box
+	columns []*column
+	// rows counts the loaded rows. A row's number is its rowid.
+	rows  int32
+	loads []*load
+	// known is nil until the second load, which may meet rows again.
+	known map[identity]int32
+	// widest is the size of the largest row.
+	widest int
+}
+
+// addTables names the tables. SQLite connects one when it meets its name in the query.
+func (b *box) addTables() (err error) {
+	connect := func(_ *sqlite3.Conn, name, _, _ string, _ ...string) (*table, error) { return b.connect(name) }
+	for _, name := range b.Schema.Names() {
+		err = errors.Join(err, sqlite3.CreateModule(b.conn, name, nil, connect)) //nolint:staticcheck // its successor needs Go 1.27
+	}
+	return err
+}
+
+func (b *box) connect(name string) (*table, error) {
+	t := &table{box: b}
+	if err := b.outside(func() (err error) { t.Table, err = b.Schema.Table(name); return err }); err != nil {
+		return nil, err
+	}
+	declarations := make([]string, len(t.Columns))
+	for i := range t.Columns {
+		c := &column{Column: &t.Columns[i], table: t, index: i}
+		if err := c.collate(); err != nil {
+			return nil, err
+		}
+		t.columns, declarations[i] = append(t.columns, c), c.declaration()
+	}
+	b.tables = append(b.tables, t)
+	return t, b.conn.DeclareVTab("CREATE TABLE x (" + strings.Join(declarations, ", ") + ")")
+}
+
+func (c *column) declaration() string {
+	affinity := "TEXT"
+	if c.Type == sqltable.Real {
+		affinity = "REAL"
+	} else if c.numeric() {
+		affinity = "INTEGER"
+	}
+	if c.Withheld { // which leaves it out of *, and keeps its name from meaning something else
+		affinity += " HIDDEN"
+	}
+	return fmt.Sprintf("%s %s COLLATE %s", sqltable.Quote(c.Name), affinity, c.collation)
+}
+
+// planPrefix and a plan's number show in the compiled program.
+const planPrefix = "plan "
+
+// BestIndex takes every condition that it can use, and leaves SQLite to test each again.
+func (t *table) BestIndex(info *sqlite3.IndexInfo) error {
+	const lastBit = 63 // which stands for all further columns too
+	for i, c := range t.columns {
+		if info.ColumnsUsed>>min(i, lastBit)&1 == 0 || c.Withheld && i >= lastBit {
+			continue
+		}
+		if err := c.readable(); err != nil {
+			return t.box.fail(err)
+		}
+		c.used = true
+	}
+	p := &plan{table: t}
+	for i, constraint := range info.Constraint {
+		if term, ok := t.term(info, i, constraint); ok {
+			p.terms = append(p.terms, term)
+			info.ConstraintUsage[i].ArgvIndex = len(p.terms)
+		}
+	}
+	info.IdxNum, info.IdxStr = len(t.box.plans), planPrefix+strconv.Itoa(len(t.box.plans))
+	info.EstimatedCost = p.estimate()
+	info.EstimatedRows = int64(info.EstimatedCost)
+	t.box.plans = append(t.box.plans, p)
+	const planBytes = 256
+	return errors.Join(t.box.hold(planBytes*(1+len(p.terms))), t.box.ctx.Err())
+}
+
+// Open starts a pass over the table.
+func (t *table) Open() (sqlite3.VTabCursor, error) { return &cursor{table: t}, nil }
+
+// A cursor goes through some of a table's rows.
+type cursor struct {
+	table *table
+	rows  []int32
+	at    int
+	// open is the load whose rows these are, if it is read only as far as SQLite goes.
+	open *load
+}
+
+// A cell is where a value came from.
+type cell struct {
+	column *column
+	row    int32
+}
+
+// Filter starts again, with a value for each of the plan's terms.
+func (c *cursor) Filter(number int, _ string, args ...sqlite3.Value) (err error) {
+	b := c.table.box
+	if err := b.ctx.Err(); err != nil {
+		return err
+	}
+	c.at = -1
+	if c.rows, c.open, err = b.plans[number].find(args); err != nil {
+		return b.fail(err)
+	}
+	return c.Next()
+}
+
+func (c *cursor) Next() (err error) {
+	if c.at++; c.open == nil || c.at < len(c.rows) {
+		return nil
+	}
+	if c.at == len(c.open.rows) {
+		err = c.open.advance()
+	}
+	c.rows = c.open.rows
+	return err
+}
+
+func (c *cursor) EOF() bool { return c.at >= len(c.rows) }
+
+func (c *cursor) RowID() (int64, error) { return int64(c.rows[c.at]), nil }
+
+func (c *cursor) Column(ctx sqlite3.Context, i int) error {
+	b, read := c.table.box, cell{c.table.columns[i], c.rows[c.at]}
+	if !read.column.used {
+		return b.fail(errors.Join(read.column.readable(), errNotLoaded))
+	}
+	b.recent[b.reads%len(b.recent)] = read
+	b.reads++
+	give(ctx, read.column.shown(read.column.at(read.row)))
+	return b.ctx.Err()
+}
+
+var errNotLoaded = errors.New("SQLite read a column that it had not asked for")

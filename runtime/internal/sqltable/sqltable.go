@@ -1,0 +1,130 @@
+// Package sqltable is what the engine and the SQL sandbox say to each other: which
+// tables there are, how their rows are loaded, and what a query gave. It imports
+// neither, so a program that declares no SQL does not link SQLite for it.
+package sqltable
+
+import (
+	"context"
+	"time"
+)
+
+// A Sandbox answers a query from a schema's tables, and from nothing else.
+//
+// It calls the schema and its tables on the caller's goroutine, and returns as soon as
+// ctx ends. It may then still be at work, so it calls q.Done, once, when it has stopped.
+type Sandbox func(ctx context.Context, q Query) (*Result, error)
+
+// A Query is one SELECT statement, with the tables that it may read.
+type Query struct {
+	SQL    string
+	Schema Schema
+	// Now is the time throughout the query.
+	Now time.Time
+	// Records bounds the rows that are loaded, and Bytes all of the sandbox's memory.
+	Records, Bytes int
+	// Rows bounds the result of a query that reads no table, and ResultBytes the text
+	// of any result.
+	Rows, ResultBytes int
+	Done              func()
+}
+
+// A Result is the first rows of a query's answer.
+type Result struct {
+	// Columns has no name twice.
+	Columns []string
+	Rows    [][]Value
+	// Truncated says that more rows follow.
+	Truncated bool
+}
+
+// A Refusal is a failure that the agent is shown as written.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// A Schema is the tables that one caller may name.
+type Schema interface {
+	Names() []string
+	// Table is called for each table that a query names, before any is loaded.
+	Table(name string) (*Table, error)
+}
+
+// A Table describes rows, and loads them.
+type Table struct {
+	Name, Description string
+	Columns           []Column
+	// Key names the columns that identify a row, if any do.
+	Key []string
+	// Joins has a condition for each way to another table, such as "a.b_id = b.id".
+	Joins []string
+	// MaxResults bounds the result of any query that reads the table.
+	MaxResults int
+	// Advice, if any, ends the error that the table has too many rows.
+	Advice string
+	// Load starts to read the columns of the rows that meet all the conditions. It may
+	// give further rows too, but it must heed an In.
+	Load func(columns []int, where []Condition) (Rows, error)
+}
+
+// Rows fills in the next row, with a value for each column that was asked for, and
+// returns false at the end. It holds nothing that would have to be closed.
+type Rows func(row []Value) (bool, error)
+
+// A Column is one value of each row.
+type Column struct {
+	Name, Description string
+	Type              Type
+	Nullable          bool
+	// Labels has the values of an enum, which is of the type Text or Labelled.
+	Labels []Label
+	// Withheld says that this caller may not read the column. It is never loaded.
+	Withheld bool
+	// ByValue says that In and NotEqual narrow a load, and ByRange that Less and the
+	// like do. Under either, a load may be given IsNull and NotNull.
+	ByValue, ByRange bool
+	// Domain is the same for columns that are joined to each other, and otherwise empty.
+	Domain string
+}
+
+// A Type says which values a column is loaded with, besides null, and what SQL sees.
+type Type uint8
+
+// The types.
+const (
+	Text     Type = iota // text
+	Integer              // integers
+	Real                 // floats other than NaN
+	Boolean              // the integers 0 and 1
+	Time                 // integers of unix seconds, which SQL sees as "2026-12-01 09:30:00"
+	Date                 // the same for midnight in UTC, seen as "2026-12-01"
+	Labelled             // integers, seen as their labels and ordered as numbers
+)
+
+// A Label is one value of an enum. Number is for the type Labelled.
+type Label struct {
+	Text   string
+	Number int64
+}
+
+// A Condition holds a column against values of the kind that it is loaded with.
+type Condition struct {
+	Column   int
+	Operator Operator
+	// Values has at least one value for In, none for IsNull and NotNull, and else one.
+	Values []Value
+}
+
+// An Operator is a comparison. Only IsNull holds for null.
+type Operator uint8
+
+// The operators.
+const (
+	In Operator = iota
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+	IsNull
+	NotNull
+)
