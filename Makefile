@@ -9,8 +9,9 @@ export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.cache/golangci-lint
 MODULES = dev interop/casbin interop/mcpgo
 
 # Tests need no debug information. SQLite is translated C, which is slow under the
-# race detector, and database/sql never uses one of its connections twice at once.
-RACEFLAGS = -race -gcflags=all=-dwarf=false $(foreach engine,sqlite sqlite/lib libc,'-gcflags=modernc.org/$(engine)=-dwarf=false -race=false')
+# race detector, and none of its connections is used twice at once.
+TRANSLATED = modernc.org/sqlite modernc.org/sqlite/lib modernc.org/libc github.com/ncruces/go-sqlite3-wasm/v6
+RACEFLAGS = -race -gcflags=all=-dwarf=false $(foreach package,$(TRANSLATED),'-gcflags=$(package)=-dwarf=false -race=false')
 GOTEST = test -timeout 20m $(TESTFLAGS)
 
 .PHONY: help demo console signin compile compile-race test test-interop test-browser generate verify tidy floors lint api record-api bench soak dist
