@@ -89,6 +89,7 @@ func compare(want []row, texts ...[]byte) error {
 			Denied     int    `json:"denied"`
 			Truncated  bool   `json:"truncated"`
 			NextCursor string `json:"next_cursor"`
+			Note       string `json:"note"`
 		}
 		if _, err := json.Parse(text, &result, json.DisallowUnknownFields|json.DontMatchCaseInsensitiveStructFields|json.ZeroCopy); err != nil {
 			return err

@@ -28,6 +28,8 @@ type contender struct {
 func contenders() []*contender {
 	return []*contender{
 		{name: servers.Floor, label: "net/http + pgx (the floor)"},
+		{name: servers.Typed, label: "net/http + database/sql, five columns"},
+		{name: servers.TypedWhole, label: "net/http + database/sql, whole records"},
 		{name: servers.GORM, label: "net/http + GORM, no MCP, no policy"},
 		{name: servers.AllowAll, label: "agentkit, AllowAll", agentkit: true},
 		{name: servers.Check, label: "agentkit, per-record check", agentkit: true},

@@ -19,7 +19,7 @@ func profile(ctx context.Context, l load, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	l.duration = max(l.duration.Round(time.Second), time.Second)
+	l.duration = 5 * time.Second
 	group, ctx := errgroup.WithContext(ctx)
 	base := filepath.Join(dir, l.server.name+"-"+l.kind)
 	for endpoint, suffix := range map[string]string{"profile": ".cpu.pprof", "allocs": ".allocs.pprof"} {

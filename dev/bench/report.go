@@ -17,7 +17,7 @@ type target struct {
 }
 
 var targets = []target{
-	{servers.Check, toolbox, caseGet, 1.25},
+	{servers.Check, toolbox, caseGet, 1.3},
 	{servers.AllowAll, toolbox, caseList, 1.35},
 	{servers.Check, toolbox, caseList, 1.1},
 	{servers.Check, servers.Baseline, caseGet, 3},

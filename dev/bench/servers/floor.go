@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,9 +16,12 @@ import (
 )
 
 // A floor does the least that answers the benchmark. It is no MCP server: it
-// validates nothing, and escapes nothing, since the data needs none. The function
-// finds the rows.
-type floor func(ctx context.Context, q question, each func(*view)) error
+// validates nothing, and escapes nothing, since the data needs none.
+type floor struct {
+	find func(ctx context.Context, q question, each func(*view)) error
+	// structured sends the rows a second time, as structuredContent, as agentkit does.
+	structured bool
+}
 
 // A question is a list if it has a status, and otherwise a get.
 type question struct {
@@ -37,7 +41,7 @@ func serveFloor(ctx context.Context, c Config) error {
 	}
 	defer pool.Close()
 	get, list := fmt.Sprintf(GetSQL, strconv.Itoa(Org)), fmt.Sprintf(ListSQL, strconv.Itoa(Org))
-	return c.listen(ctx, floor(func(ctx context.Context, q question, each func(*view)) (err error) {
+	return c.listen(ctx, floor{find: func(ctx context.Context, q question, each func(*view)) (err error) {
 		var rows pgx.Rows
 		if q.Status == "" {
 			rows, err = pool.Query(ctx, get, q.ID)
@@ -50,7 +54,7 @@ func serveFloor(ctx context.Context, c Config) error {
 		var v view
 		_, err = pgx.ForEachRow(rows, []any{&v.ID, &v.Subject, &v.Status, &v.Priority, &v.CreatedAt}, func() error { each(&v); return nil })
 		return err
-	}))
+	}})
 }
 
 // serveGORM loads whole records with GORM, as any check in Go needs them, and does
@@ -60,7 +64,7 @@ func serveGORM(ctx context.Context, c Config) error {
 	if err != nil {
 		return err
 	}
-	return c.listen(ctx, floor(func(ctx context.Context, q question, each func(*view)) error {
+	return c.listen(ctx, floor{find: func(ctx context.Context, q question, each func(*view)) error {
 		scoped := db.WithContext(ctx).Where("org_id = ?", Org)
 		if q.Status == "" {
 			scoped = scoped.Where("id = ?", q.ID)
@@ -73,11 +77,11 @@ func serveGORM(ctx context.Context, c Config) error {
 			each(&view{t.ID, t.Subject, t.Status, t.Priority, t.CreatedAt})
 		}
 		return err
-	}))
+	}})
 }
 
-func (find floor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	out, err := find.answer(r)
+func (f floor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	out, err := f.answer(r)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -87,7 +91,7 @@ func (find floor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(out) // A client that has gone cannot be told.
 }
 
-func (find floor) answer(r *http.Request) ([]byte, error) {
+func (f floor) answer(r *http.Request) ([]byte, error) {
 	var call struct {
 		ID     int64
 		Params struct{ Arguments question }
@@ -95,13 +99,15 @@ func (find floor) answer(r *http.Request) ([]byte, error) {
 	if err := json.NewDecoder(r.Body).Decode(&call); err != nil {
 		return nil, err
 	}
-	size, comma := 256, ""
+	size, comma := 512, ""
 	if call.Params.Arguments.Status != "" {
-		size = 4096
+		size = 8192
 	}
 	out := strconv.AppendInt(append(make([]byte, 0, size), `{"jsonrpc":"2.0","id":`...), call.ID, 10)
-	out = append(out, `,"result":{"content":[{"type":"text","text":"{\"rows\":[`...)
-	err := find(r.Context(), call.Params.Arguments, func(v *view) {
+	out = append(out, `,"result":{"content":[{"type":"text","text":"`...)
+	start := len(out)
+	out = append(out, `{\"rows\":[`...)
+	err := f.find(r.Context(), call.Params.Arguments, func(v *view) {
 		out = strconv.AppendInt(append(append(out, comma...), `{\"id\":`...), v.ID, 10)
 		out = append(append(out, `,\"subject\":\"`...), v.Subject...)
 		out = append(append(out, `\",\"status\":\"`...), v.Status...)
@@ -109,5 +115,13 @@ func (find floor) answer(r *http.Request) ([]byte, error) {
 		out = v.CreatedAt.UTC().AppendFormat(append(out, `,\"created_at\":\"`...), time.RFC3339)
 		out, comma = append(out, `\"}`...), ","
 	})
-	return append(out, `]}"}]}}`...), err
+	out = append(out, `]}`...)
+	text := out[start:]
+	if out = append(out, `"}]`...); f.structured {
+		out = append(out, `,"structuredContent":`...)
+		for part := range bytes.SplitSeq(text, []byte(`\`)) {
+			out = append(out, part...)
+		}
+	}
+	return append(out, `}}`...), err
 }

@@ -25,6 +25,9 @@ const (
 	Baseline = "baseline"
 	Floor    = "floor"
 	GORM     = "gorm"
+	// Typed reads the five columns, as AllowAll does, and TypedWhole all, as Check does.
+	Typed      = "typed"
+	TypedWhole = "typedwhole"
 )
 
 // What every server has in common.
@@ -60,6 +63,8 @@ func Serve(ctx context.Context, c Config) error {
 		return serveBaseline(ctx, c)
 	case Floor:
 		return serveFloor(ctx, c)
+	case Typed, TypedWhole:
+		return serveTyped(ctx, c)
 	case GORM:
 		return serveGORM(ctx, c)
 	}
