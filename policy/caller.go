@@ -17,6 +17,9 @@ type Caller struct {
 	Claims map[string]any
 	// Tier picks the caller's rate limit. Empty is the default tier.
 	Tier string
+	// SharedLimit counts the calls against the subject's rate limit, as for a caller
+	// with no TokenID. Set it for a kind of token that users can get for themselves.
+	SharedLimit bool
 }
 
 // HasScopes reports whether the caller holds every one of the scopes.

@@ -136,7 +136,7 @@ test("another site can neither frame the consent page nor send its form", async 
   assert.match(await text(page), /did not come from the page that you were shown/);
 });
 
-test("mcp:admin is never given, and a spent code or refresh token ends its connection", async (t) => {
+test("mcp:admin is never given, a spent code ends its connection, and a second terminal does not", async (t) => {
   const { desktop, page, address } = await atConsent(t, { login: "alice", changes: { scope: "mcp:connect mcp:admin" } });
   async function allow() {
     await page.goto(address);
@@ -154,8 +154,8 @@ test("mcp:admin is never given, and a spent code or refresh token ends its conne
   const first = await (await allow())();
   const third = await desktop.refresh((await desktop.refresh(first.refresh_token)).refresh_token);
   assert.equal(await statusOf(third.access_token), 200);
-  assert.equal((await desktop.refresh(first.refresh_token)).error, "invalid_grant");
-  assert.equal(await statusOf(third.access_token), 401);
+  assert.equal((await desktop.refresh(first.refresh_token)).refresh_token, third.refresh_token);
+  assert.equal(await statusOf(third.access_token), 200);
 
   const revoked = await (await allow())();
   await desktop.post("revoke", { token: revoked.refresh_token });

@@ -139,18 +139,6 @@ func (t *Tokens) Get(ctx context.Context, id string) (Token, error) {
 	return e.token, nil
 }
 
-// List returns every token, revoked and expired ones too, newest first.
-func (t *Tokens) List(ctx context.Context) ([]Token, error) {
-	tokens, err := store.Select(ctx, t.db, func(rows *sql.Rows) (Token, error) {
-		e, err := scan(rows)
-		return e.token, err
-	}, selectTokens+" ORDER BY created_at DESC, id")
-	if err != nil {
-		return nil, fmt.Errorf("auth: listing tokens: %w", err)
-	}
-	return tokens, nil
-}
-
 // Revoke ends one token: at once in this process, and within 5 s in every other.
 // Revoking twice changes nothing. An id that was never issued is [ErrUnknown].
 func (t *Tokens) Revoke(ctx context.Context, id string) error {
@@ -160,6 +148,16 @@ func (t *Tokens) Revoke(ctx context.Context, id string) error {
 	defer t.revocations.Add(1)
 	if _, err := t.db.Exec(ctx, "UPDATE "+table+" SET revoked_at = ? WHERE id = ? AND revoked_at = 0", time.Now().UnixMicro(), id); err != nil {
 		return fmt.Errorf("auth: revoking a token: %w", err)
+	}
+	return nil
+}
+
+// Delete removes a token from the table, and so ends it as [Tokens.Revoke] does. An id
+// that is not there is no error.
+func (t *Tokens) Delete(ctx context.Context, id string) error {
+	defer t.revocations.Add(1)
+	if _, err := t.db.Exec(ctx, "DELETE FROM "+table+" WHERE id = ?", id); err != nil {
+		return fmt.Errorf("auth: deleting a token: %w", err)
 	}
 	return nil
 }

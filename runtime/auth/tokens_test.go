@@ -292,3 +292,39 @@ func TestFirstReleaseTableStillOpens(t *testing.T) {
 		must(t, tokens.Revoke(t.Context(), "sampleactive"))
 	})
 }
+
+func TestFindReturnsOnePage(t *testing.T) {
+	t.Parallel()
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		tokens, err := auth.Open(t.Context(), db, auth.Options{})
+		must(t, err)
+		defer tokens.Close(t.Context())
+		for i, client := range strings.Split("abcde", "") {
+			_, _, err := tokens.Create(t.Context(), auth.Spec{Subject: []string{"ann", "Ann"}[i%2], Client: client})
+			must(t, err)
+			must(t, db.Exec("UPDATE agentkit_tokens SET created_at = ? WHERE client = ?", i+1, client).Error)
+		}
+		must(t, db.Exec("UPDATE agentkit_tokens SET revoked_at = 1 WHERE client = 'e'").Error)
+		must(t, db.Exec("UPDATE agentkit_tokens SET expires_at = 1 WHERE client = 'c'").Error)
+		notD := func(token auth.Token) bool { return token.Client != "d" }
+		for want, query := range map[string]auth.Query{
+			"edcba of 5": {},
+			"dc of 5":    {Offset: 1, Limit: 2},
+			"ec of 3":    {Subject: "ann", Limit: 2},
+			"dbace of 5": {ByStatus: true, Limit: 9},
+			"ce of 3":    {ByStatus: true, Subject: "ann", Offset: 1},
+			"cb of 4":    {Match: notD, Offset: 1, Limit: 2},
+			" of 5":      {Offset: 9, Limit: 2},
+		} {
+			found, total, err := tokens.Find(t.Context(), query)
+			must(t, err)
+			var clients strings.Builder
+			for _, token := range found {
+				clients.WriteString(token.Client)
+			}
+			if got := fmt.Sprintf("%s of %d", &clients, total); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		}
+	})
+}

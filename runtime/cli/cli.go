@@ -83,6 +83,8 @@ type HTTP struct {
 	// DB is the backend's, and Logger the command's.
 	DB     *gorm.DB
 	Logger *slog.Logger
+	// Auditor is the server's.
+	Auditor runtime.Auditor
 	// URL is where the server listens, such as http://127.0.0.1:8080. Clients behind
 	// a proxy know it by another.
 	URL string

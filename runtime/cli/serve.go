@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -101,7 +100,10 @@ func (s *session) http(srv *server.Server, flags serverFlags, address string) (*
 		return nil, err
 	}
 	backend, _ := s.backend()
-	h := &HTTP{Authenticate: tokens.Authenticate, Tokens: tokens, Server: srv, DB: backend.DB, Logger: s.log, URL: "http://" + address}
+	h := &HTTP{
+		Authenticate: tokens.Authenticate, Tokens: tokens, Server: srv,
+		DB: backend.DB, Logger: s.log, Auditor: s.auditor, URL: "http://" + address,
+	}
 	h.Mux = srv.Mux(func(r *http.Request) (policy.Caller, error) { return h.Authenticate(r) })
 	if flags.console {
 		if err := s.mountConsole(h.Mux, srv, flags, false); err != nil {
@@ -120,8 +122,8 @@ func (s *session) http(srv *server.Server, flags serverFlags, address string) (*
 }
 
 func (s *session) noteIfNoTokens(tokens *auth.Tokens) {
-	all, err := tokens.List(s.ctx)
-	if err == nil && !slices.ContainsFunc(all, func(t auth.Token) bool { return t.Status() == "active" }) {
+	first, _, err := tokens.Find(s.ctx, auth.Query{ByStatus: true, Limit: 1})
+	if err == nil && (len(first) == 0 || first[0].Status() != "active") {
 		s.log.Warn("agentkit: no active token, so nobody can connect; make one with the token create command")
 	}
 }

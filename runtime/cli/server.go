@@ -84,6 +84,7 @@ func (s *session) server(flags serverFlags) (*server.Server, error) {
 			return nil, err
 		}
 	}
+	s.auditor = config.Auditor
 	return server.New(config)
 }
 

@@ -46,6 +46,8 @@ type session struct {
 	// options may be added to until the backend is opened.
 	options    []runtime.Option
 	cursorKeys [][]byte
+	// auditor is that of the server, once it is built.
+	auditor runtime.Auditor
 
 	backend func() (Backend, error)
 	tokens  func() (*auth.Tokens, error)

@@ -17,6 +17,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -88,12 +89,12 @@ func (c *console) subjects(v *visit) []string {
 	if c.Tokens == nil || !c.Development {
 		return nil
 	}
-	tokens, err := c.Tokens.List(v.Context())
+	tokens, _, err := c.Tokens.Find(v.Context(), auth.Query{Limit: 200})
 	if err != nil {
 		c.logCause(v, err)
 	}
 	var subjects []string
-	for _, t := range tokens[:min(len(tokens), 200)] {
+	for _, t := range tokens {
 		subjects = append(subjects, t.Subject)
 	}
 	slices.Sort(subjects)

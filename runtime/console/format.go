@@ -141,7 +141,7 @@ func verdict(run audit.Run) finding {
 	}[v], finding{Label: string(v)})
 }
 
-// A pager is one page of a list that is held in memory.
+// A pager is one page of a list.
 type pager[T any] struct {
 	Items              []T
 	First, Last, Total int
@@ -151,15 +151,21 @@ type pager[T any] struct {
 // paginate shows the page that the query's parameter names, and links to its
 // neighbours.
 func paginate[T any](v *visit, parameter string, all []T, size int) pager[T] {
+	p := emptyPage[T](v, parameter, len(all), size)
+	p.Items = all[p.First-1 : p.Last]
+	return p
+}
+
+// emptyPage is [paginate] for a list of which the caller will load just the page.
+func emptyPage[T any](v *visit, parameter string, total, size int) pager[T] {
 	query := v.URL.Query()
 	n, _ := strconv.Atoi(query.Get(parameter))
-	n = min(max(n, 1), max(1, (len(all)+size-1)/size))
-	p := pager[T]{First: (n-1)*size + 1, Last: min(n*size, len(all)), Total: len(all)}
-	p.Items = all[p.First-1 : p.Last]
+	n = min(max(n, 1), max(1, (total+size-1)/size))
+	p := pager[T]{First: (n-1)*size + 1, Last: min(n*size, total), Total: total}
 	if n > 1 {
 		p.Previous = link(v.page, query, parameter, strconv.Itoa(n-1))
 	}
-	if p.Last < len(all) {
+	if p.Last < total {
 		p.Next = link(v.page, query, parameter, strconv.Itoa(n+1))
 	}
 	return p

@@ -1,12 +1,10 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/agentkit/agentkit/runtime"
@@ -18,6 +16,8 @@ const (
 	secretCookie = "agentkit_console_secret"
 	secretAge    = time.Minute
 )
+
+const tokensPerPage = 50
 
 type tokensPage struct {
 	frame
@@ -95,23 +95,35 @@ func (c *console) showTokens(v *visit, status int, page tokensPage) error {
 	if page.Created != nil {
 		page.Warnings = c.warnings(page.Created.Spec)
 	}
-	all, err := c.Tokens.List(v.Context())
-	if err != nil && page.Secret == "" {
+	var err error
+	if page.Tokens, err = c.findTokens(v, page.Query); err != nil && page.Secret == "" {
 		return err
 	} else if err != nil {
 		// The secret cannot be shown a second time.
 		c.logCause(v, err)
-		all = []auth.Token{page.Created.Token}
+		page.Tokens.Items = []*tokenView{page.Created}
 	}
-	var found []*tokenView
-	for _, t := range all {
-		if matches(page.Query, append([]string{t.ID, t.Subject, t.Client, t.Status()}, t.Scopes...)...) {
-			found = append(found, &tokenView{t, t.ID == v.operator.TokenID})
+	return render(v, status, "tokens", page)
+}
+
+// findTokens loads one page of the tokens that have the words.
+func (c *console) findTokens(v *visit, words string) (pager[*tokenView], error) {
+	query := auth.Query{ByStatus: true, Limit: tokensPerPage}
+	if words != "" {
+		query.Match = func(t auth.Token) bool {
+			return matches(words, append([]string{t.ID, t.Subject, t.Client, t.Status()}, t.Scopes...)...)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *tokenView) int { return cmp.Compare(a.Status(), b.Status()) })
-	page.Tokens = paginate(v, "page", found, 50)
-	return render(v, status, "tokens", page)
+	found, total, err := c.Tokens.Find(v.Context(), query)
+	page := emptyPage[*tokenView](v, "page", total, tokensPerPage)
+	// Which page is the last one depends on the total.
+	if query.Offset = page.First - 1; query.Offset > 0 {
+		found, _, err = c.Tokens.Find(v.Context(), query)
+	}
+	for _, t := range found {
+		page.Items = append(page.Items, &tokenView{t, t.ID == v.operator.TokenID})
+	}
+	return page, err
 }
 
 func (c *console) changeTokens(v *visit) error {

@@ -36,6 +36,21 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+func TestTokensLoadsOnePage(t *testing.T) {
+	t.Parallel()
+	db := testdb.SQLite.Open(t)
+	s := openSite(t, db, nil)
+	oldest, _ := s.token("oldest", "a")
+	for range 59 {
+		s.token("Many", "a")
+	}
+	s.get("tokens?page=9").want(http.StatusOK, "51–61 of 61", "oldest")
+	s.get("tokens?q=many&page=2").want(http.StatusOK, "51–59 of 59").without("oldest")
+	// This row cannot be read, so the first page works only if it leaves the row alone.
+	must(t, db.Exec("UPDATE agentkit_tokens SET last_used_at = 'never' WHERE id = ?", oldest.ID).Error)
+	s.get("tokens").want(http.StatusOK, "1–50 of 61")
+}
+
 func TestOneFormMakesOneToken(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
 		s := openSite(t, db, nil)

@@ -67,11 +67,11 @@ func TestRateLimitKeys(t *testing.T) {
 	srv, w := start(t, server.Config{Tools: []runtime.Tool{echo("echo")}})
 	for _, caller := range []policy.Caller{
 		{Subject: "a", TokenID: "t1"}, {Subject: "b", TokenID: "t1"}, {Subject: "a", TokenID: "t2", Tier: runtime.TierTrusted},
-		{Subject: "a:b", Client: "c"}, {Subject: "a", Client: "b:c"},
+		{Subject: "a", Client: "one"}, {Subject: "a", Client: "another"}, {Subject: "a", TokenID: "t3", SharedLimit: true}, {Subject: "t1"},
 	} {
 		mustInvoke(t, srv, caller, "echo", "")
 	}
-	equal(t, w.spent, map[string]int{"/t1": 2, "trusted/t2": 1, "/subject:3:a:b:c": 1, "/subject:1:a:b:c": 1})
+	equal(t, w.spent, map[string]int{"/t1": 2, "trusted/t2": 1, "/subject:a": 3, "/subject:t1": 1})
 }
 
 func TestUnknownNameIsStorable(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -22,9 +21,9 @@ func (s *Server) spend(ctx context.Context, caller policy.Caller, method string)
 		return nil
 	}
 	key := caller.TokenID
-	if key == "" {
-		// The length keeps one subject and client from spelling another pair.
-		key = "subject:" + strconv.Itoa(len(caller.Subject)) + ":" + caller.Subject + ":" + caller.Client
+	if key == "" || caller.SharedLimit {
+		// A user could otherwise multiply the allowance by connecting, or registering, again.
+		key = "subject:" + caller.Subject
 	}
 	if method != "" {
 		key = "method:" + method + ":" + key

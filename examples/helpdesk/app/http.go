@@ -30,9 +30,9 @@ func serveLogin(ctx context.Context, h *cli.HTTP, publicURL string, out io.Write
 	// snippet:start signin
 	clients, err := signin.New(ctx, signin.Config{
 		Name: "helpdesk", Resource: base + "/mcp",
-		User: staff.user, LoginURL: "/login",
+		User: staff.user, LoginURL: "/login", Refresh: signin.SameRights(staff.lookup),
 		DB: h.DB, Tokens: h.Tokens, Tools: h.Server.Tools(),
-		ClientAddress: h.Server.ClientAddress, Logger: h.Logger,
+		ClientAddress: h.Server.ClientAddress, Auditor: h.Auditor, Logger: h.Logger,
 	})
 	if err != nil {
 		return err

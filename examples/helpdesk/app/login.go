@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	_ "embed"
@@ -15,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/examples/helpdesk/models"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth/signin"
 )
 
 const sessionCookie = "helpdesk_session"
@@ -39,13 +41,20 @@ type login struct {
 
 // snippet:start user
 
-// user says who is signed in, and which permissions they may give to a client.
+// user says who is signed in.
 func (l *login) user(r *http.Request) (policy.Caller, error) {
-	u, err := l.signedIn(r)
-	if err != nil {
+	return l.lookup(r.Context(), l.signedIn(r))
+}
+
+// lookup says who has a login name now, and which permissions they may give to a client.
+// A user who has left is the zero Caller.
+func (l *login) lookup(ctx context.Context, name string) (policy.Caller, error) {
+	u, err := l.staff(ctx, name)
+	if err != nil || u.Login == "" {
 		return policy.Caller{}, err
 	}
-	caller := policy.Caller{Subject: u.Login}
+	// A login name can pass to someone else, and an id cannot.
+	caller := policy.Caller{Subject: u.Login, Claims: map[string]any{signin.AccountClaim: u.ID}}
 	if u.Role == models.Manager || u.Role == models.Agent {
 		caller.Scopes = []string{runtime.ScopeWrite}
 	}
@@ -54,19 +63,20 @@ func (l *login) user(r *http.Request) (policy.Caller, error) {
 
 // snippet:end user
 
-func (l *login) signedIn(r *http.Request) (models.User, error) {
+// signedIn returns the login name of the request's session, or "".
+func (l *login) signedIn(r *http.Request) string {
 	cookie, err := r.Cookie(sessionCookie)
 	if err != nil {
-		return models.User{}, err
+		return ""
 	}
 	session, _ := l.sessions.Load(cookie.Value)
 	name, _ := session.(string)
-	return l.staff(r, name)
+	return name
 }
 
 // staff returns the active user with that login name, or the zero User.
-func (l *login) staff(r *http.Request, name string) (u models.User, _ error) {
-	err := l.db.WithContext(r.Context()).Where("login = ? AND active", name).Limit(1).Find(&u).Error
+func (l *login) staff(ctx context.Context, name string) (u models.User, _ error) {
+	err := l.db.WithContext(ctx).Where("login = ? AND active", name).Limit(1).Find(&u).Error
 	return u, err
 }
 
@@ -76,7 +86,7 @@ func (l *login) mount(mux *http.ServeMux) {
 }
 
 func (l *login) show(w http.ResponseWriter, r *http.Request, status int) {
-	u, _ := l.signedIn(r) // on an error, nobody is
+	u, _ := l.staff(r.Context(), l.signedIn(r)) // on an error, nobody is signed in
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
 	w.WriteHeader(status)
@@ -87,7 +97,7 @@ func (l *login) show(w http.ResponseWriter, r *http.Request, status int) {
 }
 
 func (l *login) signIn(w http.ResponseWriter, r *http.Request) {
-	u, err := l.staff(r, strings.TrimSpace(r.PostFormValue("login")))
+	u, err := l.staff(r.Context(), strings.TrimSpace(r.PostFormValue("login")))
 	if err != nil {
 		http.Error(w, "The database could not be asked.", http.StatusServiceUnavailable)
 		return

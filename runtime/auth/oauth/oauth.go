@@ -98,8 +98,7 @@ func (v *Verifier) Mount(mux *http.ServeMux) { v.resource.Mount(mux) }
 //
 // The caller's Client is the client_id, azp, cid or appid claim, and its Scopes are
 // scope or scp. Numbers in its Claims are json.Numbers. It has no TokenID, so that
-// its rate limit follows the subject and client rather than starting afresh with
-// each new token.
+// its rate limit follows the subject rather than starting afresh with each new token.
 func (v *Verifier) Authenticate(r *http.Request) (policy.Caller, error) {
 	raw := bearer.From(r)
 	if raw == "" {

@@ -241,6 +241,7 @@ func TestProvidersNamesForScopes(t *testing.T) {
 		"Entra":            {oauth.Config{Audience: entra, ScopePrefix: resource + "/", ConnectScope: "access"}, claims{"aud": entra, "scope": nil, "scp": "access"}, resource + "/access", "access mcp:connect"},
 		"the old name":     {oauth.Config{ConnectScope: "access"}, claims{"scope": "mcp:connect"}, "access", ""},
 		"left out":         {oauth.Config{NoConnectScope: true}, claims{"scope": nil}, "", "mcp:connect"},
+		"refresh tokens":   {oauth.Config{ScopePrefix: "desk/", Scopes: []string{"offline_access"}}, claims{"scope": "desk/mcp:connect"}, "desk/mcp:connect", "mcp:connect"},
 		"any scope":        {oauth.Config{NoConnectScope: true, Audience: entra, Scopes: []string{"openid"}}, claims{"aud": entra, "scope": "openid"}, "openid", "openid mcp:connect"},
 		"an ID token":      {oauth.Config{NoConnectScope: true, Audience: entra}, claims{"aud": entra, "scope": nil}, "", ""},
 	} {

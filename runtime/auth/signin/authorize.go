@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/internal/page"
+	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
 const codeLifetime = 5 * time.Minute
@@ -138,12 +139,15 @@ func (s *Server) issueCode(ctx context.Context, req request, ticked []string) (s
 	if err := s.allow(ctx, tierConsent, req.user.Subject); err != nil {
 		return "", err
 	}
+	account := accountOf(req.user)
+	if store.Clean(account, store.NameBytes) != account {
+		return "", fmt.Errorf("the claim %q must be text of at most %d bytes", AccountClaim, store.NameBytes)
+	}
 	scopes := slices.DeleteFunc(s.offered(req), func(scope string) bool { return !slices.Contains(ticked, scope) })
 	secret := random() + random()
 	return secret, s.tables.addCode(ctx, code{
 		hash: s.hash(secret), clientID: req.client.id, challenge: req.query.Get("code_challenge"), redirectURI: req.redirect.uri,
-		token:   req.token(scopes),
-		expires: now() + codeLifetime.Microseconds(),
+		token: req.token(scopes), account: account, expires: now() + codeLifetime.Microseconds(),
 	})
 }
 

@@ -1,16 +1,10 @@
 package signin_test
 
 import (
-	"context"
-	"crypto/tls"
 	"fmt"
-	"net"
 	"net/http"
-	"net/http/httptest"
-	"net/netip"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,7 +12,6 @@ import (
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/runtime/auth/signin"
-	"github.com/agentkit/agentkit/runtime/auth/signin/internal/fetch"
 )
 
 func TestRefusedRegistrations(t *testing.T) {
@@ -109,61 +102,6 @@ func TestRatesAndCaps(t *testing.T) {
 	})
 }
 
-// publish serves documents under https://example.com. The name resolves in a mock,
-// and every connection goes to a server on loopback.
-func (a *app) publish(documents map[string]string) (requests *atomic.Int64) {
-	requests = new(atomic.Int64)
-	web := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
-		fmt.Fprint(w, strings.ReplaceAll(documents[r.URL.Path], "$ID", "https://example.com"+r.URL.Path))
-	}))
-	a.t.Cleanup(web.Close)
-	for _, replica := range a.replicas {
-		replica.SetNetwork(fetch.Network{
-			Resolve: func(context.Context, string, string) ([]netip.Addr, error) {
-				return []netip.Addr{netip.MustParseAddr("11.0.0.1")}, nil
-			},
-			Dial: func(context.Context, string, string) (net.Conn, error) {
-				return net.Dial("tcp", web.Listener.Addr().String())
-			},
-			TLS: &tls.Config{RootCAs: web.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs},
-		})
-	}
-	return requests
-}
-
-func TestMetadataDocuments(t *testing.T) {
-	t.Parallel()
-	const good = `{"client_id": "$ID", "client_name": "Chat", "redirect_uris": ["` + callback + `", "javascript:alert(1)"]`
-	a := newApp(t, testdb.SQLite.Open(t))
-	requests := a.publish(map[string]string{
-		"/good":     "\uFEFF" + good + `, "token_endpoint_auth_method": "private_key_jwt", "token_endpoint_auth_methods_supported": ["none", "private_key_jwt"]}`,
-		"/signs":    good + `, "token_endpoint_auth_method": "private_key_jwt"}`,
-		"/borrowed": strings.Replace(good, "$ID", "https://example.com/good", 1) + "}",
-		"/nameless": strings.Replace(good, "Chat", "", 1) + "}",
-		"/large":    good + strings.Repeat(" ", 17<<10) + "}",
-		"/page":     "<html>",
-	})
-	const client = "https://example.com/good"
-	if a.want(a.send(http.MethodGet, "/mcp/oauth/"+authorizeURL(client), nil), 303, ""); requests.Load() > 0 {
-		t.Error("a stranger made the server fetch a document")
-	}
-	wantWords(t, a.open("alice", authorizeURL(client)), "Chat asks", "Access goes to client.example", "name comes from example.com")
-	got := a.want(a.refresh(client, a.connect(client).Refresh), 200, "")
-	if caller, _ := a.caller(0, got.Access); caller.Client != "Chat (client.example)" || requests.Load() != 2 {
-		t.Errorf("got %+v after %d fetches by two replicas", caller, requests.Load())
-	}
-	for _, uri := range []string{"https://other.example/", "javascript:alert(1)"} {
-		a.want(a.open("alice", authorizeURL(client, url.Values{"redirect_uri": {uri}})), 400, "")
-	}
-	for path, want := range map[string]string{
-		"/signs": "method none", "/borrowed": "not its own URL", "/nameless": "lacks client_name", "/large": "could not be fetched", "/page": "not a JSON object",
-		"": "has a path", "/a/../good": "dot segment", "/good#a": "fragment",
-	} {
-		wantWords(t, a.want(a.open("alice", authorizeURL("https://example.com"+path)), 400, ""), want)
-	}
-}
-
 func TestServerMetadata(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, testdb.SQLite.Open(t), func(c *signin.Config) { c.NoMetadataDocuments = true })
@@ -193,8 +131,12 @@ func TestEveryMistakeInAConfigIsReported(t *testing.T) {
 	_, err := signin.New(t.Context(), signin.Config{
 		Resource: "http://desk.example/mcp", LoginURL: "login", Lifetime: -1, Permissions: map[string]string{"mcp:admin": ""},
 		RedirectHosts: []string{"https://chat.example"}, RedirectSchemes: []string{"javascript"},
+		DocumentCopies: [][]byte{[]byte("<html>")},
 	})
-	for _, want := range []string{"must be https", "Config.DB", "Config.Tools", "User function", "LoginURL", "negative", "mcp:admin", "RedirectHosts", "RedirectSchemes"} {
+	for _, want := range []string{
+		"must be https", "Config.DB", "Config.Tools", "User function", "LoginURL", "negative", "mcp:admin",
+		"RedirectHosts", "RedirectSchemes", "Config.Refresh is required", "DocumentCopies[0] is not a JSON object",
+	} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("no %q in %v", want, err)
 		}

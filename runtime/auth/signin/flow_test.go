@@ -55,7 +55,10 @@ func TestLifeOfAConnection(t *testing.T) {
 		if err != nil || len(all) != 1 || all[0].Status() != "active" {
 			t.Fatalf("listed %+v, %v", all, err)
 		}
-		want := policy.Caller{Subject: "alice", Client: "编辑器 🙂'; -- (client.example)", TokenID: all[0].ID, Tier: "staff", Scopes: []string{"billing", "mcp:connect"}}
+		want := policy.Caller{
+			Subject: "alice", Client: "编辑器 🙂'; -- (client.example)", TokenID: all[0].ID, Tier: "staff",
+			Scopes: []string{"billing", "mcp:connect"}, SharedLimit: true,
+		}
 		for _, access := range []string{first.Access, second.Access} {
 			if got, refusal := a.caller(1, access); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, %v", got, refusal)
@@ -65,7 +68,7 @@ func TestLifeOfAConnection(t *testing.T) {
 		a.want(a.refresh(client, second.Access), 400, "invalid_grant")
 
 		var stored []map[string]any
-		for _, table := range []string{"clients", "codes", "connections", "access"} {
+		for _, table := range []string{"clients", "codes", "connections", "access", "spent"} {
 			var rows []map[string]any
 			must(t, db.Table("agentkit_signin_"+table).Find(&rows).Error)
 			stored = append(stored, rows...)
@@ -118,8 +121,14 @@ func TestReuseOfARefreshTokenEndsTheConnection(t *testing.T) {
 		a := newApp(t, db)
 		client := a.newClient()
 		for name, between := range map[string]func(reply) reply{
-			"after the grace":   func(r reply) reply { time.Sleep(10 * time.Second); return r },
-			"two rotations old": func(r reply) reply { return a.want(a.refresh(client, r.Refresh), 200, "") },
+			"after the grace": func(r reply) reply { time.Sleep(10 * time.Minute); return r },
+			"while the other holder keeps refreshing": func(r reply) reply {
+				for range 10 {
+					time.Sleep(time.Minute)
+					r = a.want(a.refresh(client, r.Refresh), 200, "")
+				}
+				return r
+			},
 		} {
 			t.Log(name)
 			first := a.connect(client)
@@ -142,7 +151,7 @@ func TestReuseOfARefreshTokenEndsTheConnection(t *testing.T) {
 
 func TestLifetimes(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, db *gorm.DB) {
-		a := newApp(t, db, func(c *signin.Config) { c.Lifetime = 100 * time.Minute })
+		a := newApp(t, db, func(c *signin.Config) { c.Lifetime, c.AccessLifetime = 100*time.Minute, time.Hour })
 		client := a.newClient()
 		code, first := a.allow("alice", authorizeURL(client)), a.connect(client)
 		time.Sleep(5 * time.Minute)
@@ -162,13 +171,14 @@ func TestLifetimes(t *testing.T) {
 		time.Sleep(41 * time.Minute)
 		a.wantWorking(second.Access, false)
 		a.want(a.refresh(client, second.Refresh), 400, "invalid_grant")
-		time.Sleep(90 * time.Second)
-		for _, table := range []string{"codes", "connections", "access"} {
-			var left int64
-			if must(t, db.Table("agentkit_signin_"+table).Count(&left).Error); left > 0 {
+		time.Sleep(time.Hour)
+		for _, table := range []string{"signin_codes", "signin_access", "signin_spent"} {
+			if left := count(t, db, table); left > 0 {
 				t.Errorf("%d expired rows in %s", left, table)
 			}
 		}
+		// A pruner ends once its server is no longer in use.
+		a.wantWorking(second.Access, false)
 	})
 }
 

@@ -74,7 +74,10 @@ func newApp(t *testing.T, db *gorm.DB, changes ...func(*signin.Config)) *app {
 		tokens, err := auth.Open(t.Context(), db, auth.Options{})
 		must(t, err)
 		t.Cleanup(func() { must(t, tokens.Close(context.Background())) })
-		config := signin.Config{Resource: endpoint, DB: db, Tokens: tokens, Tools: tools, User: session, LoginURL: "/login", Logger: a.log.Logger()}
+		config := signin.Config{
+			Resource: endpoint, DB: db, Tokens: tokens, Tools: tools, User: session, LoginURL: "/login", Logger: a.log.Logger(),
+			Refresh: func(context.Context, policy.Caller) error { return nil },
+		}
 		for _, change := range changes {
 			change(&config)
 		}

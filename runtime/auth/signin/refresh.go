@@ -3,7 +3,6 @@ package signin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -54,11 +53,14 @@ func (s *Server) refresh(ctx context.Context, clientID string, form url.Values) 
 		return issued{}, err
 	}
 	if !s.current(r) {
-		if _, err := s.repeat(ctx, r); err != nil {
+		if err := s.checkGrace(ctx, r); err != nil {
 			return issued{}, err
 		}
 	}
-	if err := s.mayRefresh(ctx, r.token); err != nil {
+	if err := s.allow(ctx, tierRefresh, r.token.Subject); err != nil {
+		return issued{}, err
+	}
+	if err := s.ask(ctx, r.token, r.connection.account, errBadRefresh); err != nil {
 		return issued{}, err
 	}
 	tokens, err := s.issueAccess(ctx, r.token, narrow(r.token.Scopes, strings.Fields(form.Get("scope"))))
@@ -73,49 +75,49 @@ func (s *Server) current(r refreshToken) bool {
 	return equal(r.connection.refreshHash, s.hash(r.secret))
 }
 
-// next derives a successor, so that a repeated request can be given the same one
-// although only its hash is stored.
-func (r refreshToken) next(salt string) string { return r.family + mac(r.secret, salt) }
+// next derives the successor of a refresh token of r's family, so that a repeated request
+// can be given the same one although only its hash is stored.
+func (r refreshToken) next(secret, salt string) string { return r.family + mac(secret, salt) }
 
-// rotate returns the refresh token that follows r.
+// rotate returns the connection's refresh token once r is spent.
 func (s *Server) rotate(ctx context.Context, r refreshToken) (string, error) {
 	if s.current(r) {
-		salt := random()
-		won, err := s.tables.rotate(ctx, r.connection, s.hash(r.next(salt)), salt)
-		if won || err != nil {
-			return r.next(salt), err
+		old := spent{salt: random(), expires: now() + s.config.RefreshGrace.Microseconds()}
+		next := r.next(r.secret, old.salt)
+		if won, err := s.tables.rotate(ctx, r.connection, s.hash(next), old); won || err != nil {
+			return next, err
 		}
-		if r.connection, err = s.tables.connection(ctx, r.token.ID); err != nil {
+		if err := s.checkGrace(ctx, r); err != nil {
 			return "", err
 		}
 	}
-	return s.repeat(ctx, r)
+	s.record(ctx, repeated, r.token, "")
+	return s.newest(ctx, r)
 }
 
-// repeat answers a spent refresh token. If it was spent just now, the client is
-// taken to have sent two requests at once, and gets the same successor. The family
-// never forks, so a thief who slips in here is caught at a later refresh. Otherwise
-// two parties hold the token, and the connection ends for both.
-func (s *Server) repeat(ctx context.Context, r refreshToken) (string, error) {
-	next, grace := r.next(r.connection.salt), s.config.RefreshGrace
-	if grace > 0 && now()-r.connection.rotated < grace.Microseconds() && equal(r.connection.refreshHash, s.hash(next)) {
-		return next, nil
+// checkGrace takes a refresh token that was spent just now to come from another process
+// of the same client. An older one is held by two parties, and the connection ends for
+// both. Each token has a grace of its own, so a thief cannot hold one open by refreshing.
+func (s *Server) checkGrace(ctx context.Context, r refreshToken) error {
+	old, err := s.tables.spent(ctx, s.hash(r.secret))
+	if errors.Is(err, errNoRow) || err == nil && (s.config.RefreshGrace < 0 || old.expires <= now()) {
+		return s.end(ctx, r.token, "a refresh token was used twice", errBadRefresh)
 	}
-	return "", s.end(ctx, r.token, "a refresh token was used twice", errBadRefresh)
+	return err
 }
 
-func (s *Server) mayRefresh(ctx context.Context, token auth.Token) error {
-	if err := s.allow(ctx, tierRefresh, token.ID); err != nil || s.config.Refresh == nil {
-		return err
+// newest follows r's successors to the one that is not spent. The family never forks, so
+// a thief who slips in during the grace is caught at a later refresh.
+func (s *Server) newest(ctx context.Context, r refreshToken) (string, error) {
+	for secret := r.secret; ; {
+		old, err := s.tables.spent(ctx, s.hash(secret))
+		if errors.Is(err, errNoRow) {
+			return secret, nil
+		} else if err != nil {
+			return "", err
+		}
+		secret = r.next(secret, old.salt)
 	}
-	err := s.config.Refresh(ctx, token.Caller())
-	if errors.Is(err, runtime.ErrForbidden) {
-		return s.end(ctx, token, "the application refused a refresh", errBadRefresh)
-	}
-	if err != nil {
-		return fmt.Errorf("the application's Refresh: %w", err)
-	}
-	return nil
 }
 
 // narrow returns the scopes of a new access token: those asked for that the user

@@ -43,3 +43,16 @@ CREATE TABLE IF NOT EXISTS agentkit_signin_access (
   expires_at BIGINT NOT NULL,
   PRIMARY KEY (hash));
 CREATE INDEX agentkit_signin_access_expires_at ON agentkit_signin_access (expires_at);
+
+-- migration 2
+
+ALTER TABLE agentkit_signin_codes ADD COLUMN account {name} NOT NULL DEFAULT '';
+ALTER TABLE agentkit_signin_connections ADD COLUMN account {name} NOT NULL DEFAULT '';
+CREATE INDEX agentkit_signin_connections_client_id ON agentkit_signin_connections (client_id);
+
+CREATE TABLE IF NOT EXISTS agentkit_signin_spent (
+  hash {name} NOT NULL,
+  salt {name} NOT NULL,
+  expires_at BIGINT NOT NULL,
+  PRIMARY KEY (hash));
+CREATE INDEX agentkit_signin_spent_expires_at ON agentkit_signin_spent (expires_at);

@@ -19,7 +19,7 @@ const (
 var (
 	accessPattern = regexp.MustCompile(`^` + accessPrefix + `([a-z2-7]{12})_[a-z2-7]{52}$`)
 	// The first group of a refresh token is its family, which never changes. It
-	// proves that a token was once ours, so the spent ones need not be kept.
+	// proves that a token was once ours, so a spent one need not be kept past its grace.
 	refreshPattern = regexp.MustCompile(`^(` + refreshPrefix + `([a-z2-7]{12})_[a-z2-7]{26})[0-9a-f]{64}$`)
 )
 

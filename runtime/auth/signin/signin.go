@@ -32,7 +32,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 )
 
-// A Config describes the application. The fields down to LoginURL are required.
+// A Config describes the application. The fields down to Refresh are required.
 type Config struct {
 	// Resource is the MCP endpoint's public URL, such as https://example.com/mcp. It
 	// is https unless it is on loopback. What is issued works only at this URL.
@@ -45,8 +45,8 @@ type Config struct {
 	Tools []runtime.Tool
 	// User reads the application's session. The caller's Scopes are the permissions
 	// that this user may give to a client, apart from mcp:connect, which every
-	// connection has, and mcp:admin, which none has. Its Tier is the token's, and its
-	// Claims are not kept.
+	// connection has, and mcp:admin, which none has. Its Tier is the token's. Of its
+	// Claims, only [AccountClaim] is kept.
 	//
 	// An error, or a caller with no Subject, leads to LoginURL. A
 	// [*runtime.AuthError] with status 403 turns the user away instead.
@@ -54,6 +54,11 @@ type Config struct {
 	// LoginURL is the login page. It gets the page to return to in a parameter named
 	// next. One that ends in "=", such as "/login?return_to=", names its own.
 	LoginURL string
+	// Refresh says whether a connection's user may still hold its permissions.
+	// [SameRights] makes one. It is asked at each refresh, and once a minute while the
+	// connection is in use. [runtime.ErrForbidden] ends the connection, and any other
+	// error fails only that request.
+	Refresh func(context.Context, policy.Caller) error
 
 	// Name is the application's, for the consent page. Default Resource's host.
 	Name string
@@ -69,6 +74,9 @@ type Config struct {
 	// NoMetadataDocuments makes every client register. Set it if this server cannot
 	// reach the internet directly.
 	NoMetadataDocuments bool
+	// DocumentCopies are clients' metadata documents, each of which serves when its
+	// own URL cannot be fetched. Some publishers refuse requests from cloud addresses.
+	DocumentCopies [][]byte
 	// ClientAddress says where a request came from, for the limit on registrations.
 	// Behind a proxy, give the server's ClientAddress. Default the peer's address.
 	ClientAddress func(*http.Request) string
@@ -76,14 +84,16 @@ type Config struct {
 	// Lifetime is how long a connection lasts before its user must allow it again.
 	// Default 90 days.
 	Lifetime time.Duration
-	// AccessLifetime is how long an access token lasts. Default an hour.
+	// AccessLifetime is how long an access token lasts. Default 7 days: every call checks
+	// that its connection stands, so a shorter one would not end access any sooner.
 	AccessLifetime time.Duration
-	// RefreshGrace is how long a client may repeat a refresh, as parallel calls do,
-	// before that counts as theft and ends the connection. Default 10 s; negative is none.
+	// RefreshGrace is how long a spent refresh token still works, for processes that
+	// share one login. After that, using it counts as theft and ends the connection.
+	// Default 10 minutes; negative is none.
 	RefreshGrace time.Duration
-	// Refresh, if set, is asked before each refresh. [runtime.ErrForbidden] ends the
-	// connection, and any other error fails only this refresh.
-	Refresh func(context.Context, policy.Caller) error
+	// Auditor, if set, is told when a connection begins or ends, and when a spent
+	// refresh token is used within the grace.
+	Auditor runtime.Auditor
 	// Logger gets connections, reused secrets and the causes of errors. Default
 	// slog.Default().
 	Logger *slog.Logger
@@ -93,7 +103,7 @@ type Config struct {
 const (
 	tierRegister = "register" // by address
 	tierConsent  = "consent"  // by user, for each document fetched and code issued
-	tierRefresh  = "refresh"  // by connection
+	tierRefresh  = "refresh"  // by user
 )
 
 // A Server signs clients in and checks their access tokens. It is safe for
@@ -111,13 +121,19 @@ type Server struct {
 	limiter   *ratelimit.Memory
 	network   fetch.Network
 	documents *lru.Cache[string, document]
-	accesses  *lru.Cache[string, access]
+	// copies has the clients of Config.DocumentCopies, by id.
+	copies   map[string]client
+	accesses *lru.Cache[string, access]
+	// asked has the time at which the application last allowed each connection.
+	asked  *lru.Cache[string, time.Time]
+	pruner *store.Pruner
 }
 
 // New creates the tables if they are missing. It reports every problem with config.
 func New(ctx context.Context, config Config) (*Server, error) {
 	resource, err := protected.ParseURL("Resource", config.Resource)
-	if err := errors.Join(err, config.check()); err != nil {
+	copies, copiesErr := parseCopies(config.DocumentCopies)
+	if err := errors.Join(err, copiesErr, config.check()); err != nil {
 		return nil, fmt.Errorf("signin: %w", err)
 	}
 	db, err := store.Open(ctx, config.DB, schema)
@@ -128,15 +144,16 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{
 		config: config, site: config.site(), scopes: config.scopes(),
 		issuer: resource.Scheme + "://" + resource.Host, path: strings.TrimSuffix(resource.EscapedPath(), "/") + "/oauth",
-		tables: &tables{db: db, maxUnused: maxUnusedClients}, network: fetch.Internet(),
+		tables: &tables{db: db, maxUnused: maxUnusedClients}, network: fetch.Internet(), copies: copies,
 	}
-	s.tables.pruner = store.NewPruner(pruneEvery, config.Logger, s.tables.prune)
-	s.tables.pruner.Start()
 	s.resource = protected.New(config.Resource, s.issuer, s.scopes)
 	// These fail only on a size below one.
 	s.limiter, _ = ratelimit.New(ratelimit.Tiers{tierRegister: 20, tierConsent: 30, tierRefresh: 30})
 	s.documents, _ = lru.New[string, document](256)
 	s.accesses, _ = lru.New[string, access](10_000)
+	s.asked, _ = lru.New[string, time.Time](10_000)
+	s.pruner = store.NewPruner(pruneEvery, config.Logger, s.prune)
+	s.pruner.Start()
 	return s, nil
 }
 
@@ -145,6 +162,9 @@ func (c Config) check() error {
 	problem := func(format string, args ...any) { problems = append(problems, fmt.Errorf(format, args...)) }
 	if c.DB == nil || c.Tokens == nil {
 		problem("Config.DB and Config.Tokens are required")
+	}
+	if c.Refresh == nil {
+		problem("Config.Refresh is required, or a connection would outlive its user's rights; signin.SameRights makes one")
 	}
 	if len(c.Tools) == 0 {
 		problem("Config.Tools is empty, so the consent page could not say what a client may do")
@@ -173,8 +193,8 @@ func (c Config) check() error {
 func (c Config) orDefaults(resource *url.URL) Config {
 	c.Name = cmp.Or(c.Name, resource.Hostname())
 	c.Lifetime = cmp.Or(c.Lifetime, 90*24*time.Hour)
-	c.AccessLifetime = cmp.Or(c.AccessLifetime, time.Hour)
-	c.RefreshGrace = cmp.Or(c.RefreshGrace, 10*time.Second)
+	c.AccessLifetime = cmp.Or(c.AccessLifetime, 7*24*time.Hour)
+	c.RefreshGrace = cmp.Or(c.RefreshGrace, 10*time.Minute)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	if c.ClientAddress == nil {
 		c.ClientAddress = peer

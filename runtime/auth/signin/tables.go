@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	_ "embed"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,17 +18,22 @@ const (
 	codeTable       = "agentkit_signin_codes"
 	connectionTable = "agentkit_signin_connections"
 	accessTable     = "agentkit_signin_access"
+	spentTable      = "agentkit_signin_spent"
 
 	// maxUnusedClients caps the registrations that no user has allowed.
 	maxUnusedClients = 10_000
-	pruneEvery       = time.Minute
 )
 
 var (
-	clientColumns     = []string{"id", "secret_hash", "name", "redirect_uris", "created_at", "allowed_at"}
-	codeColumns       = []string{"hash", "client_id", "challenge", "subject", "client", "tier", "scopes", "redirect_uri", "expires_at"}
-	connectionColumns = []string{"token_id", "client_id", "subject", "family_hash", "refresh_hash", "salt", "created_at", "rotated_at", "expires_at"}
-	accessColumns     = []string{"hash", "scopes", "expires_at"}
+	clientColumns = []string{"id", "secret_hash", "name", "redirect_uris", "created_at", "allowed_at"}
+	codeColumns   = []string{
+		"hash", "client_id", "challenge", "subject", "client", "tier", "scopes", "redirect_uri", "expires_at", "account",
+	}
+	connectionColumns = []string{
+		"token_id", "client_id", "subject", "family_hash", "refresh_hash", "created_at", "expires_at", "account",
+	}
+	accessColumns = []string{"hash", "scopes", "expires_at"}
+	spentColumns  = []string{"hash", "salt", "expires_at"}
 
 	//go:embed schema.sql
 	schemaSQL string
@@ -40,16 +46,23 @@ var (
 type code struct {
 	hash, clientID, challenge, redirectURI string
 	token                                  auth.Spec
+	account                                string
 	expires                                int64
 }
 
 // A connection is what a stored token needs in order to be refreshed.
 type connection struct {
-	tokenID, clientID, subject string
-	familyHash, refreshHash    string
-	// salt made the present refresh token out of the one before it.
-	salt                      string
-	created, rotated, expires int64
+	tokenID, clientID, subject, account string
+	familyHash, refreshHash             string
+	// expires is brought forward when this package ends the connection.
+	created, expires int64
+}
+
+// A spent is a refresh token that was replaced. Its grace lasts until it expires.
+type spent struct {
+	// salt made the next refresh token out of this one.
+	salt    string
+	expires int64
 }
 
 // An access is an access token's row, which never changes.
@@ -62,7 +75,6 @@ type access struct {
 type tables struct {
 	db        store.DB
 	maxUnused int
-	pruner    *store.Pruner
 }
 
 func now() int64 { return time.Now().UnixMicro() }
@@ -104,35 +116,60 @@ func (t *tables) client(ctx context.Context, id string) (c client, err error) {
 	return c, err
 }
 
-// addCode also keeps the client's registration for good.
+// deleteIdleClients forgets the clients that were last allowed before a time, and have
+// no connection.
+func (t *tables) deleteIdleClients(ctx context.Context, before int64) error {
+	_, err := t.db.Exec(ctx, "DELETE FROM "+clientTable+" WHERE allowed_at BETWEEN 1 AND ?"+
+		" AND NOT EXISTS (SELECT 1 FROM "+connectionTable+" WHERE client_id = "+clientTable+".id)", before)
+	return err
+}
+
+// addCode also keeps the client's registration from making room for new ones.
 func (t *tables) addCode(ctx context.Context, c code) error {
 	if _, err := t.db.Exec(ctx, "UPDATE "+clientTable+" SET allowed_at = ? WHERE id = ?", now(), c.clientID); err != nil {
 		return err
 	}
 	return t.insert(ctx, codeTable, codeColumns, c.hash, c.clientID, c.challenge,
-		c.token.Subject, c.token.Client, c.token.Tier, strings.Join(c.token.Scopes, " "), c.redirectURI, c.expires)
+		c.token.Subject, c.token.Client, c.token.Tier, strings.Join(c.token.Scopes, " "), c.redirectURI, c.expires, c.account)
 }
 
 func (t *tables) code(ctx context.Context, hash string) (c code, err error) {
 	var scopes string
 	err = t.row(ctx, codeTable, codeColumns, hash, &c.hash, &c.clientID, &c.challenge,
-		&c.token.Subject, &c.token.Client, &c.token.Tier, &scopes, &c.redirectURI, &c.expires)
+		&c.token.Subject, &c.token.Client, &c.token.Tier, &scopes, &c.redirectURI, &c.expires, &c.account)
 	c.token.Scopes = strings.Fields(scopes)
 	return c, err
 }
 
+// addConnection fills in salt and rotated_at, which have no default and are no longer read.
 func (t *tables) addConnection(ctx context.Context, c connection) error {
-	return t.insert(ctx, connectionTable, connectionColumns, c.tokenID, c.clientID, c.subject, c.familyHash, c.refreshHash, c.salt, c.created, c.rotated, c.expires)
+	return t.insert(ctx, connectionTable, slices.Concat(connectionColumns, []string{"salt", "rotated_at"}),
+		c.tokenID, c.clientID, c.subject, c.familyHash, c.refreshHash, c.created, c.expires, c.account, "", 0)
 }
 
 func (t *tables) connection(ctx context.Context, tokenID string) (c connection, err error) {
-	err = t.row(ctx, connectionTable, connectionColumns, tokenID, &c.tokenID, &c.clientID, &c.subject, &c.familyHash, &c.refreshHash, &c.salt, &c.created, &c.rotated, &c.expires)
+	err = t.row(ctx, connectionTable, connectionColumns, tokenID,
+		&c.tokenID, &c.clientID, &c.subject, &c.familyHash, &c.refreshHash, &c.created, &c.expires, &c.account)
 	return c, err
 }
 
-// connectionsOf returns the ids of a user's tokens, newest first.
+// connectionsOf returns the ids of a user's connections that are not known to have
+// ended, newest first.
 func (t *tables) connectionsOf(ctx context.Context, subject string) ([]string, error) {
-	return store.Select(ctx, t.db, store.String, "SELECT token_id FROM "+connectionTable+" WHERE subject = ? ORDER BY created_at DESC", subject)
+	const query = "SELECT token_id FROM " + connectionTable + " WHERE subject = ? AND expires_at > ? ORDER BY created_at DESC"
+	return store.Select(ctx, t.db, store.String, query, subject, now())
+}
+
+// endedConnections returns the ids of some connections that ended before a time.
+func (t *tables) endedConnections(ctx context.Context, before int64) ([]string, error) {
+	const query = "SELECT token_id FROM " + connectionTable + " WHERE expires_at < ? LIMIT 500"
+	return store.Select(ctx, t.db, store.String, query, before)
+}
+
+func (t *tables) endConnection(ctx context.Context, tokenID string) error {
+	const query = "UPDATE " + connectionTable + " SET expires_at = ? WHERE token_id = ? AND expires_at > ?"
+	_, err := t.db.Exec(ctx, query, now(), tokenID, now())
+	return err
 }
 
 func (t *tables) deleteConnection(ctx context.Context, tokenID string) error {
@@ -141,10 +178,21 @@ func (t *tables) deleteConnection(ctx context.Context, tokenID string) error {
 }
 
 // rotate replaces c's refresh token, and reports false if another request did first.
-func (t *tables) rotate(ctx context.Context, c connection, refreshHash, salt string) (bool, error) {
-	changed, err := t.db.Exec(ctx, "UPDATE "+connectionTable+" SET refresh_hash = ?, salt = ?, rotated_at = ? WHERE token_id = ? AND refresh_hash = ?",
-		refreshHash, salt, now(), c.tokenID, c.refreshHash)
-	return changed == 1, err
+func (t *tables) rotate(ctx context.Context, c connection, refreshHash string, old spent) (won bool, err error) {
+	const query = "UPDATE " + connectionTable + " SET refresh_hash = ? WHERE token_id = ? AND refresh_hash = ?"
+	err = t.db.Transaction(ctx, func(tx store.DB) error {
+		changed, err := tx.Exec(ctx, query, refreshHash, c.tokenID, c.refreshHash)
+		if won = changed == 1; err != nil || !won {
+			return err
+		}
+		return tx.Insert(ctx, spentTable, spentColumns, [][]any{{c.refreshHash, old.salt, old.expires}})
+	})
+	return won, err
+}
+
+func (t *tables) spent(ctx context.Context, hash string) (s spent, err error) {
+	err = t.row(ctx, spentTable, spentColumns, hash, new(string), &s.salt, &s.expires)
+	return s, err
 }
 
 func (t *tables) addAccess(ctx context.Context, hash string, a access) error {
@@ -156,13 +204,4 @@ func (t *tables) access(ctx context.Context, hash string) (a access, err error) 
 	err = t.row(ctx, accessTable, accessColumns, hash, new(string), &scopes, &a.expires)
 	a.scopes = strings.Fields(scopes)
 	return a, err
-}
-
-// prune deletes what has expired.
-func (t *tables) prune(ctx context.Context) error {
-	var errs []error
-	for _, table := range []string{codeTable, connectionTable, accessTable} {
-		errs = append(errs, t.db.DeleteBelow(ctx, table, "expires_at", now()))
-	}
-	return errors.Join(errs...)
 }

@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -14,8 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth"
 )
 
-// maxConnections bounds a user's active connections, since each has a rate limit
-// of its own.
+// maxConnections bounds a user's active connections.
 const maxConnections = 20
 
 var (
@@ -77,11 +77,11 @@ func (s *Server) redeem(ctx context.Context, clientID string, form url.Values) (
 	if secret == "" {
 		return issued{}, s.end(ctx, token, "its code was used twice", errBadCode)
 	}
-	tokens, err := s.connect(ctx, clientID, token)
+	tokens, err := s.connect(ctx, c, token)
 	if err != nil {
 		return issued{}, s.end(ctx, token, "it could not be stored", err)
 	}
-	s.config.Logger.InfoContext(ctx, "agentkit: client connected", "token_id", token.ID, "subject", token.Subject, "client", token.Client, "client_id", clientID, "scopes", token.Scopes)
+	s.record(ctx, connected, token, "", "client_id", clientID, "scopes", token.Scopes)
 	return tokens, nil
 }
 
@@ -107,7 +107,7 @@ func (s *Server) checkCode(ctx context.Context, clientID string, form url.Values
 	return c, nil
 }
 
-func (s *Server) connect(ctx context.Context, clientID string, token auth.Token) (issued, error) {
+func (s *Server) connect(ctx context.Context, c code, token auth.Token) (issued, error) {
 	tokens, err := s.issueAccess(ctx, token, token.Scopes)
 	if err != nil {
 		return issued{}, err
@@ -115,7 +115,8 @@ func (s *Server) connect(ctx context.Context, clientID string, token auth.Token)
 	family := refreshPrefix + token.ID + "_" + random()
 	tokens.Refresh = family + mac(random(), random())
 	err = s.tables.addConnection(ctx, connection{
-		tokenID: token.ID, clientID: clientID, subject: token.Subject, familyHash: s.hash(family), refreshHash: s.hash(tokens.Refresh),
+		tokenID: token.ID, clientID: c.clientID, subject: token.Subject, account: c.account,
+		familyHash: s.hash(family), refreshHash: s.hash(tokens.Refresh),
 		created: token.Created.UnixMicro(), expires: token.Expires.UnixMicro(),
 	})
 	if err != nil {
@@ -124,8 +125,8 @@ func (s *Server) connect(ctx context.Context, clientID string, token auth.Token)
 	return tokens, s.trim(ctx, token.Subject)
 }
 
-// trim ends a user's oldest connections beyond maxConnections, and forgets those
-// that have ended.
+// trim ends a user's oldest connections beyond maxConnections, and notes those
+// that an operator has ended.
 func (s *Server) trim(ctx context.Context, subject string) error {
 	ids, err := s.tables.connectionsOf(ctx, subject)
 	if err != nil || len(ids) <= maxConnections {
@@ -136,7 +137,7 @@ func (s *Server) trim(ctx context.Context, subject string) error {
 		token, err := s.config.Tokens.Get(ctx, id)
 		switch {
 		case errors.Is(err, auth.ErrUnknown), err == nil && token.Status() != "active":
-			err = s.tables.deleteConnection(ctx, id)
+			err = s.tables.endConnection(ctx, id)
 		case err == nil && active == maxConnections:
 			err = s.end(ctx, token, "its user has too many connections", nil)
 		default:
@@ -164,7 +165,7 @@ func (s *Server) end(ctx context.Context, token auth.Token, reason string, resul
 		return err
 	}
 	if token.Revoked.IsZero() {
-		s.config.Logger.WarnContext(ctx, "agentkit: connection ended", "reason", reason, "token_id", token.ID, "subject", token.Subject, "client", token.Client)
+		s.record(ctx, ended, token, reason)
 	}
-	return result
+	return cmp.Or(s.tables.endConnection(ctx, token.ID), result)
 }

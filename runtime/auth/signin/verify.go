@@ -16,9 +16,10 @@ import (
 // Authenticate is a [runtime.Authenticator] that admits the access tokens of this
 // server. Pass it to [auth.Tokens.Or] to admit tokens that were made by hand too.
 // Its error is a [*runtime.AuthError]: a 401 that tells the client where to sign
-// in, or 503 if the database cannot be asked.
+// in, or 503 if the database or [Config.Refresh] fails.
 //
 // The caller's TokenID is that of the connection, and stays the same across refreshes.
+// A user's connections share one rate limit.
 func (s *Server) Authenticate(r *http.Request) (policy.Caller, error) {
 	secret := bearer.From(r)
 	if secret == "" {
@@ -49,8 +50,13 @@ func (s *Server) verify(ctx context.Context, secret string) (policy.Caller, erro
 	if err != nil {
 		return policy.Caller{}, err
 	}
-	token.Scopes = slices.DeleteFunc(token.Scopes, func(scope string) bool { return !slices.Contains(a.scopes, scope) })
-	return token.Caller(), nil
+	if err := s.askIfDue(ctx, token); err != nil {
+		return policy.Caller{}, err
+	}
+	caller := token.Caller()
+	caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope string) bool { return !slices.Contains(a.scopes, scope) })
+	caller.SharedLimit = true
+	return caller, nil
 }
 
 // readAccess returns the id of the stored token behind an access token, which may

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	mcpauth "github.com/modelcontextprotocol/go-sdk/auth"
@@ -25,6 +26,9 @@ type Resource struct {
 // New describes the endpoint at address, which [ParseURL] has accepted, whose
 // clients should ask issuer for the scopes.
 func New(address, issuer string, scopes []string) Resource {
+	// The resource does not need refresh tokens, so the MCP specification leaves this scope
+	// to clients, which ask for it where the provider has it.
+	scopes = slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return scope == "offline_access" })
 	u, _ := url.Parse(address)
 	// The well-known part goes between the host and the resource's path.
 	path := "/.well-known/oauth-protected-resource"

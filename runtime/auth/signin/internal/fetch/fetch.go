@@ -27,6 +27,9 @@ const (
 // ErrPrivate refuses a host that has an address outside the public internet.
 var ErrPrivate = errors.New("the host has an address that is not public")
 
+// ErrGone means that the publisher has withdrawn the document.
+var ErrGone = errors.New("the document is not there")
+
 // A Network is the way out. Tests replace its parts.
 type Network struct {
 	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
@@ -60,6 +63,9 @@ func (n Network) Get(ctx context.Context, url string) (body []byte, age time.Dur
 		return nil, 0, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone {
+		return nil, 0, fmt.Errorf("%w: the answer has status %d", ErrGone, response.StatusCode)
+	}
 	if response.StatusCode != http.StatusOK {
 		return nil, 0, fmt.Errorf("the answer has status %d", response.StatusCode)
 	}
