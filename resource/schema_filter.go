@@ -59,7 +59,7 @@ func (s *Spec) filterHint() string {
 		hint += ` Compare two fields with {"gt": {"field": NAME}}.`
 	}
 	if some((*Field).IsTime) {
-		hint += " A time or date is RFC 3339, now, now-7d or now+12h (m, h, d, w), or a whole period, which eq matches: YYYY-MM-DD, today, yesterday, this_week, last_month, last_year, …."
+		hint += " A time or date is RFC 3339, now, now-7d or now+12h (min, h, d, w, mo, y), or a whole period, which eq matches: YYYY-MM-DD, today, yesterday, this_week, last_month, last_year, …."
 	}
 	return hint
 }

@@ -159,7 +159,7 @@ func TestARefusedRelatedRecordIsChargedOnce(t *testing.T) {
 	// The hook keeps the work in Go, where each branch reads each item's tags.
 	must(t, k.db.Callback().Query().After("gorm:query").Register("hook", func(*gorm.DB) {}))
 	k.want(Checked, "aggregate_items", `{"filter":{"or":[`+branches+`]}}`,
-		`{"rows":[{"count":20}],"truncated":false,"note":"Records that you may not view are left out uncounted."}`)
+		`{"rows":[{"count":20}],"truncated":false,"note":"`+noteHidden+` Records that you may not view are left out uncounted."}`)
 }
 
 func TestACallHasABudgetOfBytes(t *testing.T) {

@@ -104,12 +104,15 @@ func (s *settings) engine(db *gorm.DB) (*query.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range handle.Session(context.Background(), nil).MaskingCallbacks(s.harmless) {
+		s.log.Info("agentkit: " + costOfCallback(name))
+	}
 	keys := s.cursorKeys
 	if keys == nil {
 		keys = [][]byte{[]byte(rand.Text() + rand.Text())}
 	}
 	cursors, err := cursor.New(keys)
-	return &query.Engine{Handle: handle, Cursors: cursors, Log: s.log}, err
+	return &query.Engine{Handle: handle, Cursors: cursors, Log: s.log, Harmless: s.harmless}, err
 }
 
 func (s *settings) ensureIndex(handle table.Handle, m *table.Model) error {

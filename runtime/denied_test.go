@@ -124,11 +124,12 @@ func TestWhichCallsCountRefusedRecords(t *testing.T) {
 	}
 	for _, call := range slices.Concat(counted, uncounted) {
 		tool, args, _ := strings.Cut(call, " ")
-		want := "null Records that you may not view are left out uncounted."
+		want := "null"
 		if slices.Contains(counted, call) {
-			want = "1 "
+			want = "1"
 		}
-		if got := k.list(Checked, tool, args); quote(got.Denied)+" "+got.Note != want {
+		got := k.list(Checked, tool, args)
+		if quote(got.Denied) != want || strings.Contains(got.Note, "uncounted") != (got.Denied == nil) {
 			t.Errorf("%s gave denied %s and the note %q", call, quote(got.Denied), got.Note)
 		}
 		if got := k.list(Trusted, tool, args); quote(got.Denied) != "0" {

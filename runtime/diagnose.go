@@ -35,7 +35,7 @@ type Finding struct {
 	Message string
 	// Statements are SQL that mends it, if there is any.
 	Statements []string
-	// Fatal is true if calls fail until it is mended.
+	// Fatal is true if calls fail, or give away a masked value, until it is mended.
 	Fatal bool
 }
 
@@ -98,6 +98,7 @@ func (g *generated) diagnose(site query.Site, hint string) (findings []Finding) 
 		findings = []Finding{{Fatal: true, Message: fmt.Sprintf("the table %s lacks the model's columns %s; add them with your own migration", t.Schema.Table, strings.Join(t.Missing, ", "))}}
 	default:
 		findings = slices.Concat(diagnoseValues(t, site), diagnoseIndexes(t, site), diagnoseFullText(t, site))
+		findings = append(findings, g.diagnoseMasking(t, site)...)
 	}
 	for i := range findings {
 		findings[i].Resource = g.source.Spec.ID()
@@ -149,7 +150,41 @@ func diagnoseFullText(t *table.Table, site query.Site) []Finding {
 	return nil
 }
 
+// diagnoseMasking finds the fields whose stored values an agent can reach, though a GORM
+// callback masks them.
+func (g *generated) diagnoseMasking(t *table.Table, site query.Site) (findings []Finding) {
+	all := site.Session.MaskingCallbacks(nil)
+	if len(all) == 0 {
+		return nil
+	}
+	changed, err := t.ChangedByCallbacks(site.Session)
+	if err != nil {
+		return []Finding{{Message: fmt.Sprintf("the callbacks on %s cannot be checked: %v", t.Schema.Table, err)}}
+	}
+	for _, f := range changed {
+		problem := fmt.Sprintf("a GORM callback (%s) changes the field %s of %s, but ", strings.Join(all, ", "), f.Name, t.Spec.ID())
+		if t.Queryable(f) {
+			problem += "filters, sorts and searches see the stored value; do not make the field filterable, sortable, " +
+				"searchable or a key"
+		} else if len(site.Session.MaskingCallbacks(g.harmless)) == 0 {
+			problem += "totals see the stored value; take the callback out of runtime.WithHarmlessCallbacks"
+		} else {
+			continue
+		}
+		findings = append(findings, Finding{Fatal: true, Message: problem})
+	}
+	return findings
+}
+
+func costOfCallback(name string) string {
+	return fmt.Sprintf("the GORM callback %q may change the records that a query loads, so totals and filters through "+
+		"relations are worked out in Go, within the scan budget; if it changes none, pass runtime.WithHarmlessCallbacks(%[1]q)", name)
+}
+
 func (g *generated) diagnoseSettings(site query.Site) (findings []Finding) {
+	for _, name := range site.Session.MaskingCallbacks(g.harmless) {
+		findings = append(findings, Finding{Message: costOfCallback(name)})
+	}
 	if g.cursorKeys == nil {
 		findings = append(findings, Finding{Message: "the cursor key is random, so cursors work neither on another replica nor after a restart; set AGENTKIT_CURSOR_KEYS if you use runtime/cli, or else pass runtime.WithCursorKeys"})
 	}

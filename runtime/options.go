@@ -21,6 +21,7 @@ type settings struct {
 	limits        Limits
 	cursorKeys    [][]byte
 	createIndexes bool
+	harmless      []string
 	changes       write.Settings
 	approvalURL   string
 	// ledger is opened by build, if a write is declared.
@@ -52,6 +53,16 @@ func WithLogger(log *slog.Logger) Option {
 // WithLimits replaces the default limits.
 func WithLimits(limits Limits) Option {
 	return func(s *settings) { s.limits = limits }
+}
+
+// WithHarmlessCallbacks declares that the GORM callbacks with these names, which run after
+// a query or replace it, never change or drop the records that it loads. Those that only
+// trace or measure are such, and the ones of OpenTelemetry and Datadog need no mention.
+//
+// Any other callback there might mask a value. Totals, and filters through relations,
+// are then worked out in Go, and so are bounded by [Limits].ScanBudget.
+func WithHarmlessCallbacks(names ...string) Option {
+	return func(s *settings) { s.harmless = append(s.harmless, names...) }
 }
 
 const minCursorKey = 32

@@ -28,6 +28,10 @@ func TestLikelyMisreadingsGetANote(t *testing.T) {
 	for filter, says := range map[string]string{
 		`{"tags.name":{"ne":"bug"}}`:                 `write {"none": {FIELD: VALUE}}`,
 		`{"owner":null}`:                             `write {"none": {}}`,
+		`{"owner":{}}`:                               `write {"some": {}}`,
+		`{"due_at":{"gte":"now-3m"}}`:                "for months, write now-3mo",
+		`{"title":"Printer"}`:                        "filter.title matches only the whole text, in the same case",
+		`{"title":"42","due_at":{"gte":"now-3mo"}}`:  "",
 		`{"due_at":"now-7d"}`:                        `write {"gte": "now-7d"}`,
 		`{"code":{"eq":null}}`:                       `write {"is_null": true}`,
 		`{"parts":{"rank":{"ne":null}}}`:             `write {"is_null": false}`,
@@ -39,6 +43,12 @@ func TestLikelyMisreadingsGetANote(t *testing.T) {
 			if note := k.list(Trusted, tool, `{"filter":`+filter+`}`).Note; !strings.Contains(note, says) || says == "" && note != "" {
 				t.Errorf("%s %s has the note %q; want %q", tool, filter, note, says)
 			}
+		}
+	}
+	k.create([]Item{{Guard: ours, Title: "Printer"}})
+	for _, tool := range []string{"list_items", "aggregate_items"} {
+		if note := k.list(Trusted, tool, `{"filter":{"title":"Printer"}}`).Note; note != "" {
+			t.Errorf("%s found the text, and has the note %q", tool, note)
 		}
 	}
 	if note := k.list(Trusted, "aggregate_items", `{"group_by":"tags.name"}`).Note; !strings.Contains(note, "once in each of its groups") {

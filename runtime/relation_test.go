@@ -81,50 +81,74 @@ func (w world) visible(checksItems, checksRelated bool) (nodes []node) {
 	return nodes
 }
 
-// tree returns a filter on items, or on the records of a relation.
-func (d dice) tree(relation string, depth int) (string, func(node) bool) {
-	members, tests := map[string]string{}, map[string]func(node) bool{}
-	for range 1 + d.IntN(3)/2 {
-		name, body, holds := d.member(relation, depth)
-		members[name], tests[name] = quote(name)+":"+body, holds
-	}
-	return "{" + strings.Join(slices.Sorted(maps.Values(members)), ",") + "}", func(n node) bool {
-		return !slices.ContainsFunc(slices.Collect(maps.Values(tests)), func(holds func(node) bool) bool { return !holds(n) })
-	}
+// A term is a filter or a part of one.
+type term struct {
+	json  string
+	holds func(node) bool
+	// asks has, for each relation, the filters of which a related record must meet one.
+	asks map[string][]term
 }
 
-func (d dice) member(relation string, depth int) (name, body string, holds func(node) bool) {
+// tree returns a filter on items, or on the records of a relation.
+func (d dice) tree(relation string, depth int) term {
+	members := map[string]term{}
+	for range 1 + d.IntN(3)/2 {
+		name, member := d.member(relation, depth)
+		members[name] = member
+	}
+	var parts []string
+	asks := map[string][]term{}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		parts = append(parts, quote(name)+":"+members[name].json)
+		for relation, asked := range members[name].asks {
+			asks[relation] = append(asks[relation], asked...)
+		}
+	}
+	return term{"{" + strings.Join(parts, ",") + "}", func(n node) bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Values(members)), func(m term) bool { return !m.holds(n) })
+	}, asks}
+}
+
+func (d dice) member(relation string, depth int) (string, term) {
 	switch kind := d.IntN(6); {
 	case kind == 0 && depth < 2:
-		a, first := d.tree(relation, depth+1)
-		b, second := d.tree(relation, depth+1)
-		return "or", "[" + a + "," + b + "]", func(n node) bool { return first(n) || second(n) }
+		a, b := d.tree(relation, depth+1), d.tree(relation, depth+1)
+		asks := map[string][]term{}
+		for relation := range a.asks {
+			if b.asks[relation] != nil {
+				asks[relation] = slices.Concat(a.asks[relation], b.asks[relation])
+			}
+		}
+		return "or", term{"[" + a.json + "," + b.json + "]", func(n node) bool { return a.holds(n) || b.holds(n) }, asks}
 	case relation == "" && kind < 4:
-		name = pick(d, "owner", "parts", "tags", "label")
-		target, meets := d.tree(name, depth+1)
-		quantifier := pick(d, "some", "none", "")
+		name := pick(d, "owner", "parts", "tags", "label")
+		target, quantifier := d.tree(name, depth+1), pick(d, "some", "none", "")
+		found := term{json: target.json}
 		if quantifier != "" && d.IntN(3) == 0 {
-			target, meets = "{}", func(node) bool { return true }
+			target = term{json: "{}", holds: func(node) bool { return true }}
+		} else if quantifier != "none" {
+			found.asks = map[string][]term{name: {target}}
 		}
-		if body = target; quantifier != "" {
-			body = fmt.Sprintf(`{%q:%s}`, quantifier, target)
+		if quantifier != "" {
+			found.json = fmt.Sprintf(`{%q:%s}`, quantifier, target.json)
 		}
-		return name, body, func(n node) bool { return slices.ContainsFunc(n.related[name], meets) == (quantifier != "none") }
+		found.holds = func(n node) bool { return slices.ContainsFunc(n.related[name], target.holds) == (quantifier != "none") }
+		return name, found
 	case relation == "" && kind == 4:
 		pair := some(d, 2, 2, pick(d, []string{"score", "big", "price", "weight", "ratio"}, []string{"created_at", "due_at", "day", "seen"}, []string{"title", "code", "status"}))
 		op := pick(d, ranges...)
 		if !slices.Contains(operators[pair[0]], op) {
 			op = pick(d, "eq", "ne")
 		}
-		return pair[0], fmt.Sprintf(`{%q:{"field":%q}}`, op, pair[1]), func(n node) bool {
+		return pair[0], term{json: fmt.Sprintf(`{%q:{"field":%q}}`, op, pair[1]), holds: func(n node) bool {
 			a, b := n.cells[pair[0]], n.cells[pair[1]]
 			if a.json == null.json || b.json == null.json {
 				return op == "ne" && a.json != b.json
 			}
 			return satisfies(a.compare(b), op)
-		}
+		}}
 	}
-	name = pick(d, filterable...)
+	name := pick(d, filterable...)
 	values := name
 	if relation != "" {
 		name = pick(d, slices.Sorted(maps.Keys(like[relation]))...)
@@ -132,14 +156,17 @@ func (d dice) member(relation string, depth int) (name, body string, holds func(
 	}
 	op := pick(d, operators[values]...)
 	operand, test := d.condition(values, op, time.UTC)
-	return name, fmt.Sprintf(`{%q:%s}`, op, operand), func(n node) bool { return test(n.cells[name]) }
+	return name, term{json: fmt.Sprintf(`{%q:%s}`, op, operand), holds: func(n node) bool { return test(n.cells[name]) }}
 }
 
-// spread gives a record one row for each of its groups.
-func (n node) spread(groups []string) []map[string]cell {
+// spread gives a record one row for each of its groups that the filter asks for.
+func (n node) spread(groups []string, filter term) []map[string]cell {
 	rows := []map[string]cell{maps.Clone(n.cells)}
 	for _, relation := range []string{"owner", "label", "parts", "tags"} {
-		members := n.related[relation]
+		members := slices.DeleteFunc(slices.Clone(n.related[relation]), func(member node) bool {
+			asked := filter.asks[relation]
+			return asked != nil && !slices.ContainsFunc(asked, func(t term) bool { return t.holds(member) })
+		})
 		if members == nil {
 			members = []node{{cells: map[string]cell{"name": null, "rank": null, "text": null}}}
 		}
@@ -175,23 +202,26 @@ func TestRelationsAgreeWithTheReference(t *testing.T) {
 			w := linkedWorld(d)
 			k, found := w.load(t, engine), 0
 			for round := range 200 {
-				if round == 140 { // from here on, a plugin moves the work to Go
-					must(t, k.db.Callback().Query().After("gorm:query").Register("hook", func(*gorm.DB) {}))
+				switch round {
+				case 80: // which leaves the work to the database
+					k.beforeQuery(func(*gorm.DB) {})
+				case 140: // which moves it to Go
+					k.afterQuery(func(*gorm.DB) {})
 				}
 				caller := callers[round/2%len(callers)]
-				filter, holds := d.tree("", 0)
+				filter := d.tree("", 0)
 				groups := append(some(d, 0, 1, []string{"owner.name", "label.text", "done"}), some(d, 0, 2, pick(d, []string{"parts.name", "parts.rank"}, []string{"tags.name"}))...)
 				var rows, spread []map[string]cell
 				for _, n := range w.visible(caller.items, caller.related) {
-					if holds(n) {
-						rows, spread = append(rows, n.cells), append(spread, n.spread(groups)...)
+					if filter.holds(n) {
+						rows, spread = append(rows, n.cells), append(spread, n.spread(groups, filter)...)
 					}
 				}
 				found += len(rows)
-				tool, args := "list_items", `{"filter":`+filter+`,"limit":`+quote(pick(d, 4, 20))+`}`
+				tool, args := "list_items", `{"filter":`+filter.json+`,"limit":`+quote(pick(d, 4, 20))+`}`
 				if round%2 == 1 {
 					metrics := d.metrics()
-					tool, args = "aggregate_items", fmt.Sprintf(`{"filter":%s,"group_by":%s,"metrics":%s,"limit":9}`, filter, quote(groups), quote(metrics))
+					tool, args = "aggregate_items", fmt.Sprintf(`{"filter":%s,"group_by":%s,"metrics":%s,"limit":9}`, filter.json, quote(groups), quote(metrics))
 					rows = aggregate(spread, groups, metrics, "", time.UTC)
 					sortRows(rows, groups)
 				}
@@ -251,7 +281,7 @@ func TestRelationsSeeWhatHooksLeave(t *testing.T) {
 			k.ids(Trusted, "list_items", `{"filter":{"owner":`+filter+`}}`, want)
 		}
 		k.want(Trusted, "aggregate_items", `{"group_by":"owner.name"}`,
-			`{"rows":[{"owner.name":"***","count":1},{"owner.name":"Ann","count":1},{"owner.name":null,"count":1}],"denied":0,"truncated":false}`)
+			`{"rows":[{"owner.name":"***","count":1},{"owner.name":"Ann","count":1},{"owner.name":null,"count":1}],`+endHidden)
 	})
 }
 
@@ -287,7 +317,7 @@ func TestAFewCheckedTargetsServeManyRecords(t *testing.T) {
 	k.create(slices.Repeat([]Item{{Guard: ours, OwnerID: new(uint(1))}, {Guard: ours, OwnerID: new(uint(2))}}, 200))
 	caller := Granted(policy.AllowAll[Item]())
 	k.want(caller, "aggregate_items", `{"filter":{"owner.name":"Ann"}}`, `{"rows":[{"count":200}],"denied":0,"truncated":false}`)
-	k.want(caller, "aggregate_items", `{"group_by":"owner.name"}`, `{"rows":[{"owner.name":"Ann","count":200},{"owner.name":null,"count":200}],"denied":0,"truncated":false}`)
+	k.want(caller, "aggregate_items", `{"group_by":"owner.name"}`, `{"rows":[{"owner.name":"Ann","count":200},{"owner.name":null,"count":200}],`+endHidden)
 	k.fails(caller, "list_items", `{"filter":{"label.text":"none has one"}}`, "scan budget ran out")
 }
 
@@ -311,4 +341,58 @@ func TestRestrictedFieldsAndLinksAreRefusedInRelations(t *testing.T) {
 	if *n != 0 {
 		t.Errorf("%d queries ran", *n)
 	}
+}
+
+const noteHidden = "Related records that you may not view count as absent, so a record said to have none may have some."
+
+const endHidden = `"denied":0,"truncated":false,"note":"` + noteHidden + `"}`
+
+func TestNoneSaysThatItSeesOnlyVisibleRecords(t *testing.T) {
+	t.Parallel()
+	k := embedded(t)
+	k.create([]Item{{Guard: ours, Parts: []Part{{Guard: theirs, Name: "leg"}}}})
+	for _, c := range []struct {
+		grant policy.Grant[Part]
+		note  bool
+	}{
+		{policy.AllowAll[Part](policy.Where("org_id = ?", 1)), true},
+		{policy.AllowIf(func(p *Part) bool { return p.OrgID == 1 }), true},
+		{policy.AllowAll[Part](), false},
+	} {
+		for _, call := range []string{
+			`list_items {"filter":{"parts":{"none":{}}}}`, `aggregate_items {"filter":{"parts":{"none":{"name":"leg"}}}}`,
+			`aggregate_items {"group_by":"parts.name"}`,
+		} {
+			tool, args, _ := strings.Cut(call, " ")
+			if got := k.list(Granted(c.grant), tool, args).Note; strings.Contains(got, noteHidden) != c.note {
+				t.Errorf("%s has the note %q; want one of hidden records: %v", call, got, c.note)
+			}
+		}
+	}
+}
+
+func TestOnlyTheGroupsThatMeetTheFilterAppear(t *testing.T) {
+	each(t, func(k *kit) {
+		in := func(big int64, names ...string) Item {
+			item := Item{Guard: ours, Big: big}
+			for _, name := range names {
+				item.Parts = append(item.Parts, Part{Guard: ours, Name: name})
+			}
+			return item
+		}
+		k.create([]Item{in(1, "s1"), in(10, "s1", "s2"), in(100, "s2", "s3")})
+		for filter, want := range map[string]string{
+			`{"parts.name":"s2"}`:                                `"s2": 110`,
+			`{"or":[{"parts.name":"s1"},{"parts.name":"s3"}]}`:   `"s1" "s3": 11 100`,
+			`{"parts":{"name":"s1"},"or":[{"parts.name":"s2"}]}`: `"s1" "s2": 10 10`,
+			`{"or":[{"parts.name":"s3"},{"big":1}]}`:             `"s1" "s2" "s3": 1 100 100`,
+		} {
+			for _, caller := range []policy.Caller{Trusted, Checked, Granted(policy.AllowAll[Item]())} {
+				l := k.list(caller, "aggregate_items", `{"filter":`+filter+`,"group_by":"parts.name","metrics":"sum_big"}`)
+				if got := l.column("parts.name") + ": " + l.column("sum_big"); got != want {
+					k.Errorf("%s gave %s; want %s", filter, got, want)
+				}
+			}
+		}
+	})
 }

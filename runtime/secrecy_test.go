@@ -1,15 +1,19 @@
 package runtime_test
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
@@ -25,6 +29,7 @@ type world struct {
 	parts  []Part
 	tags   []Tag
 	labels []Label
+	wages  []Wage
 	links  [][2]int
 }
 
@@ -61,14 +66,89 @@ func newWorld(open, hidden dice, sameRefused bool) (w world) {
 		w.tags, w.links = append(w.tags, Tag{ID: id, Guard: guard, Name: "tag" + secret}), append(w.links, [2]int{1 + d.IntN(8), int(id)})
 		d, guard, secret = draw()
 		w.labels = append(w.labels, Label{ID: id, Guard: guard, HolderID: 1 + d.UintN(n/2), HolderType: "items", Text: fmt.Sprint(id, secret)})
+		d, guard, _ = draw()
+		wage := Wage{ID: id, Guard: guard, Amount: d.IntN(9), Private: d.IntN(2) == 0}
+		if wage.Private { // which its hook masks
+			wage.Amount = hidden.IntN(1000)
+		}
+		w.wages = append(w.wages, wage)
 	}
 	return w
+}
+
+// masked picks the records that the masking callback changes.
+func masked(id uint) bool { return id%3 == 0 }
+
+// hideMasked gives secret values to what the masking callback changes.
+func (w world) hideMasked(hidden dice) {
+	for i := range w.items {
+		if masked(w.items[i].ID) {
+			w.items[i].OwnerID = new(1 + hidden.UintN(uint(len(w.people))))
+			w.tags[i].Name, w.labels[i].Text = pick(hidden, "tag", "part", marker), pick(hidden, "", marker)
+		}
+	}
+}
+
+func mask(tx *gorm.DB) {
+	records := reflect.Indirect(reflect.ValueOf(tx.Statement.Dest))
+	for i := 0; records.Kind() == reflect.Slice && i < records.Len(); i++ {
+		switch r := records.Index(i).Interface().(type) {
+		case *Item:
+			if masked(r.ID) {
+				r.OwnerID = nil
+			}
+		case *Tag:
+			if masked(r.ID) {
+				r.Name = "***"
+			}
+		case *Label:
+			if masked(r.ID) {
+				r.Text = "***"
+			}
+		}
+	}
+}
+
+// A setup is a way in which an application keeps its secrets, beside its checks.
+type setup string
+
+const (
+	byPolicy  setup = "scope"
+	byTenancy setup = "tenancy callback"
+	byMasking setup = "masking callback"
+)
+
+func (s setup) load(t *testing.T, e testdb.Engine, hidden dice, sameRefused bool) *kit {
+	w := newWorld(newDice(3), hidden, sameRefused)
+	if s == byMasking {
+		w.hideMasked(hidden)
+	}
+	k := w.load(t, e)
+	switch s {
+	case byMasking:
+		k.afterQuery(mask)
+	case byTenancy:
+		// Each record passes the policies' scope, and only the callback tells tenants apart.
+		for _, table := range strings.Fields("items people parts tags labels wages") {
+			k.exec("ALTER TABLE " + table + " ADD tenant integer")
+			k.exec("UPDATE " + table + " SET tenant = org_id, org_id = 1")
+		}
+		k.beforeQuery(func(tx *gorm.DB) {
+			if !tx.DryRun && tx.Statement.Schema != nil && tx.Statement.Schema.LookUpField("OrgID") != nil {
+				tx.Where(clause.Eq{Column: clause.Column{Table: clause.CurrentTable, Name: "tenant"}, Value: 1})
+			}
+		})
+	}
+	return k
 }
 
 func (w world) load(t *testing.T, e testdb.Engine) *kit {
 	k := newKit(t, e.Open(t))
 	for _, records := range []any{w.items, w.people, w.parts, w.tags, w.labels} {
 		k.create(records)
+	}
+	if w.wages != nil {
+		k.create(w.wages)
 	}
 	for _, link := range w.links {
 		k.exec("INSERT INTO item_tags VALUES (?, ?)", link[0], link[1])
@@ -84,7 +164,12 @@ func (d dice) probe() (tool, args string) {
 	if d.IntN(3) == 0 {
 		return d.probeRelations(include, limit)
 	}
-	switch d.IntN(11) {
+	switch d.IntN(12) {
+	case 11:
+		if d.IntN(2) == 0 {
+			return "list_wages", "{" + limit + "}"
+		}
+		return "aggregate_wages", `{"metrics":["sum_amount","max_amount","median_amount"]}`
 	case 0:
 		return "get_item", fmt.Sprintf(`{"id":%d,%s}`, d.IntN(45), include)
 	case 1:
@@ -134,12 +219,12 @@ func (d dice) probeRelations(include, limit string) (tool, args string) {
 
 var cursorIn = regexp.MustCompile(`"next_cursor":"([^"]*)"`)
 
-// transcript is all that Checked learns from every page of a call. Of a cursor,
+// transcript is all that a caller learns from every page of a call. Of a cursor,
 // that is its length.
-func (k *kit) transcript(tool, args string) string {
+func (k *kit) transcript(caller policy.Caller, tool, args string) string {
 	var pages []string
 	for next := args; ; {
-		page, err := k.try(Checked, tool, next)
+		page, err := k.try(caller, tool, next)
 		if err != nil {
 			return "error: " + err.Error()
 		}
@@ -149,7 +234,8 @@ func (k *kit) transcript(tool, args string) string {
 		}
 		_, position, _ := strings.Cut(found[1], ".") // after the time, where that is relative
 		sealed, err := base64.RawURLEncoding.DecodeString(cmp.Or(position, found[1]))
-		if must(k, err); strings.Contains(string(sealed), marker) {
+		// In the clear, every position has a run of zeros: in a number, or as its padding.
+		if must(k, err); bytes.Contains(sealed, make([]byte, 6)) {
 			k.Fatalf("the cursor of %s %s is readable", tool, args)
 		}
 		pages, next = append(pages, strings.Replace(page, found[1], fmt.Sprint(len(sealed)), 1)), withCursor(args, found[1])
@@ -162,25 +248,41 @@ var counts = regexp.MustCompile(`"denied":\d+`)
 func compareWorlds(t *testing.T, sameRefused bool, revealed func(string) string) {
 	t.Parallel()
 	for _, engine := range testdb.Engines {
-		t.Run(string(engine), func(t *testing.T) {
-			a, b := newWorld(newDice(3), newDice(4), sameRefused).load(t, engine), newWorld(newDice(3), newDice(5), sameRefused).load(t, engine)
-			items := func(k *kit, caller policy.Caller) string { return quote(k.all(caller, "list_items", `{}`).Rows) }
-			if items(a, scoped()) == items(b, scoped()) || (items(a, Trusted) == items(b, Trusted)) != sameRefused {
-				t.Fatal("the worlds do not differ as they should")
-			}
-			d, rows := newDice(6), 0
-			for range 150 {
-				tool, args := d.probe()
-				first, second := a.transcript(tool, args), b.transcript(tool, args)
-				if revealed(first) != revealed(second) || strings.Contains(first, marker) || strings.Contains(first, "internal error") {
-					t.Fatalf("%s %s gave\n%s\nand\n%s\n%s", tool, args, first, second, a.log)
+		for _, s := range []setup{byPolicy, byTenancy, byMasking} {
+			t.Run(string(engine)+"/"+string(s), func(t *testing.T) {
+				a, b := s.load(t, engine, newDice(4), sameRefused), s.load(t, engine, newDice(5), sameRefused)
+				stored := func(k *kit) (marks []string) {
+					must(t, k.db.Raw("SELECT concat(id, ' ', salary) FROM items ORDER BY id").Scan(&marks).Error)
+					return marks
 				}
-				rows += strings.Count(first, `{"id":`)
-			}
-			if rows < 500 || strings.Contains(a.log.String(), marker) {
-				t.Errorf("the calls found %d rows, and logged %s", rows, a.log)
-			}
-		})
+				items := func(k *kit) string { return quote(k.all(Trusted, "list_items", `{}`).Rows) }
+				if slices.Equal(stored(a), stored(b)) || (items(a) == items(b)) != sameRefused {
+					t.Fatal("the worlds do not differ as they should")
+				}
+				compareAnswers(a, b, newDice(uint64(len(s))), sameRefused, revealed)
+			})
+		}
+	}
+}
+
+func compareAnswers(a, b *kit, d dice, sameRefused bool, revealed func(string) string) {
+	rows := 0
+	for round := range 100 {
+		// Without a check, the database does what it can. Refused records are then visible.
+		caller := Checked
+		if sameRefused && round%2 == 1 {
+			caller = Trusted
+		}
+		tool, args := d.probe()
+		first, second := a.transcript(caller, tool, args), b.transcript(caller, tool, args)
+		leaks := caller.Subject == Checked.Subject && strings.Contains(first, marker)
+		if revealed(first) != revealed(second) || leaks || strings.Contains(first, "internal error") {
+			a.Fatalf("%s %s for %s gave\n%s\nand\n%s\n%s", tool, args, caller.Subject, first, second, a.log)
+		}
+		rows += strings.Count(first, `{"id":`)
+	}
+	if rows < 300 || strings.Contains(a.log.String(), marker) {
+		a.Errorf("the calls found %d rows, and logged %s", rows, a.log)
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

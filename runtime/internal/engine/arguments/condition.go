@@ -64,6 +64,9 @@ func (r *reader) noteMisreadings(path string, f *resource.Field, operands member
 	if text, _ := jsonx.Text(operands[string(resource.Eq)]); f.IsTime() && f.As != resource.AsDate && strings.HasPrefix(text, "now") {
 		r.note(`%s must equal one instant, which hardly any record does; for a range, write {"gte": %q}.`, path, text)
 	}
+	if freeText(f) && slices.ContainsFunc(terms, seeksCasedText) {
+		r.request.NoteIfEmpty = path + " matches only the whole text, in the same case."
+	}
 	if slices.ContainsFunc(terms, (*Filter).Impossible) {
 		r.note("%s has an empty list, which nothing can match; leave it out to set no condition.", path)
 	}
@@ -71,6 +74,12 @@ func (r *reader) noteMisreadings(path string, f *resource.Field, operands member
 	if null && slices.ContainsFunc(terms, func(t *Filter) bool { return t.Operator.Orders() || t.Equality() }) {
 		r.note(`%s must be null and have a value, which nothing can match; for either, write "or": [{%q: {"is_null": true}}, {%[2]q: …}].`, path, f.Name)
 	}
+}
+
+// seeksCasedText reports whether a condition asks for text that could be in another case.
+func seeksCasedText(term *Filter) bool {
+	cased := func(v value.Value) bool { return strings.ToLower(v.Text()) != strings.ToUpper(v.Text()) }
+	return (term.Equality() || term.Operator == resource.Has) && slices.ContainsFunc(term.Values, cased)
 }
 
 // operands expands the shorthands for eq, in and has. Free text can look like
@@ -149,7 +158,11 @@ func (r *reader) value(f *resource.Field, raw json.RawMessage) (value.Value, err
 	text, _ := jsonx.Text(raw)
 	v, ok := value.ParseRelative(f, text, r.now.In(r.request.Zone))
 	if !ok {
-		return v, errorf(`%s, or else now, now-7d or now+12h (m, h, d, w), today, yesterday, or this_ or last_ week, month or year`, err)
+		return v, errorf("%s, or else now, now-7d or now+12h (min, h, d, w, mo, y), today, yesterday, "+
+			"or this_ or last_ week, month or year", err)
+	}
+	if text = strings.TrimSpace(text); strings.HasSuffix(text, "m") {
+		r.note("%s counts minutes; for months, write %[1]so.", text)
 	}
 	r.request.Now = r.now
 	return v, nil

@@ -194,7 +194,10 @@ func (r *reader) relatedAt(p place, relation int, raw json.RawMessage) ([]*Filte
 
 // related reads a filter on a relation's records: bare, or inside some and none.
 func (r *reader) related(p place, relation int, body members) (terms []*Filter, err error) {
-	if len(body) == 0 || blank(body) {
+	if body != nil && len(body) == 0 {
+		r.note(`%s was ignored, since it is empty; for the records that have one, write {"some": {}}.`, p.path)
+	}
+	if blank(body) {
 		return nil, nil
 	}
 	if p.of, err = r.follow(relation); err != nil {

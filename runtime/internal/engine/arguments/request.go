@@ -37,6 +37,8 @@ type Request struct {
 	// Notes point out what the agent may not have meant. They depend on the
 	// arguments alone.
 	Notes []string
+	// NoteIfEmpty is one more, for a result without rows.
+	NoteIfEmpty string
 }
 
 // A FieldRef names a field of the resource, or of the target of one of its relations.
@@ -122,6 +124,24 @@ func (f *Filter) Nodes(yield func(*Filter) bool) {
 // Contains reports whether one of the filter's [Filter.Nodes] matches.
 func (f *Filter) Contains(match func(*Filter) bool) bool {
 	return f != nil && (match(f) || slices.ContainsFunc(f.Terms, func(term *Filter) bool { return term.Contains(match) }))
+}
+
+// Requires returns nodes that match, such that every record which meets the filter meets
+// one of them. It returns nil if a record can meet the filter without any.
+func (f *Filter) Requires(match func(*Filter) bool) (nodes []*Filter) {
+	if f == nil {
+		return nil
+	} else if match(f) {
+		return []*Filter{f}
+	}
+	for _, term := range f.Terms {
+		required := term.Requires(match)
+		if required == nil && f.Kind == Any {
+			return nil
+		}
+		nodes = append(nodes, required...)
+	}
+	return nodes
 }
 
 // Impossible reports whether the filter plainly matches no record.

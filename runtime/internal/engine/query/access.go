@@ -34,6 +34,8 @@ type Access struct {
 
 	model   *table.Model
 	session table.Session
+	// callbacks names the GORM callbacks that may change a record once it is loaded.
+	callbacks []string
 	// table is set by [Call.Connect].
 	table *table.Table
 	// panicked keeps a check that fails on every record from flooding the log.
@@ -71,7 +73,8 @@ func (a *Access) admit(r *arguments.Request) error {
 			prefix = a.source.Spec.Includes[ref.Relation].Name + "."
 		}
 		if owner.hides(ref.Field) {
-			return core.ArgumentError(prefix + owner.source.Spec.Fields[ref.Field].Name + " is restricted, and not revealed to this caller; leave it out")
+			name := prefix + owner.source.Spec.Fields[ref.Field].Name
+			return core.ArgumentError(name + " is restricted, and not revealed to this caller; leave it out")
 		}
 	}
 	return nil
@@ -129,8 +132,27 @@ func (a *Access) takeTurn() error {
 	return turns.Move(a.call.ctx, pool)
 }
 
-// hooked reports whether a hook or a plugin may change a record after it is loaded.
-func (a *Access) hooked() bool { return a.model.Schema.AfterFind || a.session.HasPlugins() }
+// masks reports whether a hook or a callback may change a record once it is loaded, so
+// that what the database holds may not be what the caller sees.
+func (a *Access) masks() bool { return a.model.Schema.AfterFind || len(a.callbacks) > 0 }
+
+// needsGo reports whether Go has a say in which of these records are visible, or in what
+// they hold. If it has none, lists, relations and totals can all be left to the database.
+func (a *Access) needsGo() bool { return a.check != nil || a.masks() }
+
+// whyGo puts the reason for [Access.needsGo] into words, for an error.
+func (a *Access) whyGo() string {
+	switch id := a.source.Spec.ID(); {
+	case a.check != nil:
+		return "the policy of " + id + " checks each record"
+	case a.model.Schema.AfterFind:
+		return "the model of " + id + " has an AfterFind hook"
+	case len(a.callbacks) > 0:
+		return fmt.Sprintf("the application's GORM callback %q may change records, "+
+			"and is not named in runtime.WithHarmlessCallbacks", a.callbacks[0])
+	}
+	return ""
+}
 
 // computes reports whether the database can fail on some records and not on others.
 // PostgreSQL can wherever it converts a value, and the rest only in what a field declares.
@@ -139,9 +161,9 @@ func (a *Access) computes() bool {
 }
 
 // load returns what to select in order to read the fields and follow the links. A
-// check, a hook or a plugin may read anything, and gets everything.
+// check, a hook or a callback may read anything, and gets everything.
 func (a *Access) load(fields []int, links []*table.Link) table.Load {
-	return table.Load{Whole: a.check != nil || a.hooked(), Fields: fields, Links: links}
+	return table.Load{Whole: a.needsGo(), Fields: fields, Links: links}
 }
 
 // order returns the sort keys, or the default ones, with what breaks their ties.

@@ -13,8 +13,8 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
-// An aggregation is one aggregate call. The database computes it if that gives
-// what a fold of the visible records would.
+// An aggregation is one aggregate call. The database computes it, unless that could give
+// another answer than adding up the visible records in Go.
 type aggregation struct {
 	plan   *plan
 	totals table.Totals
@@ -49,15 +49,15 @@ func (p *plan) aggregate() ([]byte, error) {
 		offset, _ := position[0].(int64)
 		g.totals.Offset = int(offset)
 	}
-	inSQL, err := g.delegate()
+	inSQL, err := g.pushDown()
 	if err != nil {
 		return nil, err
 	}
 	var rows []summary
 	if inSQL {
-		rows, err = g.query()
+		rows, err = g.totalInSQL()
 	} else {
-		rows, err = g.fold()
+		rows, err = g.totalInGo()
 	}
 	p.access.call.tally.Refused += g.refused
 	if err != nil {
@@ -97,11 +97,11 @@ func (g *aggregation) describe() {
 	}
 }
 
-// delegate reports whether the database can do all the work, and gives it the related
+// pushDown reports whether the database can do all the work, and gives it the related
 // records that the groups need.
-func (g *aggregation) delegate() (bool, error) {
+func (g *aggregation) pushDown() (bool, error) {
 	p, a := g.plan, g.plan.access
-	if a.check != nil || a.model.Schema.AfterFind || p.residue != nil || p.where.Filter.Impossible() {
+	if a.needsGo() || p.postFilter != nil || p.where.Filter.Impossible() {
 		return false, nil
 	}
 	for _, m := range g.totals.Metrics {
@@ -111,13 +111,13 @@ func (g *aggregation) delegate() (bool, error) {
 	}
 	g.totals.Targets = map[int]*table.Target{}
 	for i, ref := range g.totals.GroupBy {
-		if !g.columns[i].owner.table.Groups(ref.Field) || ref.Relation != arguments.Own && p.relation(ref.Relation).hooked() {
+		if owner := g.columns[i].owner; !owner.table.Groups(ref.Field) || owner.masks() {
 			return false, nil
 		}
 		if ref.Relation == arguments.Own || g.totals.Targets[ref.Relation] != nil {
 			continue
 		}
-		target, err := p.target(p.relation(ref.Relation), nil)
+		target, err := p.relatedInSQL(p.relation(ref.Relation), g.groupFilter(ref.Relation))
 		if target == nil {
 			return false, err
 		}
@@ -126,7 +126,24 @@ func (g *aggregation) delegate() (bool, error) {
 	return true, nil
 }
 
-func (g *aggregation) query() ([]summary, error) {
+// groupFilter returns what a related record must meet in order to make a group. A call
+// that filters by the sprint s2 and groups by sprint gets that group alone. The other
+// sprints of the same records would show only a part of their totals.
+func (g *aggregation) groupFilter(relation int) *arguments.Filter {
+	required := g.plan.request.Filter.Requires(func(node *arguments.Filter) bool {
+		return node.Kind == arguments.Some && node.Relation == relation && node.Target != nil
+	})
+	if required == nil || !g.plan.relation(relation).spec.Many {
+		return nil
+	}
+	filter := &arguments.Filter{Kind: arguments.Any}
+	for _, node := range required {
+		filter.Terms = append(filter.Terms, node.Target)
+	}
+	return filter
+}
+
+func (g *aggregation) totalInSQL() ([]summary, error) {
 	a := g.plan.access
 	groups, err := a.table.Total(a.session, &g.totals)
 	rows := make([]summary, len(groups))
@@ -149,8 +166,8 @@ const endBytes = 1536
 
 func (g *aggregation) write(rows []summary) ([]byte, error) {
 	p, r := g.plan, g.plan.request
-	w := p.access.writer(nil, nil)
-	w.notes = r.Notes
+	w := p.access.writer(nil)
+	w.notes = p.notes(g.empty(rows))
 	w.start(`{"rows":[`, 0)
 	for _, row := range rows[:min(len(rows), r.Limit)] {
 		before := w.Printer
@@ -167,18 +184,37 @@ func (g *aggregation) write(rows []summary) ([]byte, error) {
 	if returned == 0 && len(rows) > 0 {
 		return nil, errTooLarge
 	}
-	counted, truncated := p.countsRefused(), returned < len(rows)
-	w.Out = appendEnd(w.Out, counted, g.refused, truncated)
-	paged := truncated && p.access.source.Spec.Lists()
-	if paged {
-		sealed, err := p.access.call.engine.Cursors.Seal([]cursor.Part{{Value: int64(g.totals.Offset + returned)}}, p.binding(nil))
+	end := pageEnd{denied: g.refused, counted: p.countsRefused(), truncated: returned < len(rows)}
+	if end.truncated && p.access.source.Spec.Lists() {
+		offset := []cursor.Part{{Value: int64(g.totals.Offset + returned)}}
+		sealed, err := p.access.call.engine.Cursors.Seal(offset, p.binding(nil))
 		if err != nil {
 			return nil, err
 		}
-		w.cursor(r.NextCursor(sealed))
+		end.cursor = r.NextCursor(sealed)
 	}
-	w.finish(when(!counted, noteUncounted), when(truncated && !paged && r.Sort == nil, noteGroups))
+	hidden := slices.ContainsFunc(rows[:returned], g.mayLackHidden) && !slices.Contains(w.notes, noteHidden)
+	w.end(end, when(hidden, noteHidden), when(end.truncated && end.cursor == "" && r.Sort == nil, noteGroups))
 	return w.result(), nil
+}
+
+// empty reports whether no record matched. Without groups there is a row even then.
+func (g *aggregation) empty(rows []summary) bool {
+	if len(rows) == 0 || len(g.totals.GroupBy) > 0 {
+		return len(rows) == 0
+	}
+	return !slices.ContainsFunc(rows[0], func(v value.Value) bool { return v.Form() != value.Null && v != value.OfInt(0) })
+}
+
+// mayLackHidden reports whether the row is a relation's null group, which also has the
+// records whose related ones are hidden.
+func (g *aggregation) mayLackHidden(row summary) bool {
+	for i, ref := range g.totals.GroupBy {
+		if ref.Relation != arguments.Own && row[i].Form() == value.Null && g.columns[i].owner.mayHide() {
+			return true
+		}
+	}
+	return false
 }
 
 func (g *aggregation) writeRow(w *writer, row summary) error {

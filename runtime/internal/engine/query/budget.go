@@ -81,7 +81,8 @@ func (b *budget) spent() bool {
 func (a *Access) overBudget() {
 	c := a.call
 	if !c.tally.BudgetSpent {
-		c.engine.Log.WarnContext(c.ctx, "agentkit: a call spent its scan budget, which tells roughly how many records it passed over; put what is secret in policy.Where",
+		c.engine.Log.WarnContext(c.ctx, "agentkit: a call spent its scan budget, which tells roughly how many "+
+			"records it passed over; put what is secret in policy.Where",
 			"resource", a.source.Spec.ID(), "subject", c.caller.Subject)
 	}
 	c.tally.BudgetSpent = true

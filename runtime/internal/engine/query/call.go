@@ -128,6 +128,7 @@ func (c *Call) open(s *Source, decision policy.Decision, check Check) (_ *Access
 		statements = &c.tally.Statements
 	}
 	a.session = handle.Session(c.ctx, statements)
+	a.callbacks = a.session.MaskingCallbacks(c.engine.Harmless)
 	return a, nil
 }
 

@@ -1,19 +1,17 @@
 package query
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/agentkit/agentkit/resource"
-	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
-// A folding is the groups of an aggregate, as Go works them out.
-type folding struct {
+// A grouping is the groups of an aggregate, as Go works them out.
+type grouping struct {
 	aggregation *aggregation
 	groups      map[string]*group
 	// records counts those that were added.
@@ -22,15 +20,15 @@ type folding struct {
 
 type group struct {
 	keys    []value.Value
-	metrics []gathering
+	metrics []accumulator
 	// last is the number of the last record added, which counts once.
 	last int
 }
 
-// fold totals the visible records one by one. It reads them by key, which an update
+// totalInGo adds up the visible records one by one. It reads them by key, which an update
 // does not move. A total of some of them would pass for the whole, so a spent budget
 // is an error.
-func (g *aggregation) fold() ([]summary, error) {
+func (g *aggregation) totalInGo() ([]summary, error) {
 	p, a := g.plan, g.plan.access
 	var fields []int
 	for _, ref := range p.request.Uses() {
@@ -40,18 +38,18 @@ func (g *aggregation) fold() ([]summary, error) {
 	}
 	s := a.scan(table.Select{Load: p.load(fields), Where: p.where, Order: a.orderBy(nil), Limit: mostInBatch}, p.budget)
 	defer func() { g.refused = s.refused }()
-	f := &folding{aggregation: g, groups: map[string]*group{}}
+	f := &grouping{aggregation: g, groups: map[string]*group{}}
 	for more := true; more; {
 		var rows []visible
 		var err error
 		if rows, more, err = p.take(s, firstBatch); err != nil {
 			return nil, err
 		}
-		if budget := a.call.limits.ScanBudget; f.records+len(rows) > budget {
-			return nil, core.PublicError(fmt.Sprintf("more than %d records match, which is too many to total for this caller; narrow the filter, such as to a shorter time range", budget))
+		if f.records+len(rows) > a.call.limits.ScanBudget {
+			return nil, p.errTooMany("more than %d records match, which is too many to total")
 		}
 		if !more && p.budget.spent() {
-			return nil, p.tooMany()
+			return nil, p.errBudget()
 		}
 		if err := f.addAll(rows); err != nil {
 			return nil, err
@@ -60,7 +58,7 @@ func (g *aggregation) fold() ([]summary, error) {
 	return f.rows(), nil
 }
 
-func (f *folding) addAll(rows []visible) error {
+func (f *grouping) addAll(rows []visible) error {
 	g := f.aggregation
 	related := map[int][]*family{}
 	for _, ref := range g.totals.GroupBy {
@@ -83,19 +81,15 @@ func (f *folding) addAll(rows []visible) error {
 	return nil
 }
 
-// members returns each row's family, with all its visible records.
+// members returns each row's family, with the visible records that make groups.
 func (g *aggregation) members(rows []visible, relation int) ([]*family, error) {
-	r := g.plan.relation(relation)
-	how := &reading{where: r.target.related(nil), size: 64}
+	var fields []int
 	for _, ref := range g.totals.GroupBy {
 		if ref.Relation == relation {
-			how.fields = append(how.fields, ref.Field)
+			fields = append(fields, ref.Field)
 		}
 	}
-	return g.plan.follow(r, rows, how, func(f *family, row table.Row) bool {
-		f.rows = append(f.rows, visible{Row: row})
-		return false
-	})
+	return g.plan.matching(rows, relation, g.groupFilter(relation), fields)
 }
 
 // keys returns the keys of each group that a record is in. One without a related
@@ -127,19 +121,19 @@ func (g *aggregation) keys(row table.Row, related func(relation int) []visible) 
 	return all
 }
 
-func (f *folding) group(keys []value.Value) *group {
+func (f *grouping) group(keys []value.Value) *group {
 	var name []byte
 	for _, v := range keys {
 		name = strconv.AppendQuote(append(name, byte(v.Form())), v.String())
 	}
 	if f.groups[string(name)] == nil {
 		f.aggregation.plan.budget.keep(len(name))
-		f.groups[string(name)] = &group{keys: keys, metrics: make([]gathering, len(f.aggregation.totals.Metrics))}
+		f.groups[string(name)] = &group{keys: keys, metrics: make([]accumulator, len(f.aggregation.totals.Metrics))}
 	}
 	return f.groups[string(name)]
 }
 
-func (f *folding) add(to *group, row table.Row) error {
+func (f *grouping) add(to *group, row table.Row) error {
 	if to.last == f.records {
 		return nil
 	}
@@ -158,7 +152,7 @@ func (f *folding) add(to *group, row table.Row) error {
 }
 
 // rows keeps, sorts and cuts the groups as the SQL does.
-func (f *folding) rows() (rows []summary) {
+func (f *grouping) rows() (rows []summary) {
 	g, fields := f.aggregation, f.aggregation.plan.access.source.Spec.Fields
 	if len(g.totals.GroupBy) == 0 {
 		f.group(nil)

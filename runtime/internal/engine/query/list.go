@@ -31,7 +31,8 @@ func (p *plan) list() ([]byte, error) {
 	if fields == nil {
 		fields = a.shown
 	}
-	s := a.scan(table.Select{Load: p.load(fields), Where: p.where, Order: a.order(r.Sort), Limit: r.Limit + 1}, p.budget)
+	first := table.Select{Load: p.load(fields), Where: p.where, Order: a.order(r.Sort), Limit: r.Limit + 1}
+	s := a.scan(first, p.budget)
 	start, err := p.resume(s)
 	if err != nil {
 		return nil, err
@@ -40,12 +41,13 @@ func (p *plan) list() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	includes, err := p.expand(found.rows)
-	if err != nil {
-		return nil, err
+	w := a.writer(fields)
+	w.notes = p.notes(len(found.rows) == 0 && !found.spent)
+	if r.Include != nil {
+		if w.includes, err = p.expand(found.rows); err != nil {
+			return nil, err
+		}
 	}
-	w := a.writer(fields, includes)
-	w.notes = r.Notes
 	return w.list(found, func() (pageEnd, error) { return p.end(s, start, found) })
 }
 
@@ -54,13 +56,14 @@ type pageEnd struct {
 	// denied is printed only if counted is true.
 	denied  int
 	counted bool
-	// cursor is empty on the last page.
-	cursor string
+	// truncated says that more rows may follow. The cursor, if there is one, leads to them.
+	truncated bool
+	cursor    string
 }
 
 func (p *plan) end(s *scanner, start position, found *page) (pageEnd, error) {
-	end := pageEnd{denied: start.denied + found.refused, counted: p.countsRefused()}
-	if !found.more && !found.spent {
+	end := pageEnd{denied: start.denied + found.refused, counted: p.countsRefused(), truncated: found.more || found.spent}
+	if !end.truncated {
 		return end, nil
 	}
 	next := position{values: s.last}
@@ -80,7 +83,7 @@ func (p *plan) fill(s *scanner) (*page, error) {
 	c, limit := p.access.call, p.request.Limit
 	found, wanted, n := &page{}, min(limit+1, c.room), 0
 	for more := true; more && len(found.rows) < wanted; {
-		if p.residue == nil || n == 0 {
+		if p.postFilter == nil || n == 0 {
 			n = wanted - len(found.rows)
 		} else {
 			n = min(n*batchGrowth, firstBatch)
@@ -107,8 +110,8 @@ func (p *plan) fill(s *scanner) (*page, error) {
 	case len(found.rows) >= wanted: // a page may hold more than a call may examine
 		found.rows, found.spent = found.rows[:wanted], true
 		s.last = found.rows[wanted-1].Position
-	case found.spent && p.residue != nil:
-		return nil, p.tooMany()
+	case found.spent && p.postFilter != nil:
+		return nil, p.errBudget()
 	case found.spent:
 		p.access.overBudget()
 	}
@@ -130,9 +133,11 @@ func (p *plan) get() ([]byte, error) {
 		return []byte(missing), nil
 	}
 	rows := []visible{{Row: batch.Rows[0]}}
-	includes, err := p.expand(rows)
-	if err != nil {
-		return nil, err
+	w := a.writer(a.shown)
+	if p.request.Include != nil {
+		if w.includes, err = p.expand(rows); err != nil {
+			return nil, err
+		}
 	}
-	return a.writer(a.shown, includes).one(rows[0])
+	return w.one(rows[0])
 }

@@ -2,34 +2,32 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
-	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
-// sift keeps the rows that meet the terms which the database could not decide.
-func (p *plan) sift(rows []visible) ([]visible, error) {
-	for _, term := range p.residue {
-		found := map[*arguments.Filter][]*family{}
+// keepMatching returns the rows that meet the post-filter.
+func (p *plan) keepMatching(rows []visible) ([]visible, error) {
+	for _, term := range p.postFilter {
+		matches := map[*arguments.Filter][]*family{}
 		for node := range term.Nodes {
 			if !node.Related() {
 				continue
 			}
 			var err error
-			if found[node], err = p.search(rows, node); err != nil {
+			if matches[node], err = p.matching(rows, node.Relation, node.Target, nil); err != nil {
 				return nil, err
 			}
 		}
 		kept := rows[:0]
 		for i, row := range rows {
-			if p.access.meets(term, row.Row, func(node *arguments.Filter) bool { return found[node][i].more }) {
+			if p.access.meets(term, row.Row, func(node *arguments.Filter) bool { return matches[node][i].rows != nil }) {
 				kept = append(kept, row)
 			} else {
 				p.budget.pass(row.Row)
@@ -40,46 +38,37 @@ func (p *plan) sift(rows []visible) ([]visible, error) {
 	return rows, nil
 }
 
-// search returns each row's family, marked as having more if a visible record of it
-// meets the node's target filter.
-func (p *plan) search(rows []visible, node *arguments.Filter) ([]*family, error) {
-	r := p.relation(node.Relation)
-	how := &reading{fields: node.Target.Fields(), where: r.target.related(node.Target), size: 2}
-	if !r.spec.Many {
-		how.where.Filter = nil // which must not choose the record that comes first
-	}
-	return p.follow(r, rows, how, func(f *family, row table.Row) bool {
-		f.more = r.target.meets(node.Target, row, nil)
-		return f.more
-	})
-}
-
-// follow reads related records for a filter or a group, whose answer would be wrong
-// if any were missing.
-func (p *plan) follow(r *relation, rows []visible, how *reading, take func(*family, table.Row) bool) ([]*family, error) {
+// matching returns each row's family, with its visible records that meet a filter and
+// their fields. If no fields are asked for, the first such record is enough.
+func (p *plan) matching(rows []visible, relation int, filter *arguments.Filter, fields []int) ([]*family, error) {
+	r := p.relation(relation)
 	of, linked, err := r.families(rows)
 	if err != nil {
 		return nil, err
 	}
-	how.budget = p.budget
+	how := &reading{fields: slices.Concat(fields, filter.Fields()), where: r.target.where(filter), size: 2, budget: p.budget}
+	if fields != nil {
+		how.size = 64
+	}
+	if !r.spec.Many {
+		how.where.Filter = nil // which must not choose the record that comes first
+	}
 	how.take = func(f *family, row table.Row) bool {
 		p.budget.passRelated(r.target, row)
-		return take(f, row)
+		if !r.target.meets(filter, row, nil) {
+			return false
+		}
+		f.rows = append(f.rows, visible{Row: row})
+		return fields == nil
 	}
 	if err := r.read(linked, how); err != nil {
 		return nil, err
 	}
+	// The answer would be wrong if any related record were missing.
 	if slices.ContainsFunc(linked, func(f *family) bool { return f.spent }) {
-		return nil, p.tooMany()
+		return nil, p.errBudget()
 	}
 	return of, nil
-}
-
-// tooMany is the answer when the budget ends in the middle of an answer.
-func (p *plan) tooMany() error {
-	p.access.overBudget()
-	return core.PublicError(fmt.Sprintf("the scan budget ran out: for this caller, the answer takes examining more than %d records one by one, or very large ones; narrow the filter by the records' own fields, such as to a shorter time range",
-		p.access.call.limits.ScanBudget))
 }
 
 // meets tests a filter on a record as it prints. Some says whether a node that goes
@@ -89,15 +78,17 @@ func (a *Access) meets(node *arguments.Filter, row table.Row, some func(*argumen
 		return true
 	}
 	fields := a.source.Spec.Fields
+	met := func(term *arguments.Filter) bool { return a.meets(term, row, some) }
 	switch node.Kind {
 	case arguments.All:
-		return !slices.ContainsFunc(node.Terms, func(term *arguments.Filter) bool { return !a.meets(term, row, some) })
+		return !slices.ContainsFunc(node.Terms, func(term *arguments.Filter) bool { return !met(term) })
 	case arguments.Any:
-		return slices.ContainsFunc(node.Terms, func(term *arguments.Filter) bool { return a.meets(term, row, some) })
+		return slices.ContainsFunc(node.Terms, met)
 	case arguments.Compare:
 		return holds(&fields[node.Field], a.table.Value(node.Field, row), node.Operator, node.Values)
 	case arguments.CompareFields:
-		return holdsBetween(&fields[node.Field], a.table.Value(node.Field, row), node.Operator, &fields[node.Other], a.table.Value(node.Other, row))
+		v, w := a.table.Value(node.Field, row), a.table.Value(node.Other, row)
+		return holdsBetween(&fields[node.Field], v, node.Operator, &fields[node.Other], w)
 	case arguments.Some, arguments.None:
 		return some(node) == (node.Kind == arguments.Some)
 	}
@@ -107,7 +98,8 @@ func (a *Access) meets(node *arguments.Filter, row table.Row, some func(*argumen
 // holds tests a value of f against a condition's operands.
 func holds(f *resource.Field, v value.Value, op resource.Operator, operands []value.Value) bool {
 	equals := func(v value.Value) bool {
-		return v.Form() != value.Null && slices.ContainsFunc(operands, func(o value.Value) bool { return against(f, v, o) == 0 })
+		equal := func(operand value.Value) bool { return against(f, v, operand) == 0 }
+		return v.Form() != value.Null && slices.ContainsFunc(operands, equal)
 	}
 	switch op {
 	case resource.IsNull:
@@ -177,7 +169,9 @@ func instant(f *resource.Field, v value.Value) time.Time {
 // compare orders two values of f's sort that are not null: numbers by size, and text
 // by its bytes.
 func compare(f *resource.Field, a, b value.Value) int {
-	switch numeric := f.Kind == resource.Int || f.Kind == resource.Float || f.Kind == resource.Decimal || f.Kind == resource.Duration; {
+	numeric := f.Kind == resource.Int || f.Kind == resource.Float ||
+		f.Kind == resource.Decimal || f.Kind == resource.Duration
+	switch {
 	case a.Form() == b.Form() && (a.Form() == value.Int || a.Form() == value.Time):
 		return value.Compare(a, b)
 	case !numeric:

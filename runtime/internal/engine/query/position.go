@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	errCursor core.ArgumentError = "the cursor is not valid for this call: it works only for the caller, tool, filter, query and sort that gave it, and may have expired; repeat those, or start again without a cursor"
-	errStale  core.ArgumentError = "the cursor is stale: the record that it points at has changed; start again without a cursor"
+	errCursor core.ArgumentError = "the cursor is not valid for this call: it works only for the caller, tool, " +
+		"filter, query and sort that gave it, and may have expired; repeat those, or start again without a cursor"
+	errStale core.ArgumentError = "the cursor is stale: the record that it points at has changed; " +
+		"start again without a cursor"
 )
 
 // A binding says what a cursor is good for.
@@ -109,7 +111,7 @@ func (p *plan) seal(s *scanner, at position) (string, error) {
 			parts[i].Value = cursor.Shorten(v)
 		}
 		switch {
-		case at.seen && c.Field.Name != "" && c.Encode == nil && !a.hooked():
+		case at.seen && c.Field.Name != "" && c.Encode == nil && !a.masks():
 		case c.Fixed():
 			parts[i].Width = cursor.FixedWidth
 		default:
@@ -151,7 +153,9 @@ func (p *plan) resume(s *scanner) (at position, err error) {
 // that had them. Nothing of that record reaches the caller.
 func (s *scanner) lengthen() error {
 	a, at := s.access, s.query.After
-	batch, err := a.table.Find(a.session, &table.Select{Load: s.query.Load, Where: table.Where{Scope: a.scope}, Order: s.query.Order, At: at, Limit: 1})
+	batch, err := a.table.Find(a.session, &table.Select{
+		Load: s.query.Load, Where: table.Where{Scope: a.scope}, Order: s.query.Order, At: at, Limit: 1,
+	})
 	if err != nil {
 		return fmt.Errorf("resuming a cursor: %w", err)
 	}

@@ -17,7 +17,7 @@ type writer struct {
 	limits   core.Limits
 	fields   []int
 	includes []include
-	// notes are the request's own.
+	// notes are those that do not depend on how many rows fit.
 	notes []string
 
 	// chars bounds a field's text, and nested the rows of an included list.
@@ -32,11 +32,11 @@ type written struct {
 	unfinished bool
 }
 
-func (a *Access) writer(fields []int, includes []include) *writer {
+func (a *Access) writer(fields []int) *writer {
 	limits := a.call.limits
 	return &writer{
 		Printer: Printer{Items: limits.ListItems},
-		access:  a, limits: limits, fields: fields, includes: includes, chars: limits.FieldChars, nested: math.MaxInt,
+		access:  a, limits: limits, fields: fields, chars: limits.FieldChars, nested: math.MaxInt,
 	}
 }
 
@@ -77,31 +77,46 @@ func (w *writer) record(a *Access, fields []int, row table.Row, prefix string) e
 	return nil
 }
 
+// related writes an include: a record or null, or else a list.
 func (w *writer) related(inc include, p page) error {
-	if inc.spec.Many {
-		if w.Out = append(w.Out, `{"rows":[`...); len(p.rows) > w.nested {
-			p.cut(w.nested)
-		}
-	} else if w.written.unfinished = w.written.unfinished || p.spent; len(p.rows) == 0 {
-		w.Out = append(w.Out, "null"...)
+	if inc.spec.Many && len(p.rows) > w.nested {
+		p.cut(w.nested)
 	}
 	w.written.refused += p.refused
+	if inc.spec.Many {
+		return w.relatedList(inc, p)
+	}
+	if p.spent {
+		w.written.unfinished = true
+	}
+	if len(p.rows) == 0 {
+		w.Out = append(w.Out, "null"...)
+		return nil
+	}
+	return w.relatedRecord(inc, p.rows[0].Row)
+}
+
+func (w *writer) relatedList(inc include, p page) error {
+	w.Out = append(w.Out, `{"rows":[`...)
 	for i, row := range p.rows {
 		if i > 0 {
 			w.Out = append(w.Out, ',')
 		}
-		w.Out = append(w.Out, '{')
-		if err := w.record(inc.target, inc.fields, row.Row, inc.spec.Name+"."); err != nil {
+		if err := w.relatedRecord(inc, row.Row); err != nil {
 			return err
 		}
-		w.Out = append(w.Out, '}')
 	}
-	if inc.spec.Many {
-		counted := inc.target.countsIncluded()
-		w.Out = appendEnd(w.Out, counted, p.refused, p.more || p.spent)
-		w.Out = append(appendNote(w.Out, when(!counted, noteUncounted), when(p.spent, noteNestedBudget)), '}')
-	}
+	counted := inc.target.countsIncluded()
+	w.Out = appendEnd(w.Out, counted, p.refused, p.more || p.spent)
+	w.Out = append(appendNote(w.Out, when(!counted, noteUncounted), when(p.spent, noteNestedBudget)), '}')
 	return nil
+}
+
+func (w *writer) relatedRecord(inc include, row table.Row) error {
+	w.Out = append(w.Out, '{')
+	err := w.record(inc.target, inc.fields, row, inc.spec.Name+".")
+	w.Out = append(w.Out, '}')
+	return err
 }
 
 // appendEnd closes a list's rows and says what they leave out.

@@ -7,19 +7,103 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
 // A relation is one that the caller may follow. Includes, filters and groups all reach
-// its records through read, and so through the target's own scope and check.
+// its records through the target's own scope and check.
 type relation struct {
 	spec          resource.Include
 	owner, target *Access
 	link          *table.Link
+	// apart is set once the two ends are found to be in different databases.
+	apart bool
 }
 
-// hooked reports whether code on either side may blank the link or mask a value.
-func (r *relation) hooked() bool { return r.owner.hooked() || r.target.hooked() }
+// relation returns the plan's entry for one of the resource's relations, which admit
+// has allowed.
+func (p *plan) relation(i int) *relation {
+	a := p.access
+	if p.relations == nil {
+		p.relations = make([]*relation, len(a.source.targets))
+	}
+	if p.relations[i] == nil {
+		target, _ := a.target(i)
+		spec, order := a.source.Spec.Includes[i], target.order(nil)
+		if spec.On != "" && !spec.Many {
+			order = target.orderBy(nil)
+		}
+		link := a.table.Link(i, target.table, order, a.on == target.on)
+		p.relations[i] = &relation{spec: spec, owner: a, target: target, link: link}
+	}
+	return p.relations[i]
+}
+
+// relatedInSQL describes for the database the visible related records that meet a
+// filter. It returns nil if only Go can tell which those are.
+func (p *plan) relatedInSQL(r *relation, filter *arguments.Filter) (*table.Target, error) {
+	t := r.target
+	if joinable, err := r.link.Joinable(r.owner.session, r.owner.table); !joinable {
+		r.apart = true
+		return nil, err
+	}
+	undecided := func(node *arguments.Filter) bool { return !t.table.Decides(node) }
+	if !t.needsGo() && !filter.Contains(undecided) {
+		return &table.Target{Link: r.link, Where: table.Where{Scope: t.scope, Filter: filter}}, nil
+	}
+	// Keys cannot say which of several matches comes first.
+	if t.table.Key() == nil || !r.spec.Many && !r.link.Single() {
+		return nil, nil
+	}
+	keys, err := p.visibleKeys(t, filter)
+	if keys == nil {
+		return nil, err
+	}
+	return &table.Target{Link: r.link, Where: table.Where{Scope: t.scope, Only: keys}}, nil
+}
+
+// mostKeys bounds the keys that one statement may name.
+const mostKeys = 2000
+
+// visibleKeys returns the keys of the visible records that meet a filter, which can then
+// stand in for Go's say in SQL. It returns nil if they are too many.
+func (p *plan) visibleKeys(t *Access, filter *arguments.Filter) ([]driver.Value, error) {
+	if p.keyBudget == nil {
+		p.keyBudget = t.call.newBudget()
+	}
+	s := t.scan(table.Select{
+		Load: t.load(filter.Fields(), nil), Where: t.where(filter),
+		Order: dialect.Order{{Column: t.table.Key()}}, Limit: firstBatch,
+	}, p.keyBudget)
+	s.related = true
+	keys := []driver.Value{}
+	for ; p.keysRead < min(t.call.limits.ScanBudget, mostKeys); p.keysRead++ {
+		row, ok, err := s.next()
+		switch {
+		case err != nil:
+			return nil, err
+		case p.keyBudget.spent():
+			t.overBudget()
+			return nil, nil
+		case !ok:
+			return keys, nil
+		case t.meets(filter, row.Row, nil):
+			keys = append(keys, row.Position[0])
+		}
+	}
+	return nil, nil
+}
+
+// where returns what the database is asked of a relation's target. If a value may be
+// masked, that leaves out the filter, since the stored value must make no difference.
+func (a *Access) where(filter *arguments.Filter) table.Where {
+	if a.masks() {
+		filter = nil
+	}
+	return table.Where{Scope: a.scope, Filter: filter}
+}
 
 // A family is the records related to one key.
 type family struct {
@@ -41,7 +125,8 @@ func (r *relation) families(rows []visible) (of, linked []*family, err error) {
 		}
 		name := fmt.Sprintf("%#v", key)
 		if byKey[name] == nil {
-			if byKey[name] = (&family{key: key}); key != nil {
+			byKey[name] = &family{key: key}
+			if key != nil {
 				linked = append(linked, byKey[name])
 			}
 		}
@@ -78,11 +163,15 @@ func (r *relation) read(families []*family, how *reading) (err error) {
 	}
 	for open := range slices.Chunk(families, mostFamilies) {
 		open = slices.Clone(open)
-		for from, size := 0, how.size; len(open) > 0 && !how.budget.spent(); from, size = from+size, min(size*batchGrowth, mostInBatch) {
+		for from, size := 0, how.size; len(open) > 0 && !how.budget.spent(); {
 			if err := r.round(open, from, size, how); err != nil {
 				return fmt.Errorf("reading %s: %w", r.spec.Name, err)
 			}
-			open = slices.DeleteFunc(open, func(f *family) bool { return f.closed || !how.budget.spent() && f.rank < from+size })
+			from, size = from+size, min(size*batchGrowth, mostInBatch)
+			open = slices.DeleteFunc(open, func(f *family) bool {
+				exhausted := f.rank < from && !how.budget.spent()
+				return f.closed || exhausted
+			})
 		}
 		for _, f := range open {
 			f.spent = true
@@ -114,7 +203,8 @@ func (r *relation) round(open []*family, from, size int, how *reading) error {
 			if f.closed || m.Rank <= f.rank {
 				continue
 			}
-			if f.rank = m.Rank; t.allows(m.Row) {
+			f.rank = m.Rank
+			if t.allows(m.Row) {
 				f.closed = how.take(f, m.Row) || !r.spec.Many
 			} else {
 				f.refused++
@@ -125,82 +215,4 @@ func (r *relation) round(open []*family, from, size int, how *reading) error {
 			return nil
 		}
 	}
-}
-
-// An include is a relation whose records are printed.
-type include struct {
-	*relation
-	fields []int
-}
-
-// expand gives each row its related records. They have a budget of their own, since
-// the page may have spent the first. The to-one relations go first, as they need little.
-func (p *plan) expand(rows []visible) ([]include, error) {
-	if len(p.request.Include) == 0 {
-		return nil, nil
-	}
-	var includes []include
-	for _, chosen := range p.request.Include {
-		inc := include{p.relation(chosen.Relation), chosen.Fields}
-		if inc.fields == nil {
-			inc.fields = inc.target.shown
-		}
-		includes = append(includes, inc)
-	}
-	for i := range rows {
-		rows[i].related = make([]*page, len(includes))
-	}
-	b := p.access.call.newBudget()
-	for _, many := range []bool{false, true} {
-		for slot, inc := range includes {
-			if inc.spec.Many != many {
-				continue
-			}
-			if err := inc.expand(rows, slot, b); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return includes, nil
-}
-
-// expand reads whole families, in the rows' order, while the call has room for visible
-// records. So where that room ends does not depend on the refused ones.
-func (inc include) expand(rows []visible, slot int, b *budget) error {
-	of, linked, err := inc.families(rows)
-	if err != nil {
-		return err
-	}
-	for i, f := range of {
-		rows[i].related[slot] = &f.page
-	}
-	c, most := inc.owner.call, 1
-	if inc.spec.Many {
-		most = inc.target.source.Spec.MaxResults
-	}
-	how := &reading{fields: inc.fields, where: inc.target.related(nil), size: most + 1, budget: b}
-	how.take = func(f *family, row table.Row) bool {
-		if len(f.rows) == most {
-			f.cut(most)
-			return true
-		}
-		f.rows = append(f.rows, visible{Row: row, refused: f.refused})
-		c.room--
-		b.keep(row.Bytes)
-		return false
-	}
-	for len(linked) > 0 && (c.room > 0 || !inc.spec.Many) {
-		n := len(linked)
-		if inc.spec.Many {
-			n = min(n, max(c.limits.ScanBudget/most, 1))
-		}
-		if err := inc.read(linked[:n], how); err != nil {
-			return err
-		}
-		linked = linked[n:]
-	}
-	for _, f := range linked {
-		f.spent = true
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
@@ -16,6 +17,7 @@ const (
 	noteNestedBudget = "The scan budget ran out, so more rows may exist; ask for fewer rows or includes."
 	noteUnfinished   = "The scan budget ran out, so an included record may be null though it exists; ask for fewer rows."
 	noteSize         = "Cut to fit the result size; continue with next_cursor, or ask for fewer fields."
+	noteHidden       = "Related records that you may not view count as absent, so a record said to have none may have some."
 	noteGroups       = "More groups exist; narrow the filter, or sort so that those you need come first."
 
 	errTooLarge core.PublicError = "one row is larger than a result may be; ask for fewer fields or includes"
@@ -34,6 +36,24 @@ func appendNote(out []byte, notes ...string) []byte {
 	}
 	return jsonx.AppendString(append(out, `,"note":`...), strings.Join(notes, " "))
 }
+
+// notes returns the notes that follow from the request, and from whether anything matched.
+func (p *plan) notes(empty bool) []string {
+	r := p.request
+	notes := slices.Clip(r.Notes)
+	if empty && r.NoteIfEmpty != "" {
+		notes = append(notes, r.NoteIfEmpty)
+	}
+	if r.Filter.Contains(func(node *arguments.Filter) bool {
+		return node.Kind == arguments.None && p.relation(node.Relation).target.mayHide()
+	}) {
+		notes = append(notes, noteHidden)
+	}
+	return notes
+}
+
+// mayHide reports whether a scope, a check or a tenancy plugin may keep records from the caller.
+func (a *Access) mayHide() bool { return len(a.scope) > 0 || a.check != nil || a.session.HasPlugins() }
 
 // finish closes the result.
 func (w *writer) finish(notes ...string) {
@@ -141,13 +161,9 @@ func (w *writer) rows(rows []visible) (int, error) {
 }
 
 func (w *writer) end(e pageEnd, notes ...string) {
-	w.Out = appendEnd(w.Out, e.counted, e.denied, e.cursor != "")
+	w.Out = appendEnd(w.Out, e.counted, e.denied, e.truncated)
 	if e.cursor != "" {
-		w.cursor(e.cursor)
+		w.Out = append(append(append(w.Out, `,"next_cursor":"`...), e.cursor...), '"')
 	}
 	w.finish(append([]string{when(!e.counted, noteUncounted)}, notes...)...)
-}
-
-func (w *writer) cursor(next string) {
-	w.Out = append(append(append(w.Out, `,"next_cursor":"`...), next...), '"')
 }

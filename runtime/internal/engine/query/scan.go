@@ -62,7 +62,8 @@ func (s *scanner) next() (visible, bool, error) {
 		if s.access.allows(row) {
 			return visible{Row: row, refused: s.refused}, true, nil
 		}
-		if s.refused++; s.related {
+		s.refused++
+		if s.related {
 			s.budget.passRelated(s.access, row)
 		} else {
 			s.budget.pass(row)
@@ -81,10 +82,12 @@ func (s *scanner) fetch() error {
 	}
 	for i := 0; q.After != nil && i < len(batch.Rows); i++ {
 		if reflect.DeepEqual(batch.Rows[i].Position, q.After) {
-			return fmt.Errorf("paging does not advance: the database gave the record at a position as coming after it; the order is %s", q.Order.By())
+			return fmt.Errorf("paging does not advance: the database gave the record at a position as coming after it; "+
+				"the order is %s", q.Order.By())
 		}
 	}
-	switch s.buffer = batch.Rows; {
+	s.buffer = batch.Rows
+	switch {
 	case batch.Full:
 		q.After, q.Limit = batch.Rows[len(batch.Rows)-1].Position, min(q.Limit*batchGrowth, mostInBatch)
 	case s.keyless() || q.Nulls || !q.Order[0].MayBeNull:
@@ -96,7 +99,8 @@ func (s *scanner) fetch() error {
 }
 
 // take returns up to n more visible records that meet the whole filter, and false once
-// the scan has ended. Which records are tested together depends on visible ones alone.
+// the scan has ended. The records that go to the post-filter together are chosen by
+// counting visible ones only. If refused ones counted, a page's size could reveal them.
 func (p *plan) take(s *scanner, n int) (rows []visible, more bool, err error) {
 	rows, more = make([]visible, 0, min(n, firstBatch)), true
 	for bytes := 0; len(rows) < n && bytes < s.query.Bytes; {
@@ -106,8 +110,8 @@ func (p *plan) take(s *scanner, n int) (rows []visible, more bool, err error) {
 		}
 		rows, bytes = append(rows, row), bytes+row.Bytes
 	}
-	if err == nil && p.residue != nil {
-		rows, err = p.sift(rows)
+	if err == nil && p.postFilter != nil {
+		rows, err = p.keepMatching(rows)
 	}
 	return rows, more, err
 }

@@ -24,6 +24,8 @@ type Engine struct {
 	Handle  table.Handle
 	Cursors *cursor.Sealer
 	Log     *slog.Logger
+	// Harmless names the GORM callbacks that are declared to change no record.
+	Harmless []string
 }
 
 // A Check is a per-record check.

@@ -33,8 +33,8 @@ func exact(v value.Value) decimal.Decimal {
 	return d
 }
 
-// A gathering is one metric of one group, worked out in Go to give the [table.Total] that SQL would.
-type gathering struct {
+// An accumulator works out one metric of one group in Go, to give the [table.Total] that SQL would.
+type accumulator struct {
 	count int64
 	// A float field sums into float, and every other into exact.
 	exact decimal.Decimal
@@ -45,7 +45,7 @@ type gathering struct {
 }
 
 // add takes a value that is not null.
-func (g *gathering) add(fn resource.Function, f *resource.Field, v value.Value) (err error) {
+func (g *accumulator) add(fn resource.Function, f *resource.Field, v value.Value) (err error) {
 	g.count++
 	switch {
 	case fn == resource.Distinct:
@@ -80,7 +80,7 @@ func canonical(f *resource.Field, v value.Value) value.Value {
 	return v
 }
 
-func (g *gathering) total(fn resource.Function, f *resource.Field) table.Total {
+func (g *accumulator) total(fn resource.Function, f *resource.Field) table.Total {
 	t := table.Total{Count: g.count}
 	switch {
 	case fn == resource.Distinct:
@@ -117,7 +117,8 @@ func figure(fn resource.Function, c *dialect.Column, t table.Total) value.Value 
 		} else if share > 0 {
 			x = (x*float64(100-share) + t.Next.Float()*float64(share)) / 100
 		}
-		if rounded, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', table.Digits(c), 64), 64); err == nil && !math.IsNaN(x) {
+		rounded, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', table.Digits(c), 64), 64)
+		if err == nil && !math.IsNaN(x) {
 			x = rounded
 		}
 		return value.OfFloat(x)

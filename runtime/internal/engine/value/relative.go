@@ -9,9 +9,25 @@ import (
 	"github.com/agentkit/agentkit/resource"
 )
 
-var fromNow = regexp.MustCompile(`^now(?: ?([+-]) ?(\d{1,6})([mhdw]))?$`)
+var fromNow = regexp.MustCompile(`^now(?: ?([+-]) ?(\d{1,6})(m|min|h|d|w|mo|y))?$`)
 
-var units = map[string]time.Duration{"m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour}
+// seconds has the units of a fixed length, and months those of the calendar.
+var (
+	seconds = map[string]int64{"m": 60, "min": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+	months  = map[string]int{"mo": 1, "y": 12}
+)
+
+// shift moves a time by n units. A month from 31 January is the last day of February.
+func shift(t time.Time, n int, unit string) time.Time {
+	if months[unit] == 0 {
+		return time.Unix(t.Unix()+int64(n)*seconds[unit], int64(t.Nanosecond())).In(t.Location())
+	}
+	moved := t.AddDate(0, n*months[unit], 0)
+	if moved.Day() != t.Day() {
+		return moved.AddDate(0, 0, -moved.Day())
+	}
+	return moved
+}
 
 // A period is a number of calendar units from the present one.
 type period struct {
@@ -33,8 +49,8 @@ func ParseRelative(f *resource.Field, text string, now time.Time) (Value, bool) 
 	text = strings.TrimSpace(text)
 	p, named := periods[strings.ToLower(text)]
 	if m := fromNow.FindStringSubmatch(text); m != nil {
-		n, _ := strconv.ParseInt(m[1]+m[2], 10, 64)
-		now = time.Unix(now.Unix()+n*int64(units[m[3]]/time.Second), int64(now.Nanosecond())).In(now.Location())
+		n, _ := strconv.Atoi(m[1] + m[2])
+		now = shift(now, n, m[3])
 		if f.As != resource.AsDate {
 			return ofSpan(now, now.Add(time.Nanosecond)), true
 		}
