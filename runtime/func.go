@@ -51,7 +51,6 @@ func Func[In, Out any](tool Tool, fn func(context.Context, policy.Caller, In) (O
 type funcTool[In, Out any] struct {
 	tool     Tool
 	fn       func(context.Context, policy.Caller, In) (Out, error)
-	in, out  *shape.Shape
 	settings settings
 }
 
@@ -68,24 +67,20 @@ func (f *funcTool[In, Out]) prepare(options []Option) (err error) {
 		return err
 	}
 	f.tool.Limits = f.settings.limits.Or(f.tool.Limits)
-	if f.in, err = shape.Input(reflect.TypeFor[In]()); err != nil {
+	if f.tool.InputSchema, err = shape.InputSchema(reflect.TypeFor[In]()); err != nil {
 		return fmt.Errorf("input: %w", err)
 	}
-	if f.out, err = shape.Output(reflect.TypeFor[Out]()); err != nil {
+	if f.tool.OutputSchema, err = shape.OutputSchema(reflect.TypeFor[Out]()); err != nil {
 		return fmt.Errorf("output: %w", err)
 	}
-	if f.tool.InputSchema, err = f.in.InputSchema(); err != nil {
-		return err
-	}
-	f.tool.OutputSchema, err = f.out.OutputSchema()
 	f.warnOfModels()
-	return err
+	return nil
 }
 
 // warnOfModels logs each model in the result, and keeps the warning for [Diagnose].
 func (f *funcTool[In, Out]) warnOfModels() {
 	f.tool.findings = nil
-	for _, model := range f.out.Models() {
+	for _, model := range shape.Models(reflect.TypeFor[Out]()) {
 		message := fmt.Sprintf("the tool %s returns %s, which looks like a GORM model, so all its fields reach the agent", f.tool.Name, model.Type)
 		if model.Secrets != nil {
 			message += ", including what looks like a secret: " + strings.Join(model.Secrets, ", ")
@@ -108,7 +103,7 @@ func (f *funcTool[In, Out]) run(ctx context.Context, caller policy.Caller, args 
 	if err != nil {
 		return nil, err
 	}
-	result, err := f.out.Encode(&out)
+	result, err := shape.Encode(out)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +117,7 @@ func (f *funcTool[In, Out]) decode(args json.RawMessage, limits Limits) (in In, 
 	if args, err = jsonx.Arguments(args, limits.RequestBytes, limits.Nesting); err != nil {
 		return in, ArgumentError(err.Error())
 	}
-	err = f.in.Decode(args, &in)
+	in, err = shape.Decode[In](args)
 	if fault, ok := errors.AsType[*shape.Fault](err); ok {
 		if reason, ok := errors.AsType[PublicError](fault); ok {
 			return in, ArgumentError(fault.Error() + ": " + reason.Error())

@@ -3,18 +3,14 @@ package shape
 import (
 	"cmp"
 	"encoding"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -31,65 +27,51 @@ func (f *Fault) Error() string { return cmp.Or(f.path, "the arguments") + " " + 
 
 func (f *Fault) Unwrap() error { return f.cause }
 
-// A place is where in the arguments a value is, with the rules that hold there.
+// A place is where in the arguments a value is, with the tag whose rules hold there.
 type place struct {
 	path string
-	rules
+	tag  reflect.StructTag
 }
 
 func (p place) fault(format string, args ...any) error {
 	return &Fault{path: p.path, problem: fmt.Sprintf(format, args...)}
 }
 
-func (p place) unreadable(err error) error {
-	if errors.Is(err, jsonx.ErrNotObject) {
-		return p.fault("must be a JSON object")
-	}
-	return p.fault("cannot be read: %v", err)
+// Decode reads arguments, leniently as to form and exactly as to value. They have passed
+// [jsonx.Arguments], and T has passed [InputSchema]. Its error is a [*Fault].
+func Decode[T any](raw json.RawMessage) (arguments T, err error) {
+	err = place{}.decode(raw, reflect.ValueOf(&arguments).Elem())
+	return arguments, err
 }
 
-func (p place) member(name string) string { return strings.TrimPrefix(p.path+"."+name, ".") }
-
-// Decode reads arguments into what target points to, leniently as to form and
-// exactly as to value. Its error is a [*Fault].
-func (s *Shape) Decode(raw json.RawMessage, target any) error {
-	// Absent also takes unbalanced brackets for nothing.
-	if jsonx.Null(raw) || jsonx.Absent(raw) && json.Valid(raw) {
-		raw = json.RawMessage("{}")
-	}
-	return s.decode(raw, reflect.ValueOf(target).Elem(), place{})
-}
-
-func (s *Shape) decode(raw json.RawMessage, v reflect.Value, p place) error {
-	if jsonx.Null(raw) {
-		if s.kind == dynamic || s != s.held() {
-			return nil
-		}
+func (p place) decode(raw json.RawMessage, v reflect.Value) error {
+	switch t := v.Type(); {
+	case jsonx.Null(raw) && (t != held(t) || t.Kind() == reflect.Interface):
+		return nil
+	case jsonx.Null(raw):
 		return p.fault("cannot be null")
-	}
-	switch s.kind {
-	case pointer:
-		v.Set(reflect.New(s.elem.goType))
-		return s.elem.decode(raw, v.Elem(), p)
-	case nullable:
+	case t.Kind() == reflect.Pointer:
+		v.Set(reflect.New(t.Elem()))
+		return p.decode(raw, v.Elem())
+	case isNull(t):
 		v.Field(1).SetBool(true)
-		return s.elem.decode(raw, v.Field(0), p)
-	case object:
-		return s.decodeObject(raw, v, p)
-	case dictionary:
-		return s.decodeDictionary(raw, v, p)
-	case list:
-		return s.decodeList(raw, v, p)
-	case dynamic:
+		return p.decode(raw, v.Field(0))
+	case t.Kind() == reflect.Interface:
 		tree, err := jsonx.Tree(raw)
 		if err != nil {
-			return p.unreadable(err)
+			return p.fault("cannot be read: %v", err)
 		}
 		v.Set(reflect.ValueOf(tree))
 		return nil
-	case signed, unsigned, float, exactDecimal:
-		return s.decodeNumber(raw, v, p)
-	case boolean:
+	}
+	switch s, _ := plainInput(v.Type()); {
+	case s.Type == "object":
+		return p.decodeObject(raw, v)
+	case s.Type == "array":
+		return p.decodeList(raw, v)
+	case s.Type == "integer", s.Type == "number", v.Type() == decimalType:
+		return p.decodeNumber(raw, v, s.Type == "integer")
+	case s.Type == "boolean":
 		b, ok := jsonx.Bool(raw)
 		if !ok {
 			return p.fault("must be true or false")
@@ -97,25 +79,33 @@ func (s *Shape) decode(raw json.RawMessage, v reflect.Value, p place) error {
 		v.SetBool(b)
 		return nil
 	}
-	return s.decodeText(raw, v, p)
+	return p.decodeText(raw, v)
 }
 
-func (s *Shape) decodeObject(raw json.RawMessage, v reflect.Value, p place) error {
+func (p place) decodeObject(raw json.RawMessage, v reflect.Value) error {
 	given, err := jsonx.Members(raw)
-	if err != nil {
-		return p.unreadable(err)
+	switch {
+	case errors.Is(err, jsonx.ErrNotObject):
+		return p.fault("must be a JSON object")
+	case err != nil:
+		return p.fault("cannot be read: %v", err)
+	case v.Kind() == reflect.Map:
+		return p.decodeMap(given, v)
 	}
-	if err := s.refuseUnknown(given, p); err != nil {
+	all, _ := members(v.Type())
+	if err := p.refuseUnknown(given, all); err != nil {
 		return err
 	}
-	for _, m := range s.members {
-		value, at := given[m.name], place{p.member(m.name), m.rules}
+	for _, m := range all {
+		value, at := given[m.key], place{strings.TrimPrefix(p.path+"."+m.key, "."), m.Tag}
+		// A model skips a member with null, or with an empty string where that is no value.
+		blank := string(value) == `""` && (held(m.Type).Kind() != reflect.String || enum(m.Tag) != nil)
 		switch {
-		case m.optional() && m.leftOut(value):
+		case m.optional() && (jsonx.Null(value) || blank):
 		case jsonx.Null(value):
 			return at.fault("is required")
 		default:
-			if err := m.shape.decode(value, v.FieldByIndex(m.index), at); err != nil {
+			if err := at.decode(value, v.FieldByIndex(m.Index)); err != nil {
 				return err
 			}
 		}
@@ -123,16 +113,10 @@ func (s *Shape) decodeObject(raw json.RawMessage, v reflect.Value, p place) erro
 	return nil
 }
 
-// leftOut reports whether raw is how a model skips the member: null, or an empty
-// string where that is not a value.
-func (m *member) leftOut(raw json.RawMessage) bool {
-	return jsonx.Null(raw) || string(raw) == `""` && (m.shape.held().kind != text || m.enum != nil)
-}
-
-func (s *Shape) refuseUnknown(given map[string]json.RawMessage, p place) error {
-	names := make([]string, len(s.members))
-	for i, m := range s.members {
-		names[i] = m.name
+func (p place) refuseUnknown(given map[string]json.RawMessage, all []member) error {
+	var names []string
+	for _, m := range all {
+		names = append(names, m.key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if slices.Contains(names, key) {
@@ -147,117 +131,90 @@ func (s *Shape) refuseUnknown(given map[string]json.RawMessage, p place) error {
 	return nil
 }
 
-func (s *Shape) decodeDictionary(raw json.RawMessage, v reflect.Value, p place) error {
-	given, err := jsonx.Members(raw)
-	if err != nil {
-		return p.unreadable(err)
-	}
-	keys, err := (&compiler{input: true, open: map[reflect.Type]*Shape{}}).compile(s.goType.Key())
-	if err != nil {
-		return err
-	}
-	v.Set(reflect.MakeMapWithSize(s.goType, len(given)))
+func (p place) decodeMap(given map[string]json.RawMessage, v reflect.Value) error {
+	v.Set(reflect.MakeMap(v.Type()))
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		key, value := reflect.New(keys.goType).Elem(), reflect.New(s.elem.goType).Elem()
-		path := p.path + "[" + jsonx.Quote(name) + "]"
-		if err := keys.decode(jsonx.AppendString(nil, name), key, place{path: "the key of " + path}); err != nil {
+		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		at := place{path: p.path + "[" + jsonx.Quote(name) + "]"}
+		err := cmp.Or(place{path: "the key of " + at.path}.decode(jsonx.AppendString(nil, name), key), at.decode(given[name], value))
+		if err != nil {
 			return err
 		}
 		if v.MapIndex(key).IsValid() {
-			return place{path: path}.fault("repeats another key")
-		}
-		if err := s.elem.decode(given[name], value, place{path: path}); err != nil {
-			return err
+			return at.fault("repeats another key")
 		}
 		v.SetMapIndex(key, value)
 	}
 	return nil
 }
 
-func (s *Shape) decodeList(raw json.RawMessage, v reflect.Value, p place) error {
+func (p place) decodeList(raw json.RawMessage, v reflect.Value) error {
 	items := jsonx.List(raw)
 	if v.Kind() == reflect.Slice {
-		v.Set(reflect.MakeSlice(s.goType, len(items), len(items)))
+		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	}
 	if v.Len() != len(items) {
 		return p.fault("must have %d items", v.Len())
 	}
 	for i, item := range items {
-		if err := s.elem.decode(item, v.Index(i), place{p.path + "[" + strconv.Itoa(i) + "]", p.rules}); err != nil {
+		if err := (place{fmt.Sprintf("%s[%d]", p.path, i), p.tag}).decode(item, v.Index(i)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Shape) decodeNumber(raw json.RawMessage, v reflect.Value, p place) error {
+func (p place) decodeNumber(raw json.RawMessage, v reflect.Value, whole bool) error {
 	d, ok := jsonx.Number(raw)
-	low, high := p.bounds(s)
+	low, hasLow := jsonx.Number([]byte(p.tag.Get("minimum")))
+	high, hasHigh := jsonx.Number([]byte(p.tag.Get("maximum")))
 	switch {
-	case (s.kind == signed || s.kind == unsigned) && (!ok || !d.IsInteger()):
+	case whole && (!ok || !d.IsInteger()):
 		return p.fault("must be a whole number")
 	case !ok:
 		return p.fault("must be a number")
-	case low != nil && d.LessThan(*low):
+	case hasLow && d.LessThan(low):
 		return p.fault("must be at least %s", low)
-	case high != nil && d.GreaterThan(*high):
+	case hasHigh && d.GreaterThan(high):
 		return p.fault("must be at most %s", high)
-	case s.kind == signed:
-		v.SetInt(d.BigInt().Int64())
-	case s.kind == unsigned:
-		v.SetUint(d.BigInt().Uint64())
-	case s.kind == float:
-		f, err := strconv.ParseFloat(d.String(), s.goType.Bits())
-		if err != nil {
-			return p.fault("is too large")
-		}
-		v.SetFloat(f)
-	default:
-		*v.Addr().Interface().(*decimal.Decimal) = d
+	case v.Type() == decimalType:
+		v.Set(reflect.ValueOf(d))
+	case json.Unmarshal([]byte(d.String()), v.Addr().Interface()) != nil:
+		return p.fault("is out of range for %s", v.Kind())
 	}
 	return nil
 }
 
-func (s *Shape) decodeText(raw json.RawMessage, v reflect.Value, p place) error {
+func (p place) decodeText(raw json.RawMessage, v reflect.Value) error {
 	given, ok := jsonx.Text(raw)
-	if !ok {
+	unmarshaler, unmarshals := v.Addr().Interface().(encoding.TextUnmarshaler)
+	switch t, values := v.Type(), enum(p.tag); {
+	case !ok:
 		return p.fault("must be a string")
-	}
-	if p.enum != nil && !slices.Contains(p.enum, given) {
-		return p.fault("must be one of: %s", strings.Join(p.enum, ", "))
-	}
-	switch s.kind {
-	case instant:
-		t, err := parseTime(given)
+	case values != nil && !slices.Contains(values, given):
+		return p.fault("must be one of: %s", strings.Join(values, ", "))
+	case unmarshals && t != timeType:
+		if err := unmarshaler.UnmarshalText([]byte(given)); err != nil {
+			return &Fault{path: p.path, problem: "is not a valid " + cmp.Or(t.Name(), "value"), cause: err}
+		}
+	case t.ConvertibleTo(timeType):
+		layout := time.RFC3339
+		if len(given) == len(time.DateOnly) {
+			layout = time.DateOnly
+		}
+		instant, err := time.Parse(layout, given)
 		if err != nil {
 			return p.fault("must be a time with a zone, such as 2026-12-01T09:30:00Z, or a date")
 		}
-		v.Set(reflect.ValueOf(t.UTC()).Convert(s.goType))
-	case duration:
+		v.Set(reflect.ValueOf(instant.UTC()).Convert(t))
+	case t == durationType:
 		d, err := time.ParseDuration(given)
 		if err != nil {
 			return p.fault("must be a duration such as 1h30m")
 		}
 		v.SetInt(int64(d))
-	case binary:
-		b, err := base64.StdEncoding.DecodeString(given)
-		if err != nil {
-			return p.fault("must be base64")
-		}
-		v.SetBytes(b)
-	case marshaledText:
-		if err := v.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(given)); err != nil {
-			return &Fault{path: p.path, problem: "is not a valid " + cmp.Or(s.goType.Name(), "value"), cause: err}
-		}
-	default:
-		v.SetString(given)
+	case json.Unmarshal(jsonx.AppendString(nil, given), v.Addr().Interface()) != nil:
+		return p.fault("must be base64") // any text is a valid string
 	}
 	return nil
-}
-
-func parseTime(s string) (time.Time, error) {
-	if len(s) == len(time.DateOnly) {
-		return time.Parse(time.DateOnly, s)
-	}
-	return time.Parse(time.RFC3339, s)
 }

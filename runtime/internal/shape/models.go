@@ -17,33 +17,35 @@ type Model struct {
 
 // Models finds them at any depth. It cannot see what an interface will hold, and trusts
 // a type that marshals itself.
-func (s *Shape) Models() []Model {
-	var models []Model
+func Models(result reflect.Type) (models []Model) {
 	seen := map[reflect.Type]bool{}
-	for pending := []*Shape{s}; len(pending) > 0; pending = pending[1:] {
-		s := pending[0]
-		if s == nil || seen[s.goType] {
+	for pending := []reflect.Type{result}; len(pending) > 0; pending = pending[1:] {
+		t := pending[0]
+		if seen[t] || marshals(t) {
 			continue
 		}
-		seen[s.goType], pending = true, append(pending, s.elem)
-		for _, m := range s.members {
-			pending = append(pending, m.shape)
-		}
-		if secrets := s.secrets(); s.kind == object && isModel(s.goType, secrets != nil) {
-			models = append(models, Model{s.goType, secrets})
+		seen[t] = true
+		if kind := t.Kind(); kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map {
+			pending = append(pending, t.Elem())
+		} else if kind == reflect.Struct {
+			var secrets []string
+			all, _ := members(t)
+			for _, m := range all {
+				if pending = append(pending, m.Type); m.looksSecret(t) {
+					secrets = append(secrets, m.Name)
+				}
+			}
+			if isModel(t, secrets != nil) {
+				models = append(models, Model{t, secrets})
+			}
 		}
 	}
 	return models
 }
 
-func (s *Shape) secrets() (secrets []string) {
-	for _, m := range s.members {
-		name, held := s.goType.FieldByIndex(m.index).Name, m.shape.held()
-		if held.kind != boolean && held.kind != instant && names.LooksSecret(s.goType.Name(), name, held.numeric()) {
-			secrets = append(secrets, name)
-		}
-	}
-	return secrets
+func (m member) looksSecret(holder reflect.Type) bool {
+	t := held(m.Type)
+	return t.Kind() != reflect.Bool && !t.ConvertibleTo(timeType) && names.LooksSecret(holder.Name(), m.Name, isNumber(t))
 }
 
 // isModel looks for GORM's marks. A model needs none, so a struct with an ID counts too

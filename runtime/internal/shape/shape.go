@@ -1,149 +1,140 @@
-// Package shape derives, from one reading of a Go type, its JSON Schema and the
-// code that reads or writes its values, so that the three cannot disagree.
+// Package shape gives the Go types of a custom tool their JSON Schemas, reads its
+// arguments and writes its result.
+//
+// jsonschema.For is not enough for the schemas: it describes a type with its own marshaller
+// by its fields, refuses a result that contains itself, and gives arguments several types,
+// which some clients reject.
 package shape
 
 import (
-	"encoding"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/shopspring/decimal"
 )
 
-// A Shape is the JSON form of a Go type.
-type Shape struct {
-	kind   kind
-	goType reflect.Type
-	// elem is what a pointer, nullable, list or dictionary holds.
-	elem    *Shape
-	members []member
-}
+type schema = jsonschema.Schema
 
-type kind int
-
-const (
-	boolean kind = iota
-	signed
-	unsigned
-	float
-	text
-	binary
-	instant
-	duration
-	exactDecimal
-	// marshaledText and marshaledJSON have methods of their own.
-	marshaledText
-	marshaledJSON
-	// dynamic is an interface.
-	dynamic
-	pointer
-	// nullable is one of the Null types of database/sql.
-	nullable
-	list
-	dictionary
-	object
+var (
+	timeType     = reflect.TypeFor[time.Time]()
+	durationType = reflect.TypeFor[time.Duration]()
+	decimalType  = reflect.TypeFor[decimal.Decimal]()
 )
 
-// Input returns the shape of arguments: a struct whose schema every client can
-// read. Its error names the field that has no such form.
-func Input(t reflect.Type) (*Shape, error) {
-	s, err := (&compiler{input: true, open: map[reflect.Type]*Shape{}}).compile(t)
-	if err == nil && s.held().kind != object {
-		err = fmt.Errorf("%s is not a struct of arguments", t)
+// jsonType returns the JSON type that goes with t's kind.
+func jsonType(t reflect.Type) (string, error) {
+	switch v, kind := reflect.Zero(t), t.Kind(); {
+	case kind == reflect.Bool:
+		return "boolean", nil
+	case v.CanInt(), v.CanUint():
+		return "integer", nil
+	case v.CanFloat():
+		return "number", nil
+	case kind == reflect.String, isBytes(t):
+		return "string", nil
+	case kind == reflect.Slice, kind == reflect.Array:
+		return "array", nil
+	case kind == reflect.Map, kind == reflect.Struct:
+		return "object", nil
 	}
-	return s, err
+	return "", fmt.Errorf("%s has no JSON form", t)
 }
 
-// Output returns the shape of a result.
-func Output(t reflect.Type) (*Shape, error) {
-	return (&compiler{open: map[reflect.Type]*Shape{}}).compile(t)
+func isBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]()
 }
 
-// held returns the shape behind any pointers.
-func (s *Shape) held() *Shape {
-	for s.kind == pointer || s.kind == nullable {
-		s = s.elem
-	}
-	return s
+func isNumber(t reflect.Type) bool {
+	name, _ := jsonType(t)
+	return name == "integer" || name == "number"
 }
 
-type compiler struct {
-	input bool
-	// open has the types that enclose the current one.
-	open map[reflect.Type]*Shape
+// isNull reports whether t is one of the Null types of database/sql.
+func isNull(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.PkgPath() == "database/sql" && t.NumField() == 2 && t.Field(1).Name == "Valid"
 }
 
-func (c *compiler) compile(t reflect.Type) (s *Shape, err error) {
-	if s = c.open[t]; s != nil {
-		if c.input {
-			return nil, fmt.Errorf("%s contains itself, which an input schema cannot say without $ref", t)
-		}
-		return s, nil
+// held returns the type behind any pointers and Null types.
+func held(t reflect.Type) reflect.Type {
+	if isNull(t) {
+		return held(t.Field(0).Type)
 	}
-	s = &Shape{goType: t}
-	c.open[t] = s
-	defer delete(c.open, t)
-	if s.kind, err = c.kindOf(t); err != nil {
-		return nil, err
+	if t.Kind() == reflect.Pointer {
+		return held(t.Elem())
 	}
-	switch {
-	case s.kind == object:
-		s.members, err = c.members(t)
-	case s.kind == nullable:
-		s.elem, err = c.compile(t.Field(0).Type)
-	case s.kind == dictionary && t.Elem() == reflect.TypeFor[any]():
-		s.elem = &Shape{kind: dynamic, goType: t.Elem()}
-	case s.kind == pointer, s.kind == list, s.kind == dictionary:
-		s.elem, err = c.compile(t.Elem())
-	}
-	return s, err
-}
-
-func (c *compiler) kindOf(t reflect.Type) (kind, error) {
-	switch {
-	case t == reflect.TypeFor[time.Time]():
-		return instant, nil
-	case t == reflect.TypeFor[time.Duration]():
-		return duration, nil
-	case t == reflect.TypeFor[decimal.Decimal]():
-		return exactDecimal, nil
-	case c.input && has[encoding.TextUnmarshaler](t):
-		return marshaledText, nil
-	case c.input && (has[json.Unmarshaler](t) || t.Kind() == reflect.Interface):
-		return 0, fmt.Errorf("%s has no single JSON type; use a concrete type, one with UnmarshalText, or map[string]any", t)
-	case !c.input && (has[json.Marshaler](t) || t == reflect.TypeFor[json.Number]()):
-		return marshaledJSON, nil
-	case !c.input && has[encoding.TextMarshaler](t):
-		return marshaledText, nil
-	case t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):
-		return instant, nil
-	case t.Kind() == reflect.Struct && t.PkgPath() == "database/sql" && t.NumField() == 2 && t.Field(1).Name == "Valid":
-		return nullable, nil
-	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]():
-		return binary, nil
-	case t.Kind() == reflect.Map:
-		if key, err := c.kindOf(t.Key()); err != nil || key != text && key != signed && key != unsigned && key != marshaledText {
-			return 0, fmt.Errorf("the keys of %s are not text or integers", t)
-		}
-	}
-	k, ok := kinds[t.Kind()]
-	if !ok {
-		return 0, fmt.Errorf("%s has no JSON form", t)
-	}
-	return k, nil
-}
-
-var kinds = map[reflect.Kind]kind{
-	reflect.Bool: boolean, reflect.String: text, reflect.Float32: float, reflect.Float64: float,
-	reflect.Int: signed, reflect.Int8: signed, reflect.Int16: signed, reflect.Int32: signed, reflect.Int64: signed,
-	reflect.Uint: unsigned, reflect.Uint8: unsigned, reflect.Uint16: unsigned, reflect.Uint32: unsigned, reflect.Uint64: unsigned,
-	reflect.Interface: dynamic, reflect.Pointer: pointer, reflect.Slice: list, reflect.Array: list,
-	reflect.Map: dictionary, reflect.Struct: object,
+	return t
 }
 
 // has reports whether t has the methods of I, on either kind of receiver.
-func has[I any](t reflect.Type) bool {
-	return reflect.PointerTo(t).Implements(reflect.TypeFor[I]())
+func has[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) }
+
+// A member is a struct's field as encoding/json sees it. Its Index starts at that struct.
+type member struct {
+	reflect.StructField
+	key string
+	// omitEmpty, omitZero and quoted are the json tag's options.
+	omitEmpty, omitZero, quoted bool
+	// behindPointer is true for a field of an embedded pointer, which may be nil.
+	behindPointer bool
+}
+
+// members returns a struct's members. As in encoding/json, an outer field hides an embedded
+// one. A tie, which that package drops in silence, is an error.
+func members(t reflect.Type) (visible []member, err error) {
+	all := flatten(t, member{}, nil)
+	for i, m := range all {
+		hides := func(o member) bool { return o.key == m.key && len(o.Index) < len(m.Index) }
+		ties := func(o member) bool { return o.key == m.key && len(o.Index) == len(m.Index) }
+		switch {
+		case slices.ContainsFunc(all, hides):
+		case slices.ContainsFunc(all[:i], ties):
+			return nil, fmt.Errorf("%s has two fields named %q", t, m.key)
+		default:
+			visible = append(visible, m)
+		}
+	}
+	return visible, nil
+}
+
+func flatten(t reflect.Type, parent member, enclosing []reflect.Type) (all []member) {
+	if slices.Contains(enclosing, t) {
+		return nil
+	}
+	for f := range t.Fields() {
+		f.Index = slices.Concat(parent.Index, f.Index)
+		tag := strings.Split(f.Tag.Get("json"), ",")
+		m := member{StructField: f, key: cmp.Or(tag[0], f.Name), behindPointer: parent.behindPointer}
+		m.omitEmpty, m.omitZero = slices.Contains(tag[1:], "omitempty"), slices.Contains(tag[1:], "omitzero")
+		m.quoted = slices.Contains(tag[1:], "string") && isNumber(held(f.Type))
+		inner := f.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		switch {
+		case f.Tag.Get("json") == "-":
+		case f.Anonymous && inner.Kind() == reflect.Struct && tag[0] == "":
+			m.behindPointer = m.behindPointer || inner != f.Type
+			all = append(all, flatten(inner, m, append(enclosing, t))...)
+		case f.IsExported():
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+// addTo makes the member a property of parent.
+func (m member) addTo(parent, s *schema, required bool) {
+	if parent.Properties == nil {
+		parent.Properties = map[string]*schema{}
+	}
+	s.Description = strings.TrimSpace(m.Tag.Get("jsonschema") + " " + s.Description)
+	parent.Properties[m.key], parent.PropertyOrder = s, append(parent.PropertyOrder, m.key)
+	if required {
+		parent.Required = append(parent.Required, m.key)
+	}
 }
