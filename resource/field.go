@@ -23,6 +23,9 @@ type Field struct {
 	// Description tells a model what the field means.
 	Description string
 
+	// Unique says that no two records share a value, though GORM's tags may not say so.
+	Unique bool
+
 	// Searchable, Filterable and Sortable say where a query may use the field.
 	Searchable, Filterable, Sortable bool
 	// Restricted fields are shown, and usable in a query, only where the grant

@@ -49,6 +49,13 @@ type Spec struct {
 	// Requires lists the scopes that a caller must hold to see the tools.
 	Requires []string
 
+	// AfterFind says that the model has that hook, and that the generator has held the
+	// queries to fields that the hook leaves alone or that Unmasked names.
+	AfterFind bool
+	// Unmasked has the wire names of the fields, exposed or not, whose stored values are
+	// declared to be no secret, whatever a hook does to them.
+	Unmasked []string
+
 	// Fields is the allowlist, in the order that rows print it.
 	Fields []Field
 	// Includes are the relations that a call may expand.
@@ -137,6 +144,9 @@ type Include struct {
 	Target string
 	// Many is true for has-many and many-to-many relations.
 	Many bool
+	// HasOne is true for a to-one relation whose target refers to the record. In any
+	// other, the record's own fields are a foreign key, which a write must answer for.
+	HasOne bool
 	// On links a relation that the model lacks, whose Path is then empty. It has
 	// pairs of Go selectors on the model and on the target: "OrgID:OrgID,Code:Key".
 	On string

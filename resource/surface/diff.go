@@ -121,6 +121,12 @@ func (d differ) access(old, now *Resource) {
 	for _, scope := range without(now.Requires, old.Requires) {
 		d.add("requires-added", breaking, "requires", "%s now requires the permission %q", d.resource, scope)
 	}
+	for _, name := range without(now.Unmasked, old.Unmasked) {
+		d.add("unmasked-added", widening, "unmasked", "queries now see the stored %s.%s, whatever a hook does to it", d.resource, name)
+	}
+	for _, name := range without(old.Unmasked, now.Unmasked) {
+		d.add("unmasked-removed", neutral, "unmasked", "%s.%s is no longer declared unmasked", d.resource, name)
+	}
 	if now.MaxResults > old.MaxResults {
 		d.add("ceiling-raised", widening, "maxResults", "%s now returns up to %d rows, not %d", d.resource, now.MaxResults, old.MaxResults)
 	} else if now.MaxResults < old.MaxResults {

@@ -38,6 +38,8 @@ type Resource struct {
 	Order     []string            `yaml:"order,flow,omitempty"`
 	Successor string              `yaml:"successor,omitempty"`
 	Removal   string              `yaml:"removal,omitempty"`
+	// Unmasked has the fields that queries may use although a hook may change them.
+	Unmasked []string `yaml:"unmasked,flow,omitempty"`
 	// MaxWrites and WriteRequires are set only beside Writes.
 	MaxWrites     int       `yaml:"maxWrites,omitempty"`
 	WriteRequires []string  `yaml:"writeRequires,flow,omitempty"`
@@ -121,7 +123,7 @@ func Describe(s *resource.Spec) Resource {
 	r := Resource{
 		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
 		Denied: cmp.Or(s.Denied, resource.DeniedCoarse), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
-		Successor: s.Successor, Removal: s.Removal,
+		Successor: s.Successor, Removal: s.Removal, Unmasked: slices.Clone(s.Unmasked),
 	}
 	for _, a := range s.AllAbilities() {
 		r.Tools = append(r.Tools, s.ToolName(a))
@@ -137,7 +139,7 @@ func Describe(s *resource.Spec) Resource {
 		}
 	}
 	for _, inc := range s.Includes {
-		r.Includes = append(r.Includes, Include(inc))
+		r.Includes = append(r.Includes, Include{Name: inc.Name, Path: inc.Path, Target: inc.Target, Many: inc.Many, On: inc.On})
 	}
 	return r
 }

@@ -59,7 +59,7 @@ var orderResource = runtime.Resource[models.Order]{
 		Includes: []resource.Include{
 			{Name: "customer", Path: "Customer", Target: "customer"},
 			{Name: "lines", Path: "Lines", Target: "order_line", Many: true},
-			{Name: "shipment", Path: "Shipment", Target: "shipment"},
+			{Name: "shipment", Path: "Shipment", Target: "shipment", HasOne: true},
 			{Name: "refunds", Path: "Refunds", Target: "refund", Many: true},
 		},
 	},
@@ -303,4 +303,4 @@ var shipmentResource = runtime.Resource[models.Shipment]{
 	},
 }
 
-// Checksum: 00e7328f7b569ff8
+// Checksum: 27a6c1ce4c9dbc26

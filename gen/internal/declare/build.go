@@ -88,7 +88,7 @@ func (b *builder) key() (names []string) {
 		return nil
 	}
 	if !f.Unique && !f.derived {
-		b.found.Errorf(o.Items[0].Pos, `tag it gorm:"uniqueIndex", in an index of its own with no condition`, "%s cannot be the key, since nothing makes it unique", f.Path)
+		b.found.Errorf(o.Items[0].Pos, `tag it gorm:"uniqueIndex" or, if the table keeps it unique in another way, give it the unique option`, "%s cannot be the key, since nothing makes it unique", f.Path)
 	}
 	return []string{f.name}
 }

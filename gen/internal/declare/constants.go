@@ -9,9 +9,9 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/grammar"
 )
 
-// warnOfConstant points out an enum value that is a constant's name, or its value
-// in another case. A filter on such a value would quietly match no row.
-func (b *builder) warnOfConstant(f *Field, item grammar.Item) {
+// refuseConstant refuses an enum value that is a constant's name, or its value
+// in another case. A filter on such a value would match no row, and a write would store it.
+func (b *builder) refuseConstant(f *Field, item grammar.Item) {
 	if f.derived {
 		return
 	}
@@ -25,9 +25,9 @@ func (b *builder) warnOfConstant(f *Field, item grammar.Item) {
 			meant = c
 		}
 	}
-	if meant != nil && !f.Read.Encoded {
-		b.found.Warnf(item.Pos, fmt.Sprintf("values= takes what the column stores; did you mean %s?", meant.Val().ExactString()),
-			"%q is not the value of the constant %s", item.Text, meant.Name())
+	if meant != nil && !f.Read.Encoded && !f.options.has("quiet") {
+		fix := fmt.Sprintf("did you mean %s? If the column does store %q, give the field the quiet option", meant.Val().ExactString(), item.Text)
+		b.found.Errorf(item.Pos, fix, "%q is not the value of the constant %s", item.Text, meant.Name())
 	}
 }
 

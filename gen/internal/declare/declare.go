@@ -31,6 +31,14 @@ type Resource struct {
 	relations []grammar.Directive
 	pos       token.Position
 	options   options
+	// linking has the fields that included relations go through, at either end, and
+	// checkedKeys those of them whose target a write must be able to see.
+	linking, checkedKeys []*model.Field
+	// declaredKeys has the keys of the declared to-one relations, each with its relation's name.
+	declaredKeys map[*model.Field]string
+	// referredBy has the keys of declared to-many relations that lead here, each with the
+	// field that it refers to.
+	referredBy map[*model.Field]*model.Field
 	// incomplete says that a mistake left something out of Spec.
 	incomplete bool
 }
@@ -48,6 +56,13 @@ type Field struct {
 	derived bool
 	name    string
 	options options
+}
+
+// warnf points out what may be a mistake in the field, unless its declaration says quiet.
+func (f *Field) warnf(found *diag.List, pos token.Position, fix, format string, args ...any) {
+	if !f.options.has("quiet") {
+		found.Warnf(pos, fix+"; to silence this, write //agentkit:field "+f.Path+" quiet", format, args...)
+	}
 }
 
 // Resources returns the resources that the config lists, in its order. Mistakes
@@ -112,7 +127,10 @@ func open(e config.Entry, obj *types.TypeName, p *load.Program, found *diag.List
 		}
 		return nil
 	}
-	return &Resource{Type: obj, Model: m, options: options{}}
+	return &Resource{
+		Type: obj, Model: m, options: options{},
+		declaredKeys: map[*model.Field]string{}, referredBy: map[*model.Field]*model.Field{},
+	}
 }
 
 // explained reports whether a mistake on the lines next to a type's name already
@@ -209,20 +227,5 @@ func (r *Resource) check(found *diag.List) {
 		found.Warnf(r.Position("", "abilities"), "add search to abilities=, which replaces the defaults",
 			"%s is searchable, but no tool searches %s", searched[0], r.Type.Name())
 	}
-	if r.Model.HasMethod("AfterFind") {
-		r.warnOfHook(found)
-	}
-}
-
-func (r *Resource) warnOfHook(found *diag.List) {
-	if slices.ContainsFunc(r.Spec.Fields, func(f resource.Field) bool { return f.Filterable || f.Sortable || f.Searchable }) {
-		found.Warnf(r.pos, "if the hook masks a field, do not make that field filterable, sortable or searchable",
-			"%s has an AfterFind hook, and queries see stored values, not the hook's", r.Type.Name())
-	}
-	for _, f := range r.Spec.Fields {
-		if f.SQL != "" {
-			found.Warnf(r.Position(f.Name, "sql"), "to compute it from the hook's values, use method= instead",
-				"%s has an AfterFind hook, and %s is null wherever the hook changes a column that it reads", r.Type.Name(), f.Name)
-		}
-	}
+	r.builder.checkMasked()
 }

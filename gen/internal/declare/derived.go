@@ -119,7 +119,7 @@ func (b *builder) fromSQL(f *Field, sql grammar.Item) *model.Scalar {
 			read = nil
 		case !slices.Contains(f.Sources, column):
 			f.Sources = append(f.Sources, column)
-			b.warnOfStored(f, column, sql.Pos)
+			b.refuseStored(f, column, sql.Pos)
 		}
 	}
 	return read
@@ -135,13 +135,15 @@ func (b *builder) columnSuggestion(name string) string {
 	return diag.DidYouMean(name, columns, "name a column of the model, or its Go field; text goes in single quotes")
 }
 
-// warnOfStored points out SQL that may show what exposing its column would not.
-func (b *builder) warnOfStored(f *Field, column *model.Field, pos token.Position) {
+// refuseStored refuses SQL that may show what exposing its column would not.
+func (b *builder) refuseStored(f *Field, column *model.Field, pos token.Position) {
+	const orAllow = "; if agents may see what is stored, give it the allowSecret option"
 	switch {
+	case f.options.has("allowSecret"):
 	case column.Scalar != nil && column.Scalar.Marshaller != "":
-		b.found.Warnf(pos, "if the marshaller masks it, compute the field with method= instead", "%s reads %s as it is stored, not as its marshaller prints it", f.name, column.Path)
+		b.found.Errorf(pos, "compute the field with method="+orAllow, "%s reads %s as it is stored, not as its marshaller prints it", f.name, column.Path)
 	case column.StoresJSON() && f.options.text("type", "") == string(resource.String):
-		b.found.Warnf(pos, "with json=, only the scalar that you name can leave", "%s could show any part of the JSON in %s", f.name, column.Path)
+		b.found.Errorf(pos, "with json=, only the scalar that you name can leave"+orAllow, "%s could show any part of the JSON in %s", f.name, column.Path)
 	}
 }
 
@@ -182,15 +184,15 @@ func (b *builder) checkMember(f *Field, path grammar.Item, m model.Member) {
 	case near != "":
 		b.found.Errorf(path.Pos, near+" Keys are spelt as they are stored", "the Go type of %s has no JSON key %q there", f.Sources[0].Path, m.Missing)
 	case m.Missing != "":
-		b.found.Warnf(path.Pos, "unless other code stores it, "+f.name+" is always null", "the Go type of %s has no JSON key %q there", f.Sources[0].Path, m.Missing)
+		f.warnf(b.found, path.Pos, "unless other code stores it, "+f.name+" is always null", "the Go type of %s has no JSON key %q there", f.Sources[0].Path, m.Missing)
 	case m.Type == "object":
-		b.found.Warnf(path.Pos, "lead the path on to a scalar", "%s holds objects, so %s shows nothing", path.Text, f.name)
+		f.warnf(b.found, path.Pos, "lead the path on to a scalar", "%s holds objects, so %s shows nothing", path.Text, f.name)
 	case m.List && !f.options.has("list"):
-		b.found.Warnf(path.Pos, "give it the list option", "%s is a list, so %s is always null", path.Text, f.name)
+		f.warnf(b.found, path.Pos, "give it the list option", "%s is a list, so %s is always null", path.Text, f.name)
 	case m.Type != "" && !m.List && f.options.has("list"):
-		b.found.Warnf(path.Pos, "remove list", "%s is not a list, so %s shows nothing", path.Text, f.name)
+		f.warnf(b.found, path.Pos, "remove list", "%s is not a list, so %s shows nothing", path.Text, f.name)
 	case m.Type != "" && declared != m.Type && !slices.Contains(storedAs[m.Type], declared):
-		b.found.Warnf(f.options["type"].Pos, "write type="+m.Type, "%s has the type %s, and a value of another type than %s is null", path.Text, m.Type, declared)
+		f.warnf(b.found, f.options["type"].Pos, "write type="+m.Type, "%s has the type %s, and a value of another type than %s is null", path.Text, m.Type, declared)
 	}
 }
 

@@ -49,7 +49,7 @@ func (b *builder) column(f *Field) *model.Scalar {
 		b.found.Errorf(pos, fmt.Sprintf("leave it out or, if agents may see it, write //agentkit:field %s allowSecret", f.Path), "%s.%s %s", b.Type.Name(), f.Path, reason)
 	}
 	if f.MayLackColumn() {
-		b.found.Warnf(pos, "if only a join or a Select fills it, leave it out, or calls will fail",
+		f.warnf(b.found, pos, "if only a join or a Select fills it, leave it out, or calls will fail",
 			`%s.%s may have no column, being tagged gorm:"->;-:migration"`, b.Type.Name(), f.Path)
 	}
 	f.Sources = []*model.Field{f.Field}
@@ -68,6 +68,7 @@ func (b *builder) describe(f *Field, spec *resource.Field) {
 	spec.Searchable, spec.Filterable, spec.Sortable = o.has("searchable"), o.has("filterable"), o.has("sortable")
 	spec.Creatable, spec.Updatable = o.has("creatable"), o.has("updatable")
 	spec.Restricted, spec.Required, spec.Unchecked = o.has("restricted"), o.has("required"), o.has("unchecked")
+	spec.Unique = o.has("unique")
 	if f.Read.Date && !o.has("as") {
 		spec.As = resource.AsDate
 	}
@@ -75,7 +76,7 @@ func (b *builder) describe(f *Field, spec *resource.Field) {
 		if !f.Read.Holds(item.Text) {
 			b.found.Errorf(item.Pos, "remove it", "%s cannot hold %s", f.Path, item.Text)
 		}
-		b.warnOfConstant(f, item)
+		b.refuseConstant(f, item)
 	}
 	for _, item := range o["values"].Items {
 		spec.Values = append(spec.Values, resource.Choice{Stored: item.Text, Label: item.Label})
@@ -92,7 +93,7 @@ func (b *builder) refuseUnexposed() {
 			switch {
 			case f.derived && slices.Contains(sources, name):
 				b.found.Warnf(f.options[name].Pos, fix, "%s is derived, but is not exposed", f.name)
-			case f.derived && name == "type":
+			case f.derived && name == "type", name == "unmasked", name == "unique":
 			default:
 				b.incomplete = true
 				b.found.Errorf(f.options[name].Pos, fix, "%s.%s has the option %s, but is not exposed", b.Type.Name(), f.Path, name)

@@ -31,12 +31,14 @@ func (b *builder) readFields(directives []grammar.Directive) {
 		}
 	}
 	for _, item := range b.options["fields"].Items {
-		if f := b.find(item); f != nil && !slices.Contains(b.exposed, f) {
+		f := b.find(item)
+		if f != nil && !slices.Contains(b.exposed, f) {
 			f.options["expose"] = flag("expose", item.Pos)
 			b.exposed = append(b.exposed, f)
 		}
+		b.apply(f, grammar.Flags(item, b.found)...)
 	}
-	for _, use := range []string{"searchable", "filterable", "sortable", "creatable", "updatable"} {
+	for _, use := range []string{"searchable", "filterable", "sortable", "creatable", "updatable", "unmasked"} {
 		for _, item := range b.options[use].Items {
 			b.apply(b.find(item), flag(use, item.Pos))
 		}
@@ -58,6 +60,7 @@ func (b *builder) apply(f *Field, options ...grammar.Option) {
 			continue
 		}
 		f.options.add(o, b.found)
+		f.Unique = f.Unique || o.Name == "unique"
 	}
 	f.name = f.options.text("name", f.name)
 }

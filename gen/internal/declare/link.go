@@ -102,16 +102,17 @@ func (l *linker) named(name string, at grammar.Item) *Resource {
 func (l *linker) includes(r *Resource) {
 	declared := l.declaredRelations(r)
 	for _, item := range r.options["include"].Items {
-		inc, isDeclared := declared[item.Text]
+		relation, isDeclared := declared[item.Text]
 		switch {
 		case !isDeclared:
 			l.include(r, item)
 		case item.Label != "":
 			l.found.Errorf(item.Pos, "remove the colon and what follows it", "the relation %s already names its resource, in to=", item.Text)
-		case slices.Contains(r.Spec.Includes, inc):
+		case relation == nil:
+		case slices.Contains(r.Spec.Includes, relation.Include):
 			l.found.Errorf(item.Pos, "remove one", "%s is included twice", item.Text)
-		case inc.On != "":
-			r.Spec.Includes = append(r.Spec.Includes, inc)
+		default:
+			r.include(relation.Include, relation.link, relation.target)
 		}
 	}
 }
@@ -124,7 +125,36 @@ func (l *linker) include(r *Resource, item grammar.Item) {
 	if slices.ContainsFunc(r.Spec.Includes, func(inc resource.Include) bool { return inc.Path == f.Path }) {
 		l.found.Errorf(item.Pos, "remove one", "%s is included twice", f.Path)
 	} else if target := l.target(f, item); target != nil {
-		r.Spec.Includes = append(r.Spec.Includes, resource.Include{Name: model.Snake(f.Path), Path: f.Path, Target: target.Spec.ID(), Many: f.Relation.Many})
+		link := r.Model.Link(f, target.Model)
+		inc := resource.Include{Name: model.Snake(f.Path), Path: f.Path, Target: target.Spec.ID(), Many: f.Relation.Many}
+		inc.HasOne = !inc.Many && link.Own != nil && !r.Model.Refers(link, target.Model)
+		l.checkGuess(r, target, f, link, item)
+		r.include(inc, link, target)
+	}
+}
+
+// checkGuess refuses a to-one relation for which GORM's link may lead to the wrong record.
+func (l *linker) checkGuess(r, target *Resource, f *model.Field, link model.Link, item grammar.Item) {
+	declared := func(link model.Link) string {
+		return fmt.Sprintf("//agentkit:relation %s to=%s on=%s", model.Snake(f.Path), target.Type.Name(), pairs(link))
+	}
+	switch other := r.Model.BelongsTo(f, target.Model); {
+	case f.Relation.Many || link.Own == nil:
+	case other.Own != nil && pairs(other) != pairs(link):
+		l.found.Errorf(item.Pos, `tag it gorm:"belongsTo", or include the link that you mean instead, as in `+declared(other),
+			"GORM links %s by %s, but it may mean %s", f.Path, pairs(link), pairs(other))
+	case !link.Has && !target.Model.Identifies(link.Theirs):
+		l.found.Errorf(item.Pos, "give the target's field the unique option, or include this instead: "+declared(link)+" first",
+			severalMatches, f.Path, target.Type.Name())
+	}
+}
+
+func (r *Resource) include(inc resource.Include, link model.Link, target *Resource) {
+	r.Spec.Includes = append(r.Spec.Includes, inc)
+	r.linking = append(r.linking, link.Own...)
+	target.linking = append(target.linking, link.Theirs...)
+	if !inc.Many && !inc.HasOne {
+		r.checkedKeys = append(r.checkedKeys, link.Own...)
 	}
 }
 

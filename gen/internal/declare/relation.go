@@ -9,63 +9,100 @@ import (
 	"github.com/agentkit/agentkit/resource"
 )
 
-// declaredRelations returns the resource's relation directives as includes, by
-// name. One with a mistake has no On.
-func (l *linker) declaredRelations(r *Resource) map[string]resource.Include {
-	declared := map[string]resource.Include{}
+const severalMatches = "%s may match several records of %s, since nothing makes that side of its link unique"
+
+// A relation is one that a directive declares.
+type relation struct {
+	resource.Include
+	link   model.Link
+	target *Resource
+}
+
+// declaredRelations returns the resource's relation directives by name, and nil for one
+// with a mistake. It adds to include= those that say expose.
+func (l *linker) declaredRelations(r *Resource) map[string]*relation {
+	declared := map[string]*relation{}
 	for _, d := range r.relations {
 		name := d.Argument.Text
 		if _, twice := declared[name]; twice {
 			l.found.Errorf(d.Argument.Pos, "remove one", "the relation %s is declared twice", name)
 			continue
 		}
-		declared[name] = l.declaredRelation(r, d)
-		if !slices.Contains(r.options.texts("include"), name) {
-			l.found.Warnf(d.Argument.Pos, "add it to include=", "the relation %s is declared, but is not exposed", name)
+		o := merge(d.Options, l.found)
+		declared[name] = l.declaredRelation(r, d.Argument, o)
+		switch {
+		case slices.Contains(r.options.texts("include"), name):
+		case o.has("expose"):
+			r.options.add(grammar.Option{Name: "include", Shape: grammar.Pairs, Pos: d.Pos, Items: []grammar.Item{d.Argument}}, l.found)
+		default:
+			l.found.Warnf(d.Argument.Pos, "add it to include=, or give it the expose option", "the relation %s is declared, but is not exposed", name)
 		}
 	}
 	return declared
 }
 
-func (l *linker) declaredRelation(r *Resource, d grammar.Directive) (inc resource.Include) {
-	o := merge(d.Options, l.found)
-	if !wellNamed(d.Argument, l.found) {
-		return inc
+func (l *linker) declaredRelation(r *Resource, name grammar.Item, o options) *relation {
+	if !wellNamed(name, l.found) {
+		return nil
 	}
 	if !o.has("to") || !o.has("on") {
-		l.found.Errorf(d.Argument.Pos, "write //agentkit:relation channel to=Channel on=ChannelID:ID", "the relation %s needs to= and on=", d.Argument.Text)
-		return inc
+		l.found.Errorf(name.Pos, "write //agentkit:relation channel to=Channel on=ChannelID:ID", "the relation %s needs to= and on=", name.Text)
+		return nil
 	}
 	target := l.named(o.text("to", ""), o["to"].Items[0])
 	if target == nil {
-		return inc
+		return nil
 	}
-	var pairs []string
+	var link model.Link
 	for _, pair := range o["on"].Items {
-		pairs = append(pairs, l.pair(r, target, pair, o.has("allowSecret")))
+		own, theirs := l.pair(r, target, pair, o.has("allowSecret"))
+		link.Own, link.Theirs = append(link.Own, own), append(link.Theirs, theirs)
 	}
-	if slices.Contains(pairs, "") {
-		return inc
+	if slices.Contains(link.Own, nil) {
+		return nil
 	}
-	return resource.Include{Name: d.Argument.Text, Target: target.Spec.ID(), Many: o.has("many"), On: strings.Join(pairs, ",")}
+	switch many := o.has("many"); {
+	case many && o.has("first"):
+		l.found.Errorf(o["first"].Pos, "remove one", "%s cannot be both many and first", name.Text)
+	case !many && !o.has("first") && !target.Model.Identifies(link.Theirs):
+		l.found.Errorf(o["on"].Pos, "link the whole of a key, or give the target's field the unique option, or add many, or add first to take the first by key",
+			severalMatches, name.Text, target.Type.Name())
+	}
+	for i, own := range link.Own {
+		if o.has("many") {
+			target.referredBy[link.Theirs[i]] = own
+		} else {
+			r.declaredKeys[own] = name.Text
+		}
+	}
+	return &relation{resource.Include{Name: name.Text, Target: target.Spec.ID(), Many: o.has("many"), On: pairs(link)}, link, target}
 }
 
-// pair returns one pair of on= as Go selectors, or reports a mistake and returns "".
-func (l *linker) pair(r, target *Resource, pair grammar.Item, allowSecret bool) string {
+// pairs spells a link as on= does.
+func pairs(link model.Link) string {
+	var texts []string
+	for i, own := range link.Own {
+		texts = append(texts, own.Path+":"+link.Theirs[i].Path)
+	}
+	return strings.Join(texts, ",")
+}
+
+// pair returns the fields in one pair of on=, or reports a mistake and returns nil.
+func (l *linker) pair(r, target *Resource, pair grammar.Item, allowSecret bool) (_, _ *model.Field) {
 	if pair.Label == "" {
 		l.found.Errorf(pair.Pos, "write "+pair.Text+":ID, with the target's field after the colon", "%s is not a pair of fields", pair.Text)
-		return ""
+		return nil, nil
 	}
 	own := l.linkField(r, pair, allowSecret)
 	theirs := l.linkField(target, grammar.Item{Text: pair.Label, Pos: pair.Pos}, allowSecret)
 	if own == nil || theirs == nil {
-		return ""
+		return nil, nil
 	}
 	if a, b := own.Scalar.Kind, theirs.Scalar.Kind; a != b && !joinsAsText(a, b) && !joinsAsText(b, a) {
 		l.found.Errorf(pair.Pos, "link fields of one type", "%s is %s and %s.%s is %s, so they never match", own.Path, a, target.Type.Name(), theirs.Path, b)
-		return ""
+		return nil, nil
 	}
-	return own.Path + ":" + theirs.Path
+	return own.Field, theirs.Field
 }
 
 // joinsAsText reports whether a is text, or may be, and could spell a key of the kind b.

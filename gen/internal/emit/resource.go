@@ -47,7 +47,8 @@ func (f *file) resource(r *declare.Resource, variable string) {
 func spec(s *resource.Spec) jen.Code {
 	var includes []jen.Code
 	for _, inc := range s.Includes {
-		includes = append(includes, jen.Values(literal("Name", inc.Name), literal("Path", inc.Path), literal("Target", inc.Target), literal("Many", inc.Many), literal("On", inc.On)))
+		includes = append(includes, jen.Values(literal("Name", inc.Name), literal("Path", inc.Path), literal("Target", inc.Target),
+			literal("Many", inc.Many), literal("HasOne", inc.HasOne), literal("On", inc.On)))
 	}
 	var actions []jen.Code
 	for i := range s.Actions {
@@ -67,6 +68,8 @@ func spec(s *resource.Spec) jen.Code {
 		named("Denied", s.Denied),
 		named("Search", s.Search),
 		list("Requires", jen.String(), s.Requires, text),
+		literal("AfterFind", s.AfterFind),
+		list("Unmasked", jen.String(), s.Unmasked, text),
 		when(len(includes) > 0, pair("Includes", jen.Index().Qual(resourcePackage, "Include").Add(lines(includes...)))),
 		literal("MaxWrites", s.MaxWrites),
 		list("WriteRequires", jen.String(), s.WriteRequires, text),
@@ -90,7 +93,7 @@ func action(a *resource.Action) jen.Code {
 func fieldSpec(f *resource.Field) jen.Code {
 	return jen.Values(
 		literal("Name", f.Name), literal("Path", f.Path), literal("SQL", f.SQL), literal("JSON", f.JSON), literal("Method", f.Method),
-		named("Kind", f.Kind), literal("List", f.List),
+		named("Kind", f.Kind), literal("List", f.List), literal("Unique", f.Unique),
 		literal("Nullable", f.Nullable), list("Null", jen.String(), f.Null, text), literal("Encoded", f.Encoded), named("As", f.As),
 		literal("Searchable", f.Searchable), literal("Filterable", f.Filterable), literal("Sortable", f.Sortable), literal("Restricted", f.Restricted),
 		literal("Creatable", f.Creatable), literal("Updatable", f.Updatable), literal("Required", f.Required), literal("Unchecked", f.Unchecked),

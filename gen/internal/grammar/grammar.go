@@ -30,7 +30,7 @@ type vocabulary struct {
 }
 
 var resourceOptions = vocabulary{"resource", []definition{
-	{"fields", List, "id,subject"},
+	{"fields", Pairs, "id,subject"},
 	{"searchable", List, "subject"},
 	{"filterable", List, "status"},
 	{"sortable", List, "created_at"},
@@ -52,6 +52,7 @@ var resourceOptions = vocabulary{"resource", []definition{
 	{"updatable", List, "status"},
 	{"maxWrites", Single, "20"},
 	{"writeRequires", List, "tickets:write"},
+	{"unmasked", List, "status"},
 }}
 
 var fieldOptions = vocabulary{"field", []definition{
@@ -72,6 +73,9 @@ var fieldOptions = vocabulary{"field", []definition{
 	{"updatable", Flag, ""},
 	{"required", Flag, ""},
 	{"unchecked", Flag, ""},
+	{"unmasked", Flag, ""},
+	{"unique", Flag, ""},
+	{"quiet", Flag, ""},
 }}
 
 var derivedOptions = vocabulary{noun: "field", options: slices.Concat([]definition{
@@ -84,6 +88,8 @@ var relationOptions = vocabulary{noun: "relation", options: []definition{
 	{"to", Single, "Channel"},
 	{"on", Pairs, "ChannelID:ID"},
 	{"many", Flag, ""},
+	{"first", Flag, ""},
+	{"expose", Flag, ""},
 	{"allowSecret", Flag, ""},
 }}
 
@@ -107,6 +113,13 @@ func (v *vocabulary) names() (names []string) {
 		names = append(names, d.name)
 	}
 	return names
+}
+
+func (v *vocabulary) flags() []string {
+	return slices.DeleteFunc(v.names(), func(name string) bool {
+		def, _ := v.find(name)
+		return def.shape != Flag
+	})
 }
 
 // The directives.

@@ -83,6 +83,25 @@ func ParseFieldOptions(text string, pos token.Position, found *diag.List) []Opti
 	return s.options(&fieldOptions)
 }
 
+// Flags reads the field options after the colon in an item of fields=, as in
+// status:filterable+sortable.
+func Flags(item Item, found *diag.List) (options []Option) {
+	if item.Label == "" {
+		return nil
+	}
+	pos := diag.Shift(item.Pos, len(item.Text)+1)
+	for name := range strings.SplitSeq(item.Label, "+") {
+		if def, known := fieldOptions.find(name); known && def.shape == Flag {
+			options = append(options, Option{Name: name, Pos: pos})
+		} else {
+			otherwise := "an option with a value goes after //agentkit:field " + item.Text
+			found.Errorf(pos, diag.DidYouMean(name, fieldOptions.flags(), otherwise), "%q cannot follow a name in fields=", name)
+		}
+		pos = diag.Shift(pos, len(name)+1)
+	}
+	return options
+}
+
 func (s *scanner) options(v *vocabulary) (options []Option) {
 	for {
 		gap := s.skip(blank + ",")

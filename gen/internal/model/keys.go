@@ -14,6 +14,7 @@ func (m *Model) settleKeys() {
 	if m.PrimaryKey = primaryKey(columns); len(m.PrimaryKey) == 1 {
 		m.PrimaryKey[0].Unique = true
 	}
+	m.uniqueSets = append(m.uniqueSets, m.PrimaryKey)
 	indexes := map[string]*index{}
 	for _, f := range columns {
 		f.Unique = f.Unique || utils.CheckTruth(f.settings["UNIQUE"])
@@ -21,13 +22,22 @@ func (m *Model) settleKeys() {
 		f.joinIndexes(indexes)
 	}
 	for _, idx := range indexes {
-		if idx.unique && !idx.partial && len(idx.fields) == 1 {
-			idx.fields[0].Unique = true
+		if idx.unique && !idx.partial {
+			m.uniqueSets = append(m.uniqueSets, idx.fields)
+			idx.fields[0].Unique = idx.fields[0].Unique || len(idx.fields) == 1
 		}
 		for _, f := range idx.fields {
 			f.InUnique = f.InUnique || idx.unique
 		}
 	}
+}
+
+// Identifies reports whether at most one record has any given values in the fields.
+func (m *Model) Identifies(fields []*Field) bool {
+	covered := func(set []*Field) bool {
+		return len(set) > 0 && !slices.ContainsFunc(set, func(f *Field) bool { return !slices.Contains(fields, f) })
+	}
+	return slices.ContainsFunc(fields, func(f *Field) bool { return f.Unique }) || slices.ContainsFunc(m.uniqueSets, covered)
 }
 
 func primaryKey(columns []*Field) (key []*Field) {

@@ -22,6 +22,9 @@ type Model struct {
 	Unresolved []*types.Var
 	// PrimaryKey is empty for a model without one.
 	PrimaryKey []*Field
+
+	// uniqueSets has the fields of the primary key, and of each unique index.
+	uniqueSets [][]*Field
 }
 
 // A Field is a struct field, at any depth of embedding.

@@ -46,8 +46,11 @@ func roles(m *model.Model) map[string]role {
 	for _, f := range m.Fields {
 		if f.Relation != nil {
 			var links []string
-			for _, key := range m.ForeignKeys(f, model.Of(f.Relation.Target)) {
-				links = append(links, key.Var.Name())
+			link := m.Link(f, model.Of(f.Relation.Target))
+			for _, key := range map[bool][]*model.Field{false: link.Own, true: link.Theirs}[link.Has] {
+				if !link.Joined {
+					links = append(links, key.Var.Name())
+				}
 			}
 			all[f.FullPath] = role{relation: cardinality[f.Relation.Many], links: sorted(links)}
 		} else if f.Column != "" {

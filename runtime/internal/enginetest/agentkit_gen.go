@@ -68,7 +68,7 @@ var itemResource = runtime.Resource[Item]{
 			{Name: "owner", Path: "Owner", Target: "person"},
 			{Name: "parts", Path: "Parts", Target: "part", Many: true},
 			{Name: "tags", Path: "Tags", Target: "tag", Many: true},
-			{Name: "label", Path: "Label", Target: "label"},
+			{Name: "label", Path: "Label", Target: "label", HasOne: true},
 		},
 	},
 	Fields: []runtime.Field[Item]{
@@ -375,6 +375,7 @@ var wageResource = runtime.Resource[Wage]{
 		MaxResults: 25,
 		Abilities:  []resource.Ability{resource.Get, resource.List, resource.Aggregate},
 		Key:        []string{"id"},
+		AfterFind:  true,
 	},
 	Fields: []runtime.Field[Wage]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -386,4 +387,4 @@ var wageResource = runtime.Resource[Wage]{
 	},
 }
 
-// Checksum: 49630773be187732
+// Checksum: 2a03cb8bd9d018f3

@@ -94,7 +94,7 @@ type Person struct {
 //
 //agentkit:resource fields=id,name,rank filterable=name,rank order=-rank maxResults=3 abilities=list,aggregate include=item,first,siblings
 //agentkit:relation item to=Item on=ItemID:ID
-//agentkit:relation first to=Part on=ItemID:ItemID
+//agentkit:relation first to=Part on=ItemID:ItemID first
 //agentkit:relation siblings to=Part on=ItemID:ItemID,Name:Name many
 type Part struct {
 	gorm.Model

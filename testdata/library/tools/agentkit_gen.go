@@ -68,6 +68,7 @@ var memberResource = runtime.Resource[Member]{
 		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search},
 		Key:         []string{"handle"},
 		Order:       []string{"-created_at"},
+		AfterFind:   true,
 		Includes: []resource.Include{
 			{Name: "loans", Path: "Loans", Target: "v1__loan", Many: true},
 			{Name: "courses", Path: "Courses", Target: "course", Many: true},
@@ -443,4 +444,4 @@ var readingResource = runtime.Resource[Reading]{
 	},
 }
 
-// Checksum: 884187c2b98d29f8
+// Checksum: 00c7c74738b17ce8

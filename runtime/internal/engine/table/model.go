@@ -183,6 +183,9 @@ func (m *Model) settleKeys() error {
 		if slices.Contains(m.Spec.Key, m.Spec.Fields[i].Name) {
 			key = append(key, f)
 		}
+		if m.Spec.Fields[i].Unique && f != nil {
+			sets = append(sets, []*schema.Field{f})
+		}
 		m.Unique = append(m.Unique, slices.ContainsFunc(sets, func(set []*schema.Field) bool { return holds(set, f) }))
 	}
 	if key != nil && !identifies(key, sets) {

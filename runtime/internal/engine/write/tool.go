@@ -13,8 +13,6 @@ import (
 	"reflect"
 	"slices"
 
-	"gorm.io/gorm/schema"
-
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -55,8 +53,8 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 			t.Requires = append(t.Requires, name)
 		}
 	}
-	for i := range spec.Includes {
-		if t.isForeign(i) {
+	for i, inc := range spec.Includes {
+		if !inc.Many && !inc.HasOne {
 			t.foreign = append(t.foreign, i)
 		}
 	}
@@ -106,13 +104,6 @@ func (t *Tool) checkFields() error {
 		}
 	}
 	return nil
-}
-
-// isForeign reports whether the record's own side of a relation names the other.
-func (t *Tool) isForeign(relation int) bool {
-	inc, model := t.spec.Includes[relation], t.Source.Model()
-	owned := slices.ContainsFunc(model.Schema.Relationships.HasOne, func(r *schema.Relationship) bool { return r.Name == inc.Path })
-	return !inc.Many && !owned
 }
 
 // Permitted reports whether the caller may use the tool at all. It reads no record.

@@ -146,6 +146,7 @@ var gadgetResource = runtime.Resource[Gadget]{
 		MaxResults: 25,
 		Abilities:  []resource.Ability{resource.Get, resource.Create, resource.Update, resource.Delete},
 		Key:        []string{"id"},
+		AfterFind:  true,
 	},
 	Fields: []runtime.Field[Gadget]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -240,4 +241,4 @@ var pageResource = runtime.Resource[Page]{
 	},
 }
 
-// Checksum: 80358f58d3cdbdbf
+// Checksum: cad5bb0832a84097

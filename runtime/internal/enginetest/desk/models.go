@@ -29,6 +29,7 @@ type Project struct {
 //agentkit:resource fields=id,title,status,points,budget,owner,project_id,code include=Project filterable=status
 //agentkit:resource abilities=get,list,create,update,delete maxWrites=3
 //agentkit:resource creatable=title,status,points,budget,project_id,code updatable=title,status,points,budget,owner,project_id,code
+//agentkit:field Code quiet
 //agentkit:field Title required
 //agentkit:field Status values=open,held,done
 //agentkit:field Budget restricted
@@ -143,6 +144,8 @@ type Trace struct {
 //
 //agentkit:resource fields=hall,number,guest,wishes abilities=get,create,update,delete creatable=hall,number,guest updatable=guest
 //agentkit:field Wishes list
+//agentkit:field Hall quiet
+//agentkit:field Number quiet
 type Seat struct {
 	Hall   string `gorm:"primaryKey;size:8"`
 	Number int    `gorm:"primaryKey;autoIncrement:false"`

@@ -46,10 +46,11 @@ resources:
   maxResults: 25
   denied: coarse
   key: [id]
+  unmasked: [roles]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: left, sql: quota - 1, type: int, nullable: true, measure: true}
     - {name: version, go: Host, json: app.version, type: string, nullable: true}
     - {name: roles, go: Roles, type: string, list: true, filter: [has], group: true}
 
-# Checksum: 184280978885ce0e
+# Checksum: 0af4774c8e6fd372

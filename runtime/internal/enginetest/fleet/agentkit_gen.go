@@ -96,6 +96,8 @@ var maskedResource = runtime.Resource[Masked]{
 		MaxResults: 25,
 		Abilities:  []resource.Ability{resource.Get, resource.List, resource.Aggregate},
 		Key:        []string{"id"},
+		AfterFind:  true,
+		Unmasked:   []string{"roles"},
 	},
 	Fields: []runtime.Field[Masked]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -107,4 +109,4 @@ var maskedResource = runtime.Resource[Masked]{
 	},
 }
 
-// Checksum: 3c607adb528a5166
+// Checksum: 9179626575fae199

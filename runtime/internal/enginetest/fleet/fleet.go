@@ -91,7 +91,7 @@ func (n *Node) Grade() (*string, error) {
 //agentkit:resource abilities=get,list,aggregate fields=id,left,version,roles
 //agentkit:derived left sql="quota - 1" type=int
 //agentkit:derived version json=Host.app.version type=string
-//agentkit:field Roles list filterable
+//agentkit:field Roles list filterable unmasked
 type Masked struct {
 	ID      int64
 	Private bool

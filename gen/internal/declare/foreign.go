@@ -1,0 +1,78 @@
+package declare
+
+import (
+	"cmp"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/gen/internal/model"
+)
+
+// checkForeignKey makes sure that a write can be held to records that the caller sees.
+func (r *Resource) checkForeignKey(f *Field, resources []*Resource, found *diag.List) {
+	if f.options.has("unchecked") || slices.Contains(r.checkedKeys, f.Field) {
+		return
+	}
+	const orUnchecked = ", or give the field the unchecked option to allow any record"
+	const problem = "%s is a foreign key, and a write could point it at a hidden record"
+	pos := cmp.Or(f.options["creatable"].Pos, f.options["updatable"].Pos)
+	if name := cmp.Or(r.declaredKeys[f.Field], r.relationThrough(f)); name != "" {
+		found.Errorf(pos, "write include="+name+", so that its target's policy applies"+orUnchecked, problem, f.Path)
+		return
+	}
+	for _, other := range resources {
+		if key := other.keyNamedBy(r, f); key != nil {
+			relation := "//agentkit:relation " + other.Spec.Name + " to=" + other.Type.Name() + " on=" + f.Path + ":" + key.Path
+			found.Errorf(pos, "include a relation to it, such as "+relation+" expose"+orUnchecked, problem, f.Path)
+			return
+		}
+	}
+	joins := slices.ContainsFunc(resources, func(other *Resource) bool { return other.Model.JoinsThrough(f.Field) })
+	if name := model.Snake(f.Var.Name()); joins || strings.HasSuffix(name, "_id") && !r.isOwnKey(f) {
+		found.Errorf(pos, "if it is one, declare a relation through it and include that; if not, give it the unchecked option",
+			"%s may be a foreign key, and no policy checks what it names", f.Path)
+	}
+}
+
+func (r *Resource) relationThrough(f *Field) string {
+	if relation := r.Model.RelationThrough(f.Field); relation != nil {
+		return relation.Path
+	}
+	return ""
+}
+
+// isOwnKey reports whether the field is a key such as Port.PortID, which names no other record.
+func (r *Resource) isOwnKey(f *Field) bool {
+	return f.Unique && strings.HasPrefix(model.Snake(f.Var.Name()), modelNoun(r.Model)+"_")
+}
+
+func modelNoun(m *model.Model) string { return model.Snake(model.TypeName(m.Type).Name()) }
+
+// keyNamedBy returns the field of r that child's field f refers to, by one of r's
+// relations or by a name such as ProjectSlug. It is nil if there is none.
+func (r *Resource) keyNamedBy(child *Resource, f *Field) *model.Field {
+	if key := child.referredBy[f.Field]; key != nil && slices.Contains(r.Model.Fields, key) {
+		return key
+	}
+	for _, relation := range r.Model.Fields {
+		if relation.Relation == nil || !types.Identical(relation.Relation.Target, child.Model.Type) {
+			continue
+		}
+		link := r.Model.Link(relation, child.Model)
+		hasOne := !r.Model.Refers(link, child.Model) && r.Model.BelongsTo(relation, child.Model).Own == nil
+		owns := link.Has && len(link.Own) > 0 && (relation.Relation.Many || hasOne)
+		if i := slices.Index(link.Theirs, f.Field); owns && i >= 0 {
+			return link.Own[min(i, len(link.Own)-1)]
+		}
+	}
+	name := model.Snake(f.Var.Name())
+	for _, key := range r.Model.Fields {
+		own := "_" + model.Snake(key.Var.Name())
+		if key.Unique && (name == r.Spec.Name+own || name == modelNoun(r.Model)+own) && !child.isOwnKey(f) {
+			return key
+		}
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+version: 1
+expose: [Account, Transfer, Card, Holder, Signer, Berth]
