@@ -14,7 +14,6 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/console"
-	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -104,7 +103,8 @@ func (s *session) consoleCredential(operator auth.Spec) (string, error) {
 // forms needs the DB that tokens has found.
 func (s *session) forms() (*console.Forms, error) {
 	backend, _ := s.backend()
-	return console.OpenForms(s.ctx, backend.DB)
+	forms, err := console.OpenForms(s.ctx, backend.DB)
+	return forms, withAdvice(err)
 }
 
 // mountConsole shows the tables that the flags have the server write.
@@ -114,7 +114,7 @@ func (s *session) mountConsole(mux *http.ServeMux, srv *server.Server, flags ser
 		return err
 	}
 	if config.Forms, err = s.forms(); err != nil {
-		s.log.Warn("agentkit: without its table, a console form that reaches two replicas can run a hand-written tool twice; "+migrateAdvice, "cause", redact.Error(err))
+		return err
 	}
 	if slices.Contains(flags.audit, "table") {
 		if config.Events, err = s.events(); err != nil {

@@ -149,11 +149,10 @@ func (c *console) invoke(v *visit, caller policy.Caller, tool string, arguments 
 // read calls a read-only tool, unless the key's answer is remembered. A failure is
 // not, so that a reload tries again.
 func (c *console) read(v *visit, key string, caller policy.Caller, tool string, arguments ordered.Object) answer {
-	a := c.reads.once(key, func() answer { return c.invoke(v, caller, tool, arguments) })
-	if !a.OK() {
-		c.reads.forget(key)
-	}
-	return a
+	return once(c.memory, "read "+key, 30*time.Minute, func() (answer, bool) {
+		a := c.invoke(v, caller, tool, arguments)
+		return a, a.OK()
+	})
 }
 
 // A mistake is shown beside the form that has it, which keeps what was typed.

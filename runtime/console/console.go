@@ -17,7 +17,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -48,8 +47,8 @@ type Config struct {
 	// server the same two.
 	Events *audit.Table
 	Traces *audit.Traces
-	// Forms keeps two replicas from both running a hand-written or proxied tool that
-	// writes, when its form is sent twice. One process does not need it.
+	// Forms lets Try run hand-written and proxied tools that write. It makes each run
+	// once, however often its form is sent, and to whichever replica.
 	Forms *Forms
 
 	// Development lets an operator call as anyone, and see the SQL that ran and the
@@ -94,10 +93,7 @@ func New(config Config) (http.Handler, error) {
 	if config.SessionKey = slices.Clone(config.SessionKey); len(config.SessionKey) == 0 {
 		config.SessionKey = []byte(rand.Text() + rand.Text())
 	}
-	c := &console{
-		Config: config, sealer: newSealer(config.SessionKey), reads: newMemory[answer](256, 30*time.Minute),
-		writes: newMemory[*written](256, sessionAge), tokenChanges: newMemory[tokenChange](256, 10*time.Second),
-	}
+	c := &console{Config: config, sealer: newSealer(config.SessionKey), memory: newMemory()}
 	if c.Forms != nil {
 		c.Forms.db.Announce(context.Background(), c.Logger)
 	}
@@ -124,11 +120,8 @@ type console struct {
 	routes      map[string]route
 	crossOrigin http.CrossOriginProtection
 	signedOut   *lru.Cache[string, bool]
-	sealer      *sealer
-	// What came of recent forms, so that none does its work twice.
-	reads        *memory[answer]
-	writes       *memory[*written]
-	tokenChanges *memory[tokenChange]
+	sealer      sealer
+	memory      memory
 }
 
 type route struct {

@@ -42,12 +42,8 @@ func OpenForms(ctx context.Context, db *gorm.DB) (*Forms, error) {
 	return &Forms{d, store.NewPruner(time.Hour, slog.Default(), prune)}, nil
 }
 
-// claim reports whether this is the form's first post on any replica. Without a
-// table, every post is.
+// claim reports whether this is the form's first post on any replica.
 func (f *Forms) claim(ctx context.Context, id string) (first bool, _ error) {
-	if f == nil {
-		return true, nil
-	}
 	err := f.db.Insert(ctx, formTable, []string{"id", "sent_at"}, [][]any{{id, time.Now().UnixMicro()}})
 	if err == nil {
 		f.pruner.Start()

@@ -6,7 +6,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -18,18 +17,14 @@ const maxSealed = 3000
 
 // A sealer puts a page's state in an address or a cookie, where any replica can
 // read it and nobody else can read or make it.
-type sealer struct {
-	cipher cipher.AEAD
-	// long has what would not fit, for this process alone.
-	long *memory[string]
-}
+type sealer struct{ cipher cipher.AEAD }
 
 // None of these steps can fail, with a key of this size.
-func newSealer(sessionKey []byte) *sealer {
+func newSealer(sessionKey []byte) sealer {
 	key, _ := hkdf.Key(sha256.New, sessionKey, nil, "agentkit console state", 32)
 	block, _ := aes.NewCipher(key)
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
-	return &sealer{aead, newMemory[string](32, sessionAge)}
+	return sealer{aead}
 }
 
 type envelope[T any] struct {
@@ -38,7 +33,7 @@ type envelope[T any] struct {
 }
 
 // seal returns text that opens only for the same purpose, and only for so long.
-func seal[T any](s *sealer, purpose string, life time.Duration, value T) string {
+func seal[T any](s sealer, purpose string, life time.Duration, value T) string {
 	var packed bytes.Buffer
 	w, _ := flate.NewWriter(&packed, flate.BestSpeed) // the level is valid, and a buffer takes every write
 	encoder := json.NewEncoder(w)
@@ -49,20 +44,7 @@ func seal[T any](s *sealer, purpose string, life time.Duration, value T) string 
 	return base64.RawURLEncoding.EncodeToString(s.cipher.Seal(nil, nil, packed.Bytes(), []byte(purpose)))
 }
 
-// shorten returns sealed text, or a name for it if it is too long for an address.
-func (s *sealer) shorten(sealed string) string {
-	if len(sealed) <= maxSealed {
-		return sealed
-	}
-	name := rand.Text()
-	s.long.once(name, func() string { return sealed })
-	return name
-}
-
-func unseal[T any](s *sealer, purpose, text string) (value T, ok bool) {
-	if sealed, found := s.long.recall(text); found {
-		text = sealed
-	}
+func unseal[T any](s sealer, purpose, text string) (value T, ok bool) {
 	sealed, err := base64.RawURLEncoding.DecodeString(text)
 	if err != nil {
 		return value, false

@@ -1,15 +1,11 @@
 package console
 
 import (
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -63,11 +59,11 @@ func (c *console) identifyByToken(v *visit) error {
 	if err != nil {
 		return errAnonymous
 	}
-	id, ok := c.openSession(cookie.Value, time.Now())
+	s, ok := c.openSession(cookie.Value)
 	if !ok {
 		return errEnded
 	}
-	token, err := c.Tokens.Check(v.Context(), id, runtime.ScopeAdmin)
+	token, err := c.Tokens.Check(v.Context(), s.TokenID, runtime.ScopeAdmin)
 	v.operator, v.session = token.Caller(), err == nil
 	return c.tokenError(v, err, errEnded)
 }
@@ -116,14 +112,14 @@ func (c *console) signIn(v *visit) error {
 		return err
 	}
 	c.Logger.InfoContext(v.Context(), "agentkit: console sign-in", "subject", token.Subject, "token_id", token.ID, "address", v.RemoteAddr)
-	v.setCookie(cookieName, c.sealSession(token.ID, time.Now().Add(sessionAge)), 0)
+	v.setCookie(cookieName, seal(c.sealer, "session", sessionAge, session{token.ID, rand.Text()}), 0)
 	return v.redirect(v.destination(""))
 }
 
 func (c *console) signOut(v *visit) error {
 	if cookie, err := v.Cookie(cookieName); err == nil {
-		if _, ok := c.openSession(cookie.Value, time.Now()); ok {
-			c.signedOut.Add(cookie.Value, true)
+		if s, ok := c.openSession(cookie.Value); ok {
+			c.signedOut.Add(s.Nonce, true)
 		}
 	}
 	v.setCookie(cookieName, "", -1)
@@ -155,25 +151,11 @@ func (v *visit) setCookie(name, value string, maxAge int) {
 	})
 }
 
-// sealSession signs a token's id, never its secret, so a cookie opens the console
-// and nothing else.
-func (c *console) sealSession(id string, expires time.Time) string {
-	claim := id + "." + strconv.FormatInt(expires.Unix(), 10) + "." + rand.Text()
-	return claim + "~" + c.sign(claim)
-}
+// A session is what the cookie holds. It has a token's id and never its secret, so a
+// cookie opens the console and nothing else.
+type session struct{ TokenID, Nonce string }
 
-func (c *console) openSession(value string, now time.Time) (id string, ok bool) {
-	claim, signature, _ := strings.Cut(value, "~")
-	parts := strings.Split(claim, ".")
-	if !hmac.Equal([]byte(signature), []byte(c.sign(claim))) || len(parts) != 3 || c.signedOut.Contains(value) {
-		return "", false
-	}
-	expires, err := strconv.ParseInt(parts[1], 10, 64)
-	return parts[0], err == nil && now.Unix() < expires
-}
-
-func (c *console) sign(claim string) string {
-	mac := hmac.New(sha256.New, c.SessionKey)
-	mac.Write([]byte("agentkit console session\x00" + claim))
-	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+func (c *console) openSession(cookie string) (session, bool) {
+	s, ok := unseal[session](c.sealer, "session", cookie)
+	return s, ok && !c.signedOut.Contains(s.Nonce)
 }

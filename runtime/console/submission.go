@@ -2,7 +2,10 @@ package console
 
 import (
 	"cmp"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"net/http"
@@ -28,8 +31,10 @@ func (v *visit) fromBrowser() bool { return v.PostForm.Has("once") }
 
 // formID is equal for equal posts of one showing of a form.
 func (c *console) formID(v *visit) string {
-	once := cmp.Or(v.PostForm.Get("once"), rand.Text())
-	return c.sign(fmt.Sprintf("form %q", []string{v.operator.Subject, v.page, v.URL.RawQuery, once, v.PostForm.Encode()}))
+	showing := cmp.Or(v.PostForm.Get("once"), rand.Text())
+	mac := hmac.New(sha256.New, c.SessionKey)
+	fmt.Fprintf(mac, "form %q", []string{v.operator.Subject, v.page, v.URL.RawQuery, showing, v.PostForm.Encode()})
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
 func (v *visit) runPurpose(tool string) string {
@@ -41,6 +46,9 @@ func (v *visit) runPurpose(tool string) string {
 func (c *console) submission(v *visit, tool string) (submission, error) {
 	switch sealed := v.URL.Query().Get("run"); {
 	case sealed != "":
+		if long, named := c.memory.entries.Get("address " + sealed); named {
+			sealed = long.(string)
+		}
 		sent, ok := unseal[submission](c.sealer, v.runPurpose(tool), sealed)
 		if !ok {
 			return sent, problem{http.StatusGone, "This address is of a result that has expired, or that is another operator's. Nothing was run. Activity has every call that was made."}
@@ -57,7 +65,13 @@ func (c *console) submission(v *visit, tool string) (submission, error) {
 
 // addressOf is where a submission's result is shown.
 func (c *console) addressOf(v *visit, sent submission, query url.Values) string {
-	sealed := c.sealer.shorten(seal(c.sealer, v.runPurpose(sent.Tool), sessionAge, sent))
+	sealed := seal(c.sealer, v.runPurpose(sent.Tool), sessionAge, sent)
+	if len(sealed) > maxSealed {
+		// This process keeps what is too long for an address, under a name.
+		name := rand.Text()
+		c.memory.entries.Add("address "+name, sealed)
+		sealed = name
+	}
 	return strings.TrimPrefix(link(v.page, query, "run", sealed), "./")
 }
 

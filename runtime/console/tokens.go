@@ -139,15 +139,12 @@ func (c *console) changeTokens(v *visit) error {
 // changeToken makes a change once, and sees it through even if the first click of
 // two is abandoned. One that failed can be tried again.
 func (c *console) changeToken(v *visit, key string, change func(context.Context) tokenChange) tokenChange {
-	done := c.tokenChanges.once(key, func() tokenChange {
+	return once(c.memory, "token "+key, 10*time.Second, func() (tokenChange, bool) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), 30*time.Second)
 		defer cancel()
-		return change(ctx)
+		done := change(ctx)
+		return done, done.err == nil
 	})
-	if done.err != nil {
-		c.tokenChanges.forget(key)
-	}
-	return done
 }
 
 func (c *console) create(v *visit) error {

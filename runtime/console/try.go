@@ -153,7 +153,12 @@ func (c *console) plan(v *visit, page *tryPage, sent submission) (*trial, error)
 	if t.arguments, err = page.Form.Arguments(); err != nil {
 		return nil, mistake(err.Error())
 	}
-	if !t.tool.ReadOnly && !t.tool.Previews && sent.Form.Get("confirm") == "" {
+	switch {
+	case t.tool.ReadOnly || t.tool.Previews:
+	case c.Forms == nil:
+		return nil, mistake("This tool can change data, and only a table can keep a double click from running it twice. " +
+			"Open one with console.OpenForms, and give it to the console as Forms.")
+	case sent.Form.Get("confirm") == "":
 		return nil, mistake("This tool can change data. Tick the box to run it.")
 	}
 	return t, nil

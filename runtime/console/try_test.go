@@ -229,15 +229,23 @@ func TestAHandWrittenWriteRunsOnceOnTwoReplicas(t *testing.T) {
 	})
 }
 
+func TestNoHandWrittenWriteRunsWithoutTheFormsTable(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *console.Config) { c.Forms = nil })
+	s.submit("try?tool=refund", "confirm", "on").want(http.StatusUnprocessableEntity, "console.OpenForms")
+	if trail := s.trail(); len(trail) > 0 {
+		t.Errorf("it ran: %v", trail)
+	}
+	s.submit("try?tool=echo", "arg.text", "reads work").want(http.StatusOK, "reads work")
+}
+
 func TestOldFormsAreRemoved(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t)
-		for _, days := range []time.Duration{2, 29} {
-			s.cookie = s.post("sign-in", "token", s.secret).cookie()
-			s.submit("try?tool=refund", "confirm", "on")
-			time.Sleep(days * 24 * time.Hour)
-		}
+		must(t, s.db.Exec("INSERT INTO agentkit_console_forms VALUES ('old', ?)", time.Now().AddDate(0, 0, -31).UnixMicro()).Error)
+		s.submit("try?tool=refund", "confirm", "on")
+		time.Sleep(2 * time.Minute)
 		if n := s.value("SELECT COUNT(*) FROM agentkit_console_forms"); n != "1" {
 			t.Errorf("%s forms are kept", n)
 		}

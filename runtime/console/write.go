@@ -31,14 +31,14 @@ func (c *console) write(v *visit, t *trial, sent submission) *written {
 		return sent.Written
 	}
 	id := c.formID(v)
-	return c.writes.once(id, func() *written {
+	return once(c.memory, "write "+id, sessionAge, func() (*written, bool) {
 		switch {
 		case !t.tool.Previews:
-			return c.sendOnce(v, t, id)
+			return c.sendOnce(v, t, id), true
 		case sent.Written == nil || !v.PostForm.Has("apply"):
-			return c.preview(v, t)
+			return c.preview(v, t), true
 		}
-		return c.apply(v, t, sent)
+		return c.apply(v, t, sent), true
 	})
 }
 

@@ -62,12 +62,13 @@ func run(ctx context.Context, port string, out io.Writer) error {
 	return d.serve(ctx, listener, out)
 }
 
-// A desk is the helpdesk with agentkit's three tables.
+// A desk is the helpdesk with agentkit's tables.
 type desk struct {
 	config  server.Config
 	tokens  *auth.Tokens
 	events  *audit.Table
 	traces  *audit.Traces
+	forms   *console.Forms
 	closers []func(context.Context) error
 }
 
@@ -92,6 +93,9 @@ func open(ctx context.Context, file string) (*desk, error) {
 		return d, err
 	}
 	d.closers = append(d.closers, d.traces.Close)
+	if d.forms, err = console.OpenForms(ctx, backend.DB); err != nil {
+		return d, err
+	}
 
 	// The ticket tools are advertised, and the others found by search.
 	d.config = server.Config{Name: "helpdesk", Auditor: d.events, Discovery: d.traces}
@@ -134,6 +138,7 @@ func (d *desk) serve(ctx context.Context, listener net.Listener, out io.Writer) 
 		Tokens:      d.tokens, // sign-in, and the Tokens page
 		Events:      d.events, // the server's Auditor
 		Traces:      d.traces, // the server's Discovery
+		Forms:       d.forms,  // lets Try run hand-written tools that write
 		Development: true,     // call as anyone; never in production
 	})
 	if err != nil {
