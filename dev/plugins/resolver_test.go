@@ -84,7 +84,10 @@ func TestAuditUsesThePrimary(t *testing.T) {
 		must(t, err)
 		table.Record(t.Context(), runtime.Event{Time: time.Now(), Subject: "alice"})
 		must(t, table.Close(t.Context()))
-		events, _, err := table.Events(t.Context(), audit.Filter{}, audit.Page{})
+		var events []runtime.Event
+		for event, failure := range table.All(t.Context(), audit.Filter{}) {
+			events, err = append(events, event), failure
+		}
 		var stored int64
 		must(t, primary.Table("agentkit_audit_events").Count(&stored).Error)
 		if err != nil || len(events) != 1 || stored != 1 {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/store/batch"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 // Options configure a [File] or a [Table].
@@ -31,11 +32,7 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-const (
-	day = 24 * time.Hour
-	// viaConsole marks what an operator did, rather than an agent.
-	viaConsole = "console"
-)
+const day = 24 * time.Hour
 
 func (o Options) orDefaults() Options {
 	return Options{Retention: cmp.Or(o.Retention, 90*day), Logger: cmp.Or(o.Logger, slog.Default())}
@@ -83,38 +80,8 @@ func (l *logged) Close() error {
 
 func logEvent(ctx context.Context, logger *slog.Logger, level slog.Level, message string, e runtime.Event) {
 	if logger.Enabled(ctx, level) {
-		logger.LogAttrs(ctx, level, message, appendAttrs([]slog.Attr{slog.Time("began", e.Time.UTC())}, e)...)
+		logger.LogAttrs(ctx, level, message, trail.AppendAttrs([]slog.Attr{slog.Time("began", e.Time.UTC())}, e)...)
 	}
-}
-
-// appendAttrs gives an event, but for its time, the one form that it has in logs
-// and files.
-func appendAttrs(attrs []slog.Attr, e runtime.Event) []slog.Attr {
-	attrs = append(attrs,
-		slog.String("subject", e.Subject), slog.String("client", e.Client), slog.String("tool", e.Tool),
-		slog.String("outcome", string(e.Outcome)), slog.Int64("elapsed_us", e.Elapsed.Microseconds()),
-		slog.Int("returned", e.Returned), slog.Int("refused", e.Refused))
-	if e.Repeats > 0 {
-		attrs = append(attrs, slog.Int("repeats", e.Repeats))
-	}
-	for _, a := range [...]struct{ key, value string }{
-		{"reason", e.Reason}, {"argument_names", e.ArgumentNames}, {"arguments", e.Arguments},
-		{"token_id", e.TokenID}, {"actor", e.Actor}, {"via", e.Via}, {"arguments_hash", e.ArgumentsHash},
-		{"reference", e.Reference}, {"trace_parent", e.TraceParent},
-	} {
-		if a.value != "" {
-			attrs = append(attrs, slog.String(a.key, a.value))
-		}
-	}
-	for _, a := range [...]struct {
-		key string
-		set bool
-	}{{"lookup", e.Lookup}, {"missed", e.Missed}, {"deprecated", e.Deprecated}, {"budget_spent", e.BudgetSpent}} {
-		if a.set {
-			attrs = append(attrs, slog.Bool(a.key, true))
-		}
-	}
-	return attrs
 }
 
 func dated(e runtime.Event) runtime.Event {

@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -107,12 +108,12 @@ func seedMonth(b *testing.B, table *audit.Table, n int) {
 }
 
 func readActivity(b *testing.B, table *audit.Table, f audit.Filter) {
-	_, _, err := table.Events(b.Context(), f, audit.Page{})
+	_, _, err := table.Stored().Events(b.Context(), f, trail.Page{})
 	must(b, err)
-	_, err = table.Series(b.Context(), f, 12*time.Hour)
+	_, err = table.Stored().Series(b.Context(), f, 12*time.Hour)
 	must(b, err)
 	_, err = table.Suspects(b.Context(), f.Since, f.Until)
 	must(b, err)
-	_, err = table.DeprecatedUses(b.Context(), f.Since, f.Until)
+	_, err = table.Stored().DeprecatedUses(b.Context(), f.Since, f.Until)
 	must(b, err)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 const fileLayout = "audit-2006-01-02.jsonl"
@@ -59,7 +60,7 @@ func (f *File) write(ctx context.Context, events []runtime.Event) error {
 	f.lines.Reset()
 	for i, e := range events {
 		record := slog.NewRecord(e.Time.UTC(), slog.LevelInfo, "agentkit: call", 0)
-		attrs = appendAttrs(attrs[:0], e)
+		attrs = trail.AppendAttrs(attrs[:0], e)
 		record.AddAttrs(attrs...)
 		if err := f.encoder.Handle(ctx, record); err != nil {
 			return err

@@ -2,31 +2,14 @@ package audit
 
 import (
 	"context"
-	"database/sql"
-	_ "embed"
-	"fmt"
-	"strconv"
+	"iter"
 	"time"
 
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/store"
-)
-
-const eventTable = "agentkit_audit_events"
-
-var (
-	//go:embed audit.sql
-	tableSQL    string
-	tableSchema = store.Schema{Name: "audit", Version: 1, SQL: tableSQL}
-
-	eventColumns = []string{
-		"began_at", "elapsed_us", "returned", "refused",
-		"subject", "client", "token_id", "actor", "tool", "via", "outcome", "arguments_hash", "reference", "trace_parent",
-		"lookup", "missed", "deprecated",
-		"reason", "argument_names", "arguments", "budget_spent", "repeats",
-	}
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 // A Table is an auditor that stores events in a database, and answers questions
@@ -34,10 +17,9 @@ var (
 // is recorded, or after [Table.Flush]. Arguments are cut to 8,000 bytes, other
 // texts to 255, and times to the microsecond. TraceState is not kept.
 type Table struct {
-	db      store.DB
-	options Options
-	queue   *eventQueue
-	pruner  *store.Pruner
+	stored *trail.Table
+	queue  *eventQueue
+	pruner *store.Pruner
 }
 
 // OpenTable creates the tables and columns that are missing, and refuses tables
@@ -45,17 +27,14 @@ type Table struct {
 // succeeds. After its first minute it prunes once an hour, so give every process
 // that opens the table the same retention.
 func OpenTable(ctx context.Context, db *gorm.DB, options Options) (*Table, error) {
-	d, err := store.Open(ctx, db, tableSchema)
-	if err != nil {
-		return nil, fmt.Errorf("audit: %w", err)
-	}
 	options = options.orDefaults()
-	d.Announce(ctx, options.Logger)
-	t := &Table{db: d, options: options}
-	t.queue = startQueue("audit table", options.Logger, t.write)
-	t.pruner = store.NewPruner(time.Hour, options.Logger, t.Prune)
-	t.pruner.Start()
-	return t, nil
+	stored, err := trail.OpenTable(ctx, db, options.Retention, options.Logger)
+	if err != nil {
+		return nil, err
+	}
+	pruner := store.NewPruner(time.Hour, options.Logger, stored.Prune)
+	pruner.Start()
+	return &Table{stored, startQueue("audit table", options.Logger, stored.Write), pruner}, nil
 }
 
 // Record queues an event, whose time may be in the past.
@@ -72,67 +51,29 @@ func (t *Table) Close(ctx context.Context) error {
 	return t.queue.close(ctx)
 }
 
-// Prune removes, in whole hours, what is older than the retention.
-func (t *Table) Prune(ctx context.Context) error {
-	if t.options.Retention < 0 {
-		return nil
-	}
-	limit := time.Now().Add(-t.options.Retention).Truncate(time.Hour).UnixMicro()
-	if err := t.db.DeleteBelow(ctx, eventTable, "began_at", limit); err != nil {
-		return failed("pruning", err)
-	}
-	return failed("pruning", t.db.DeleteBelow(ctx, totalsTable, "bucket", limit))
+// A Filter picks the events that match each of its fields exactly. A zero field matches
+// everything. It has a Client, Subject, Tool, TokenID and Outcome, and a period from Since
+// to just before Until. Refusals picks the calls that were forbidden, invalid, throttled or
+// unknown, and AgentsOnly leaves out what operators did in the console.
+type Filter = trail.Filter
+
+// All yields every matching event, newest first, and ends after an error. It
+// reads a page at a time, so a slow consumer holds no connection.
+func (t *Table) All(ctx context.Context, filter Filter) iter.Seq2[runtime.Event, error] {
+	return t.stored.All(ctx, filter)
 }
 
-// write stores events and their totals together, so that the two always agree.
-func (t *Table) write(ctx context.Context, events []runtime.Event) error {
-	rows, totals := make([][]any, len(events)), rollup{}
-	for i, e := range events {
-		for _, s := range texts(&e) {
-			*s = store.Clean(*s, store.NameBytes)
-		}
-		e.Outcome = runtime.Outcome(store.Clean(string(e.Outcome), 32))
-		totals.add(e)
-		rows[i] = []any{
-			e.Time.UnixMicro(), e.Elapsed.Microseconds(), e.Returned, e.Refused,
-			e.Subject, e.Client, e.TokenID, e.Actor, e.Tool, e.Via, string(e.Outcome), e.ArgumentsHash, e.Reference, e.TraceParent,
-			e.Lookup, e.Missed, e.Deprecated,
-			e.Reason, e.ArgumentNames, store.Clean(e.Arguments, store.TextBytes), e.BudgetSpent, e.Repeats,
-		}
-	}
-	return transact(ctx, t.db, t.options.Logger, func(tx store.DB) error {
-		if err := inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, eventTable, eventColumns, rows) }); err != nil {
-			return err
-		}
-		return totals.save(ctx, tx)
-	})
+// A Suspect is a Subject and Client that seem to probe for records. Within one clock hour,
+// at least 20 of its Lookups were Misses and more missed than hit, or at least 5 of its
+// calls were SpentBudgets. TokenID made most of those calls, and Last is the time of the last.
+type Suspect = trail.Suspect
+
+// Suspects returns the suspects that were active in the period, the worst first, and at
+// most 1,000. A zero time is no bound. Counts are of whole hours, and leave out calls from
+// the console.
+func (t *Table) Suspects(ctx context.Context, since, until time.Time) ([]Suspect, error) {
+	return t.stored.Suspects(ctx, since, until)
 }
 
-func texts(e *runtime.Event) [11]*string {
-	return [...]*string{&e.Subject, &e.Client, &e.TokenID, &e.Actor, &e.Tool, &e.Via, &e.ArgumentsHash, &e.Reference, &e.TraceParent, &e.Reason, &e.ArgumentNames}
-}
-
-func scanEvent(rows *sql.Rows) (placed[runtime.Event], error) {
-	var (
-		p       placed[runtime.Event]
-		elapsed int64
-	)
-	e := &p.item
-	into := []any{
-		&p.id, &p.at, &elapsed, &e.Returned, &e.Refused,
-		&e.Subject, &e.Client, &e.TokenID, &e.Actor, &e.Tool, &e.Via, &e.Outcome, &e.ArgumentsHash, &e.Reference, &e.TraceParent,
-		&e.Lookup, &e.Missed, &e.Deprecated,
-		&e.Reason, &e.ArgumentNames, &e.Arguments, &e.BudgetSpent, &e.Repeats,
-	}
-	err := rows.Scan(into...)
-	e.ID = strconv.FormatInt(p.id, 10)
-	e.Time, e.Elapsed = store.Time(p.at), time.Duration(elapsed)*time.Microsecond
-	return p, err
-}
-
-func failed(doing string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("audit: %s: %w", doing, err)
-}
+// Stored is how agentkit's console and commands query the table. It may change in any release.
+func (t *Table) Stored() *trail.Table { return t.stored }

@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 func openTraces(t *testing.T, db *gorm.DB, options audit.TraceOptions) *audit.Traces {
@@ -81,8 +82,8 @@ func TestVerdicts(t *testing.T) {
 			play(t, traces, script, epoch, script)
 		}
 		got := map[string]string{}
-		for page := (audit.Page{Limit: 4}); ; {
-			runs, next, err := traces.Runs(t.Context(), audit.RunFilter{}, page)
+		for page := (trail.Page{Limit: 4}); ; {
+			runs, next, err := traces.Stored().Runs(t.Context(), trail.Filter{}, page)
 			must(t, err)
 			for _, r := range runs {
 				got[r.Subject] = strings.TrimSpace(fmt.Sprintf("%s:%s %s", r.Verdict, r.Picked, got[r.Subject]))
@@ -119,9 +120,9 @@ func TestEmptySearchesAndRetention(t *testing.T) {
 		traces := openTraces(t, db, audit.TraceOptions{Retention: time.Hour, MaxSteps: 4})
 		expect := func(count int64, last time.Duration) {
 			t.Helper()
-			must(t, traces.Prune(t.Context()))
-			got, err := traces.EmptySearches(t.Context(), audit.RunFilter{})
-			if want := []audit.EmptySearch{{Query: "private words", Count: count, Last: now.Add(last)}}; err != nil || !slices.Equal(got, want) {
+			must(t, traces.Stored().Prune(t.Context()))
+			got, err := traces.Stored().EmptySearches(t.Context(), trail.Filter{})
+			if want := []trail.EmptySearch{{Query: "private words", Count: count, Last: now.Add(last)}}; err != nil || !slices.Equal(got, want) {
 				t.Errorf("got %+v, %v; want %+v", got, err, want)
 			}
 		}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,45 +13,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
+	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
-var outcomes = []string{
-	string(runtime.OutcomeOK), string(runtime.OutcomeInvalid), string(runtime.OutcomeForbidden),
-	string(runtime.OutcomeUnknown), string(runtime.OutcomeThrottled), string(runtime.OutcomeOverloaded),
-	string(runtime.OutcomeTimeout), string(runtime.OutcomeCanceled), string(runtime.OutcomeError),
-}
-
-// eventJSON has the keys of an audit file's lines.
-type eventJSON struct {
-	Time          time.Time       `json:"time"`
-	Subject       string          `json:"subject"`
-	Client        string          `json:"client"`
-	Tool          string          `json:"tool"`
-	Outcome       runtime.Outcome `json:"outcome"`
-	Elapsed       int64           `json:"elapsed_us"`
-	Returned      int             `json:"returned"`
-	Refused       int             `json:"refused"`
-	Repeats       int             `json:"repeats,omitempty"`
-	Reason        string          `json:"reason,omitempty"`
-	ArgumentNames string          `json:"argument_names,omitempty"`
-	Arguments     string          `json:"arguments,omitempty"`
-	TokenID       string          `json:"token_id,omitempty"`
-	Actor         string          `json:"actor,omitempty"`
-	Via           string          `json:"via,omitempty"`
-	ArgumentsHash string          `json:"arguments_hash,omitempty"`
-	Reference     string          `json:"reference,omitempty"`
-	TraceParent   string          `json:"trace_parent,omitempty"`
-	Lookup        bool            `json:"lookup,omitempty"`
-	Missed        bool            `json:"missed,omitempty"`
-	Deprecated    bool            `json:"deprecated,omitempty"`
-	BudgetSpent   bool            `json:"budget_spent,omitempty"`
-}
-
 func (c *commands) audit() *cobra.Command {
-	var filter audit.Filter
+	var filter trail.Filter
+	outcomes := asStrings(trail.Outcomes)
 	cmd := &cobra.Command{Use: "audit", Short: "Show the calls that were made, newest first", Args: noSubcommand}
 	cmd.Flags().StringVar(&filter.Client, "client", "", "only this client's calls")
 	cmd.Flags().StringVar(&filter.Subject, "subject", "", "only this subject's calls")
@@ -72,7 +44,7 @@ func (c *commands) audit() *cobra.Command {
 	return cmd
 }
 
-func (s *session) listEvents(filter audit.Filter, limit uint, asJSON bool) error {
+func (s *session) listEvents(filter trail.Filter, limit uint, asJSON bool) error {
 	s.onlyReads()
 	table, err := s.events()
 	if err != nil {
@@ -88,14 +60,26 @@ func (s *session) listEvents(filter audit.Filter, limit uint, asJSON bool) error
 			defer fmt.Fprintln(s.errOut, "There are older events; raise --limit, or use 0 for all.")
 			break
 		}
-		list.Add(eventJSON{
-			e.Time, e.Subject, e.Client, e.Tool, e.Outcome, e.Elapsed.Microseconds(), e.Returned, e.Refused,
-			e.Repeats, e.Reason, e.ArgumentNames, e.Arguments,
-			e.TokenID, e.Actor, e.Via, e.ArgumentsHash, e.Reference, e.TraceParent, e.Lookup, e.Missed, e.Deprecated, e.BudgetSpent,
-		}, render.Time(e.Time), e.Subject, e.Client, e.Tool, string(e.Outcome),
+		list.Add(eventJSON(e), render.Time(e.Time), e.Subject, e.Client, e.Tool, string(e.Outcome),
 			fmt.Sprintf("%.1f", e.Elapsed.Seconds()*1000), strconv.Itoa(e.Returned), strconv.Itoa(e.Refused), notes(e))
 	}
 	return list.Close("No events match.")
+}
+
+// eventJSON has the keys of an audit file's lines.
+func eventJSON(e runtime.Event) json.RawMessage {
+	var members []jsonx.Member
+	for _, a := range trail.AppendAttrs([]slog.Attr{slog.Time("time", e.Time)}, e) {
+		members = append(members, jsonx.Member{Name: a.Key, Value: jsonx.Marshal(a.Value.Any())})
+	}
+	return jsonx.AppendObject(nil, members)
+}
+
+func asStrings[S ~string](values []S) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
 }
 
 func notes(e runtime.Event) string {
@@ -107,7 +91,7 @@ func notes(e runtime.Event) string {
 	return strings.Join(slices.DeleteFunc(all, func(note string) bool { return note == "" }), ", ")
 }
 
-type report func(s *session, table *audit.Table, since, until time.Time, asJSON bool) error
+type report func(s *session, table *trail.Table, since, until time.Time, asJSON bool) error
 
 func (c *commands) auditReport(use, short string, show report) *cobra.Command {
 	var since, until time.Time
@@ -120,47 +104,32 @@ func (c *commands) auditReport(use, short string, show report) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(s, table, since, until, *asJSON)
+		return show(s, table.Stored(), since, until, *asJSON)
 	})
 	return cmd
 }
 
-func listSuspects(s *session, table *audit.Table, since, until time.Time, asJSON bool) error {
-	type suspectJSON struct {
-		Subject      string    `json:"subject"`
-		Client       string    `json:"client"`
-		Lookups      int64     `json:"lookups"`
-		Misses       int64     `json:"misses"`
-		Last         time.Time `json:"last"`
-		SpentBudgets int64     `json:"spent_budgets"`
-		TokenID      string    `json:"token_id,omitempty"`
-	}
+func listSuspects(s *session, table *trail.Table, since, until time.Time, asJSON bool) error {
 	suspects, err := table.Suspects(s.ctx, since, until)
 	if err != nil {
 		return err
 	}
 	list := render.NewList(s.out, asJSON, "SUBJECT", "CLIENT", "GETS", "MISSES", "LAST", "SPENT BUDGETS", "TOKEN")
 	for _, x := range suspects {
-		list.Add(suspectJSON{x.Subject, x.Client, x.Lookups, x.Misses, x.Last, x.SpentBudgets, x.TokenID},
+		list.Add(x,
 			x.Subject, x.Client, fmt.Sprint(x.Lookups), fmt.Sprint(x.Misses), render.Time(x.Last), fmt.Sprint(x.SpentBudgets), x.TokenID)
 	}
 	return list.Close("No caller looks like enumeration.")
 }
 
-func listDeprecated(s *session, table *audit.Table, since, until time.Time, asJSON bool) error {
-	type useJSON struct {
-		Tool   string    `json:"tool"`
-		Client string    `json:"client"`
-		Calls  int64     `json:"calls"`
-		Last   time.Time `json:"last"`
-	}
+func listDeprecated(s *session, table *trail.Table, since, until time.Time, asJSON bool) error {
 	uses, err := table.DeprecatedUses(s.ctx, since, until)
 	if err != nil {
 		return err
 	}
 	list := render.NewList(s.out, asJSON, "TOOL", "CLIENT", "CALLS", "LAST")
 	for _, u := range uses {
-		list.Add(useJSON{u.Tool, u.Client, u.Calls, u.Last}, u.Tool, u.Client, fmt.Sprint(u.Calls), render.Time(u.Last))
+		list.Add(u, u.Tool, u.Client, fmt.Sprint(u.Calls), render.Time(u.Last))
 	}
 	return list.Close("No client has called a deprecated tool.")
 }

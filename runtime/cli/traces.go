@@ -6,44 +6,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
-var verdicts = []string{
-	string(audit.VerdictFound), string(audit.VerdictNothingFound), string(audit.VerdictBadRanking),
-	string(audit.VerdictVagueDescription), string(audit.VerdictIgnored), string(audit.VerdictAbandoned),
-}
-
-type runJSON struct {
-	Time      time.Time     `json:"time"`
-	Subject   string        `json:"subject"`
-	Client    string        `json:"client"`
-	Query     string        `json:"query,omitempty"`
-	Namespace string        `json:"namespace,omitempty"`
-	Unmatched []string      `json:"unmatched,omitempty"`
-	Ranked    []string      `json:"ranked"`
-	Described []string      `json:"described,omitempty"`
-	Picked    string        `json:"picked,omitempty"`
-	Rank      int           `json:"rank,omitempty"`
-	Errors    []failureJSON `json:"errors,omitempty"`
-	Verdict   audit.Verdict `json:"verdict"`
-	Reason    string        `json:"reason"`
-}
-
-type failureJSON struct {
-	Tool    string          `json:"tool"`
-	Outcome runtime.Outcome `json:"outcome"`
-}
+var verdicts = asStrings([]trail.Verdict{
+	trail.VerdictFound, trail.VerdictNothingFound, trail.VerdictBadRanking,
+	trail.VerdictVagueDescription, trail.VerdictIgnored, trail.VerdictAbandoned,
+})
 
 func (c *commands) traces() *cobra.Command {
-	var filter audit.RunFilter
+	var filter trail.Filter
 	cmd := &cobra.Command{Use: "traces", Short: "Show how agents searched the catalog, and what to fix", Args: cobra.NoArgs}
 	cmd.Flags().StringVar(&filter.Client, "client", "", "only this client's runs")
 	cmd.Flags().StringVar(&filter.Subject, "subject", "", "only this subject's runs")
@@ -64,9 +41,9 @@ func (c *commands) traces() *cobra.Command {
 			return err
 		}
 		if *empty {
-			return s.listEmptySearches(traces, filter, *asJSON)
+			return s.listEmptySearches(traces.Stored(), filter, *asJSON)
 		}
-		runs, err := s.findRuns(traces, filter, audit.Verdict(*verdict), int(*limit))
+		runs, err := s.findRuns(traces.Stored(), filter, trail.Verdict(*verdict), int(*limit))
 		if err != nil {
 			return err
 		}
@@ -75,19 +52,15 @@ func (c *commands) traces() *cobra.Command {
 	return cmd
 }
 
-func (s *session) findRuns(traces *audit.Traces, filter audit.RunFilter, verdict audit.Verdict, limit int) ([]runJSON, error) {
-	var found []runJSON
-	for page := (audit.Page{}); ; {
+func (s *session) findRuns(traces *trail.Traces, filter trail.Filter, verdict trail.Verdict, limit int) ([]trail.Run, error) {
+	var found []trail.Run
+	for page := (trail.Page{}); ; {
 		runs, next, err := traces.Runs(s.ctx, filter, page)
 		for _, r := range runs {
 			if verdict != "" && r.Verdict != verdict {
 				continue
 			}
-			var failures []failureJSON
-			for _, f := range r.Errors {
-				failures = append(failures, failureJSON{f.Tool, f.Outcome})
-			}
-			found = append(found, runJSON{r.Time, r.Subject, r.Client, r.Query, r.Namespace, r.Unmatched, r.Ranked, r.Described, r.Picked, r.Rank, failures, r.Verdict, r.Reason})
+			found = append(found, r)
 			if len(found) == limit {
 				return found, nil
 			}
@@ -98,7 +71,7 @@ func (s *session) findRuns(traces *audit.Traces, filter audit.RunFilter, verdict
 	}
 }
 
-func (s *session) printRuns(runs []runJSON, asJSON bool) error {
+func (s *session) printRuns(runs []trail.Run, asJSON bool) error {
 	if asJSON {
 		return render.Lines(s.out, runs)
 	}
@@ -124,20 +97,14 @@ func (s *session) printRuns(runs []runJSON, asJSON bool) error {
 	return err
 }
 
-func (s *session) listEmptySearches(traces *audit.Traces, filter audit.RunFilter, asJSON bool) error {
-	type searchJSON struct {
-		Query     string    `json:"query"`
-		Count     int64     `json:"count"`
-		Last      time.Time `json:"last"`
-		Namespace string    `json:"namespace,omitempty"`
-	}
+func (s *session) listEmptySearches(traces *trail.Traces, filter trail.Filter, asJSON bool) error {
 	searches, err := traces.EmptySearches(s.ctx, filter)
 	if err != nil {
 		return err
 	}
 	list := render.NewList(s.out, asJSON, "COUNT", "LAST", "QUERY")
 	for _, e := range searches {
-		list.Add(searchJSON{e.Query, e.Count, e.Last, e.Namespace},
+		list.Add(e,
 			fmt.Sprint(e.Count), render.Time(e.Last), cmp.Or(e.Query, "(not recorded)")+pick(e.Namespace == "", "", " (in "+e.Namespace+")"))
 	}
 	return list.Close("Every search found something.")

@@ -96,13 +96,10 @@ func TestTheCookie(t *testing.T) {
 func TestSessionsEnd(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(*site){
-		"sign-out":   func(s *site) { s.post("sign-out").want(http.StatusSeeOther) },
-		"revocation": func(s *site) { must(s.TB, s.Tokens.Revoke(s.Context(), s.admin.ID)) },
-		"another id": func(s *site) {
-			other, _ := s.token("root", runtime.ScopeAdmin)
-			s.cookie.Value = strings.Replace(s.cookie.Value, s.admin.ID, other.ID, 1)
-		},
-		"another key": func(s *site) { s.handler, _ = console.New(s.Config) },
+		"sign-out":         func(s *site) { s.post("sign-out").want(http.StatusSeeOther) },
+		"revocation":       func(s *site) { must(s.TB, s.Tokens.Revoke(s.Context(), s.admin.ID)) },
+		"a changed cookie": func(s *site) { s.cookie.Value = "AAAA" + s.cookie.Value[4:] },
+		"another key":      func(s *site) { s.handler, _ = console.New(s.Config) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)

@@ -16,10 +16,10 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 // local reports whether a request came straight from this machine. A proxy on the
@@ -107,7 +107,7 @@ func (c *console) stranger(v *visit, subject string, known []string) string {
 	if subject == v.operator.Subject || slices.Contains(known, subject) {
 		return ""
 	}
-	seen, _, err := c.Events.Events(v.Context(), audit.Filter{Subject: subject, AgentsOnly: true}, audit.Page{Limit: 1})
+	seen, _, err := c.Events.Stored().Events(v.Context(), trail.Filter{Subject: subject, AgentsOnly: true}, trail.Page{Limit: 1})
 	if err != nil || len(seen) > 0 {
 		return ""
 	}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 // anyRefusal is the outcome filter that lists refusals together.
@@ -19,11 +19,6 @@ const anyRefusal = "refused"
 
 // narrowing names the parameters that filter the page, but for its period.
 var narrowing = []string{"client", "subject", "tool", "outcome", "token"}
-
-var outcomes = []runtime.Outcome{
-	runtime.OutcomeOK, runtime.OutcomeInvalid, runtime.OutcomeForbidden, runtime.OutcomeUnknown, runtime.OutcomeThrottled,
-	runtime.OutcomeOverloaded, runtime.OutcomeTimeout, runtime.OutcomeCanceled, runtime.OutcomeError,
-}
 
 type activityPage struct {
 	frame
@@ -35,10 +30,10 @@ type activityPage struct {
 	Period   period
 	Mistake  string
 
-	Total      audit.Point
+	Total      trail.Point
 	Charts     []chartView
 	Suspects   pager[suspect]
-	Deprecated pager[audit.DeprecatedUse]
+	Deprecated pager[trail.DeprecatedUse]
 	Events     []runtime.Event
 	// Cursor is this page's, and Next the following page's.
 	Cursor, Next string
@@ -46,13 +41,13 @@ type activityPage struct {
 
 // A suspect has the token that it used, if that is one of ours.
 type suspect struct {
-	audit.Suspect
+	trail.Suspect
 	Token *tokenView
 }
 
 func (c *console) activity(v *visit) error {
 	page := activityPage{
-		frame: c.frame(v, "Activity"), Enabled: c.Events != nil, Presets: presets, Outcomes: outcomes, Cursor: v.Form.Get("cursor"),
+		frame: c.frame(v, "Activity"), Enabled: c.Events != nil, Presets: presets, Outcomes: trail.Outcomes, Cursor: v.Form.Get("cursor"),
 		State: only(v.Form, slices.Concat(narrowing, []string{"period", "since", "until"})...),
 	}
 	var err error
@@ -66,17 +61,17 @@ func (c *console) activity(v *visit) error {
 	return render(v, status, "activity", page)
 }
 
-func filterOf(values url.Values) (audit.Filter, period, error) {
+func filterOf(values url.Values) (trail.Filter, period, error) {
 	p, err := periodOf(values, time.Now())
 	names := only(values, narrowing...)
-	filter := audit.Filter{
+	filter := trail.Filter{
 		Client: names.Get("client"), Subject: names.Get("subject"), Tool: names.Get("tool"), TokenID: names.Get("token"),
 		Outcome: runtime.Outcome(names.Get("outcome")), Since: p.Since, Until: p.Until,
 	}
 	if filter.Outcome == anyRefusal {
 		filter.Outcome, filter.Refusals = "", true
 	}
-	if filter.Outcome != "" && !slices.Contains(outcomes, filter.Outcome) {
+	if filter.Outcome != "" && !slices.Contains(trail.Outcomes, filter.Outcome) {
 		err = mistake("That is not an outcome. Pick one from the list.")
 	}
 	return filter, p, err
@@ -88,25 +83,25 @@ func (c *console) readActivity(v *visit, page *activityPage) error {
 		return err
 	}
 	var (
-		series     audit.Series
-		suspects   []audit.Suspect
-		deprecated []audit.DeprecatedUse
+		series     trail.Series
+		suspects   []trail.Suspect
+		deprecated []trail.DeprecatedUse
 	)
 	reads, ctx := errgroup.WithContext(v.Context())
 	reads.Go(func() (err error) {
 		agents := filter
 		agents.AgentsOnly = true
-		series, err = c.Events.Series(ctx, agents, period.Step)
+		series, err = c.Events.Stored().Series(ctx, agents, period.Step)
 		return err
 	})
 	reads.Go(func() (err error) {
-		if page.Events, page.Next, err = c.Events.Events(ctx, filter, audit.Page{Cursor: page.Cursor}); err != nil {
+		if page.Events, page.Next, err = c.Events.Stored().Events(ctx, filter, trail.Page{Cursor: page.Cursor}); err != nil {
 			return cursorMistake(err)
 		}
 		if suspects, err = c.Events.Suspects(ctx, filter.Since, filter.Until); err != nil {
 			return err
 		}
-		deprecated, err = c.Events.DeprecatedUses(ctx, filter.Since, filter.Until)
+		deprecated, err = c.Events.Stored().DeprecatedUses(ctx, filter.Since, filter.Until)
 		return err
 	})
 	if err := reads.Wait(); err != nil {
@@ -117,7 +112,7 @@ func (c *console) readActivity(v *visit, page *activityPage) error {
 	return nil
 }
 
-func (c *console) pageOfSuspects(v *visit, found []audit.Suspect) pager[suspect] {
+func (c *console) pageOfSuspects(v *visit, found []trail.Suspect) pager[suspect] {
 	all := make([]suspect, len(found))
 	for i := range found {
 		all[i].Suspect = found[i]
@@ -139,7 +134,7 @@ func (c *console) call(v *visit) error {
 	if c.Events == nil {
 		return problem{http.StatusNotFound, "This console has no audit table."}
 	}
-	event, found, err := c.Events.Event(v.Context(), v.Form.Get("id"))
+	event, found, err := c.Events.Stored().Event(v.Context(), v.Form.Get("id"))
 	if err != nil {
 		return err
 	}
@@ -159,7 +154,7 @@ func (p callPage) Day() url.Values {
 }
 
 func cursorMistake(err error) error {
-	if errors.Is(err, audit.ErrCursor) {
+	if errors.Is(err, trail.ErrCursor) {
 		return mistake("The link to this page is damaged. Apply the filter again.")
 	}
 	return err

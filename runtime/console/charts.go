@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/console/internal/chart"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 type chartView struct {
@@ -40,11 +40,11 @@ type column struct {
 // A measure is one series of a chart.
 type measure struct {
 	class, label string
-	of           func(audit.Point) float64
+	of           func(trail.Point) float64
 }
 
 func calls(class, label string, outcomes ...runtime.Outcome) measure {
-	return measure{class, label, func(p audit.Point) (n float64) {
+	return measure{class, label, func(p trail.Point) (n float64) {
 		for _, outcome := range outcomes {
 			n += float64(p.Outcomes[outcome])
 		}
@@ -52,8 +52,8 @@ func calls(class, label string, outcomes ...runtime.Outcome) measure {
 	}}
 }
 
-func latency(class, label string, of func(audit.Point) time.Duration) measure {
-	return measure{class, label, func(p audit.Point) float64 {
+func latency(class, label string, of func(trail.Point) time.Duration) measure {
+	return measure{class, label, func(p trail.Point) float64 {
 		if p.Calls == 0 {
 			return math.NaN()
 		}
@@ -72,12 +72,12 @@ var (
 		calls("violet", "throttled", runtime.OutcomeThrottled), calls("grey", "unknown", runtime.OutcomeUnknown),
 	}
 	latencyMeasures = []measure{
-		latency("blue", "median", func(p audit.Point) time.Duration { return p.P50 }),
-		latency("violet", "95th percentile", func(p audit.Point) time.Duration { return p.P95 }),
+		latency("blue", "median", func(p trail.Point) time.Duration { return p.P50 }),
+		latency("violet", "95th percentile", func(p trail.Point) time.Duration { return p.P95 }),
 	}
 )
 
-func charts(series audit.Series, p period, state url.Values) []chartView {
+func charts(series trail.Series, p period, state url.Values) []chartView {
 	total := series.Total
 	counts := drawing{Series: series, period: p, state: state, bars: true, format: func(n float64) string { return count(int64(n)) }}
 	times := drawing{Series: series, period: p, state: state, format: func(n float64) string {
@@ -94,7 +94,7 @@ func charts(series audit.Series, p period, state url.Values) []chartView {
 }
 
 type drawing struct {
-	audit.Series
+	trail.Series
 	period period
 	state  url.Values
 	bars   bool
@@ -105,7 +105,7 @@ func (d drawing) draw(title, headline, aside string, measures []measure) chartVi
 	view := chartView{Title: title, Headline: headline, Aside: aside, Plots: [2]plotView{d.plot(measures, 1), d.plot(measures, d.stepsOnAPhone())}}
 	for _, m := range measures {
 		entry := legendEntry{Class: m.class, Label: m.label, Value: d.format(m.of(d.Total))}
-		if m.label == anyRefusal || slices.Contains(outcomes, runtime.Outcome(m.label)) {
+		if m.label == anyRefusal || slices.Contains(trail.Outcomes, runtime.Outcome(m.label)) {
 			entry.Link = link("activity", d.state, "outcome", m.label) + "#events"
 		}
 		view.Legend = append(view.Legend, entry)
@@ -158,7 +158,7 @@ func (d drawing) plot(measures []measure, steps int) plotView {
 	return view
 }
 
-func (m measure) sum(points []audit.Point) (sum float64) {
+func (m measure) sum(points []trail.Point) (sum float64) {
 	for _, point := range points {
 		sum += m.of(point)
 	}

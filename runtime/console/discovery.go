@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 const searchTool = "search_tools"
@@ -26,8 +26,8 @@ type discoveryPage struct {
 	Search           *search
 
 	State        url.Values
-	Runs         []audit.Run
-	Empty        pager[audit.EmptySearch]
+	Runs         []trail.Run
+	Empty        pager[trail.EmptySearch]
 	Cursor, Next string
 }
 
@@ -93,11 +93,11 @@ func namespaces(tools []runtime.Tool) (names []string) {
 }
 
 func (c *console) readTraces(v *visit, page *discoveryPage) (err error) {
-	filter := audit.RunFilter{Client: page.State.Get("client"), Subject: page.State.Get("subject")}
-	if page.Runs, page.Next, err = c.Traces.Runs(v.Context(), filter, audit.Page{Cursor: page.Cursor, Limit: 20}); err != nil {
+	filter := trail.Filter{Client: page.State.Get("client"), Subject: page.State.Get("subject")}
+	if page.Runs, page.Next, err = c.Traces.Stored().Runs(v.Context(), filter, trail.Page{Cursor: page.Cursor, Limit: 20}); err != nil {
 		return cursorMistake(err)
 	}
-	empty, err := c.Traces.EmptySearches(v.Context(), filter)
+	empty, err := c.Traces.Stored().EmptySearches(v.Context(), filter)
 	page.Empty = paginate(v, "empty", empty, 10)
 	return err
 }

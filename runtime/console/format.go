@@ -17,7 +17,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 var functions = template.FuncMap{
@@ -126,18 +126,18 @@ func tone(outcome runtime.Outcome) string {
 
 type finding struct{ Label, Tone, Advice string }
 
-func verdict(run audit.Run) finding {
+func verdict(run trail.Run) finding {
 	v := run.Verdict
-	if v == audit.VerdictNothingFound && run.Namespace != "" {
+	if v == trail.VerdictNothingFound && run.Namespace != "" {
 		return finding{"Nothing in the namespace", "warn", "Try the query without it."}
 	}
-	return cmp.Or(map[audit.Verdict]finding{
-		audit.VerdictFound:            {"Found", "good", ""},
-		audit.VerdictNothingFound:     {"Nothing found", "bad", "Add a tool, or keywords to one."},
-		audit.VerdictBadRanking:       {"Bad ranking", "warn", "Give that tool keywords."},
-		audit.VerdictVagueDescription: {"Vague description", "warn", "Rewrite the description."},
-		audit.VerdictIgnored:          {"Ignored", "warn", "Look at the agent's prompt or model."},
-		audit.VerdictAbandoned:        {"Abandoned", "", ""},
+	return cmp.Or(map[trail.Verdict]finding{
+		trail.VerdictFound:            {"Found", "good", ""},
+		trail.VerdictNothingFound:     {"Nothing found", "bad", "Add a tool, or keywords to one."},
+		trail.VerdictBadRanking:       {"Bad ranking", "warn", "Give that tool keywords."},
+		trail.VerdictVagueDescription: {"Vague description", "warn", "Rewrite the description."},
+		trail.VerdictIgnored:          {"Ignored", "warn", "Look at the agent's prompt or model."},
+		trail.VerdictAbandoned:        {"Abandoned", "", ""},
 	}[v], finding{Label: string(v)})
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/console"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -177,7 +178,7 @@ func (s *site) replica() *site {
 // trail returns the audit trail, newest first.
 func (s *site) trail() []runtime.Event {
 	must(s.TB, s.Events.Flush(s.Context()))
-	events, _, err := s.Events.Events(s.Context(), audit.Filter{}, audit.Page{})
+	events, _, err := s.Events.Stored().Events(s.Context(), audit.Filter{}, trail.Page{})
 	must(s.TB, err)
 	return events
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime/audit"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -20,12 +21,12 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 	srv, err := server.New(server.Config{Name: "test", Catalog: shop(), Discovery: traces})
 	equal(t, err, nil)
 
-	for want, run := range map[audit.Verdict]struct{ query, call string }{
-		audit.VerdictFound:            {"parcel", `{"name":"track_parcel"}`},
-		audit.VerdictBadRanking:       {"customers", `{"name":"track_parcel"}`},
-		audit.VerdictVagueDescription: {"parcel", `{"name":"track_parcel","arguments":{"id":"x"}}`},
-		audit.VerdictIgnored:          {"parcel", ""},
-		audit.VerdictNothingFound:     {"zzyzx", ""},
+	for want, run := range map[trail.Verdict]struct{ query, call string }{
+		trail.VerdictFound:            {"parcel", `{"name":"track_parcel"}`},
+		trail.VerdictBadRanking:       {"customers", `{"name":"track_parcel"}`},
+		trail.VerdictVagueDescription: {"parcel", `{"name":"track_parcel","arguments":{"id":"x"}}`},
+		trail.VerdictIgnored:          {"parcel", ""},
+		trail.VerdictNothingFound:     {"zzyzx", ""},
 	} {
 		agent := policy.Caller{Subject: string(want)}
 		search(t, srv, agent, `{"query":"`+run.query+`"}`)
@@ -33,7 +34,7 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 			mustInvoke(t, srv, agent, "execute_tools", callsOf(run.call))
 		}
 		equal(t, traces.Flush(t.Context()), nil)
-		runs, _, err := traces.Runs(t.Context(), audit.RunFilter{Subject: agent.Subject}, audit.Page{})
+		runs, _, err := traces.Stored().Runs(t.Context(), trail.Filter{Subject: agent.Subject}, trail.Page{})
 		if err != nil || len(runs) != 1 || runs[0].Verdict != want {
 			t.Errorf("want one run that is %s, got %+v, %v", want, runs, err)
 		}

@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/agentkit/agentkit/internal/invisible"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -115,7 +116,7 @@ func (c Config) accept(asked clientMetadata) (clientMetadata, error) {
 
 // cleanName returns one short line, without characters that hide or reorder text.
 func cleanName(name string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || invisible.Is(r) })
 	return cmp.Or(strings.TrimSpace(store.Clean(strings.Join(words, " "), maxNameBytes)), "Unnamed client")
 }
 

@@ -1,4 +1,4 @@
-package audit
+package trail
 
 import (
 	"cmp"
@@ -134,7 +134,7 @@ func (r rollup) add(e runtime.Event) {
 	}
 	one := tallyOf(e)
 	for _, key := range keys {
-		if e.Via == viaConsole {
+		if e.Via == ViaConsole {
 			key.kind = ofConsole + key.kind
 		}
 		if r[key] == nil {

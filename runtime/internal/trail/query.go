@@ -1,4 +1,4 @@
-package audit
+package trail
 
 import (
 	"cmp"
@@ -17,6 +17,12 @@ import (
 
 // ErrCursor is the error for a cursor that no page gave.
 var ErrCursor = errors.New("audit: the cursor is malformed")
+
+// Outcomes has every way in which a call can end.
+var Outcomes = []runtime.Outcome{
+	runtime.OutcomeOK, runtime.OutcomeInvalid, runtime.OutcomeForbidden, runtime.OutcomeUnknown, runtime.OutcomeThrottled,
+	runtime.OutcomeOverloaded, runtime.OutcomeTimeout, runtime.OutcomeCanceled, runtime.OutcomeError,
+}
 
 // A Filter picks the events that match each of its fields exactly. A zero field
 // matches everything.
@@ -127,7 +133,7 @@ func (f Filter) where(timeColumn string) *where {
 		w.add("outcome IN (?, ?, ?, ?)", string(runtime.OutcomeForbidden), string(runtime.OutcomeInvalid), string(runtime.OutcomeThrottled), string(runtime.OutcomeUnknown))
 	}
 	if f.AgentsOnly {
-		w.add("via <> ?", viaConsole)
+		w.add("via <> ?", ViaConsole)
 	}
 	if !f.Since.IsZero() {
 		w.add(timeColumn+" >= ?", f.Since.UnixMicro())

@@ -1,4 +1,4 @@
-package audit
+package trail
 
 import (
 	"fmt"
@@ -11,35 +11,38 @@ import (
 // A Run is one search of the catalog, and what the agent did with its results.
 type Run struct {
 	// Time is the search's.
-	Time                     time.Time
-	Subject, Client, TokenID string
-	// Query and Unmatched, its words that matched nothing, are empty under
-	// OmitQueries.
-	Query     string
-	Unmatched []string
+	Time    time.Time `json:"time"`
+	Subject string    `json:"subject"`
+	Client  string    `json:"client"`
+	TokenID string    `json:"-"`
+	// Query is empty under OmitQueries.
+	Query string `json:"query,omitempty"`
 	// Namespace is the one that the search was limited to, if it was.
-	Namespace string
+	Namespace string `json:"namespace,omitempty"`
+	// Unmatched has the words of Query that matched nothing.
+	Unmatched []string `json:"unmatched,omitempty"`
 	// Steps has every describe and call that belongs to the search, in order.
-	Steps []runtime.Discovery
+	Steps []runtime.Discovery `json:"-"`
 	// Ranked has the names that the search returned, best first, and Described
 	// those that the agent then read.
-	Ranked, Described []string
+	Ranked    []string `json:"ranked"`
+	Described []string `json:"described,omitempty"`
 	// Picked is the tool that the agent settled on, if any, and Rank its place in
 	// Ranked, from 1, or 0 if it is not there.
-	Picked string
-	Rank   int
+	Picked string `json:"picked,omitempty"`
+	Rank   int    `json:"rank,omitempty"`
 	// Errors has the describes and calls that failed.
-	Errors []Failure
+	Errors []Failure `json:"errors,omitempty"`
 	// Verdict is inferred from the agent's behaviour. Reason gives the evidence in
 	// a sentence, which holds tool names but no query text.
-	Verdict Verdict
-	Reason  string
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason"`
 }
 
 // A Failure is a step that did not end well.
 type Failure struct {
-	Tool    string
-	Outcome runtime.Outcome
+	Tool    string          `json:"tool"`
+	Outcome runtime.Outcome `json:"outcome"`
 }
 
 // A Verdict says what to fix after a run.

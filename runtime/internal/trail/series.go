@@ -1,4 +1,4 @@
-package audit
+package trail
 
 import (
 	"context"
@@ -169,9 +169,10 @@ func (s *stepTally) point(start time.Time) Point {
 
 // A DeprecatedUse is one client's use of one deprecated tool.
 type DeprecatedUse struct {
-	Tool, Client string
-	Calls        int64
-	Last         time.Time
+	Tool   string    `json:"tool"`
+	Client string    `json:"client"`
+	Calls  int64     `json:"calls"`
+	Last   time.Time `json:"last"`
 }
 
 // DeprecatedUses returns who called deprecated tools in the period, most recent
