@@ -32,14 +32,14 @@ func newDB(db *gorm.DB, schema Schema, m mode) (DB, error) {
 	if db == nil {
 		return DB{}, errors.New("the database handle is nil")
 	}
-	storage, err := dialect.StorageOf(db)
+	d, err := dialect.Of(db)
 	if err != nil {
 		return DB{}, err
 	}
 	if db.DryRun {
 		return DB{}, errors.New("the database handle is in DryRun mode, and would store nothing")
 	}
-	return DB{storage: storage, schema: schema, mode: m}.In(db), nil
+	return DB{storage: d.Storage(), schema: schema, mode: m}.In(db), nil
 }
 
 // In returns a handle whose statements run on db, such as a transaction.

@@ -77,30 +77,14 @@ func (b Buckets) SQL(c *Column) string {
 	writeSteps(&shift, seconds, steps(c.wall(), b.zoneOf(c)))
 	local := fmt.Sprintf("(%s+%s+%d)", seconds, shift.String(), int64(epochSecond))
 	days := d.Divide(local, secondsPerDay)
-	switch {
-	case b.Interval == resource.Week:
+	switch b.Interval {
+	case resource.Week:
 		return d.Divide(local, 7*secondsPerDay)
-	case b.Interval == resource.Day:
+	case resource.Day:
 		return days
-	case d == Postgres:
-		return cast("to_char(CAST(DATE '0001-01-01'+"+cast(days, "int")+" AS timestamp),'YYYYMM')", "bigint")
-	case d == MySQL:
-		return "EXTRACT(YEAR_MONTH FROM FROM_DAYS(" + days + "+366))"
 	}
-	return cast("strftime('%Y%m',"+days+"+1721425.5)", "INTEGER")
+	return d.yearMonth(days)
 }
-
-// Divide returns the whole part of an integer expression divided by a number.
-func (d Dialect) Divide(expr string, by int64) string {
-	if d == MySQL {
-		return fmt.Sprintf("(%s DIV %d)", expr, by)
-	}
-	return fmt.Sprintf("(%s/%d)", expr, by)
-}
-
-// mysqlSeconds reads a zero year, month or day as the driver does.
-const mysqlSeconds = "(COALESCE(TO_SECONDS($),IF(YEAR($)=0,366*86400," +
-	"TO_SECONDS(MAKEDATE(YEAR($),1)+INTERVAL MONTH($)-1 MONTH)+(DAY($)-1)*86400+TIME_TO_SEC(TIME($)) DIV 1))-62167219200)"
 
 // seconds returns the column as whole seconds since 1970: on its own wall clock
 // if it is stored without a zone.
@@ -109,25 +93,18 @@ func (c *Column) seconds() string {
 		return c.sentinels.hide(c.sentinels.plain.seconds())
 	}
 	if c.Field.Kind == resource.Int {
-		n := cast(c.orZero(c.Ref, "0"), c.dialect.pick("bigint", "SIGNED", "INTEGER"))
+		n := c.dialect.convert(c.orZero(c.Ref, "0"), resource.Int)
 		per := int64(time.Second / c.unit())
 		if c.unit() >= time.Millisecond { // as the field prints
-			n = fmt.Sprintf("(CASE WHEN %[1]s<%[2]d THEN %[2]d WHEN %[1]s>%[3]d THEN %[3]d ELSE %[1]s END)", n, value.FirstSecond*per, value.LastSecond*per)
+			n = fmt.Sprintf("(CASE WHEN %[1]s<%[2]d THEN %[2]d WHEN %[1]s>%[3]d THEN %[3]d ELSE %[1]s END)",
+				n, value.FirstSecond*per, value.LastSecond*per)
 		}
 		if per > 1 {
 			return c.dialect.Divide(fmt.Sprintf("(%s-(%[1]s%%%d+%[2]d)%%%[2]d)", n, per), per)
 		}
 		return n
 	}
-	expr := "unixepoch(" + strings.ReplaceAll(sqliteSecond, "$", c.Ref) + ")"
-	switch {
-	case c.dialect == Postgres:
-		expr = cast("floor(extract(epoch FROM "+c.Ref+"))", "bigint")
-	case c.dialect == MySQL:
-		expr = strings.ReplaceAll(mysqlSeconds, "$", c.Ref)
-	case c.isDate():
-		expr = c.compared
-	}
+	expr := c.dialect.seconds(c)
 	if c.Field.Nullable {
 		return expr
 	}

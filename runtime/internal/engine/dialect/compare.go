@@ -12,7 +12,7 @@ import (
 func (c *Column) Comparable(other *Column) bool {
 	f, g := c.Field, other.Field
 	exact := func(c *Column) bool {
-		return c.Field.Kind == resource.Int && !c.Field.IsTime() || c.Field.Kind == resource.Decimal && c.dialect != SQLite
+		return c.Field.Kind == resource.Int && !c.Field.IsTime() || c.Field.Kind == resource.Decimal && !c.untyped
 	}
 	switch {
 	case !f.Plain() || !g.Plain(), c.Fault != "" || other.Fault != "":

@@ -1,134 +1,218 @@
-// Package dialect writes SQL that means the same on PostgreSQL, MySQL, MariaDB
-// and SQLite. Everything in which they differ is here.
+// Package dialect writes SQL that means the same on every supported database.
+//
+// A [Database] has everything in which they differ, and each has one file:
+// postgres.go, mysql.go and sqlite.go. The other files hold what they share, and no
+// other package names a database. The SQL that results is pinned in testdata.
 package dialect
 
 import (
+	"context"
+	"database/sql/driver"
 	"fmt"
-	"strings"
+	"time"
 
+	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 )
 
-// A Dialect is a kind of database.
-type Dialect uint8
+// A Dialect writes SQL for one database.
+type Dialect struct{ Database }
 
-// The dialects. MariaDB counts as MySQL.
-const (
-	Postgres Dialect = iota + 1
-	MySQL
-	SQLite
-)
-
-// Of returns the dialect of a handle. Any other database is refused, since
-// nothing here is known to hold on it.
+// Of returns the dialect of a handle. It sends no query. Any other database is refused,
+// since nothing here is known to hold on it.
 func Of(db *gorm.DB) (Dialect, error) {
-	switch name := db.Name(); name {
+	switch db.Name() {
 	case "postgres":
 		return Postgres, nil
 	case "mysql":
 		return MySQL, nil
 	case "sqlite", "sqlite3":
 		return SQLite, nil
-	default:
-		return 0, fmt.Errorf("the database %q is not supported; use PostgreSQL, MySQL, MariaDB or SQLite", name)
 	}
+	return Dialect{}, fmt.Errorf("the database %q is not supported; use PostgreSQL, MySQL, MariaDB or SQLite", db.Name())
 }
 
-// pick returns the SQL that is the dialect's.
-func (d Dialect) pick(postgres, mysql, sqlite string) string {
-	return [...]string{Postgres: postgres, MySQL: mysql, SQLite: sqlite}[d]
-}
-
-// Two bytes that no identifier holds are filled in when a statement is built.
-const (
-	// Table stands for the statement's table, which a plugin may have changed.
-	Table = "\x00"
-	// Var stands for the next bound value.
-	Var = "\x01"
+// The dialects. MariaDB counts as MySQL.
+var (
+	Postgres = Dialect{postgres{}}
+	MySQL    = Dialect{mysql{}}
+	SQLite   = Dialect{sqlite{}}
 )
 
-// SQL is text with bound values. Only the schema and this module supply the text.
-type SQL struct {
-	text strings.Builder
-	vars []any
+// A Database is all that differs from one database to the next. No method has a
+// default, so a new database does not compile until it has answered every question.
+type Database interface {
+	server
+	types
+	expressions
+	values
+	documentReader
+	searcher
 }
 
-// Write appends text that has no [Var].
-func (s *SQL) Write(parts ...string) *SQL {
-	if s.text.Cap() == 0 {
-		s.text.Grow(96)
-	}
-	for _, p := range parts {
-		s.text.WriteString(p)
-	}
-	return s
+// Traits are the ways in which a database behaves that its callers must allow for.
+type Traits struct {
+	// Embedded is true of a database that runs in this process. It has one writer at a
+	// time, whose transaction takes the lock with its first write.
+	Embedded bool
+	// Strict is true if the database converts no value by itself, and fails a query on
+	// a value that it is told to convert and cannot.
+	Strict bool
+	// CountsChanges is true if an UPDATE counts only the rows whose values it changed.
+	CountsChanges bool
+	// Lateral is true if a subquery in FROM can read the row that it is joined to.
+	Lateral bool
+
+	// ForUpdate follows a SELECT whose rows are to be locked. It is empty if rows have no locks.
+	ForUpdate string
+
+	// untyped is true if a column's type is only a hint, so that it may hold any value.
+	// Such a database has no exact decimals, and compares any two numbers.
+	untyped bool
+	// seeksRows is true if an index serves a comparison of rows, such as (a,b) > (1,2).
+	seeksRows bool
+	// sameAs is the operator that also takes two NULLs for equal.
+	sameAs string
+	// inNothing and notInNothing stand for IN and NOT IN with no values.
+	inNothing, notInNothing string
 }
 
-// Bind appends text that has one [Var], and its value.
-func (s *SQL) Bind(text string, v any) *SQL {
-	s.vars = append(s.vars, v)
-	return s.Write(text)
+// server runs statements, and reads the catalog.
+type server interface {
+	Traits() Traits
+	Storage() *Storage
+	// Guard returns the guard for one statement, which may give several rows.
+	Guard(ctx context.Context, several bool) Guard
+	// Prepares reports whether a guarded statement may be kept prepared, as GORM's
+	// PrepareStmt does with every text.
+	Prepares() bool
+	// Cause says what may have made a query fail.
+	Cause(err error) Cause
+
+	// settingsQuery gives a time without a zone, and the texts of a [Connection].
+	settingsQuery() string
+	// columnsQuery takes a schema and a table. For each column it gives the name, and
+	// the fields of [Stored] from Type to Unordered.
+	columnsQuery() string
+	// indexesQuery gives the [Indexes] of a table.
+	indexesQuery(db *gorm.DB, table, quoted string) *gorm.DB
+	// movesTies reports whether the order of rows that tie may change with a query's limit.
+	movesTies(c Connection) bool
+	// product reads a [Connection.Version].
+	product(version string) product
 }
 
-// Append appends other.
-func (s *SQL) Append(other *SQL) *SQL {
-	s.vars = append(s.vars, other.vars...)
-	return s.Write(other.text.String())
+// types says how a database keeps values.
+type types interface {
+	family(typeName string) family
+	// typeOf names the type of an expression that gives a kind.
+	typeOf(kind resource.Kind) string
+	// prepare sets those expressions of a new column that are not simply the column.
+	prepare(c *Column)
+	// doubt returns the values that the column's type allows and a query would misread.
+	doubt(c *Column) Doubt
+	// caution returns what an operator should know of a string field's column, or nothing.
+	caution(db *gorm.DB, table string, c *Column) (string, error)
+	// indexKey returns the key as the database can index it, which may be not at all.
+	indexKey(c *Column, key IndexKey) IndexKey
+	// capacity returns what the column can hold.
+	capacity(c *Column) capacity
+	// fitTime returns the time to hand to the driver, or says what was expected.
+	fitTime(c *Column, t time.Time) (time.Time, error)
 }
 
-// And starts another term of a conjunction.
-func (s *SQL) And() *SQL {
-	if s.Empty() {
-		return s
-	}
-	return s.Write(" AND ")
+// expressions writes SQL without bound values.
+type expressions interface {
+	// Divide returns the whole part of an integer expression divided by a number.
+	Divide(expr string, by int64) string
+	// OrderTerm returns an ORDER BY term that puts NULLs last.
+	OrderTerm(expr string, descending, mayBeNull bool) string
+
+	// literal writes a value so that no setting of the server changes where it ends.
+	literal(v driver.Value) string
+	// convert casts an expression to a kind. It leaves a time or a uuid as it is.
+	convert(expr string, kind resource.Kind) string
+	// convertTime makes a time of an expression of a type, and names the result's type.
+	convertTime(expr, typeName string) (converted, as string)
+	// printed returns the column as the text that a string field reads, compared by its bytes.
+	printed(c *Column) string
+	// group is [Column.Group] for a string, a uuid or a time.
+	group(c *Column) string
+	// digits returns a float as the exact number that a field reads from it.
+	digits(expr string) string
+	// dividend returns a number in a type whose quotient keeps [Places] places.
+	dividend(expr string) string
+	// zeroTime returns Go's zero time, as the column is compared.
+	zeroTime(c *Column) string
+	// seconds returns a time as whole seconds since 1970, on its own clock if it has no zone.
+	seconds(c *Column) string
+	// yearMonth turns days since 0001-01-01 into a number such as 202603.
+	yearMonth(days string) string
+	// digest returns ORDER BY terms that tell apart rows which differ in the expressions.
+	digest(exprs []string) string
+	// storedKey is [Column.StoredKey] for a column that is not an integer.
+	storedKey(c *Column) string
+	// rows writes a query that gives n rows with these columns.
+	rows(s *SQL, names []string, n int, cell func(row, column int))
 }
 
-// Text returns what was written, which must have no bound value.
-func (s *SQL) Text() string { return s.text.String() }
-
-// Empty reports whether nothing was written.
-func (s *SQL) Empty() bool { return s.text.Len() == 0 }
-
-// Build makes SQL a GORM expression.
-func (s *SQL) Build(b clause.Builder) { Build(b, s.text.String(), s.vars...) }
-
-// Build writes text and its values into a statement.
-func Build(b clause.Builder, text string, vars ...any) {
-	stmt, ok := b.(*gorm.Statement)
-	if !ok {
-		_ = b.AddError(fmt.Errorf("a plugin builds SQL with a %T", b))
-		return
-	}
-	table, start := "", 0
-	for i := range len(text) {
-		if text[i] > Var[0] {
-			continue
-		}
-		stmt.SQL.WriteString(text[start:i])
-		start = i + 1
-		switch at := stmt.SQL.Len(); {
-		case text[i] == Var[0]:
-			stmt.AddVar(stmt, vars[0])
-			vars = vars[1:]
-		case table == "":
-			stmt.Dialector.QuoteTo(&stmt.SQL, stmt.Table)
-			table = stmt.SQL.String()[at:]
-		default:
-			stmt.SQL.WriteString(table)
-		}
-	}
-	stmt.SQL.WriteString(text[start:])
+// values turns what an agent or a cursor gave into bound values.
+type values interface {
+	// bind returns a value as the connection can send it.
+	bind(c *Column, place string, v any) bound
+	// ceiling returns the first decimal that the database can hold and that is not
+	// below d, and whether that is d.
+	ceiling(c *Column, d decimal.Decimal) (_ bound, equal bool)
+	// notFinite returns the operands for NaN or an infinity.
+	notFinite(c *Column, x float64) []operand
+	// instant returns the bound for a time in UTC, between the years 1 and 9999.
+	instant(c *Column, t time.Time) bound
+	// readTime reads a time that the driver gave as text.
+	readTime(c *Column, text string) (time.Time, error)
+	// position returns the two sides of a comparison with a position, as the driver read it.
+	position(c *Column, position driver.Value) (left string, _ bound)
+	// key returns a link's key in the column's type.
+	key(c *Column, key driver.Value) bound
 }
 
-// Join appends what write gives for each of n items, with a separator.
-func (s *SQL) Join(n int, separator string, write func(i int)) *SQL {
-	for i := range n {
-		if i > 0 {
-			s.Write(separator)
-		}
-		write(i)
-	}
-	return s
+// documentReader reads JSON and lists. It gives NULL for a value of another shape.
+type documentReader interface {
+	// member returns the node at some keys of the column's document. A key names a
+	// member of an object, and never an index. It holds nothing but letters, digits,
+	// underscores and hyphens, which [resource.Spec.Check] sees to.
+	member(c *Column, keys []string) node
+	// list returns the list at some keys of the column, whose elements are of a field.
+	list(c *Column, keys []string, element *resource.Field) *list
 }
+
+// searcher finds words.
+type searcher interface {
+	// like writes the condition that the column matches a LIKE pattern for a text, in any case.
+	like(s *SQL, c *Column, text string)
+	// holdsAny returns the condition that the column has a character of a class, such as [a-z].
+	holdsAny(c *Column, class string) string
+	// indexable returns what a full-text index can find of a term, and whether that is all.
+	indexable(columns []*Column, t arguments.Term) (found []arguments.Term, whole bool)
+	// match writes the condition that the index holds all the terms.
+	match(s *SQL, f *FullText, terms []arguments.Term)
+	// createFullText returns the statements that create the index.
+	createFullText(f *FullText) []string
+	// fullTextQuery gives whether the index is there and kept up to date.
+	fullTextQuery(db *gorm.DB, f *FullText) *gorm.DB
+}
+
+// A Cause is what may have made a query fail.
+type Cause uint8
+
+// The causes.
+const (
+	// NoRecord is a fault of the connection, the statement or the server.
+	NoRecord Cause = iota
+	// SomeRecord is an error that the values of one record may have caused.
+	SomeRecord
+	// StalePlan is the same, or else a plan that a connection has kept past a migration.
+	StalePlan
+)

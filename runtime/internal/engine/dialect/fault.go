@@ -2,9 +2,7 @@ package dialect
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"gorm.io/gorm"
 
@@ -30,7 +28,8 @@ func (c *Column) Name() string { return strings.Trim(c.Quoted, "`\"") }
 
 // Refusal returns the fault that a problem with the column's values makes.
 func (c *Column) Refusal(problem, cure string) Fault {
-	return Fault(fmt.Sprintf("%s cannot be filtered, sorted or grouped, since its column %s %s; the application must %s", c.Field.Name, c.Name(), problem, cure))
+	return Fault(fmt.Sprintf("%s cannot be filtered, sorted or grouped, since its column %s %s; the application must %s",
+		c.Field.Name, c.Name(), problem, cure))
 }
 
 // A Doubt is a kind of stored value that prints, but that SQL does not compare as it prints.
@@ -45,51 +44,35 @@ type Doubt struct {
 
 // Doubt returns the values that the column's type allows and a query would misread.
 func (c *Column) Doubt() Doubt {
-	if c.sentinels != nil {
+	switch {
+	case c.sentinels != nil:
 		return c.sentinels.plain.Doubt()
-	}
-	about := func(condition string) string { return strings.ReplaceAll(condition, "$", c.Ref) }
-	switch kind := c.Field.Kind; {
 	case c.derived, c.list != nil, c.Field.Encoded:
-	case c.dialect == SQLite && kind == resource.Time:
-		d := Doubt{about("$ <> '' AND ") + c.compared + " IS NULL", "holds times in a form that SQLite cannot compare",
-			"store them as text with an offset, which _time_format=sqlite in the DSN does, and rewrite the old rows", true}
-		if c.Wall != nil && c.Wall != time.UTC { // in which the driver reads text that has no offset
-			d.Condition += about(" OR typeof($)='text' AND $ <> '' AND substr($,17) NOT GLOB '*[+Z-]*'")
-		}
-		return d
-	case c.dialect == SQLite && kind == resource.Bool && c.as.numeric():
-		return Doubt{about("typeof($)='text'"), "holds booleans as text", "rewrite them as 0 and 1", true}
-	case c.dialect == MySQL && c.as.timed():
-		return Doubt{about("YEAR($)>0 AND (MONTH($)=0 OR DAY($)=0)"), "holds dates with a zero month or day, which print as an earlier date than filters take them for", "correct those dates", false}
-	case kind == resource.UUID && c.textual():
-		odd := about("length($) NOT IN (0,16,32,36)")
+		return Doubt{}
+	case c.Field.Kind == resource.UUID && c.textual():
+		odd := "length($) NOT IN (0,16,32,36)"
 		if !strings.HasSuffix(c.Collation, "_ci") {
-			odd += about(" OR $ NOT IN (lower($),upper($)) AND length($)>16")
+			odd += " OR $ NOT IN (lower($),upper($)) AND length($)>16"
 		}
-		return Doubt{odd, "holds uuids in mixed case, in braces or as URNs, which filters miss", "rewrite them in the canonical form", false}
+		return Doubt{
+			Condition: fill(odd, c.Ref),
+			Problem:   "holds uuids in mixed case, in braces or as URNs, which filters miss",
+			Cure:      "rewrite them in the canonical form",
+		}
 	}
-	return Doubt{}
+	return c.dialect.doubt(c)
 }
 
-// Caution returns what an operator should know of an exposed column, or nothing.
-// It takes the table's [Connection.Checks].
-func (c *Column) Caution(checks []string) string {
+const wholeDocument = "holds JSON, so its whole document prints, with any member that is ever added to it; " +
+	"expose its members with json= instead"
+
+// Caution returns what an operator should know of an exposed column of a table, or nothing.
+func (c *Column) Caution(db *gorm.DB, table string) (string, error) {
 	switch {
 	case c.Field.Kind != resource.String || c.Field.Encoded || c.Field.List || c.derived:
-	case c.typeIs("JSON", "JSONB"), slices.Contains(checks, "json_valid("+c.Quoted+")"):
-		return "holds JSON, so its whole document prints, with any member that is ever added to it; expose its members with json= instead"
-	case strings.HasPrefix(c.Charset, "utf8") && c.Results != "utf8mb4" && c.Results != c.Charset:
-		return "holds characters that the connection's character set " + c.Results + " prints as question marks; put charset=utf8mb4 in the DSN"
+		return "", nil
+	case c.typeIs("JSON", "JSONB"):
+		return wholeDocument, nil
 	}
-	return ""
-}
-
-// Checks returns a table's check constraints on MariaDB, whose JSON is text with a check.
-func (c Connection) Checks(db *gorm.DB, table string) (checks []string, err error) {
-	if database, _, qualified := strings.Cut(table, "."); c.MariaDB {
-		err = db.Raw(`SELECT check_clause FROM information_schema.check_constraints
-			WHERE constraint_schema = IF(?, ?, DATABASE()) AND table_name = ?`, qualified, database, bare(table)).Scan(&checks).Error
-	}
-	return checks, err
+	return c.dialect.caution(db, table, c)
 }

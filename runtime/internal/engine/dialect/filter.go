@@ -99,7 +99,7 @@ func (c *Column) among(s *SQL, operands []operand) {
 		oneOf(s.Write(" AND "), c.exact, len(own), func(i int) { c.write(s, c.exactPlace, own[i].value) })
 	}
 	if printed != nil {
-		oneOf(or(), c.printed(), len(printed), func(i int) { c.write(s, printed[i].place, printed[i].value) })
+		oneOf(or(), c.dialect.printed(c), len(printed), func(i int) { c.write(s, printed[i].place, printed[i].value) })
 	}
 	if !written {
 		s.Write(never)
@@ -142,10 +142,7 @@ func (c *Column) from(s *SQL, b bound) {
 	default:
 		s.Write(c.compared, " >= ").Bind(b.place, b.value)
 		for gap := range slices.Chunk(b.turns, 2) {
-			wall := c.compared
-			if c.dialect == MySQL { // or a TIMESTAMP moves a time that the session's zone lacks
-				wall = cast(wall, "DATETIME(6)")
-			}
+			wall := cast(c.compared, b.clockType)
 			s.Write(" AND (", wall, " < ").Bind(b.place, gap[0]).Write(" OR ", wall, " >= ").Bind(b.place, gap[1]).Write(")")
 		}
 	}

@@ -196,7 +196,7 @@ func transcript(t *testing.T, engine testdb.Engine, through *tape) string {
 			}
 		}
 		if err != nil {
-			fmt.Fprintln(&out, "-- fails:", err)
+			t.Errorf("%s: %v, after\n%.2000s", line, err, through.sent[max(len(through.sent)-1, 0):])
 		}
 		fmt.Fprintln(&out)
 	}

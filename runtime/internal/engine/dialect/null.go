@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -62,10 +61,6 @@ func (n *sentinels) column(f *resource.Field) *Column {
 	}
 	c.Field, c.sentinels, c.MayBeNull = f, n, true
 	c.compared, c.Order, c.sought, c.Position = n.hide(c.compared), n.hide(c.Order), n.hide(c.sought), n.hide(c.Position)
-	if c.dialect == SQLite && f.Kind == resource.String && !c.marked {
-		n.plain.mark()
-		c.mark()
-	}
 	return &c
 }
 
@@ -107,24 +102,18 @@ func (d Dialect) inline(s *SQL) string {
 
 var plainText = regexp.MustCompile(`^[\w :.+-]*$`)
 
-// literal writes a value so that no setting of the server changes where it ends.
-func (d Dialect) literal(v driver.Value) string {
+// plainLiteral writes the values that every database spells alike. Those are all but bytes,
+// floats that are not finite, and text with other characters than plainText has.
+func plainLiteral(v driver.Value) (literal string, ok bool) {
 	switch v := v.(type) {
-	case int64, bool:
-		return fmt.Sprint(v)
 	case float64:
-		if finite(v) {
-			return strconv.FormatFloat(v, 'e', -1, 64)
-		}
-		return d.pick(d.literal(fmt.Sprint(v)), "NULL", fmt.Sprint(math.Copysign(9, v), "e999"))
+		return strconv.FormatFloat(v, 'e', -1, 64), finite(v)
 	case time.Time:
-		return d.literal(v.UTC().Format(time.RFC3339Nano))
-	case []byte:
-		return fmt.Sprintf(d.pick("decode('%x','hex')", "x'%x'", "x'%x'"), v)
+		return "'" + v.UTC().Format(time.RFC3339Nano) + "'", true
+	case string:
+		return "'" + v + "'", plainText.MatchString(v)
+	case int64, bool:
+		return fmt.Sprint(v), true
 	}
-	text := fmt.Sprint(v)
-	if plainText.MatchString(text) {
-		return "'" + text + "'"
-	}
-	return d.pick("E'"+strings.ReplaceAll(fmt.Sprintf(" % x", text), " ", `\x`)+"'", fmt.Sprintf("_utf8mb4 x'%x'", text), fmt.Sprintf("CAST(x'%x' AS TEXT)", text))
+	return "", false
 }

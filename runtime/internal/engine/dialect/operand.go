@@ -37,43 +37,17 @@ type bound struct {
 	// turns are the further values at which the column's values change from being
 	// after the bound to before it, and back. Only a change of clocks makes any.
 	turns []any
+	// clockType is the type in which turns are compared, so that no zone moves them.
+	clockType string
 }
 
 func (b bound) past() bool { return b.place == "" && !b.first }
 
-// in returns a value in a placeholder. What a MySQL connection would convert or
-// refuse goes as hexadecimal.
-func (c *Column) in(place string, v any) bound {
-	if c.dialect != MySQL {
-		return bound{place: place, value: v}
-	}
-	switch v := v.(type) {
-	case []byte:
-		return bound{place: strings.Replace(place, Var, "UNHEX("+Var+")", 1), value: hex.EncodeToString(v)}
-	case string:
-		if c.unsendable(v) {
-			return c.in(strings.Replace(place, Var, utf8mb4(Var), 1), []byte(v))
-		}
-	}
-	return bound{place: place, value: v}
-}
-
-func (c *Column) unsendable(text string) bool {
-	return (c.Results == "utf8" || c.Results == "utf8mb3") && strings.ContainsFunc(text, astral)
-}
-
-func astral(r rune) bool { return r > 0xFFFF }
-
-func (c *Column) at(v any) bound {
-	if text, ok := v.(string); ok && c.dialect == MySQL && c.as == decimals {
-		return bound{place: mysqlDecimalPlace(text), value: v}
-	}
-	return bound{place: c.place, value: v}
-}
+func (c *Column) at(v any) bound { return bound{place: c.place, value: v} }
 
 // write appends a bound.
 func (c *Column) write(s *SQL, place string, v any) {
-	b := c.in(place, v)
+	b := c.dialect.bind(c, place, v)
 	s.Bind(b.place, b.value)
 }
 
@@ -122,7 +96,7 @@ func (c *Column) encoded(stored driver.Value) []operand {
 	case []byte:
 		return c.raw(v)
 	case int64:
-		if !c.as.numeric() && c.as != bits && c.dialect != SQLite {
+		if !c.as.numeric() && c.as != bits && !c.untyped {
 			return c.text(strconv.FormatInt(v, 10))
 		}
 	case bool:
@@ -143,7 +117,7 @@ func (c *Column) raw(b []byte) []operand {
 		return []operand{c.number(value.OfUint(n))}
 	case c.as == uuids && len(b) == len(uuid.Nil):
 		return c.uuid(uuid.UUID(b).String())
-	case c.dialect == SQLite:
+	case c.untyped:
 		return c.oneOf(b, string(b))
 	}
 	return c.text(string(b))
@@ -159,7 +133,7 @@ func (c *Column) uuid(canonical string) []operand {
 	for _, text := range []string{canonical, strings.ToUpper(canonical), compact, strings.ToUpper(compact)} {
 		operands = append(operands, c.text(text)...)
 	}
-	if b, err := hex.DecodeString(compact); err == nil && (c.as == binaries || c.dialect == SQLite) {
+	if b, err := hex.DecodeString(compact); err == nil && (c.as == binaries || c.untyped) {
 		operands = append(operands, c.oneOf(b)...)
 	}
 	return operands
@@ -171,7 +145,7 @@ func (c *Column) boolean(b bool) []operand {
 		digit, words = "1", "true True TRUE t T"
 	}
 	switch {
-	case c.as == booleans, c.dialect != Postgres && (c.as.numeric() || c.as == bits):
+	case c.as == booleans, !c.dialect.Traits().Strict && (c.as.numeric() || c.as == bits):
 		return c.oneOf(b)
 	case c.as.numeric(), c.Type == "BIT":
 		return c.text(digit)
@@ -191,11 +165,10 @@ func (c *Column) text(text string) []operand {
 		if t, ok := c.parseTime(text); ok {
 			return c.span(t, t.Add(time.Nanosecond))
 		}
-	case c.dialect == SQLite:
+	case c.untyped:
 		return c.anyClass(text)
 	case c.as == texts:
-		// A connection shows a character that it lacks as a question mark.
-		if c.dialect == Postgres || c.Results == "utf8mb4" || !strings.Contains(text, "?") {
+		if !c.lossy || !strings.Contains(text, "?") {
 			return c.oneOf(text)
 		}
 	case c.as == binaries && c.Width > 0 && int64(len(text)) > c.Width:
@@ -212,10 +185,10 @@ func (c *Column) text(text string) []operand {
 	case c.reads(text):
 		return c.oneOf(text)
 	}
-	return []operand{{from: bound{place: c.dialect.pick(Var, cast(Var, "BINARY"), cast(Var, "BLOB")), value: text}, printed: true}}
+	return []operand{{from: bound{place: c.printedPlace, value: text}, printed: true}}
 }
 
-// anyClass returns text in each of the forms in which SQLite may have kept it.
+// anyClass returns text in each of the forms in which an untyped column may have kept it.
 func (c *Column) anyClass(text string) []operand {
 	if c.as == texts || c.as == integers || c.as == floats {
 		return c.oneOf(text)

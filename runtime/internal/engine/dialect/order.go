@@ -1,13 +1,11 @@
 package dialect
 
 import (
-	"bytes"
 	"database/sql/driver"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+
+	"github.com/agentkit/agentkit/resource"
 )
 
 // A Key is one column of an [Order].
@@ -25,28 +23,38 @@ type Order []Key
 // By returns the ORDER BY list for the whole order.
 func (o Order) By() string { return o.by(0) }
 
-// Stable is [Order.By] for records without a key, which are paged by offset.
-// PostgreSQL and Oracle's MySQL move ties about as the limit changes, so there a hash
-// of the selected columns settles them, without telling how hidden values compare.
-func (o Order) Stable(selected []*Column) string {
-	refs := make([]string, len(selected))
-	for i, c := range selected {
-		refs[i] = c.Ref
+// Stable is [Order.By] for records without a key, which are paged by offset. Records that
+// tie are ordered by how they print, in the order's text and in the lists.
+//
+// Some databases move even the remaining ties about as the limit changes. There the loaded
+// columns settle them, and so a hidden one decides only among records that look alike.
+func (o Order) Stable(lists, loaded []*Column) string {
+	var printed, whole []string
+	for _, k := range o {
+		if k.Field.Kind == resource.String {
+			printed = append(printed, k.Group())
+		}
 	}
-	columns := strings.Join(refs, ",")
-	switch {
-	case o[0].dialect == Postgres:
-		return o.By() + ",sha256(convert_to(" + cast("ROW("+columns+")", "text") + ",'UTF8'))"
-	case o[0].dialect == MySQL && !o[0].MariaDB:
-		return o.By() + ",SHA2(JSON_ARRAY(" + columns + "),256)"
+	for _, c := range lists {
+		printed = append(printed, c.list.array)
 	}
-	return o.By()
+	for _, c := range loaded {
+		whole = append(whole, c.Ref)
+	}
+	by, d := o.By(), o[0].dialect
+	if printed != nil {
+		by += "," + d.digest(printed)
+	}
+	if d.movesTies(o[0].Connection) {
+		by += "," + d.digest(whole)
+	}
+	return by
 }
 
 // Run returns the ORDER BY list for one run.
 func (o Order) Run(nulls bool) string {
-	// Only PostgreSQL needs the constant key to see that an index serves the rest.
-	if nulls && o[0].dialect != Postgres && len(o) > 1 {
+	// A database that seeks rows needs the constant key, to see that an index serves the rest.
+	if nulls && !o[0].dialect.Traits().seeksRows && len(o) > 1 {
 		return o[1:].by(0)
 	} else if nulls {
 		return o.by(1)
@@ -73,21 +81,6 @@ func (o Order) by(skip int) string {
 		terms[i] = k.dialect.OrderTerm(k.Order, k.Descending, k.MayBeNull && i >= skip)
 	}
 	return strings.Join(terms, ",")
-}
-
-// OrderTerm returns an ORDER BY term that puts NULLs last.
-func (d Dialect) OrderTerm(expr string, descending, mayBeNull bool) string {
-	switch {
-	case descending && mayBeNull && d == Postgres:
-		return expr + " DESC NULLS LAST"
-	case descending:
-		return expr + " DESC"
-	case mayBeNull && d == MySQL:
-		return expr + " IS NULL," + expr
-	case mayBeNull && d == SQLite:
-		return expr + " NULLS LAST"
-	}
-	return expr
 }
 
 // Rest adds the terms for what is left of a run after a position, which is nil
@@ -125,13 +118,13 @@ func (o Order) after(s *SQL, position []driver.Value, withNulls bool) {
 		o[1:].after(s.Write(k.Order, " IS NULL AND "), position[1:], true)
 		withNulls = false
 	case len(o) == 1:
-		k.near(s, position[0])
+		k.approach(s, position[0])
 		k.seek(s, beyond+" ", position[0])
 	case o.comparesAsRow():
 		s.Write("(").Join(len(o), ",", func(i int) { s.Write(o[i].sought) })
 		s.Write(")", beyond, " (").Join(len(o), ",", func(i int) { o[i].bindPosition(s, position[i]) }).Write(")")
 	default:
-		k.near(s, position[0])
+		k.approach(s, position[0])
 		k.seek(s, beyond+"= ", position[0])
 		k.seek(s.Write(" AND ("), beyond+" ", position[0])
 		o[1:].after(s.Write(" OR "), position[1:], true)
@@ -143,10 +136,10 @@ func (o Order) after(s *SQL, position []driver.Value, withNulls bool) {
 	s.Write(")")
 }
 
-// comparesAsRow reports whether a row comparison says the same. PostgreSQL seeks
-// straight to it, even among a million ties.
+// comparesAsRow reports whether a row comparison says the same, and lets the database
+// seek straight to it, even among a million ties.
 func (o Order) comparesAsRow() bool {
-	return o[0].dialect == Postgres && !slices.ContainsFunc(o[1:], func(k Key) bool {
+	return o[0].dialect.Traits().seeksRows && !slices.ContainsFunc(o[1:], func(k Key) bool {
 		return k.MayBeNull || k.Descending != o[0].Descending
 	})
 }
@@ -175,52 +168,19 @@ func (k Key) unplaced() string {
 
 // seek writes a comparison with a position.
 func (c *Column) seek(s *SQL, symbol string, position driver.Value) {
-	left, b := c.position(position)
+	left, b := c.dialect.position(c, position)
 	c.write(s.Write(left, symbol), b.place, b.value)
 }
 
 func (c *Column) bindPosition(s *SQL, position driver.Value) {
-	_, b := c.position(position)
+	_, b := c.dialect.position(c, position)
 	c.write(s, b.place, b.value)
 }
 
-// position returns the two sides of a comparison with a position, as the driver read it.
-func (c *Column) position(position driver.Value) (left string, _ bound) {
-	left, place := c.sought, c.soughtPlace
-	switch v := position.(type) {
-	case string:
-		if c.marked {
-			position = strings.TrimPrefix(v, "t")
-		}
-	case []byte:
-		switch {
-		case c.dialect == Postgres && c.as != binaries:
-			position = string(v)
-		case c.dialect != MySQL, c.as == binaries, c.as == documents, c.as == texts && c.Charset != "":
-		case c.as.timed() && bytes.Contains(v, []byte("-00")): // a zero date, which MySQL may refuse to read
-			left = c.Position
-		case c.as == decimals:
-			position, place = string(v), mysqlDecimalPlace(string(v))
-		default:
-			position = string(v)
-		}
-	}
-	return left, bound{place: place, value: position}
-}
-
-// near writes a range that lets an index skip most of a MySQL TIMESTAMP, which is
-// sought by its number. No change of clocks exceeds a day.
-func (k Key) near(s *SQL, position driver.Value) {
-	if b, ok := position.([]byte); ok {
-		position = string(b)
-	}
-	if k.dialect != MySQL || k.Type != "TIMESTAMP" || k.sentinels != nil {
-		return
-	}
-	if seconds, _ := strconv.ParseFloat(fmt.Sprint(position), 64); seconds > 2*secondsPerDay && k.Descending {
-		s.Write(k.Ref, " <= ").Bind(Var, time.Unix(int64(seconds)+secondsPerDay, 0).UTC().Format(wallLayout)).Write(" AND ")
-	} else if seconds > 2*secondsPerDay {
-		s.Write(k.Ref, " >= ").Bind(Var, time.Unix(int64(seconds)-secondsPerDay, 0).UTC().Format(wallLayout)).Write(" AND ")
+// approach writes the key's [Column.near], if it has one.
+func (k Key) approach(s *SQL, position driver.Value) {
+	if k.near != nil && k.sentinels == nil {
+		k.near(s, k, position)
 	}
 }
 

@@ -60,6 +60,12 @@ func (t *tape) QueryContext(ctx context.Context, query string, args []driver.Nam
 	return &a, nil
 }
 
+// ExecContext only notes its statement, which can be nothing but a setting.
+func (t *tape) ExecContext(_ context.Context, statement string, _ []driver.NamedValue) (driver.Result, error) {
+	t.sent = append(t.sent, statement+";")
+	return driver.ResultNoRows, nil
+}
+
 func record(rows *sql.Rows, err error) (a answer, _ error) {
 	if err != nil {
 		return a, err
@@ -141,7 +147,9 @@ func (t *tape) Connect(context.Context) (driver.Conn, error) { return t, nil }
 func (t *tape) Open(string) (driver.Conn, error)             { return t, nil }
 func (t *tape) Driver() driver.Driver                        { return t }
 func (t *tape) Close() error                                 { return nil }
-func (t *tape) Begin() (driver.Tx, error)                    { return nil, errOnlyQueries }
+func (t *tape) Begin() (driver.Tx, error)                    { return t, nil }
+func (t *tape) Commit() error                                { return nil }
+func (t *tape) Rollback() error                              { return nil }
 func (t *tape) Prepare(query string) (driver.Stmt, error)    { return prepared{t, query}, nil }
 
 type prepared struct {

@@ -6,13 +6,6 @@ import (
 	"github.com/agentkit/agentkit/internal/sqltext"
 )
 
-// emptySets has each database's IN and NOT IN of no values.
-var emptySets = map[Dialect][2]string{
-	Postgres: {" = ANY('{}') ", " <> ALL('{}') "},
-	MySQL:    {" IN (SELECT NULL FROM DUAL WHERE 1=0) ", " NOT IN (SELECT NULL FROM DUAL WHERE 1=0) "},
-	SQLite:   {" IN () ", " NOT IN () "},
-}
-
 // Scope writes one of a grant's conditions, in brackets.
 //
 // GORM writes an empty list as NULL, which makes IN and NOT IN match nothing. Inside a
@@ -20,7 +13,7 @@ var emptySets = map[Dialect][2]string{
 // with the list truly empty.
 func (d Dialect) Scope(s *SQL, term clause.Expr) error {
 	s.Bind("("+Var+")", term)
-	sql, vars, err := sqltext.EmptyLists(term.SQL, term.Vars, emptySets[d][0], emptySets[d][1])
+	sql, vars, err := sqltext.EmptyLists(term.SQL, term.Vars, d.Traits().inNothing, d.Traits().notInNothing)
 	if len(vars) < len(term.Vars) {
 		s.And().Bind("("+Var+")", clause.Expr{SQL: sql, Vars: vars})
 	}

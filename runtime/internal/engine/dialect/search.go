@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -69,77 +68,32 @@ func (q Search) unindexed(text string) *SQL {
 // HasUnspaced returns the condition that the column has a letter of a script
 // without spaces: Thai, Lao, Khmer, kana or Han.
 func (c *Column) HasUnspaced() string {
-	const letters = "[\u0e01-\u0eff\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f]"
-	switch c.dialect {
-	case Postgres:
-		return c.printed() + " ~ " + Postgres.literal(strings.Trim(strconv.QuoteToASCII(letters), `"`))
-	case MySQL:
-		return utf8mb4(c.Ref) + " COLLATE utf8mb4_bin REGEXP " + MySQL.literal(letters)
-	}
-	return c.Ref + " GLOB " + SQLite.literal("*"+letters+"*")
+	return c.dialect.holdsAny(c, "[\u0e01-\u0eff\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f]")
 }
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
 // like writes the condition that the column contains a text, in any case.
 func (c *Column) like(s *SQL, text string) {
-	place := Var
 	if c.sentinels != nil {
 		s.Write(c.sentinels.absent, " AND ")
 	}
-	switch {
-	case c.dialect == MySQL:
-		s.Write(c.searched(text), " LIKE ")
-	case c.dialect == SQLite:
-		s.Write(c.Ref, " LIKE ")
-	case c.binary(): // decoding it would fail on a row that is not UTF-8
-		s.Write("encode(", c.Ref, ",'escape') ILIKE ")
-		place = "encode(convert_to(" + Var + ",'UTF8'),'escape')"
-	case c.textual() && !c.Loose && (ascii(text) || c.Collation == "" && c.Folding == `"default"`):
-		s.Write(c.Ref, " ILIKE ")
-	default: // the column's collation may refuse patterns, or know the case of ASCII alone
-		s.Write("(", c.printed(), ") COLLATE ", c.Folding, " ILIKE ")
-	}
+	c.dialect.like(s, c, text)
+}
+
+// containing writes the LIKE pattern for values that contain a text.
+func (c *Column) containing(s *SQL, place, text string) {
 	c.write(s, place+" ESCAPE '!'", "%"+likeEscaper.Replace(text)+"%")
 }
 
 func ascii(text string) bool { return len(text) == utf8.RuneCountInString(text) }
-
-// searched returns a MySQL column in a collation that suits the text. MariaDB's usual
-// one takes all emoji for the same, and others heed case or lack characters.
-func (c *Column) searched(text string) string {
-	switch {
-	case strings.ContainsFunc(text, astral) && strings.ToLower(text) == strings.ToUpper(text):
-		return utf8mb4(c.Ref) + " COLLATE utf8mb4_bin"
-	case c.narrow(), !strings.HasSuffix(c.Collation, "_ci"):
-		return utf8mb4(c.Ref) + " COLLATE utf8mb4_general_ci"
-	}
-	return c.Ref
-}
 
 // indexable returns what the index can find of a term, and whether that is all.
 func (q Search) indexable(t arguments.Term) (found []arguments.Term, whole bool) {
 	if q.Index == nil || strings.ContainsFunc(t.Text, unspaced) || !strings.ContainsFunc(t.Text, alphanumeric) {
 		return nil, false
 	}
-	if q.Index.dialect != MySQL {
-		return []arguments.Term{t}, true
-	}
-	// MATCH answers a character that its columns or the connection lack with an error.
-	lacks := func(c *Column) bool {
-		return c.narrow() && (strings.ContainsFunc(t.Text, astral) || !strings.HasPrefix(c.Charset, "utf8") && !ascii(t.Text))
-	}
-	if slices.ContainsFunc(q.Columns, lacks) {
-		return nil, false
-	}
-	words := strings.FieldsFunc(t.Text, func(r rune) bool { return !alphanumeric(r) && r != '_' && !unicode.IsMark(r) })
-	if !slices.ContainsFunc(words, unindexedByMySQL) {
-		return []arguments.Term{{Text: strings.Join(words, " ")}}, true
-	}
-	for _, w := range slices.DeleteFunc(words, unindexedByMySQL) {
-		found = append(found, arguments.Term{Text: w})
-	}
-	return found, false
+	return q.Index.dialect.indexable(q.Columns, t)
 }
 
 func alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -147,12 +101,4 @@ func alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r
 // unspaced scripts put no space between words, so no index here splits them.
 func unspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
-}
-
-// InnoDB's default stop words of three letters and more.
-var mysqlStopWords = strings.Fields("about are com for from how that the this und was what when where who will with www")
-
-func unindexedByMySQL(word string) bool {
-	n := utf8.RuneCountInString(word)
-	return n < 3 || n > 84 || slices.Contains(mysqlStopWords, strings.ToLower(word))
 }

@@ -51,12 +51,12 @@ type Connection struct {
 	Wall *time.Location
 	// Zone is that zone whatever the column.
 	Zone *time.Location
-	// Results is the character set in which MySQL sends text.
+	// Version is what the server says that it is.
+	Version string
+	// Results is the character set of the text that the server sends.
 	Results string
 	// Folding is a PostgreSQL collation, as SQL, that knows the case of every letter.
 	Folding string
-	// MariaDB is false for Oracle's MySQL.
-	MariaDB bool
 }
 
 // A family is a set of column types that compare alike.
@@ -79,50 +79,20 @@ const (
 	arrays
 )
 
-var families = map[Dialect]map[family]string{
-	Postgres: {
-		texts: "TEXT VARCHAR BPCHAR CITEXT NAME", integers: "INT2 INT4 INT8", decimals: "NUMERIC", floats: "FLOAT4 FLOAT8", booleans: "BOOL",
-		instants: "TIMESTAMP TIMESTAMPTZ", dates: "DATE", uuids: "UUID", binaries: "BYTEA", documents: "JSON JSONB", enums: "ENUM",
-	},
-	MySQL: {
-		texts: "CHAR VARCHAR TINYTEXT TEXT MEDIUMTEXT LONGTEXT ENUM SET", integers: "TINYINT SMALLINT MEDIUMINT INT BIGINT YEAR", decimals: "DECIMAL",
-		floats: "FLOAT DOUBLE", instants: "DATETIME TIMESTAMP", dates: "DATE", uuids: "UUID", bits: "BIT", documents: "JSON",
-		binaries: "BINARY VARBINARY TINYBLOB BLOB MEDIUMBLOB LONGBLOB",
-	},
-	SQLite: {instants: "DATETIME TIMESTAMP", dates: "DATE"},
-}
+// familyNames has the names of each family's types, with spaces between them.
+type familyNames map[family]string
 
-func (d Dialect) family(typeName string) family {
-	for f, names := range families[d] {
+func (all familyNames) of(typeName string) family {
+	for f, names := range all {
 		if slices.Contains(strings.Fields(names), typeName) {
 			return f
 		}
 	}
-	switch {
-	case d == SQLite:
-		return affinity(typeName)
-	case d == Postgres && strings.HasPrefix(typeName, "_"):
-		return arrays
-	}
 	return others
 }
 
-// affinity follows SQLite's rules for a declared type.
-func affinity(typeName string) family {
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(typeName, p) })
-	}
-	switch {
-	case has("INT"):
-		return integers
-	case has("CHAR", "CLOB", "TEXT"):
-		return texts
-	case has("BLOB"), typeName == "":
-		return binaries
-	case has("REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite's own rule
-		return floats
-	}
-	return decimals
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func (f family) numeric() bool { return f == integers || f == decimals || f == floats }

@@ -17,25 +17,6 @@ const (
 	wallLayout = "2006-01-02 15:04:05.999999"
 )
 
-// SQLite has no type for times. Its drivers read text with any offset, the text of
-// Go's Time.String, and integers: seconds since 1970, or milliseconds past 1e12.
-const (
-	sqliteSecond = "iif(typeof($)='integer',datetime(iif(abs($)>1e12,$/1e3,$),'unixepoch')," +
-		"coalesce(datetime($),datetime(substr($,1,19)||substr($,20+instr(substr($,20),' '),3)||':'||substr($,23+instr(substr($,20),' '),2))))"
-	sqliteFraction = "iif(typeof($)='integer',(abs($)>1e12)*($%1000+1000)%1000/1e3,CAST('0'||substr($,20) AS REAL))"
-)
-
-// sqliteInstant returns a time in UTC to the nanosecond, as text that sorts.
-// SQLite's own functions stop at milliseconds.
-func sqliteInstant(ref string) string {
-	return strings.ReplaceAll("("+sqliteSecond+"||printf('%.9f',"+sqliteFraction+"))", "$", ref)
-}
-
-// sqliteDay returns a date as it was written, whatever its offset.
-func sqliteDay(ref string) string {
-	return strings.ReplaceAll("iif(typeof($)='integer',date(iif(abs($)>1e12,$/1e3,$),'unixepoch'),substr($,1,10))", "$", ref)
-}
-
 // unit is the step between the times that the field can print.
 func (c *Column) unit() time.Duration {
 	switch {
@@ -45,10 +26,10 @@ func (c *Column) unit() time.Duration {
 		return time.Second
 	case c.Field.As == resource.AsUnixMilli:
 		return time.Millisecond
-	case c.Field.As == resource.AsUnixNano, c.dialect == SQLite:
+	case c.Field.As == resource.AsUnixNano:
 		return time.Nanosecond
 	}
-	return time.Microsecond
+	return c.tick
 }
 
 // parseTime reads the text that a driver gives a string field for a time.
@@ -66,7 +47,7 @@ func (c *Column) parseTime(text string) (time.Time, bool) {
 }
 
 func (c *Column) wall() *time.Location {
-	if c.Wall == nil || c.dialect == SQLite {
+	if c.Wall == nil {
 		return time.UTC
 	}
 	return c.Wall
@@ -87,28 +68,28 @@ func (c *Column) instant(t time.Time) bound {
 	case c.Field.Kind == resource.Int:
 		nanos := decimal.New(t.Unix(), 9).Add(decimal.NewFromInt(int64(t.Nanosecond())))
 		return c.number(value.OfWhole(nanos.Div(decimal.NewFromInt(int64(unit))))).from
-	case c.dialect == SQLite && c.isDate():
-		return c.at(t.Unix())
-	case c.dialect == SQLite:
-		return c.at(t.Format(time.DateTime) + "0" + t.Format(".000000000"))
-	case c.isDate():
-		return c.at(t.Format(time.DateOnly))
-	case c.Wall == nil:
-		return c.at(t)
 	}
-	return c.onTheWall(t)
+	return c.dialect.instant(c, t)
 }
 
-// onTheWall returns the bound for a column without a zone. Where clocks change, the
-// driver reads some later stored times as earlier instants, so the stored times
-// that are not before t can be more than one range.
-func (c *Column) onTheWall(t time.Time) bound {
+// typedInstant is [Column.instant] for a database that has types for times. It takes the
+// name of its type without a zone, and the bound for a clock that is before the year 1.
+//
+// Where clocks change, the driver reads some later stored times as earlier instants, so
+// the times of a column without a zone that are not before t can be more than one range.
+func (c *Column) typedInstant(t time.Time, clockType string, earliest bound) bound {
+	if c.isDate() {
+		return c.at(t.Format(time.DateOnly))
+	} else if c.Wall == nil {
+		return c.at(t)
+	}
 	edges := []time.Time{wallClock(t, t, c.Wall)}
 	start, end := t.In(c.Wall).ZoneBounds()
 	for _, change := range []time.Time{start, end} {
 		if !change.IsZero() && change.Sub(t).Abs() <= 2*day {
 			before := change.Add(-time.Second)
-			edges = append(edges, change.UTC(), wallClock(t, before, c.Wall), wallClock(t, change, c.Wall), wallClock(change, before, c.Wall), wallClock(change, change, c.Wall))
+			edges = append(edges, change.UTC(), wallClock(t, before, c.Wall), wallClock(t, change, c.Wall),
+				wallClock(change, before, c.Wall), wallClock(change, change, c.Wall))
 		}
 	}
 	slices.SortFunc(edges, time.Time.Compare)
@@ -121,12 +102,10 @@ func (c *Column) onTheWall(t time.Time) bound {
 	switch {
 	case edges[0].Year() > 9999:
 		return bound{}
-	case edges[0].Year() < 1 && c.dialect == Postgres:
-		return bound{first: true}
 	case edges[0].Year() < 1:
-		return c.at("0001-01-01 00:00:00")
+		return earliest
 	}
-	return bound{place: c.place, value: turns[0], turns: turns[1:]}
+	return bound{place: c.place, value: turns[0], turns: turns[1:], clockType: clockType}
 }
 
 // wallClock returns, as a time in UTC, what t reads at the offset that a zone has at another time.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -16,32 +15,46 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
+// Group returns the expression that groups and orders records as their field
+// prints: text by its bytes, and a NULL as the zero value where it reads as one.
+func (c *Column) Group() string {
+	switch kind := c.Field.Kind; {
+	case c.sentinels != nil:
+		return c.sentinels.hide(c.sentinels.plain.Group())
+	case kind == resource.String, kind == resource.UUID, kind == resource.Time:
+		return c.dialect.group(c)
+	case kind == resource.Bool && c.as == booleans:
+		return c.orZero(c.compared, "FALSE")
+	case kind == resource.Bool && !c.as.numeric() && c.as != bits:
+		return c.orZero("(lower("+c.dialect.convert(c.Ref, resource.String)+") IN ('1','t','true'))", "FALSE")
+	case kind == resource.Float:
+		return c.Measured()
+	}
+	return c.orZero(c.compared, "0")
+}
+
+func (c *Column) orZero(expr, zero string) string {
+	if c.MayBeNull && !c.Field.Nullable {
+		return "COALESCE(" + expr + "," + zero + ")"
+	}
+	return expr
+}
+
+// Exact reports whether the database sums the column as Go would.
+func (c *Column) Exact() bool { return !c.roughSum }
+
 // Measured returns the expression that is summed, and whose least, greatest and
 // middle values are taken.
 func (c *Column) Measured() string {
 	switch kind := c.Field.Kind; {
 	case kind == resource.Time:
-		return c.orZero(c.compared, c.zeroTime())
+		return c.orZero(c.compared, c.dialect.zeroTime(c))
 	case kind == resource.Float:
-		return c.dialect.float(c.orZero(c.compared, "0"))
-	case c.as == floats && c.dialect == Postgres: // by the digits that the field reads
-		return cast(cast(Postgres.float(c.orZero(c.compared, "0")), "text"), "numeric")
-	case c.as == floats && c.dialect == MySQL:
-		return cast(c.orZero(c.compared, "0"), mysqlDecimal)
+		return c.dialect.convert(c.orZero(c.compared, "0"), resource.Float)
+	case c.as == floats:
+		return c.dialect.digits(c.orZero(c.compared, "0"))
 	}
 	return c.orZero(c.compared, "0")
-}
-
-func (c *Column) zeroTime() string {
-	switch {
-	case c.dialect == Postgres:
-		return "'0001-01-01 00:00:00+00'"
-	case c.dialect == MySQL:
-		return cast("'0001-01-01'", "DATETIME(6)")
-	case c.isDate():
-		return strconv.Itoa(value.FirstSecond)
-	}
-	return "'0001-01-01 00:00:000.000000000'"
 }
 
 // Distinct returns an expression that differs between records as their field prints.
@@ -57,8 +70,8 @@ func (c *Column) Distinct() string {
 
 // Sum returns the sum of an expression that holds [Column.Measured].
 func (c *Column) Sum(expr string) string {
-	if scale, ok := c.scale(); ok {
-		return "round(sum(" + expr + ")," + strconv.Itoa(scale) + ")"
+	if c.sumScale != "" {
+		return "round(sum(" + expr + ")," + c.sumScale + ")"
 	}
 	return "sum(" + expr + ")"
 }
@@ -69,17 +82,10 @@ const Places = 10
 // Ratio returns one expression divided by another, as exactly as the result prints.
 func (c *Column) Ratio(over, under string) string {
 	under = "NULLIF(" + under + ",0)"
-	switch {
-	case c.Field.Kind == resource.Float:
+	if c.Field.Kind == resource.Float {
 		return "((" + over + ")/" + under + ")"
-	case c.dialect == Postgres:
-		over = cast(over, "numeric(1000,20)")
-	case c.dialect == MySQL:
-		over = cast(over, "DECIMAL(65,20)")
-	default:
-		over = "1e0*(" + over + ")"
 	}
-	return fmt.Sprintf("round(%s/%s,%d)", over, under, Places)
+	return fmt.Sprintf("round(%s/%s,%d)", c.dialect.dividend(over), under, Places)
 }
 
 // Figure returns a column for a total that the expression holds, which may be NULL.
@@ -88,11 +94,11 @@ func (c *Column) Figure(expr string, like bool) *Column {
 	figure := *c
 	switch {
 	case !like:
-		figure = *c.dialect.Column(&resource.Field{Kind: resource.Decimal}, Stored{Type: c.dialect.pick("NUMERIC", "DECIMAL", "NUMERIC")})
+		figure = *c.dialect.Column(&resource.Field{Kind: resource.Decimal}, Stored{Type: c.dialect.typeOf(resource.Decimal)})
 	case c.Field.Kind == resource.Float:
 		figure.as, figure.place = floats, Var
-	case c.as.numeric() && !c.Field.IsTime() && c.dialect != SQLite: // whose average need not be whole
-		figure.as, figure.place = decimals, cast(Var, "numeric")
+	case c.as.numeric() && !c.Field.IsTime() && !c.untyped: // whose average need not be whole
+		figure.as, figure.place = decimals, c.dialect.convert(Var, resource.Decimal)
 	}
 	figure.sentinels = nil
 	field := *figure.Field
@@ -172,20 +178,12 @@ func (c *Column) decodeTime(raw driver.Value) (time.Time, error) {
 		if v.Year() == 1 && v.YearDay() == 1 { // zeroTime, on the connection's clock
 			return time.Time{}, nil
 		}
-		if c.dialect == MySQL && c.Wall != nil { // which for JSON is not the driver's
+		if c.Wall != nil { // which for JSON is not the driver's
 			v = fromWall(v, c.Wall)
 		}
 		return v, nil
 	case int64:
 		return time.Unix(v, 0).UTC(), nil
 	}
-	switch {
-	case c.dialect == SQLite: // whose comparable text has a 0 before its fraction
-		return time.Parse(time.DateTime, strings.Replace(text(raw), "0.", ".", 1))
-	case strings.HasPrefix(text(raw), "0000"):
-		return time.Time{}, nil
-	case c.isDate():
-		return time.Parse(time.DateOnly, text(raw))
-	}
-	return time.ParseInLocation(time.DateTime, text(raw), c.wall())
+	return c.dialect.readTime(c, text(raw))
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
 // readsDirectly reports whether GORM's callbacks would do nothing but build the query and
@@ -22,13 +24,16 @@ func (t *Table) readDirectly(s Session, st *statement, into *sink) (err error) {
 	if r, explains := s.db.Logger.(recorder); explains {
 		r.Trace(s.ctx, time.Time{}, func() (string, int64) { return s.db.Explain(text, vars...), 0 }, nil)
 	}
-	pool := t.poolOf(s.db.Statement)
-	rows, err := pool.QueryContext(into.Context, text, vars...)
-	if err == nil {
-		err = t.scanRows(s, rows, into)
+	pool, err := st.guard.Enter(into.Context, t.poolOf(s.db.Statement), len(text))
+	defer func() { st.guard.Release(into.Context, pool, err != nil) }()
+	if err != nil {
+		return err
 	}
-	st.guard.Release(into.Context, pool, err != nil)
-	return err
+	rows, err := pool.QueryContext(into.Context, text, vars...)
+	if err != nil {
+		return err
+	}
+	return t.scanRows(s, rows, into)
 }
 
 func (t *Table) scanRows(s Session, rows *sql.Rows, into *sink) error {
@@ -59,5 +64,5 @@ func (t *Table) poolOf(stmt *gorm.Statement) gorm.ConnPool {
 	if t.Dialect.Prepares() {
 		return stmt.ConnPool
 	}
-	return unprepared(stmt.ConnPool)
+	return dialect.Unprepared(stmt.ConnPool)
 }

@@ -194,7 +194,7 @@ func TestADirectReadEqualsOneThroughGORM(t *testing.T) {
 func TestAShapeCoversItsStatement(t *testing.T) {
 	t.Parallel()
 	for typ, known := range map[reflect.Type]string{
-		reflect.TypeFor[statement](): "columns extras load join where layers results orderBy limit offset bytes lock skipLocked table guard derived",
+		reflect.TypeFor[statement](): "columns extras load join where layers results orderBy limit offset bytes lock skipLocked table guard sent derived",
 		reflect.TypeFor[condition](): "scope asked fenced written",
 	} {
 		for f := range typ.Fields() {

@@ -38,6 +38,8 @@ type statement struct {
 
 	table *Table
 	guard dialect.Guard
+	// sent is the statement that GORM is to send, or nil if it only writes the SQL.
+	sent *gorm.Statement
 	// derived are the extra columns that load needs, after the others.
 	derived []string
 }
@@ -117,8 +119,9 @@ func (t *Table) readThroughGORM(s Session, st *statement, into *sink) error {
 	st.prepare(tx.Statement)
 	tx.Statement.ConnPool, tx.Statement.Context, into.query = t.poolOf(tx.Statement), into, tx
 	dest := t.NewSlice(cap(into.rows))
+	defer func() { st.guard.Release(into.Context, tx.Statement.ConnPool, tx.Error != nil) }() // a hook may panic
+	st.sent = tx.Statement
 	tx = tx.Find(dest)
-	st.guard.Release(into.Context, tx.Statement.ConnPool, tx.Error != nil)
 	records := reflect.ValueOf(dest).Elem()
 	switch {
 	case tx.Error != nil && into.Err() == nil && into.unreadable != nil:
@@ -215,10 +218,15 @@ func (t *tail) Build(b clause.Builder) {
 	if t.offset > 0 {
 		dialect.Build(b, " OFFSET "+dialect.Var, t.offset)
 	}
-	if t.lock && t.table.Dialect != dialect.SQLite { // which locks the whole database instead
-		if write(b, " FOR UPDATE"); t.skipLocked {
+	if lock := t.table.Dialect.Traits().ForUpdate; t.lock && lock != "" {
+		if write(b, lock); t.skipLocked {
 			write(b, " SKIP LOCKED")
 		}
 	}
 	write(b, t.guard.After)
+	// Only now have the plugins picked the pool, and is the size known.
+	if stmt := t.sent; stmt != nil && stmt.Error == nil {
+		pool, err := t.guard.Enter(stmt.Context, stmt.ConnPool, stmt.SQL.Len())
+		stmt.ConnPool, _ = pool, stmt.AddError(err)
+	}
 }

@@ -59,13 +59,11 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 	if err != nil {
 		return nil, err
 	}
-	checks, err := t.everything[0].Checks(s.DB(), p.name)
-	if err != nil {
-		return nil, err
-	}
 	for _, c := range t.Columns {
 		where := t.Schema.Table + "." + c.Name()
-		if caution := c.Caution(checks); caution != "" {
+		if caution, err := c.Caution(s.DB(), p.name); err != nil {
+			return nil, err
+		} else if caution != "" {
 			list = append(list, Problem{Message: where + " " + caution})
 		}
 		if !t.queried(c.Field) {

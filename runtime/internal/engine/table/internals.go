@@ -72,17 +72,6 @@ func buildBare(db *gorm.DB) error {
 // writing its index i as -i-1.
 func sameIndex(theirs, ours int) bool { return theirs == ours || theirs == -ours-1 }
 
-// unprepared returns the pool behind the one that PrepareStmt makes.
-func unprepared(pool gorm.ConnPool) gorm.ConnPool {
-	switch p := pool.(type) {
-	case *gorm.PreparedStmtDB:
-		return unprepared(p.ConnPool)
-	case *gorm.PreparedStmtTX:
-		return unprepared(p.Tx)
-	}
-	return pool
-}
-
 // Find scans only into fields that the statement's schema names. So the statement
 // gets a shadow of the schema, with a field for each extra column.
 var extraPool = sync.Pool{New: func() any { return new(any) }}

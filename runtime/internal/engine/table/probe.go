@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -79,17 +78,11 @@ func (t *Table) explain(s Session, err error) error {
 		// A record is never loaded without them, since a check could read a zero value and allow what it should refuse.
 		return fmt.Errorf("the table %s lacks the columns %s; migrate it, or take them out of %s: %w", t.Schema.Table, strings.Join(t.Missing, ", "), t.Type.Name(), err)
 	}
-	var coded interface{ SQLState() string }
-	state := ""
-	if errors.As(err, &coded) {
-		state = coded.SQLState()
-	}
-	// On PostgreSQL these classes are the connection's, the statement's or the server's fault.
-	if t.Dialect != dialect.Postgres || len(state) == 5 && !slices.Contains([]string{"08", "25", "28", "40", "42", "53", "55", "57"}, state[:2]) {
+	cause := t.Dialect.Cause(err)
+	if cause != dialect.NoRecord {
 		err = Failure{err}
 	}
-	const stalePlan = "0A000" // among other things
-	switch fresh, failed := t.probe(s, state == stalePlan); {
+	switch fresh, failed := t.probe(s, cause == dialect.StalePlan); {
 	case errors.As(failed, new(expressionError)):
 		return failed
 	case failed != nil: // as it does in a transaction that the query has aborted
@@ -127,7 +120,7 @@ func (m *Model) locate(s Session) (prober, error) {
 		return prober{}, dry.Error
 	}
 	stmt := dry.Statement
-	p := prober{Model: m, session: s, pool: unprepared(stmt.ConnPool), name: stmt.Table}
+	p := prober{Model: m, session: s, pool: dialect.Unprepared(stmt.ConnPool), name: stmt.Table}
 	if stmt.TableExpr != nil {
 		p.name = m.Schema.Table
 		if parts := quotedTable.FindStringSubmatch(stmt.TableExpr.SQL); parts != nil {

@@ -118,8 +118,11 @@ func (t *Table) findByOffset(s Session, st *statement, q *Select) (Batch, error)
 		offset, _ := q.After[0].(int64)
 		st.offset = int(offset)
 	}
+	lists := slices.DeleteFunc(slices.Clone(t.Columns), func(c *dialect.Column) bool {
+		return !c.Field.List || c.Field.Restricted || c.Field.Method != ""
+	})
 	// With an extra column, run notices a plugin that drops rows, which would end the list early.
-	st.extras, st.orderBy = []string{"0"}, q.Order.Stable(t.loaded(&q.Load))
+	st.extras, st.orderBy = []string{"0"}, q.Order.Stable(lists, t.loaded(&q.Load))
 	batch, err := t.run(s, st)
 	for i := range batch.Rows {
 		batch.Rows[i].Position = []driver.Value{int64(st.offset + i + 1)}
@@ -174,7 +177,7 @@ func (t *Table) columns(load *Load) string {
 func (t *Table) Groups(field int) bool {
 	f := &t.Spec.Fields[field]
 	if f.List {
-		return t.Identity != nil || t.Dialect == dialect.Postgres
+		return t.Identity != nil || t.Dialect.Traits().Lateral
 	}
 	return f.Plain() && (!f.IsTime() || f.Derived() || !storedAsNumber(t.fields[field]))
 }

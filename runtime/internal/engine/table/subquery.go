@@ -90,7 +90,7 @@ func (r *rehearsal) Build(b clause.Builder) {
 	if !ok {
 		return
 	}
-	*r = rehearsal{sql: strings.TrimSpace(stmt.SQL.String()), vars: stmt.Vars, pool: unprepared(stmt.ConnPool)}
+	*r = rehearsal{sql: strings.TrimSpace(stmt.SQL.String()), vars: stmt.Vars, pool: dialect.Unprepared(stmt.ConnPool)}
 	if r.err = cmp.Or(stmt.Error, droppedClause(stmt)); len(stmt.Omits) > 0 {
 		r.err = errOmits
 	}

@@ -123,6 +123,7 @@ func (a *attempt) transact(ctx context.Context) (end ending, err error) {
 		}
 	}
 	err = store.Primary(a.main.access.DB()).Transaction(func(tx *gorm.DB) error {
+		defer a.tool.Ledger.dialect.GuardTransaction(ctx, tx)()
 		leave, err := a.reads.Join(tx)
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ func Open(ctx context.Context, engine *query.Engine, settings Settings) (*Ledger
 	}
 	l := &Ledger{engine: engine, dialect: d, settings: settings, tools: map[string]*Tool{}, sources: map[string]*query.Source{}}
 	l.pruner = store.NewPruner(time.Hour, engine.Log, l.Prune)
-	if d == dialect.SQLite {
+	if d.Traits().Embedded {
 		l.turn = make(chan struct{}, 1)
 	}
 	open := store.Existing
@@ -79,16 +79,8 @@ func (l *Ledger) name(c *Change) {
 // claim inserts the change as applied, and so makes any other call with its request_id
 // wait for this transaction. If the id is taken, it locks and returns the earlier change.
 func (l *Ledger) claim(tx *gorm.DB, c *Change) (earlier *Change, err error) {
-	// MySQL's count tells an insert from an update only if the update changes the row,
-	// so it moves the change's time by a microsecond.
-	conflict, lock := " ON CONFLICT DO NOTHING", " FOR UPDATE"
-	switch l.dialect {
-	case dialect.MySQL:
-		conflict = " ON DUPLICATE KEY UPDATE made_at = made_at ^ 1"
-	case dialect.SQLite:
-		lock = ""
-	default:
-	}
+	conflict := " " + strings.ReplaceAll(l.dialect.Storage().OnTaken, "{column}", "made_at")
+	lock := l.dialect.Traits().ForUpdate
 	db, ctx := l.db.In(tx), tx.Statement.Context
 	row, _ := c.row()
 	if n, err := db.Exec(ctx, insertChange+conflict, row...); err != nil || n == 1 {

@@ -11,7 +11,6 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
@@ -104,7 +103,7 @@ func update(db *gorm.DB, t *table.Table, was, record table.Record) error {
 		}
 		stmt.AddClause(set)
 	}).addTo(q.Statement, db.Callback().Update().Clauses)
-	if q = q.Updates(record); q.Error == nil && q.RowsAffected == 0 && t.Dialect == dialect.MySQL {
+	if q = q.Updates(record); q.Error == nil && q.RowsAffected == 0 && t.Dialect.Traits().CountsChanges {
 		countMatched(q)
 	}
 	return touched(q)

@@ -141,7 +141,7 @@ func readColumn(columns *table.Table, i int, raw json.RawMessage) (value.Value, 
 	if slices.ContainsFunc(f.Null, func(none string) bool { return value.Compare(sentinel(f, none), v) == 0 }) {
 		return v, errors.New("another value, since that one stands for null")
 	}
-	return fit(columns, i, stored, v)
+	return columns.Columns[i].Fit(v, stored.Size)
 }
 
 // read returns a value of f that a Go field of the type can hold. Its error says what

@@ -117,9 +117,9 @@
 -- int 1, int 2
 
 -- checked list_swipes {"limit":1}
-/* agentkit _ */ /*M! SET STATEMENT max_statement_time=_ FOR */ SELECT /*+ MAX_EXECUTION_TIME(_) */ `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY LEFT(`swipes`.`door`,255) IS NULL,LEFT(`swipes`.`door`,255),`swipes`.`n` IS NULL,`swipes`.`n` LIMIT ?;
+/* agentkit _ */ /*M! SET STATEMENT max_statement_time=_ FOR */ SELECT /*+ MAX_EXECUTION_TIME(_) */ `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY LEFT(`swipes`.`door`,255) IS NULL,LEFT(`swipes`.`door`,255),`swipes`.`n` IS NULL,`swipes`.`n`,SHA2(CONCAT_WS(',',QUOTE(CAST(COALESCE(CAST(CONVERT(`swipes`.`door` USING utf8mb4) AS BINARY),'') AS BINARY))),256) LIMIT ?;
 -- int 1, int 2
-/* agentkit _ */ /*M! SET STATEMENT max_statement_time=_ FOR */ SELECT /*+ MAX_EXECUTION_TIME(_) */ `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY LEFT(`swipes`.`door`,255) IS NULL,LEFT(`swipes`.`door`,255),`swipes`.`n` IS NULL,`swipes`.`n` LIMIT ? OFFSET ?;
+/* agentkit _ */ /*M! SET STATEMENT max_statement_time=_ FOR */ SELECT /*+ MAX_EXECUTION_TIME(_) */ `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY LEFT(`swipes`.`door`,255) IS NULL,LEFT(`swipes`.`door`,255),`swipes`.`n` IS NULL,`swipes`.`n`,SHA2(CONCAT_WS(',',QUOTE(CAST(COALESCE(CAST(CONVERT(`swipes`.`door` USING utf8mb4) AS BINARY),'') AS BINARY))),256) LIMIT ? OFFSET ?;
 -- int 1, int 2, int 1
 
 -- trusted search_items {"fields":["id"],"query":"red 100% OR \"blue fox\""}

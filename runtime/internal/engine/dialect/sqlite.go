@@ -1,0 +1,403 @@
+package dialect
+
+import (
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+)
+
+type sqlite struct{}
+
+func (sqlite) Traits() Traits {
+	return Traits{Embedded: true, untyped: true, sameAs: " IS ", inNothing: " IN () ", notInNothing: " NOT IN () "}
+}
+
+// Guard has the result worked out before its first row, since the driver interrupts
+// a statement only until then.
+func (sqlite) Guard(_ context.Context, several bool) Guard {
+	if !several {
+		return Guard{}
+	}
+	return Guard{Before: "WITH agentkit_page AS MATERIALIZED (", After: ") SELECT * FROM agentkit_page"}
+}
+
+func (sqlite) Prepares() bool { return true }
+
+func (sqlite) Cause(error) Cause { return SomeRecord }
+
+func (sqlite) settingsQuery() string { return "SELECT '2000-01-01 00:00:00', sqlite_version(), '', ''" }
+
+// columnsQuery knows that of all primary keys, only the row's number cannot be NULL unless it says so.
+func (sqlite) columnsQuery() string {
+	return `SELECT name, type, type, NOT ("notnull" OR pk AND upper(type) = 'INTEGER' AND max(pk) OVER () = 1),
+		0, '', '', 0, '[]', 0 FROM pragma_table_xinfo(?2, nullif(?1, ''))`
+}
+
+func (sqlite) indexesQuery(db *gorm.DB, table, _ string) *gorm.DB {
+	return db.Raw(`SELECT m.name AS name, coalesce(i.name, '') AS held, coalesce(m.sql, '') AS definition
+		FROM sqlite_master m, pragma_index_info(m.name) i
+		WHERE m.type = 'index' AND m.tbl_name = ? COLLATE NOCASE`, bare(table))
+}
+
+func (sqlite) movesTies(Connection) bool { return false }
+
+// product needs version 3.38 for unixepoch, and for JSON in every build.
+func (sqlite) product(string) product { return product{name: "SQLite", oldest: "3.38"} }
+
+// family follows SQLite's rules of affinity, but for the types that drivers read as times.
+func (sqlite) family(typeName string) family {
+	switch {
+	case zoneless(typeName):
+		return instants
+	case typeName == "DATE":
+		return dates
+	case containsAny(typeName, "INT"):
+		return integers
+	case containsAny(typeName, "CHAR", "CLOB", "TEXT"):
+		return texts
+	case containsAny(typeName, "BLOB"), typeName == "":
+		return binaries
+	case containsAny(typeName, "REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite's own rule
+		return floats
+	}
+	return decimals
+}
+
+var sqliteTypes = map[resource.Kind]string{
+	resource.String: "TEXT", resource.UUID: "TEXT", resource.Int: "INTEGER", resource.Float: "REAL",
+	resource.Decimal: "NUMERIC", resource.Bool: "INTEGER", resource.Time: "DATETIME",
+}
+
+func (sqlite) typeOf(kind resource.Kind) string { return sqliteTypes[kind] }
+
+// SQLite has no type for times. Its drivers read text with any offset, the text of
+// Go's Time.String, and integers: seconds since 1970, or milliseconds past 1e12.
+const (
+	sqliteSecond = "iif(typeof($)='integer',datetime(iif(abs($)>1e12,$/1e3,$),'unixepoch')," +
+		"coalesce(datetime($),datetime(substr($,1,19)||substr($,20+instr(substr($,20),' '),3)" +
+		"||':'||substr($,23+instr(substr($,20),' '),2))))"
+	sqliteFraction = "iif(typeof($)='integer',(abs($)>1e12)*($%1000+1000)%1000/1e3,CAST('0'||substr($,20) AS REAL))"
+	// sqliteInstant is a time in UTC to the nanosecond, as text that sorts, with a 0 before
+	// its fraction. SQLite's own functions stop at milliseconds.
+	sqliteInstant = "(" + sqliteSecond + "||printf('%.9f'," + sqliteFraction + "))"
+	// sqliteDay is a date as it was written, whatever its offset.
+	sqliteDay = "unixepoch(iif(typeof($)='integer',date(iif(abs($)>1e12,$/1e3,$),'unixepoch'),substr($,1,10)))"
+	// sqliteMarked puts a letter before text. The driver would otherwise turn it into a
+	// time, if it comes from a column of a time's type or of none.
+	sqliteMarked = "iif(typeof($)='text','t'||$,$)"
+)
+
+func (d sqlite) prepare(c *Column) {
+	kind := c.Field.Kind
+	c.Wall, c.tick, c.printedPlace = nil, time.Nanosecond, cast(Var, "BLOB")
+	switch {
+	case kind == resource.Decimal:
+		d.prepareDecimal(c)
+	case c.counts():
+	case c.family == dates && (kind == resource.Time || kind == resource.String):
+		c.compared = fill(sqliteDay, c.Ref)
+	case kind == resource.Time, c.family == instants && kind == resource.String:
+		c.as, c.compared = instants, fill(sqliteInstant, c.Ref)
+	case c.textual() && kind != resource.UUID:
+		c.exact = c.Ref + " COLLATE BINARY"
+	}
+	switch {
+	case c.as.timed() && kind == resource.String: // which may hold what is no time
+		c.MayBeNull = true
+	case c.compared != c.Ref:
+	case c.family == binaries, c.family.timed(), c.textual(), kind == resource.String:
+		c.Position = fill(sqliteMarked, c.Ref)
+	}
+}
+
+// prepareDecimal allows for a decimal being kept as a float, whose error rounding removes
+// from a sum only while the digits are few.
+func (d sqlite) prepareDecimal(c *Column) {
+	c.place = cast(Var, "NUMERIC")
+	if c.textual() { // which keeps digits that a comparison of numbers drops
+		c.exact = fill("iif(instr($,'.'),rtrim(rtrim($,'0'),'.'),$)", c.Ref)
+	}
+	if room := d.capacity(c); room.digits > 0 && room.digits <= 15 {
+		c.sumScale = strconv.Itoa(room.scale)
+	} else {
+		c.roughSum = true
+	}
+}
+
+func (sqlite) doubt(c *Column) Doubt {
+	switch {
+	case c.Field.Kind == resource.Time:
+		condition := c.Ref + " <> '' AND " + c.compared + " IS NULL"
+		if zoneless(c.Type) && c.Zone != time.UTC { // in which the driver reads text that has no offset
+			condition += fill(" OR typeof($)='text' AND $ <> '' AND substr($,17) NOT GLOB '*[+Z-]*'", c.Ref)
+		}
+		return Doubt{
+			Condition: condition, Problem: "holds times in a form that SQLite cannot compare", Refuses: true,
+			Cure: "store them as text with an offset, which _time_format=sqlite in the DSN does, and rewrite the old rows",
+		}
+	case c.Field.Kind == resource.Bool && c.as.numeric():
+		return Doubt{
+			Condition: "typeof(" + c.Ref + ")='text'", Problem: "holds booleans as text", Refuses: true,
+			Cure: "rewrite them as 0 and 1",
+		}
+	}
+	return Doubt{}
+}
+
+func (sqlite) caution(*gorm.DB, string, *Column) (string, error) { return "", nil }
+
+func (sqlite) indexKey(_ *Column, key IndexKey) IndexKey { return key }
+
+// capacity holds a column to the size that it declares, though SQLite itself does not.
+func (sqlite) capacity(c *Column) (room capacity) {
+	switch {
+	case c.family == integers:
+		room.bits = 64
+	case strings.Contains(c.Type, "CHAR"):
+		room.characters, _ = declaredSize(c.Type)
+	case strings.HasPrefix(c.Type, "DECIMAL"), strings.HasPrefix(c.Type, "NUMERIC"):
+		room.digits, room.scale = declaredSize(c.Type)
+	}
+	return room
+}
+
+func (sqlite) fitTime(_ *Column, t time.Time) (time.Time, error) { return t, nil }
+
+func (sqlite) Divide(expr string, by int64) string { return fmt.Sprintf("(%s/%d)", expr, by) }
+
+func (sqlite) OrderTerm(expr string, descending, mayBeNull bool) string {
+	switch {
+	case descending:
+		return expr + " DESC"
+	case mayBeNull:
+		return expr + " NULLS LAST"
+	}
+	return expr
+}
+
+func (sqlite) literal(v driver.Value) string {
+	if plain, ok := plainLiteral(v); ok {
+		return plain
+	}
+	switch v := v.(type) {
+	case float64:
+		return fmt.Sprint(math.Copysign(9, v), "e999")
+	case []byte:
+		return fmt.Sprintf("x'%x'", v)
+	}
+	return fmt.Sprintf("CAST(x'%x' AS TEXT)", v)
+}
+
+// convert rounds to an integer, as the other databases do.
+func (sqlite) convert(expr string, kind resource.Kind) string {
+	switch kind {
+	case resource.String:
+		return cast(expr, "text")
+	case resource.Int:
+		return cast(fill("iif(typeof($)='real',round($),$)", expr), "INTEGER")
+	case resource.Float:
+		return cast(expr, "REAL")
+	case resource.Decimal:
+		return cast(expr, "NUMERIC")
+	case resource.Bool:
+		return "(" + expr + "<>0)"
+	}
+	return expr
+}
+
+func (sqlite) convertTime(expr, _ string) (string, string) { return expr, "DATETIME" }
+
+func (sqlite) printed(c *Column) string { return cast(c.Ref, "BLOB") }
+
+func (d sqlite) group(c *Column) string {
+	switch kind := c.Field.Kind; {
+	case kind == resource.UUID && c.textual():
+		return fill("iif(typeof($)='text',lower($),$)", c.Ref)
+	case kind == resource.Time:
+		return c.compared
+	case kind == resource.UUID, c.as.timed(): // which the driver spells
+		return c.Ref
+	case c.textual():
+		return c.orZero(d.printed(c), "x''")
+	}
+	return c.orZero(fill("iif(typeof($)='real',$,CAST($ AS BLOB))", c.Ref), "x''")
+}
+
+func (sqlite) digits(expr string) string { return expr }
+
+func (sqlite) dividend(expr string) string { return "1e0*(" + expr + ")" }
+
+func (d sqlite) zeroTime(c *Column) string {
+	if c.isDate() {
+		return strconv.Itoa(value.FirstSecond)
+	}
+	return d.literal(d.instant(c, time.Time{}).value)
+}
+
+func (sqlite) seconds(c *Column) string {
+	if c.isDate() {
+		return c.compared
+	}
+	return "unixepoch(" + fill(sqliteSecond, c.Ref) + ")"
+}
+
+func (sqlite) yearMonth(days string) string {
+	return cast("strftime('%Y%m',"+days+"+1721425.5)", "INTEGER")
+}
+
+// digest lists the expressions, since SQLite has no hash function.
+func (sqlite) digest(exprs []string) string { return strings.Join(exprs, ",") }
+
+func (sqlite) storedKey(c *Column) string { return fill(sqliteMarked, c.Ref) }
+
+func (sqlite) rows(s *SQL, names []string, n int, cell func(row, column int)) {
+	valuesList(s, names, n, cell)
+}
+
+func (sqlite) bind(_ *Column, place string, v any) bound { return bound{place: place, value: v} }
+
+func (sqlite) ceiling(_ *Column, d decimal.Decimal) (bound, bool) {
+	return bound{place: cast(Var, "NUMERIC"), value: d.String()}, true
+}
+
+func (sqlite) notFinite(c *Column, x float64) []operand {
+	if math.IsNaN(x) {
+		return nil
+	}
+	return c.oneOf(x)
+}
+
+func (sqlite) instant(c *Column, t time.Time) bound {
+	if c.isDate() {
+		return c.at(t.Unix())
+	}
+	return c.at(t.Format(time.DateTime) + "0" + t.Format(".000000000"))
+}
+
+func (sqlite) readTime(_ *Column, text string) (time.Time, error) {
+	return time.Parse(time.DateTime, strings.Replace(text, "0.", ".", 1))
+}
+
+func (sqlite) position(c *Column, position driver.Value) (string, bound) {
+	if v, ok := position.(string); ok && c.Position != c.sought { // and so marked
+		position = strings.TrimPrefix(v, "t")
+	}
+	return c.sought, bound{place: c.soughtPlace, value: position}
+}
+
+func (sqlite) key(c *Column, key driver.Value) bound {
+	stored, _ := key.(StoredKey)
+	if marked, ok := stored.Value.(string); ok && c.family != integers {
+		return bound{place: Var, value: marked[1:]}
+	}
+	return bound{place: Var, value: c.keyValue(key)}
+}
+
+func (d sqlite) member(c *Column, keys []string) node {
+	text := cast(c.Ref, "TEXT")
+	at := when("json_valid("+text+")", text) + ",'" + jsonPath(keys) + "'"
+	return d.node("json_type("+at+")", "json_extract("+at+")")
+}
+
+const sqliteRFC3339 = "$ GLOB '*-*-*T*:*:[0-5][0-9]*' AND ($ GLOB '*Z' OR $ GLOB '*[+-][01][0-9]:[0-5][0-9]')" +
+	" AND date(substr($,1,10),'+0 days')=substr($,1,10) AND datetime($) IS NOT NULL"
+
+// node takes the name of a JSON type, and the value, which for a number is no text.
+func (sqlite) node(kind, content string) node {
+	isNumber := kind + " IN ('integer','real')"
+	return node{
+		json: content, content: content, isString: kind + " IN ('text')", isArray: kind + " IN ('array')",
+		isNumber:  isNumber,
+		isDecimal: fill("$ GLOB '*[0-9]' AND $ NOT GLOB '*[^0-9.-]*' AND json_valid($)", content),
+		size:      "abs(" + cast(content, "REAL") + ")",
+		isWhole:   " AND " + content + "=" + cast(content, "INTEGER"),
+		whole:     cast(content, "INTEGER"),
+		boolean:   when(kind+" IN ('true','false')", kind+"='true'"),
+		time:      fill(when(sqliteRFC3339, "$"), content),
+		date:      fill(when("date($,'+0 days')=$", "$"), content),
+	}
+}
+
+func (d sqlite) list(c *Column, keys []string, element *resource.Field) *list {
+	array, each := d.member(c, keys).array(), d.node(items+".type", items+".atom")
+	return &list{array: array, rows: "json_each(" + array + ") AS " + items, element: c.scalarAt(each, element)}
+}
+
+func (sqlite) like(s *SQL, c *Column, text string) { c.containing(s.Write(c.Ref, " LIKE "), Var, text) }
+
+func (d sqlite) holdsAny(c *Column, class string) string {
+	return c.Ref + " GLOB " + d.literal("*"+class+"*")
+}
+
+func (sqlite) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool) {
+	return []arguments.Term{t}, true
+}
+
+func (sqlite) match(s *SQL, f *FullText, terms []arguments.Term) {
+	s.Bind(Table+".rowid IN (SELECT rowid FROM "+Var, ownIndex{f})
+	s.Bind(" WHERE "+f.quote(f.name)+" MATCH "+Var+")", strings.Join(phrases(terms), " "))
+}
+
+// ownIndex names an FTS5 index, if the statement reads the table that it indexes.
+// Its row numbers would pick another table's rows by this one's words.
+type ownIndex struct{ *FullText }
+
+func (f ownIndex) Build(b clause.Builder) {
+	stmt, ok := b.(*gorm.Statement)
+	if !ok || stmt.Table != bare(f.table) || stmt.TableExpr != nil && stmt.TableExpr.SQL != f.quote(f.table) {
+		_ = b.AddError(fmt.Errorf(
+			"a GORM plugin chose another table than %s, which its full-text index does not cover; use search=like", f.table))
+		return
+	}
+	stmt.SQL.WriteString(f.quote(f.name))
+}
+
+func (sqlite) trigger(f *FullText, event string) string { return f.name + "_" + strings.ToLower(event) }
+
+func (d sqlite) createFullText(f *FullText) []string {
+	index, columns := f.quote(f.name), f.list("")
+	add := fmt.Sprintf("INSERT INTO %s(rowid, %s) VALUES (new.rowid, %s);", index, columns, f.list("new."))
+	remove := fmt.Sprintf("INSERT INTO %s(%[1]s, rowid, %s) VALUES ('delete', old.rowid, %s);", index, columns, f.list("old."))
+	trigger := func(event, body string) string {
+		const create = "CREATE TRIGGER IF NOT EXISTS %s AFTER %s ON %s BEGIN %s END"
+		return fmt.Sprintf(create, f.quote(d.trigger(f, event)), event, f.quote(f.table), body)
+	}
+	content := strings.ReplaceAll(f.table, "'", "''")
+	return []string{
+		fmt.Sprintf("CREATE VIRTUAL TABLE IF NOT EXISTS %s USING fts5(%s, content='%s')", index, columns, content),
+		trigger("INSERT", add), trigger("DELETE", remove), trigger("UPDATE", remove+" "+add),
+		fmt.Sprintf("INSERT INTO %s(%[1]s) VALUES ('rebuild')", index),
+	}
+}
+
+// fullTextQuery counts the triggers too, which a migration that rebuilds the table drops.
+func (d sqlite) fullTextQuery(db *gorm.DB, f *FullText) *gorm.DB {
+	return db.Raw("SELECT count(*) = 4 FROM sqlite_master WHERE name IN ?",
+		[]string{f.name, d.trigger(f, "INSERT"), d.trigger(f, "DELETE"), d.trigger(f, "UPDATE")})
+}
+
+var sqliteStorage = Storage{
+	Types: strings.NewReplacer(
+		"{serial}", "INTEGER PRIMARY KEY",
+		"{name}", "TEXT", "{word}", "TEXT", "{text}", "TEXT", "{document}", "TEXT"),
+	Parameters: 500, // the pure Go driver binds in quadratic time
+	OnConflict: "ON CONFLICT ({key}) DO UPDATE SET",
+	OnTaken:    "ON CONFLICT DO NOTHING",
+	Proposed:   "excluded.%s",
+	Greatest:   "MAX",
+	Names:      "SELECT name FROM pragma_table_info(?) UNION ALL SELECT name FROM pragma_index_list(?)",
+}
+
+func (sqlite) Storage() *Storage { return &sqliteStorage }
