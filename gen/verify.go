@@ -48,7 +48,7 @@ func (p *project) drift(f write.File) (found diag.List) {
 		}
 	}
 	finding := fileFinding(f)
-	if f.Want != nil && (f.State == write.Stale || f.State == write.Edited) {
+	if f.State == write.Stale || f.State == write.Edited {
 		line, have, want := firstDifference(f.Have, f.Want)
 		if finding.Pos.Line, finding.Pos.Column = line, 1; len(found) == 0 {
 			finding.Message += fmt.Sprintf(": this line is %#q, and should be %#q", have, want)
@@ -65,7 +65,6 @@ func fileFinding(f write.File) diag.Finding {
 	texts := map[write.State][3]string{
 		write.Missing:  {"file-missing", "has not been generated", generate},
 		write.Stale:    {"file-stale", "is out of date", generate},
-		write.Obsolete: {"file-obsolete", "is no longer generated", generate},
 		write.Edited:   {"file-edited", "was edited after it was generated", force},
 		write.Foreign:  {"file-foreign", "was not written by agentkit", force},
 		write.Orphaned: {"file-orphaned", "has no " + config.File + " beside it, so nothing checks what it exposes", "restore the config, or delete the generated files"},

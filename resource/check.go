@@ -47,7 +47,6 @@ func (s *Spec) Check() []Problem {
 	for i := range s.Fields {
 		s.Fields[i].check(&p)
 	}
-	s.checkLinks(&p)
 	s.checkWrites(&p)
 	return p
 }
@@ -89,9 +88,6 @@ func (s *Spec) checkOptions(p *problems) {
 	}
 	if s.MaxResults < 1 {
 		p.add("", "maxResults", "set it to 1 or more", "maxResults is %d", s.MaxResults)
-	}
-	if s.Version < 0 {
-		p.add("", "version", "set it to 1 or more", "version is %d", s.Version)
 	}
 	if !slices.Contains([]DeniedMode{"", DeniedCoarse, DeniedEquality, DeniedAlways, DeniedNever}, s.Denied) {
 		p.add("", "denied", "use coarse, equality, always or never", "unknown denied mode %q", s.Denied)

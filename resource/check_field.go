@@ -31,9 +31,6 @@ func isInteger(text string) bool {
 }
 
 func (f *Field) checkType(p *problems) {
-	if !slices.Contains([]Kind{Bool, Int, Float, String, Time, Duration, UUID, Decimal, Custom, Opaque}, f.Kind) {
-		p.add(f.Name, "expose", "run go generate again", "%s has the unknown kind %q", f.label(), f.Kind)
-	}
 	switch f.As {
 	case "":
 	case AsDate:

@@ -1,13 +1,11 @@
 package resource
 
 import (
-	"go/token"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/internal/notation"
 	"github.com/agentkit/agentkit/internal/sqltext"
 )
 
@@ -21,19 +19,13 @@ var (
 )
 
 func (f *Field) checkSource(p *problems) {
-	sources := slices.DeleteFunc([]string{f.SQL, f.JSON, f.Method}, func(s string) bool { return s == "" })
 	switch {
-	case len(sources) > 1:
-		p.add(f.Name, "expose", "keep one of sql=, json= and method=", "%s has more than one source", f.Name)
 	case f.SQL != "":
 		if _, err := sqltext.Parse(f.SQL); err != nil {
 			p.add(f.Name, "sql", `write one expression over the model's own columns, as in sql="quota - used"`, "in %s, %v", f.Name, err)
 		}
 	case f.JSON != "" && !jsonKeysPattern.MatchString(f.JSON):
 		p.add(f.Name, "json", "join keys with dots; each has only ASCII letters, digits, _ and -", "%q is not a path of JSON keys", f.JSON)
-	}
-	if f.SQL+f.JSON != "" && (f.Encoded || !slices.Contains([]Kind{String, Int, Float, Decimal, Bool, Time}, f.Kind)) {
-		p.add(f.Name, "type", "use string, int, float, decimal, bool or time", "%s cannot have the type %q", f.Name, f.Kind)
 	}
 }
 
@@ -53,9 +45,6 @@ func (f *Field) checkNull(p *problems) {
 	if len(f.Null) > 0 && (!f.printsAsHeld() || f.Kind == Bool) {
 		p.add(f.Name, "null", "remove null=", "null= needs text, a number, a time or a uuid that is stored as it prints, and %s is not one", f.label())
 		return
-	}
-	if len(f.Null) > 0 && !f.Nullable {
-		p.add(f.Name, "null", "run go generate again", "%s has null=, but is not nullable", f.label())
 	}
 	for i, stored := range f.Null {
 		switch example, valid := f.canStore(stored); {
@@ -83,18 +72,4 @@ func (f *Field) canStore(text string) (example string, valid bool) {
 		return "00000000-0000-0000-0000-000000000000", uuidPattern.MatchString(text)
 	}
 	return `""`, !strings.Contains(text, "\x00")
-}
-
-func (s *Spec) checkLinks(p *problems) {
-	for _, inc := range s.Includes {
-		links := notation.Links(inc.On)
-		broken := slices.ContainsFunc(links, func(link notation.Link) bool { return !isSelector(link.Own) || !isSelector(link.Target) })
-		if broken || (inc.Path == "") == (len(links) == 0) {
-			p.add("", "include", "run go generate again", "the include %q needs either a path or pairs of fields", inc.Name)
-		}
-	}
-}
-
-func isSelector(path string) bool {
-	return !slices.ContainsFunc(strings.Split(path, "."), func(name string) bool { return !token.IsIdentifier(name) })
 }

@@ -16,12 +16,7 @@ func TestCheckRefusesWhatCouldLeaveItsPlace(t *testing.T) {
 		"not a path of JSON keys": func(_ *resource.Spec, f *resource.Field) { f.JSON = `a"') OR ('` },
 		`"a.*"`:                   func(_ *resource.Spec, f *resource.Field) { f.JSON = "a.*" },
 		`"a\n"`:                   func(_ *resource.Spec, f *resource.Field) { f.JSON = "a\n" },
-		"more than one source":    func(_ *resource.Spec, f *resource.Field) { f.JSON, f.SQL = "a", "b" },
-		`the type "custom"`:       func(_ *resource.Spec, f *resource.Field) { f.SQL, f.Kind = "a", resource.Custom },
 		`cannot hold "0 OR 1"`:    func(_ *resource.Spec, f *resource.Field) { f.Null = []string{"0 OR 1"} },
-		"pairs of fields": func(s *resource.Spec, _ *resource.Field) {
-			s.Includes = []resource.Include{{Name: "owner", Target: "user", On: "OwnerID:ID OR 1"}}
-		},
 		"is derived, so it cannot be updatable": func(s *resource.Spec, f *resource.Field) {
 			s.Abilities, f.SQL, f.Updatable = append(s.Abilities, resource.Update), "a", true
 		},

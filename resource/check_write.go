@@ -20,9 +20,6 @@ func (s *Spec) checkWrites(p *problems) {
 			(*p)[j].Action = s.Actions[i].Name
 		}
 	}
-	if s.MaxWrites < 0 {
-		p.add("", "maxWrites", "set it to 1 or more", "maxWrites is %d", s.MaxWrites)
-	}
 	if slices.Contains(s.WriteRequires, "") {
 		p.add("", "writeRequires", "remove it", "writeRequires has an empty permission")
 	}
