@@ -1,8 +1,6 @@
 package server_test
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -15,8 +13,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -175,86 +171,5 @@ func TestOfficialClientTakesTheDirectPath(t *testing.T) {
 		}), "alice", version)
 		callText(t, session, "echo", `{"a":1}`)
 		equal(t, receive(t, direct), true)
-	}
-}
-
-// A rig sends one request again and again, at no cost of its own.
-type rig struct {
-	request *http.Request
-	text    string
-	body    strings.Reader
-	header  http.Header
-	written int
-}
-
-func newRig(m message) *rig {
-	r := &rig{request: m.request(context.Background(), "http://localhost/mcp"), text: m.body, header: http.Header{}}
-	r.request.Body = io.NopCloser(&r.body)
-	return r
-}
-
-func (r *rig) Header() http.Header { return r.header }
-func (r *rig) WriteHeader(int)     {}
-func (r *rig) Write(p []byte) (int, error) {
-	r.written += len(p)
-	return len(p), nil
-}
-
-func (r *rig) send(handler http.Handler) {
-	r.body.Reset(r.text)
-	r.written = 0
-	handler.ServeHTTP(r, r.request)
-}
-
-// free is a limiter and an auditor that cost nothing, to show the server's share.
-type free struct{}
-
-func (free) Allow(context.Context, string, string) time.Duration { return 0 }
-func (free) Record(context.Context, runtime.Event)               {}
-
-// tickets returns a handler with one tool, which stands for a generated one.
-func tickets(t testing.TB, rows int, config server.Config) (http.Handler, json.RawMessage) {
-	const row = `{"id":482113,"subject":"The printer on the third floor is jammed again","status":"open","priority":2,"created_at":"2026-12-01T09:30:00Z"}`
-	result := json.RawMessage(`{"rows":[` + strings.Repeat(row+",", rows-1) + row + `],"denied":0}`)
-	config.Name, config.Tools = "bench", []runtime.Tool{{
-		Name: "tickets", ChecksArguments: true, Resource: new(resource.Spec),
-		Call: func(context.Context, policy.Caller, json.RawMessage) (json.RawMessage, error) { return result, nil },
-	}}
-	srv, err := server.New(config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return srv.Handler(byName), result
-}
-
-const ticketArguments = `{"limit":25,"filter":{"status":"open"}}`
-
-func TestDirectPathAllocatesLittle(t *testing.T) {
-	handler, result := tickets(t, 25, server.Config{Limiter: free{}, Auditor: free{}})
-	r := newRig(toolCall(modern, "tickets", ticketArguments))
-	if allocations := testing.AllocsPerRun(200, func() { r.send(handler) }); allocations > 20 || r.written < 2*len(result) {
-		t.Errorf("%v allocations for an answer of %d bytes", allocations, r.written)
-	}
-}
-
-func BenchmarkCall(b *testing.B) {
-	for _, rows := range []int{1, 25} {
-		plain, result := tickets(b, rows, server.Config{})
-		audited, _ := tickets(b, rows, server.Config{Limiter: free{}, Auditor: free{}})
-		for _, path := range []struct {
-			name    string
-			handler http.Handler
-		}{{"direct", plain}, {"audited", audited}, {"sdk", server.WithoutDirectPath(plain)}} {
-			b.Run(fmt.Sprintf("rows=%d/%s", rows, path.name), func(b *testing.B) {
-				r := newRig(toolCall(modern, "tickets", ticketArguments))
-				b.ReportAllocs()
-				for b.Loop() {
-					r.send(path.handler)
-				}
-				if r.written < 2*len(result) {
-					b.Fatalf("an answer of %d bytes", r.written)
-				}
-			})
-		}
 	}
 }

@@ -222,3 +222,29 @@ func TestEventsSayWhyAndWithWhatNames(t *testing.T) {
 	event := w.drain()[0]
 	equal(t, []string{event.Arguments, event.Reason}, []string{`{"a":"b"}`, err.Error()})
 }
+
+// The server runs a tool's work without its Call, so as not to guard it twice. That must
+// never skip what an application has put in the place of Call.
+func TestAReplacedCallIsTheOneThatRuns(t *testing.T) {
+	t.Parallel()
+	tools := noteTools(t, testdb.SQLite.Open(t), "id > 0", note{ID: 1, Owner: "alice"})
+	get, list := &tools[0], &tools[1]
+	generated := list.Call
+	get.Call = generated
+	list.Call = func(ctx context.Context, _ policy.Caller, args json.RawMessage) (json.RawMessage, error) {
+		return generated(ctx, admin, args)
+	}
+	srv, _ := start(t, server.Config{Tools: tools})
+	contains(t, mustInvoke(t, srv, alice, get.Name, "{}"), `"rows":[{"id":1`)
+	contains(t, mustInvoke(t, srv, alice, list.Name, "{}"), `"rows":[]`)
+}
+
+func TestTheLowerOfTwoLimitsHolds(t *testing.T) {
+	t.Parallel()
+	for _, chars := range [][2]int{{5, 50}, {50, 5}} {
+		own := []runtime.Option{runtime.WithLimits(runtime.Limits{FieldChars: chars[0]})}
+		tools := noteToolsWith(t, testdb.SQLite.Open(t), "id > 0", own, note{ID: 1, Owner: "alice", Body: "longer than five"})
+		srv, _ := start(t, server.Config{Tools: tools, Limits: runtime.Limits{FieldChars: chars[1]}})
+		contains(t, mustInvoke(t, srv, alice, "list_notes", "{}"), `"clipped":["body"]`)
+	}
+}

@@ -5,6 +5,7 @@ package turns
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -68,9 +69,14 @@ func (q *Queue) Take(ctx context.Context, room Room, name string, weight int) er
 // Give returns what [Queue.Take] gave.
 func (q *Queue) Give(name string, weight int) {
 	q.mu.Lock()
-	defer q.mu.Unlock()
 	q.hold(q.subjects[name], -weight)
-	q.settle(name)
+	woke := q.settle(name)
+	q.mu.Unlock()
+	if woke {
+		// Go would run the waiter only once this goroutine has sent its answer, and its
+		// connection would be idle until then.
+		runtime.Gosched()
+	}
 }
 
 // join returns no waiter if the subject has its turn at once, or is refused.
@@ -128,8 +134,8 @@ func (q *Queue) dequeue(s *subject, i int) {
 }
 
 // settle hands out the turns that have come free, and forgets the named subject if
-// it has nothing left.
-func (q *Queue) settle(name string) {
+// it has nothing left. It reports whether any waiter got a turn.
+func (q *Queue) settle(name string) (woke bool) {
 	for i := q.next(); i >= 0; i = q.next() {
 		s := q.line[i]
 		w := s.waiters[0]
@@ -137,10 +143,12 @@ func (q *Queue) settle(name string) {
 		q.dequeue(s, 0)
 		q.hold(s, w.weight)
 		close(w.ready)
+		woke = true
 	}
 	if s := q.subjects[name]; s.held == 0 && len(s.waiters) == 0 {
 		delete(q.subjects, name)
 	}
+	return woke
 }
 
 // next returns the place in line of the subject that holds least, among those whose
