@@ -206,7 +206,7 @@ func TestLargeRowsAreCutToFit(t *testing.T) {
 }
 
 func megabyteBodies(k *kit) {
-	const limit = 64 << 10
+	const limit = 32 << 10
 	k.numbered(append(make([]Item, 25), Item{Guard: refused})...)
 	k.exec("UPDATE items SET refused = (id = 13)")
 	body := map[string]string{"sqlite": "replace(hex(zeroblob(250000)), '00', ?)"}[k.db.Name()]

@@ -108,7 +108,7 @@ func denseArguments(c call) []excess {
 }
 
 func largeResults(callers map[int]call) []excess {
-	const resultBytes, fieldChars = 64 << 10, 2000
+	const resultBytes, fieldChars = 32 << 10, 2000
 	c, wordy, hidden := callers[0], callers[wordyTenant], callers[hiddenTenant]
 	return []excess{
 		{
@@ -120,7 +120,7 @@ func largeResults(callers map[int]call) []excess {
 			right: func(a answer) bool { return strings.Count(a.text, `"relevance"`) == 25 },
 		},
 		{
-			claim: "a megabyte of rows is cut to 64 KiB, and each text to 2,000 characters", request: wordy.with("list_tickets", `{"limit":100}`),
+			claim: "a megabyte of rows is cut to 32 KiB, and each text to 2,000 characters", request: wordy.with("list_tickets", `{"limit":100}`),
 			right: returns(func(r result, size int) bool {
 				return size <= resultBytes && r.NextCursor != "" && slices.Contains(r.Clipped, "body") && len(r.Rows) > 0 && len([]rune(r.Rows[0].Body)) <= fieldChars
 			}),

@@ -12,7 +12,8 @@ import (
 type Limits struct {
 	// Deadline bounds a call, in the database too. Default 10 s.
 	Deadline time.Duration
-	// ResultBytes bounds a result's JSON. Default 64 KiB.
+	// ResultBytes bounds a result's JSON. Default 32 KiB, since clients cut a result at
+	// about 40,000 bytes, and its cursor would skip the rows that they cut.
 	ResultBytes int
 	// ScanBudget bounds the records that a call examines. Default 5,000. A call that
 	// does not count refused records may examine as many of those again.
@@ -36,7 +37,7 @@ type Limits struct {
 // OrDefaults returns the limits with each zero field set to its default.
 func (l Limits) OrDefaults() Limits {
 	return l.Or(Limits{
-		Deadline: 10 * time.Second, ResultBytes: 64 << 10, ScanBudget: 5000, LoadedBytes: 32 << 20, ListItems: 100,
+		Deadline: 10 * time.Second, ResultBytes: 32 << 10, ScanBudget: 5000, LoadedBytes: 32 << 20, ListItems: 100,
 		FieldChars: 2000, InValues: 100, QueryChars: 500, RequestBytes: 1 << 20, Nesting: 32,
 	})
 }
