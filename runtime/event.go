@@ -50,6 +50,11 @@ type Event struct {
 	Reference string
 	// TraceParent and TraceState are the W3C trace context in the request's _meta.
 	TraceParent, TraceState string
+	// RequestID and ProtocolVersion are those of the MCP request, where they are known.
+	// ErrorCode is the JSON-RPC error that it got in place of a result, or zero. Only an
+	// [Observer] is given these three.
+	RequestID, ProtocolVersion string
+	ErrorCode                  int
 }
 
 // An Outcome is how a call ended.

@@ -75,10 +75,15 @@ func start(t *testing.T) *fixture {
 }
 
 func (f *fixture) call(tool, args, traceParent string) {
-	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s,"_meta":{"traceparent":%q}}}`, tool, args, traceParent)
+	f.send(`1`, fmt.Sprintf(`"name":%q,"arguments":%s,"_meta":{"traceparent":%q}`, tool, args, traceParent))
+}
+
+func (f *fixture) send(id, params string) {
+	body := `{"jsonrpc":"2.0","id":` + id + `,"method":"tools/call","params":{` + params + `}}`
 	r := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(body))
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("Accept", "application/json, text/event-stream")
+	r.Header.Set("Mcp-Protocol-Version", "2025-11-25")
 	f.handler.ServeHTTP(httptest.NewRecorder(), r)
 }
 
@@ -101,6 +106,37 @@ func TestBatchContinuesTheClientsTrace(t *testing.T) {
 	}
 	if dump, _ := json.Marshal(tracetest.SpanStubsFromReadOnlySpans(spans)); strings.Contains(string(dump), "private") || !strings.Contains(string(dump), "agentkit.reference") {
 		t.Errorf("want a reference, and no argument, cause or subject: %s", dump)
+	}
+}
+
+func TestSpansFollowTheConventionsForMCP(t *testing.T) {
+	f := start(t)
+	for i, c := range []struct {
+		id, params string
+		own        map[string]string
+		status     codes.Code
+	}{
+		{`7`, `"name":"list"`, map[string]string{"gen_ai.tool.name": "list"}, codes.Unset},
+		// The unusual member sends this one through the SDK.
+		{`"a"`, `"name":"list","unusual":1`, map[string]string{"gen_ai.tool.name": "list"}, codes.Unset},
+		{`"b"`, `"name":"list","arguments":{"fail":1}`, map[string]string{"gen_ai.tool.name": "list", "error.type": "tool_error"}, codes.Error},
+		{`8`, `"name":"invented"`, map[string]string{"rpc.status_code": "-32602"}, codes.Unset},
+	} {
+		want := map[string]string{
+			"mcp.method.name": "tools/call", "mcp.protocol.version": "2025-11-25", "gen_ai.operation.name": "execute_tool",
+			"network.transport": "tcp", "network.protocol.name": "http", "jsonrpc.request.id": strings.Trim(c.id, `"`),
+		}
+		maps.Copy(want, c.own)
+		f.send(c.id, c.params)
+		span, got := f.spans.Ended()[i], map[string]string{}
+		for _, a := range span.Attributes() {
+			if !strings.HasPrefix(string(a.Key), "agentkit.") {
+				got[string(a.Key)] = a.Value.AsString()
+			}
+		}
+		if !maps.Equal(got, want) || span.Status().Code != c.status || span.SpanKind() != trace.SpanKindServer {
+			t.Errorf("%s: got %v and %v", c.params, got, span.Status())
+		}
 	}
 }
 

@@ -7,8 +7,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"hash"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -22,7 +25,7 @@ func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Re
 	event := newEvent(tool, req)
 	var end func(runtime.Event)
 	if s.config.Observer != nil {
-		ctx, end = s.config.Observer.Start(ctx, event)
+		ctx, end = s.config.Observer.Start(ctx, withRequest(event, req))
 	}
 	event.ArgumentsHash = s.hash(req.Arguments)
 
@@ -53,7 +56,10 @@ func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Re
 		s.config.Auditor.Record(ctx, event)
 	}
 	if end != nil {
-		end(event)
+		if _, failure := present(result, err); failure != nil {
+			event.ErrorCode = int(failure.Code)
+		}
+		end(withRequest(event, req))
 	}
 	return result, err
 }
@@ -72,6 +78,16 @@ func newEvent(tool *entry, req request) runtime.Event {
 		TraceParent: storable(req.traceParent, maxTraceParent),
 		TraceState:  storable(req.traceState, maxTraceState),
 	}
+}
+
+// withRequest adds what only an observer is told. A version that a client made up would
+// start a series of its own in every metric.
+func withRequest(event runtime.Event, req request) runtime.Event {
+	event.RequestID = storable(req.id, maxNoteBytes)
+	if slices.Contains(mcp.SupportedProtocolVersions(), req.version) {
+		event.ProtocolVersion = req.version
+	}
+	return event
 }
 
 func addReport(sum, part *runtime.Report) {

@@ -95,6 +95,8 @@ func (e *endpoint) serveDirect(w http.ResponseWriter, r *http.Request, caller po
 		Call:        runtime.Call{Caller: caller, Tool: call.Name, Arguments: call.Arguments, Via: viaHTTP},
 		traceParent: call.TraceParent,
 		traceState:  call.TraceState,
+		id:          call.ID(),
+		version:     call.Version,
 	}))
 	e.direct.Write(w, call, result, failure)
 	return true
@@ -110,7 +112,11 @@ func (e *endpoint) serveSDK(w http.ResponseWriter, r *http.Request, caller polic
 	if !wire.Modern(r.Header.Get(wire.VersionHeader)) && wire.RefuseUnknownMethods(w, request.Messages, request.Batch) {
 		return
 	}
-	r = r.WithContext(withPeer(r.Context(), caller, viaHTTP))
+	from := peer{caller: caller, via: viaHTTP}
+	if !request.Batch {
+		from.requestID = wire.IDText(request.Messages[0])
+	}
+	r = r.WithContext(withPeer(r.Context(), from))
 	r.Header, r.Body = wire.DecodeName(r.Header), io.NopCloser(bytes.NewReader(body))
 	e.sdkHandler.ServeHTTP(w, r)
 }

@@ -25,6 +25,8 @@ const maxErrorChars = 1000
 type request struct {
 	runtime.Call
 	traceParent, traceState string
+	// id and version are those of the MCP request, if the call is one.
+	id, version string
 	// trial is true for an operator's call from the console, and the calls that it makes.
 	trial bool
 	// inner is true for a call that a meta-tool made. It runs in that call's place
@@ -220,6 +222,9 @@ func (s *Server) unknown(req request, name string, withSuggestion bool) error {
 		} else if s.tools.find(searchTools, req.Caller) != nil {
 			message += "; find tools with " + searchTools
 		}
+	}
+	if withSuggestion && s.tools.hidesWrites(req.Caller) {
+		message += " (" + cannotWrite + ")"
 	}
 	return unknownError{message: message, called: !req.inner && name == req.Tool}
 }

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,9 +12,8 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/internal/jsonx"
-	"github.com/agentkit/agentkit/runtime/internal/printable"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
+	"github.com/agentkit/agentkit/runtime/server/internal/stdio"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
 
@@ -32,6 +29,8 @@ const (
 type peer struct {
 	caller policy.Caller
 	via    string
+	// requestID is the id of an HTTP request's only message.
+	requestID string
 	// connected ends when the peer goes away. The SDK passes a context's values on,
 	// but not its cancellation.
 	connected context.Context
@@ -39,8 +38,9 @@ type peer struct {
 
 type peerKey struct{}
 
-func withPeer(ctx context.Context, caller policy.Caller, via string) context.Context {
-	return context.WithValue(ctx, peerKey{}, peer{caller: caller, via: via, connected: ctx})
+func withPeer(ctx context.Context, from peer) context.Context {
+	from.connected = ctx
+	return context.WithValue(ctx, peerKey{}, from)
 }
 
 func (s *Server) implementation() *mcp.Implementation {
@@ -63,12 +63,12 @@ func (s *Server) newSDK() *mcp.Server {
 				if req.Params != nil && req.Params.Cursor != "" {
 					return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "invalid cursor: the list has one page"}
 				}
-				return s.list(from.caller), nil
+				return s.list(ctx, from.caller), nil
 			case *mcp.CallToolRequest:
 				ctx, cancel := context.WithCancel(ctx)
 				defer cancel()
 				defer context.AfterFunc(from.connected, cancel)()
-				return s.answer(ctx, from.caller, from.via, req)
+				return s.answer(ctx, from, req)
 			}
 			if !wire.Serves(method) {
 				return nil, wire.UnknownMethod(method)
@@ -89,39 +89,18 @@ func (s *Server) newSDK() *mcp.Server {
 	return sdk
 }
 
-// introduce tells a model whom "me" and "my" stand for.
-func (s *Server) introduce(ctx context.Context, caller policy.Caller) (text string) {
-	if s.config.Introduce != nil {
-		hook := runtime.Tool{Name: "Config.Introduce", ReadOnly: true, Limits: s.config.Limits, Pool: s.pool}
-		// The guard logs a failure, and the default then stands in.
-		_ = hook.Guard(ctx, caller, s.config.Logger, func(ctx context.Context) error {
-			text = s.config.Introduce(ctx, caller)
-			return nil
-		})
-	}
-	return cmp.Or(text, fmt.Sprintf(`You act for the user who is signed in as %s; "me" and "my" mean that user. Results cover only what that user may reach.`,
-		jsonx.AppendString(nil, printable.Clip(caller.Subject, maxNoteBytes))))
-}
-
-func (s *Server) list(caller policy.Caller) *mcp.ListToolsResult {
-	list := &mcp.ListToolsResult{
-		Cacheable: mcp.Cacheable{TTLMs: int(listTTL.Milliseconds()), CacheScope: privateScope},
-		Tools:     []*mcp.Tool{},
-	}
-	for _, e := range s.tools.listed(caller) {
-		list.Tools = append(list.Tools, e.definition())
-	}
-	return list
-}
-
 // answer runs a tools/call that the SDK has decoded.
-func (s *Server) answer(ctx context.Context, caller policy.Caller, via string, req *mcp.CallToolRequest) (mcp.Result, error) {
-	call := request{Call: runtime.Call{Caller: caller, Tool: req.Params.Name, Arguments: req.Params.Arguments, Via: via}}
+func (s *Server) answer(ctx context.Context, from peer, req *mcp.CallToolRequest) (mcp.Result, error) {
+	call := request{Call: runtime.Call{Caller: from.caller, Tool: req.Params.Name, Arguments: req.Params.Arguments, Via: from.via}}
+	call.id, call.version = from.requestID, req.ProtocolVersion()
+	if from.via == viaStdio {
+		call.id = stdio.RequestID(req.Extra)
+	}
 	call.traceParent, _ = req.Params.Meta["traceparent"].(string)
 	call.traceState, _ = req.Params.Meta["tracestate"].(string)
 	version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)
 	modern := wire.Modern(version)
-	if s.mayAsk(call.Tool, via, modern) && elicits(req.ClientCapabilities()) {
+	if s.mayAsk(call.Tool, from.via, modern) && elicits(req.ClientCapabilities()) {
 		return s.converse(ctx, call, req, modern)
 	}
 	result, err := s.call(ctx, call)
@@ -173,7 +152,7 @@ func (s *Server) Mount(host *mcp.Server, identify func(ctx context.Context, req 
 						return result, err
 					}
 				}
-				return s.answer(ctx, caller, "mount", call)
+				return s.answer(ctx, peer{caller: caller, via: "mount"}, call)
 			}
 			result, err := next(ctx, method, req)
 			if err != nil {
@@ -181,7 +160,7 @@ func (s *Server) Mount(host *mcp.Server, identify func(ctx context.Context, req 
 			}
 			switch result := result.(type) {
 			case *mcp.ListToolsResult:
-				return s.merge(*result, callerOf(ctx, req)), nil
+				return s.merge(ctx, *result, callerOf(ctx, req)), nil
 			case *mcp.InitializeResult:
 				declareTools(result.Capabilities)
 			case *mcp.DiscoverResult:
@@ -198,11 +177,11 @@ func unknownToSDK(err error) bool {
 }
 
 // merge adds the caller's tools to the last page of a host's list.
-func (s *Server) merge(page mcp.ListToolsResult, caller policy.Caller) *mcp.ListToolsResult {
+func (s *Server) merge(ctx context.Context, page mcp.ListToolsResult, caller policy.Caller) *mcp.ListToolsResult {
 	page.CacheScope = privateScope
 	page.Tools = slices.DeleteFunc(slices.Clone(page.Tools), func(t *mcp.Tool) bool { return s.tools.find(t.Name, caller) != nil })
 	if page.NextCursor == "" {
-		page.Tools = append(page.Tools, s.list(caller).Tools...)
+		page.Tools = append(page.Tools, s.list(ctx, caller).Tools...)
 	}
 	return &page
 }

@@ -118,6 +118,9 @@ func (s *Server) search(ctx context.Context, req request) (wire.Result, error) {
 		Namespaces: seen.namespaces[:shown], MoreNamespaces: len(seen.namespaces) - shown,
 		NextStep: f.nextStep(query, seen, found),
 	}
+	if len(found.Unmatched) > 0 && s.tools.hidesWrites(req.Caller) {
+		result.NextStep += " Note that " + cannotWrite + "."
+	}
 	for i, hit := range found.Hits {
 		result.Results = append(result.Results, f.tools[hit.Document].match(hit.Relevance, i < matchesWithSchema))
 	}

@@ -57,7 +57,7 @@ func (s *Server) serveStream(ctx context.Context, caller policy.Caller, in io.Re
 		Grace:       s.grace(),
 	}
 	session := context.WithValue(context.WithoutCancel(ctx), inputKey{}, input)
-	if err := s.sdk.Run(withPeer(session, caller, viaStdio), transport); err != nil {
+	if err := s.sdk.Run(withPeer(session, peer{caller: caller, via: viaStdio}), transport); err != nil {
 		return fmt.Errorf("agentkit: serving stdio: %w", err)
 	}
 	return nil

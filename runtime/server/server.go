@@ -73,9 +73,10 @@ func (s *Server) Tools() []runtime.Tool {
 	return tools
 }
 
-// Advertised returns the tools/list result that the caller would get.
+// Advertised returns the tools/list result that the caller would get. It runs no policy,
+// so it has the generated tools even for a caller whom every policy refuses.
 func (s *Server) Advertised(caller policy.Caller) json.RawMessage {
-	return jsonx.Marshal(s.list(caller))
+	return jsonx.Marshal(listOf(s.tools.listed(caller)))
 }
 
 // Tiers returns the calls a minute of each tier of the Limiter, by name. It is nil if

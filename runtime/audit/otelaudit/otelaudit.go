@@ -1,6 +1,7 @@
 // Package otelaudit reports calls to OpenTelemetry: a span each, which continues
 // the trace in the request's _meta.traceparent, and metrics of duration and rows.
-// Neither holds arguments or row contents.
+// Neither holds arguments or row contents. Both follow OpenTelemetry's semantic
+// conventions for MCP.
 package otelaudit
 
 import (
@@ -8,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -79,9 +81,11 @@ func (o *observer) Start(ctx context.Context, e runtime.Event) (context.Context,
 
 func (o *observer) callerAttributes(e runtime.Event) []attribute.KeyValue {
 	attributes := []attribute.KeyValue{
-		attribute.String("gen_ai.operation.name", "execute_tool"),
 		attribute.String("agentkit.client", e.Client),
 		attribute.String("agentkit.via", e.Via),
+	}
+	if e.RequestID != "" {
+		attributes = append(attributes, attribute.String("jsonrpc.request.id", e.RequestID))
 	}
 	if o.subjects {
 		attributes = append(attributes, attribute.String("enduser.id", e.Subject))
@@ -89,16 +93,48 @@ func (o *observer) callerAttributes(e runtime.Event) []attribute.KeyValue {
 	return attributes
 }
 
-func (o *observer) end(ctx context.Context, span trace.Span, e runtime.Event) {
-	labels := []attribute.KeyValue{attribute.String("mcp.method.name", method), attribute.String("agentkit.outcome", string(e.Outcome))}
-	if e.Outcome == runtime.OutcomeUnknown {
-		// The name is the client's invention, and each would start a new series.
-		span.SetName(method)
-	} else {
-		labels = append(labels, attribute.String("gen_ai.tool.name", e.Tool))
+// labelsOf returns the attributes that spans and metrics share. Each has few values.
+func labelsOf(e runtime.Event) []attribute.KeyValue {
+	var labels []attribute.KeyValue
+	add := func(key, value string) {
+		if value != "" {
+			labels = append(labels, attribute.String(key, value))
+		}
 	}
-	if e.Outcome != runtime.OutcomeOK {
-		labels = append(labels, attribute.String("error.type", string(e.Outcome)))
+	add("mcp.method.name", method)
+	add("mcp.protocol.version", e.ProtocolVersion)
+	add("gen_ai.operation.name", "execute_tool")
+	add("agentkit.outcome", string(e.Outcome))
+	switch e.Via {
+	case "http":
+		add("network.transport", "tcp")
+		add("network.protocol.name", "http")
+	case "stdio":
+		add("network.transport", "pipe")
+	}
+	// An unknown name is the client's invention, and each would start a new series.
+	if e.Outcome != runtime.OutcomeUnknown {
+		add("gen_ai.tool.name", e.Tool)
+	}
+	if e.ErrorCode != 0 {
+		add("rpc.status_code", strconv.Itoa(e.ErrorCode))
+	}
+	if failed(e) {
+		add("error.type", "tool_error")
+	}
+	return labels
+}
+
+// failed reports whether the result says isError. The only JSON-RPC error of a call is
+// -32602, for an unknown tool, which the conventions do not count against a server.
+func failed(e runtime.Event) bool { return e.Outcome != runtime.OutcomeOK && e.ErrorCode == 0 }
+
+func (o *observer) end(ctx context.Context, span trace.Span, e runtime.Event) {
+	labels := labelsOf(e)
+	if e.Outcome == runtime.OutcomeUnknown {
+		span.SetName(method)
+	}
+	if failed(e) {
 		span.SetStatus(codes.Error, string(e.Outcome))
 	}
 	span.SetAttributes(labels...)

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"sync"
 	"time"
 
@@ -37,6 +38,17 @@ type Transport struct {
 	MaxInFlight int
 	// Grace bounds the wait for answers once the input has ended.
 	Grace time.Duration
+}
+
+// idKey carries a request's id past the SDK, which does not show it to a handler.
+const idKey = "Request-Id"
+
+// RequestID returns the id of the request that came with extra.
+func RequestID(extra *mcp.RequestExtra) string {
+	if extra == nil {
+		return ""
+	}
+	return extra.Header.Get(idKey)
 }
 
 // Connect starts reading.
@@ -123,6 +135,7 @@ func (c *connection) accept(line []byte) error {
 	}
 	for _, message := range request.Messages {
 		if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() {
+			req.Extra = &mcp.RequestExtra{Header: http.Header{idKey: {wire.IDText(req)}}}
 			select {
 			case c.slots <- struct{}{}:
 			case <-c.closed:

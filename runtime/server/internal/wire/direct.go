@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -40,9 +41,26 @@ type Call struct {
 	Name                    string
 	Arguments               json.RawMessage
 	TraceParent, TraceState string
+	Version                 string
 	Modern                  bool
 
 	id []byte
+}
+
+// ID returns the request's id as text.
+func (c Call) ID() string {
+	if text, ok := jsonx.String(c.id); ok {
+		return text
+	}
+	return string(c.id)
+}
+
+// IDText returns the id of a decoded request as text, or "" if it has none.
+func IDText(message jsonrpc.Message) string {
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		return fmt.Sprint(request.ID.Raw())
+	}
+	return ""
 }
 
 // Read returns the call in a POST request, if that is a plain one.
@@ -55,7 +73,7 @@ func (d *Direct) Read(header http.Header, body []byte) (Call, bool) {
 	if !p.envelope() {
 		return Call{}, false
 	}
-	if p.call.Modern = Modern(version); !p.call.Modern {
+	if p.call.Version, p.call.Modern = version, Modern(version); !p.call.Modern {
 		return p.call, !p.has(metaVersion)
 	}
 	return p.call, version == modernVersion && string(p.version) == version && p.has(metaCapabilities) &&
