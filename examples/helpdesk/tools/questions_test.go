@@ -3,8 +3,10 @@ package tools_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,20 +19,25 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 )
 
-// scalars returns every value in a row, and in its related rows, as text.
-func scalars(v any) (list []string) {
-	switch v := v.(type) {
-	case map[string]any:
-		for _, member := range v {
-			list = append(list, scalars(member)...)
+// cells returns each value of a row as text, under its column's name. Those of a related
+// record have the relation's name in front.
+func cells(row map[string]any, prefix string) map[string]string {
+	texts := map[string]string{}
+	for name, v := range row {
+		if pointer, ok := v.(*any); ok {
+			v = *pointer
 		}
-		return list
-	case *any:
-		return scalars(*v)
-	case float64:
-		return []string{fmt.Sprintf("%.8g", v)}
+		switch v := v.(type) {
+		case map[string]any:
+			maps.Copy(texts, cells(v, name+"."))
+		case float64:
+			texts[prefix+name] = fmt.Sprintf("%.8g", v)
+		default:
+			// The driver reads a date as its midnight.
+			texts[prefix+name] = strings.TrimSuffix(fmt.Sprint(v), "T00:00:00Z")
+		}
 	}
-	return []string{fmt.Sprint(v)}
+	return texts
 }
 
 func TestOneCallAnswersEachQuestion(t *testing.T) {
@@ -65,12 +72,8 @@ func TestOneCallAnswersEachQuestion(t *testing.T) {
 		var want []map[string]any
 		h.must(json.Unmarshal(raw, &got))
 		h.must(h.db.Raw(q.SQL).Scan(&want).Error)
-		missing := func(row map[string]any) bool {
-			return !slices.ContainsFunc(got.Rows, func(answer map[string]any) bool {
-				return !slices.ContainsFunc(scalars(row), func(v string) bool { return !slices.Contains(scalars(answer), v) })
-			})
-		}
-		if len(got.Rows) != len(want) || slices.ContainsFunc(want, missing) {
+		same := func(a, b map[string]any) bool { return maps.Equal(cells(a, ""), cells(b, "")) }
+		if len(want) == 0 || !slices.EqualFunc(got.Rows, want, same) {
 			t.Errorf("%s\n got %s\nwant %v", q.Question, raw, want)
 		}
 	}
