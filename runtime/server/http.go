@@ -98,7 +98,7 @@ func (e *endpoint) serveDirect(w http.ResponseWriter, r *http.Request, caller po
 		id:          call.ID(),
 		version:     call.Version,
 	}))
-	e.direct.Write(w, call, result, failure)
+	wire.InOneWrite(w, r, func() { e.direct.Write(w, call, result, failure) })
 	return true
 }
 

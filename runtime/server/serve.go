@@ -134,11 +134,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, handler http.
 		// Longer than a load balancer's usual minute, so that it closes first.
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
+		ConnContext:    wire.WithConn,
 		ErrorLog:       slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn),
 	}
 	s.draining.Store(false)
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- web.Serve(wire.Listener{Listener: listener}) }()
 	select {
 	case err := <-failed:
 		return errors.Join(fmt.Errorf("agentkit: %w", err), s.shutDown(ctx, web))
