@@ -93,9 +93,9 @@ func WithCreateIndexes() Option {
 	return func(s *settings) { s.createIndexes = true }
 }
 
-// WithCreateTables creates agentkit_changes, the table that records writes, if a
-// write is declared and the table is missing. Without this option that is an
-// error, which holds the SQL for a migration.
+// WithCreateTables creates or migrates the tables that record writes, if a write is
+// declared. Without this option a missing table or column is an error, which holds
+// the SQL for a migration.
 func WithCreateTables() Option {
 	return func(s *settings) { s.changes.Create = true }
 }

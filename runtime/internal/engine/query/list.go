@@ -1,8 +1,6 @@
 package query
 
 import (
-	"slices"
-
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
@@ -121,18 +119,13 @@ func (p *plan) fill(s *scanner) (*page, error) {
 
 func (p *plan) get() ([]byte, error) {
 	a := p.access
-	if p.where.Filter.Impossible() {
-		return []byte(missing), nil
-	}
-	batch, err := a.table.Find(a.session, &table.Select{Load: p.load(a.shown), Where: p.where, Limit: 1})
+	found, err := a.byKey(&table.Select{Load: p.load(a.shown), Where: p.where})
 	if err != nil {
 		return nil, err
-	}
-	if !slices.ContainsFunc(batch.Rows, a.allows) {
-		a.call.tally.Refused += len(batch.Rows)
+	} else if !found.Visible {
 		return []byte(missing), nil
 	}
-	rows := []visible{{Row: batch.Rows[0]}}
+	rows := []visible{{Row: found.Row}}
 	w := a.writer(a.shown)
 	if p.request.Include != nil {
 		if w.includes, err = p.expand(rows); err != nil {

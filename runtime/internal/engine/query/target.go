@@ -1,10 +1,12 @@
 package query
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"database/sql/driver"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -114,17 +117,6 @@ const (
 // errSeveral refuses a key that should name one record.
 const errSeveral core.ArgumentError = "this key names more than one record, so it cannot be used"
 
-// keyLimit is how many records to ask for by key. That is two if the key, though unique
-// in the table, may print alike for several: as the date of a time, or as the zero of a NULL.
-func (a *Access) keyLimit() int {
-	for _, name := range a.source.Spec.Key {
-		if c := a.table.Columns[a.model.Index(name)]; c.Field.As == resource.AsDate || c.MayBeNull && !c.Key {
-			return 2
-		}
-	}
-	return 1
-}
-
 // A Target is what a lookup by key found.
 type Target struct {
 	// Row is whole. Its Record is nil if no such record is in scope.
@@ -135,13 +127,21 @@ type Target struct {
 
 // Lookup loads the record with a key, as a get does.
 func (a *Access) Lookup(key *arguments.Filter, lock Locking) (Target, error) {
-	if key.Impossible() {
+	return a.byKey(&table.Select{
+		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Filter: key},
+		Lock: lock != NoLock, SkipLocked: lock == LockIfFree,
+	})
+}
+
+// byKey runs a query whose filter is a key.
+func (a *Access) byKey(q *table.Select) (Target, error) {
+	if q.Where.Filter.Impossible() {
 		return Target{}, nil
 	}
-	batch, err := a.table.Find(a.session, &table.Select{
-		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Filter: key},
-		Limit: a.keyLimit(), Lock: lock != NoLock,
-	})
+	if q.Limit = 1; a.maySpan(q.Where.Filter) {
+		q.Limit = 2
+	}
+	batch, err := a.table.Find(a.session, q)
 	if err != nil || len(batch.Rows) == 0 {
 		return Target{}, err
 	}
@@ -152,6 +152,22 @@ func (a *Access) Lookup(key *arguments.Filter, lock Locking) (Target, error) {
 		return Target{}, errSeveral
 	}
 	return found, nil
+}
+
+// maySpan reports whether several records may print as this key, though theirs are unique
+// in the table. A part may be the date of a time, or the zero as which a NULL prints.
+func (a *Access) maySpan(key *arguments.Filter) bool {
+	if key.Kind != arguments.Compare {
+		return slices.ContainsFunc(key.Terms, a.maySpan)
+	}
+	c := a.table.Columns[key.Field]
+	if c.Field.As == resource.AsDate || !c.MayBeNull {
+		return c.Field.As == resource.AsDate
+	}
+	blank := table.Row{Record: reflect.New(a.table.Type).Interface()}
+	zero, _ := value.Append(nil, c.Field, a.table.Value(key.Field, blank))
+	given, _ := value.Append(nil, c.Field, key.Values[0])
+	return bytes.Equal(zero, given)
 }
 
 // Stored reports whether any record has the key, whatever the scope and plugins say. Ask

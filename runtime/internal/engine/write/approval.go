@@ -24,8 +24,8 @@ func (a *attempt) preview() error {
 	if err := a.propose(Preview); err != nil {
 		return err
 	}
-	if p, ok := a.reads.Context().Value(previewKey{}).(*Previewed); ok {
-		*p = a.standing(a.change.Records)
+	if a.previewed != nil {
+		*a.previewed = a.standing(a.change.Records)
 	}
 	return nil
 }
@@ -46,13 +46,12 @@ func WithPreview(ctx context.Context, p *Previewed) context.Context {
 const ErrOutdated core.ArgumentError = "a record has changed since the preview" + unchanged
 
 func (a *attempt) matchPreview() error {
-	p, ok := a.reads.Context().Value(previewKey{}).(*Previewed)
-	if !ok {
+	if a.previewed == nil {
 		return nil
 	}
 	if err := a.propose(Preview); err != nil {
 		return err
-	} else if a.standing(a.change.Records) != *p {
+	} else if a.standing(a.change.Records) != *a.previewed {
 		return ErrOutdated
 	}
 	return nil

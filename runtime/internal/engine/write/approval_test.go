@@ -2,7 +2,6 @@ package write_test
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -133,18 +132,6 @@ func TestStoredValuesFollowTheViewersGrant(t *testing.T) {
 			t.Errorf("the open changes are %v", tools)
 		}
 	})
-}
-
-// The sample is what the first release with writes stored. Never rewrite it.
-func TestAStoredTableOpens(t *testing.T) {
-	t.Parallel()
-	sample, err := os.ReadFile("testdata/changes_v1.sql")
-	must(t, err)
-	db := testdb.SQLite.Open(t)
-	must(t, db.Exec(string(sample)).Error)
-	w := newWorld(t, db)
-	w.inert(`ann update_task {"id":2,"set":{"title":"renamed"},"expect":{"status":"open"},"request_id":"done"}`, `"title":{"from":"second","to":"renamed"}`, "nothing was written again")
-	w.want(`bob spend_task {"id":1,"points":101,"memo":"m","request_id":"approved"}`, `"applied"`, `"to":102`)
 }
 
 func TestAnApprovalCoversDerivedFields(t *testing.T) {

@@ -7,8 +7,8 @@ SELECT `people`.`id`,`people`.`login`,`people`.`name`,`people`.`badge` FROM `peo
 -- int 1, text name 1, text name 1
 
 -- trusted get_slot {"aisle":"name 1","level":0}
-SELECT `slots`.`aisle`,`slots`.`level`,`slots`.`text` FROM `slots` WHERE ((org_id = ?) AND ((`slots`.`aisle` = ? AND `slots`.`aisle` COLLATE BINARY = ?) AND (`slots`.`level` = ? OR `slots`.`level` IS NULL))) LIMIT 1;
--- int 1, text name 1, text name 1, int 0
+WITH agentkit_page AS MATERIALIZED ( SELECT `slots`.`aisle`,`slots`.`level`,`slots`.`text` FROM `slots` WHERE ((org_id = ?) AND ((`slots`.`aisle` = ? AND `slots`.`aisle` COLLATE BINARY = ?) AND (`slots`.`level` = ? OR `slots`.`level` IS NULL))) LIMIT ?) SELECT * FROM agentkit_page;
+-- int 1, text name 1, text name 1, int 0, int 2
 
 -- trusted get_gadget {"id":"00000000-0000-0000-0000-000000000001"}
 SELECT `gadgets`.`id`,`gadgets`.`name` FROM `gadgets` WHERE ((org_id = ?) AND (`gadgets`.`id` IN (?,?,?,?,?))) LIMIT 1;
