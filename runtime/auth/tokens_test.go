@@ -2,9 +2,9 @@ package auth_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
@@ -170,7 +170,7 @@ func TestBusyPoolDelaysATokenForAWhile(t *testing.T) {
 func TestLastUsesWaitOnceForThePool(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		db := testdb.SQLite.Open(t)
+		db, pool := counted(t)
 		tokens := open(t, db)
 		const callers = 20
 		for range callers {
@@ -178,35 +178,56 @@ func TestLastUsesWaitOnceForThePool(t *testing.T) {
 			_, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect)
 			must(t, err)
 		}
-		updates := map[gorm.ConnPool]int{}
-		must(t, db.Callback().Raw().Before("gorm:raw").Register("count", func(tx *gorm.DB) {
-			if _, ok := tx.Statement.ConnPool.(gorm.TxCommitter); ok {
-				updates[tx.Statement.ConnPool]++
-			}
-		}))
+		pool.transactions = 0
 		must(t, tokens.Close(t.Context()))
-		if got := slices.Collect(maps.Values(updates)); !slices.Equal(got, []int{callers}) {
-			t.Errorf("updates in each transaction: %v", got)
+		var saved int64
+		must(t, db.Table("agentkit_tokens").Where("last_used_at > 0").Count(&saved).Error)
+		if saved != callers || pool.transactions != 1 {
+			t.Errorf("%d uses were saved in %d transactions", saved, pool.transactions)
 		}
 	})
+}
+
+type countingPool struct {
+	*sql.DB
+	reads, transactions int
+}
+
+func counted(t *testing.T) (*gorm.DB, *countingPool) {
+	db := testdb.SQLite.Open(t)
+	own, err := db.DB()
+	must(t, err)
+	pool := &countingPool{DB: own}
+	db.ConnPool, db.Statement.ConnPool = pool, pool
+	return db, pool
+}
+
+func (p *countingPool) GetDBConn() (*sql.DB, error) { return p.DB, nil }
+
+func (p *countingPool) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	p.reads++
+	return p.DB.QueryContext(ctx, query, args...)
+}
+
+func (p *countingPool) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
+	p.transactions++
+	return p.DB.BeginTx(ctx, options)
 }
 
 func TestBusyTokenCostsFewStatements(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		db := testdb.SQLite.Open(t)
+		db, pool := counted(t)
 		tokens := open(t, db)
 		_, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
-		var reads, writes int
-		must(t, db.Callback().Row().Register("count", func(*gorm.DB) { reads++ }))
-		must(t, db.Callback().Raw().Register("count", func(*gorm.DB) { writes++ }))
+		pool.reads, pool.transactions = 0, 0
 		for range 900 {
 			_, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect)
 			must(t, err)
 			time.Sleep(100 * time.Millisecond)
 		}
-		if must(t, tokens.Close(t.Context())); reads != 30 || writes != 2 {
-			t.Errorf("90 s of calls took %d reads and %d writes, want 30 and 2", reads, writes)
+		if must(t, tokens.Close(t.Context())); pool.reads != 30 || pool.transactions != 2 {
+			t.Errorf("90 s of calls took %d reads and %d writes, want 30 and 2", pool.reads, pool.transactions)
 		}
 	})
 }

@@ -1,7 +1,8 @@
 // Package store keeps agentkit's own tables in an application's database.
 //
-// It sends plain SQL through GORM, so that the application's naming strategy,
-// hooks and tenancy plugins have no say in a stored format.
+// It sends plain SQL straight to the connection pool. So the application's naming
+// strategy, hooks and tenancy plugins have no say in a stored format, and a tracing
+// plugin cannot export what is stored.
 package store
 
 import (
@@ -48,16 +49,33 @@ func (d DB) In(db *gorm.DB) DB {
 	return d
 }
 
+// bind lets GORM write the database's own placeholders, which runs no callback.
+func (d DB) bind(ctx context.Context, query string, args []any) (*gorm.Statement, error) {
+	bound := d.gorm.WithContext(ctx).Raw(query, args...)
+	return bound.Statement, bound.Error
+}
+
 // Exec runs a statement and returns how many rows it changed.
 func (d DB) Exec(ctx context.Context, query string, args ...any) (int64, error) {
-	result := d.gorm.WithContext(ctx).Exec(query, args...)
-	return result.RowsAffected, result.Error
+	s, err := d.bind(ctx, query, args)
+	if err != nil {
+		return 0, err
+	}
+	result, err := s.ConnPool.ExecContext(ctx, s.SQL.String(), s.Vars...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 // Each calls scan once per row. Scan must not use the database, whose pool may
 // hold a single connection.
 func (d DB) Each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := d.gorm.WithContext(ctx).Raw(query, args...).Rows()
+	s, err := d.bind(ctx, query, args)
+	if err != nil {
+		return err
+	}
+	rows, err := s.ConnPool.QueryContext(ctx, s.SQL.String(), s.Vars...)
 	if err != nil {
 		return err
 	}
