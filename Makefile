@@ -14,7 +14,7 @@ TRANSLATED = modernc.org/sqlite modernc.org/sqlite/lib modernc.org/libc github.c
 RACEFLAGS = -race -gcflags=all=-dwarf=false $(foreach package,$(TRANSLATED),'-gcflags=$(package)=-dwarf=false -race=false')
 GOTEST = test -timeout 20m $(TESTFLAGS)
 
-.PHONY: help demo console signin compile compile-race test test-interop test-browser generate verify tidy floors lint api record-api bench soak dist
+.PHONY: help demo console signin compile compile-race test test-interop test-browser generate verify tidy floors lint api record-api bench call-files soak dist
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 14
@@ -89,6 +89,9 @@ record-api: ## Record the API of a new release
 
 bench: ## Compare speed with MCP Toolbox and redraw the chart (needs PostgreSQL and npm)
 	go -C dev run ./bench -svg ../docs/img/bench.svg $(BENCHFLAGS)
+
+call-files: ## List the source files that one list call runs, by coverage
+	@dev/bench/files
 
 soak: ## Run two replicas under load and faults (needs PostgreSQL's and Redis's programs)
 	go -C dev run ./soak $(SOAKFLAGS)
