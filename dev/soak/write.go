@@ -179,13 +179,15 @@ func (r *race) judge(ctx context.Context) error {
 		return err
 	}
 	const steps = `SELECT count(*) FROM (SELECT DISTINCT r #> '{key,0,from}', r #> '{changed,0,to}'
-		FROM agentkit_changes, jsonb_array_elements(detail::jsonb -> 'records') r WHERE (r #>> '{changed,0,to}')::int = (r #>> '{changed,0,from}')::int + 1) s`
+		FROM (SELECT detail::jsonb AS r FROM agentkit_change_records WHERE resource = 'counter') d
+		WHERE (r #>> '{changed,0,to}')::int = (r #>> '{changed,0,from}')::int + 1) s`
 	var stored []int
 	var receipts []string
 	var recorded, sum, unclaimed int
 	if err := errors.Join(
 		db.Raw("SELECT total FROM counters ORDER BY id").Scan(&stored).Error,
-		db.Raw("SELECT request_id FROM agentkit_changes").Scan(&receipts).Error, db.Raw(steps).Scan(&recorded).Error,
+		db.Raw("SELECT request_id FROM agentkit_changes WHERE subject = '1'").Scan(&receipts).Error,
+		db.Raw(steps).Scan(&recorded).Error,
 	); err != nil {
 		return err
 	}

@@ -21,4 +21,19 @@ resources:
       action: Bump
       description: Bump adds one.
 
-# Checksum: 91a16d8b1209807d
+- resource: document
+  model: github.com/agentkit/agentkit/dev/soak/writes.Document
+  policy: Document
+  tools: [get_document, update_document]
+  maxResults: 25
+  denied: coarse
+  key: [id]
+  maxWrites: 100
+  fields:
+    - {name: id, go: ID, type: int}
+    - {name: title, go: Title, type: string, update: true}
+    - {name: body, go: Body, type: string}
+  writes:
+    - {tool: update_document, policy: UpdateDocument}
+
+# Checksum: 455586345c728a87

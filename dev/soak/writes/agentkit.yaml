@@ -1,2 +1,2 @@
 version: 1
-expose: [Counter, Bump]
+expose: [Counter, Bump, Document]

@@ -24,6 +24,8 @@ type Policies interface {
 	Counter(ctx context.Context, caller policy.Caller) (policy.Grant[Counter], error)
 	UpdateCounter(ctx context.Context, caller policy.Caller) (policy.Permit[Counter], error)
 	BumpCounter(ctx context.Context, caller policy.Caller) (policy.Action[Counter, Bump], error)
+	Document(ctx context.Context, caller policy.Caller) (policy.Grant[Document], error)
+	UpdateDocument(ctx context.Context, caller policy.Caller) (policy.Permit[Document], error)
 }
 
 // Tools returns the tools of every listed resource. It fails if GORM's schema
@@ -33,6 +35,9 @@ func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime
 		runtime.Bind(counterResource, Policies.Counter).With(
 			runtime.BindWrite(resource.Update, Policies.UpdateCounter),
 			runtime.BindAction("bump", Policies.BumpCounter),
+		),
+		runtime.Bind(documentResource, Policies.Document).With(
+			runtime.BindWrite(resource.Update, Policies.UpdateDocument),
 		),
 	}, options...)
 }
@@ -61,4 +66,24 @@ var counterResource = runtime.Resource[Counter]{
 	},
 }
 
-// Checksum: 54655d44e399e2ec
+// documentResource is what agents may see of [Document].
+var documentResource = runtime.Resource[Document]{
+	Spec: resource.Spec{
+		Name:       "document",
+		Plural:     "documents",
+		MaxResults: 25,
+		Abilities:  []resource.Ability{resource.Get, resource.Update},
+		Key:        []string{"id"},
+		MaxWrites:  100,
+	},
+	Fields: []runtime.Field[Document]{
+		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
+			func(m *Document) scalar.Value { return scalar.Int(m.ID) }),
+		runtime.Expose(resource.Field{Name: "title", Path: "Title", Kind: resource.String, Updatable: true},
+			func(m *Document) scalar.Value { return scalar.String(m.Title) }),
+		runtime.Expose(resource.Field{Name: "body", Path: "Body", Kind: resource.String},
+			func(m *Document) scalar.Value { return scalar.String(m.Body) }),
+	},
+}
+
+// Checksum: 05948a8173056cdc

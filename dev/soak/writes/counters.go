@@ -1,4 +1,4 @@
-// Package writes is the records that the soak's replicas race to change.
+// Package writes is the records that the soak's replicas change.
 package writes
 
 import (
@@ -24,7 +24,15 @@ type Counter struct {
 //agentkit:action on=Counter
 type Bump struct{}
 
-// Rules let anyone count.
+// Document is large, and each change to it waits for a person.
+//
+//agentkit:resource fields=id,title,body abilities=get,update updatable=title maxWrites=100
+type Document struct {
+	ID          int64
+	Title, Body string
+}
+
+// Rules let anyone write.
 type Rules struct{}
 
 // Counter shows every counter.
@@ -42,4 +50,14 @@ func (Rules) BumpCounter(context.Context, policy.Caller) (policy.Action[Counter,
 	return policy.Do(func(*Counter, Bump) error { return nil }, func(_ context.Context, tx *gorm.DB, c *Counter, _ Bump) error {
 		return tx.Model(c).Update("total", c.Total+1).Error
 	}), nil
+}
+
+// Document shows every document.
+func (Rules) Document(context.Context, policy.Caller) (policy.Grant[Document], error) {
+	return policy.AllowAll[Document](), nil
+}
+
+// UpdateDocument always asks.
+func (Rules) UpdateDocument(context.Context, policy.Caller) (policy.Permit[Document], error) {
+	return policy.PermitIf(func(_, _ *Document) error { return policy.ErrNeedsApproval }), nil
 }
