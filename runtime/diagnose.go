@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
@@ -40,7 +39,8 @@ type Finding struct {
 }
 
 // Diagnose compares the generated tools among tools with the database that was given
-// to Tools. It finds missing tables and columns, expressions that fail, columns whose
+// to Tools. It finds a server that is too old or is another product,
+// missing tables and columns, expressions that fail, columns whose
 // values cannot be compared rightly, filters, sorts and includes that no index serves,
 // and settings that will not do for production. It also reports a [Func] whose result
 // is a GORM model. It changes nothing, but may read whole tables. For the databases
@@ -185,10 +185,14 @@ func (g *generated) diagnoseSettings(site query.Site) (findings []Finding) {
 	for _, name := range site.Session.MaskingCallbacks(g.harmless) {
 		findings = append(findings, Finding{Message: costOfCallback(name)})
 	}
+	// A server that does not answer has been reported with its tables.
+	if why, _ := site.Model.Dialect.Unsupported(site.Session.DB()); why != "" {
+		findings = append(findings, Finding{Message: why, Fatal: true})
+	}
 	if g.cursorKeys == nil {
 		findings = append(findings, Finding{Message: "the cursor key is random, so cursors work neither on another replica nor after a restart; set AGENTKIT_CURSOR_KEYS if you use runtime/cli, or else pass runtime.WithCursorKeys"})
 	}
-	if pool, err := site.Session.DB().DB(); err == nil && site.Model.Dialect != dialect.SQLite && pool.Stats().MaxOpenConnections == 0 {
+	if pool, err := site.Session.DB().DB(); err == nil && !site.Model.Dialect.Traits().Embedded && pool.Stats().MaxOpenConnections == 0 {
 		findings = append(findings, Finding{Message: "the connection pool has no limit, so a burst of calls can use up the database's connections; call SetMaxOpenConns, and SetMaxIdleConns with the same number"})
 	}
 	return findings

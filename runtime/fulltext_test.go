@@ -43,7 +43,8 @@ func (k *kit) dropFullText() {
 func TestSearch(t *testing.T) {
 	each(t, func(k *kit) {
 		k.play("items", scenario{"wildcards", likeWildcards}, scenario{"grammar", searchGrammar}, scenario{"scripts", searchScripts},
-			scenario{"awkward words", awkwardWords}, scenario{"any text", anyQueryRuns}, scenario{"writes", indexFollowsWrites})
+			scenario{"awkward words", awkwardWords}, scenario{"punctuation", wordsWithinPunctuation},
+			scenario{"any text", anyQueryRuns}, scenario{"writes", indexFollowsWrites})
 	})
 }
 
@@ -91,6 +92,14 @@ func awkwardWords(k *kit) {
 	k.searches("search_indexed", map[string]string{
 		"c++ learn": "1", "a@b.c": "2", "ann@example.com": "2", "the": "3", "the end": "3", `"end of it"`: "3", `"end it"`: "", "go": "4", "42": "4", "don't": "5",
 		"NEAR": "6", "AND": "6", "NOT NEAR": "6", "e-mail": "7", "snake_case": "7", "v1.2.3": "7", long: "8", "=>": "9", "(panic)": "5", "panic,": "5",
+	})
+}
+
+func wordsWithinPunctuation(k *kit) {
+	k.notes("paid INV-2041 today", "see report.pdf", "Café Müller", "at https://example.com/docs/start", "2041 and inv")
+	k.searches("search_indexed", map[string]string{
+		"2041": "1 5", "INV-2041": "1", "report": "2", "pdf": "2", "report.pdf": "2", "docs": "4",
+		"cafe": "3", "CAFÉ muller": "3",
 	})
 }
 

@@ -62,7 +62,7 @@ func withExtensions(t *testing.T, engine testdb.Engine, dsn string) string {
 	}
 	must(t, engine.Connect(t, dsn, &gorm.Config{}).Exec(
 		"DO $$ BEGIN CREATE EXTENSION IF NOT EXISTS citext SCHEMA public; EXCEPTION WHEN unique_violation OR duplicate_object THEN END $$").Error)
-	return withSetting(regexp.MustCompile(`search_path=\w+`).ReplaceAllString(dsn, "$0,public"), "enable_seqscan=off&jit=off")
+	return withSetting(regexp.MustCompile(`search_path=\w+`).ReplaceAllString(dsn, "$0,public"), "enable_seqscan=off")
 }
 
 // withSetting adds the parameters of a setting to a DSN, which is a URL or has keywords.

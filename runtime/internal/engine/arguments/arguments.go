@@ -88,8 +88,8 @@ type reader struct {
 	request *Request
 	// now is zero until it is needed, unless the cursor gave it.
 	now time.Time
-	// branches and relations count the filter's parts against their limits.
-	branches, relations int
+	// branches, relations and filterValues count the filter's parts against their limits.
+	branches, relations, filterValues int
 	// literal says that text in a filter is never read as JSON.
 	literal bool
 }

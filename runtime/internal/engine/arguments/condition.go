@@ -34,6 +34,10 @@ func (r *reader) conditions(p place, field int, raw json.RawMessage) (terms []*F
 		if err != nil {
 			return nil, errorf("%s.%s.%s must be %s", p.path, f.Name, name, err)
 		}
+		most := max(maxValues, 2*r.limits.InValues)
+		if r.filterValues += len(term.Values); r.filterValues > most {
+			return nil, errorf("a filter has at most %d values in all; split it into several calls", most)
+		}
 		terms = append(terms, term)
 	}
 	r.noteMisreadings(p.path+"."+f.Name, f, operands, terms)

@@ -16,6 +16,8 @@ const (
 	maxOrDepth   = 2
 	maxBranches  = 20
 	maxRelations = 20
+	// maxValues counts all of its operands. A higher limit on one list raises it.
+	maxValues = 1000
 )
 
 // A place is where in the arguments a filter object stands.

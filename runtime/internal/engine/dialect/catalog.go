@@ -83,17 +83,21 @@ type product struct {
 
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
 
-// Unsupported says why the server of a [Connection.Version] is not supported, or nothing if it is.
-func (d Dialect) Unsupported(version string) string {
+// Unsupported asks the server what it is, and says why that is not supported, or nothing if it is.
+func (d Dialect) Unsupported(db *gorm.DB) (why string, err error) {
+	var version string
+	if err := db.Raw(d.versionQuery()).Scan(&version).Error; err != nil {
+		return "", err
+	}
 	p, number := d.product(version), versionNumber.FindString(version)
 	switch {
 	case p.other:
-		return fmt.Sprintf("the server is %q, which only resembles %s, so answers may be wrong; "+
+		why = fmt.Sprintf("the server is %q, which only resembles %s, so answers may be wrong; "+
 			"use PostgreSQL, MySQL, MariaDB or SQLite", version, p.name)
 	case slices.Compare(numbers(number), numbers(p.oldest)) < 0:
-		return fmt.Sprintf("the server is %s %s, on which some calls fail; upgrade it to %s or later", p.name, number, p.oldest)
+		why = fmt.Sprintf("the server is %s %s, on which some calls fail; upgrade it to %s or later", p.name, number, p.oldest)
 	}
-	return ""
+	return why, nil
 }
 
 func numbers(version string) (list []int) {

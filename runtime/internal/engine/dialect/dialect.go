@@ -26,21 +26,14 @@ type Dialect struct{ Database }
 func Of(db *gorm.DB) (Dialect, error) {
 	switch db.Name() {
 	case "postgres":
-		return Postgres, nil
+		return Dialect{postgres{}}, nil
 	case "mysql":
-		return MySQL, nil
+		return Dialect{mysql{}}, nil
 	case "sqlite", "sqlite3":
-		return SQLite, nil
+		return Dialect{sqlite{}}, nil
 	}
 	return Dialect{}, fmt.Errorf("the database %q is not supported; use PostgreSQL, MySQL, MariaDB or SQLite", db.Name())
 }
-
-// The dialects. MariaDB counts as MySQL.
-var (
-	Postgres = Dialect{postgres{}}
-	MySQL    = Dialect{mysql{}}
-	SQLite   = Dialect{sqlite{}}
-)
 
 // A Database is all that differs from one database to the next. No method has a
 // default, so a new database does not compile until it has answered every question.
@@ -74,6 +67,9 @@ type Traits struct {
 	untyped bool
 	// seeksRows is true if an index serves a comparison of rows, such as (a,b) > (1,2).
 	seeksRows bool
+	// words, if it is set, names the way in which a full-text index splits text. It is part of
+	// the index's name, so that one which splits otherwise is never taken for it.
+	words string
 	// sameAs is the operator that also takes two NULLs for equal.
 	sameAs string
 	// inNothing and notInNothing stand for IN and NOT IN with no values.
@@ -92,6 +88,8 @@ type server interface {
 	// Cause says what may have made a query fail.
 	Cause(err error) Cause
 
+	// versionQuery gives what the server says that it is. Any product must be able to answer it.
+	versionQuery() string
 	// settingsQuery gives a time without a zone, and the texts of a [Connection].
 	settingsQuery() string
 	// columnsQuery takes a schema and a table. For each column it gives the name, and
@@ -101,7 +99,7 @@ type server interface {
 	indexesQuery(db *gorm.DB, table, quoted string) *gorm.DB
 	// movesTies reports whether the order of rows that tie may change with a query's limit.
 	movesTies(c Connection) bool
-	// product reads a [Connection.Version].
+	// product reads what versionQuery gave.
 	product(version string) product
 }
 

@@ -7,21 +7,12 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // A Fault says why a query cannot use a field, and the cure. It quotes no data, so
 // an agent may read it.
-type Fault string
-
-func (f Fault) Error() string { return string(f) }
-
-// Usable returns the column's [Fault], if it has one.
-func (c *Column) Usable() error {
-	if c.Fault == "" {
-		return nil
-	}
-	return c.Fault
-}
+type Fault = core.PublicError
 
 // Name returns the column's name for a message.
 func (c *Column) Name() string { return strings.Trim(c.Quoted, "`\"") }

@@ -3,6 +3,7 @@ package dialect
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -16,14 +17,16 @@ type FullText struct {
 	table, name string
 	columns     []string // quoted
 	quote       func(string) string
+	connection  Connection
 }
 
 // FullText describes the index. Its name depends on the columns, so that an
 // index of other columns, which may not be exposed, is never taken for it.
-func (d Dialect) FullText(table string, columns []string, quote func(string) string) *FullText {
-	f := &FullText{dialect: d, table: table, name: IndexName(table, "fts", columns), quote: quote}
-	for _, c := range columns {
-		f.columns = append(f.columns, quote(c))
+func (d Dialect) FullText(table string, columns []string, quote func(string) string, c Connection) *FullText {
+	f := &FullText{dialect: d, table: table, quote: quote, connection: c}
+	f.name = IndexName(table, "fts", slices.Concat(columns, strings.Fields(d.Traits().words)))
+	for _, name := range columns {
+		f.columns = append(f.columns, quote(name))
 	}
 	return f
 }

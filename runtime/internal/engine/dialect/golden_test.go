@@ -175,7 +175,7 @@ func toolsOn(t *testing.T, engine testdb.Engine, through *tape) []runtime.Tool {
 }
 
 // transcript returns each call with its statements, and then those that doctor advises.
-// It leaves out the statements that describe tables, since a call may repeat those at any time.
+// It leaves out the statements that describe or sample tables, which a call may repeat at any time.
 func transcript(t *testing.T, engine testdb.Engine, through *tape) string {
 	tools := toolsOn(t, engine, through)
 	findings := runtime.Diagnose(t.Context(), tools)
@@ -191,7 +191,7 @@ func transcript(t *testing.T, engine testdb.Engine, through *tape) string {
 		err := call(t, tools, line)
 		fmt.Fprintln(&out, "--", line)
 		for _, statement := range through.sent {
-			if !slices.Contains(describing, statement) {
+			if !slices.Contains(describing, statement) && !strings.Contains(statement, "agentkit_probed") {
 				fmt.Fprintln(&out, statement)
 			}
 		}

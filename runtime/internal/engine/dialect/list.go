@@ -54,26 +54,27 @@ func (c *Column) has(ctx context.Context, s *SQL, values []value.Value) error {
 
 // Elements returns a join that repeats a record for each of its list's different
 // elements, and the expression that groups by them. A record with none has one row,
-// in which that is NULL. All but PostgreSQL need the records' key.
-func (c *Column) Elements(key []*Column) (join *SQL, group string) {
+// in which that is NULL.
+//
+// Without lateral subqueries the elements are joined by the records' key. Then owners must
+// return a query for some columns of the records that count, so that no others are expanded.
+func (c *Column) Elements(key []*Column, owners func(columns *SQL) clause.Expression) (join *SQL, group string) {
 	const joined = "agentkit_element"
 	element := c.list.element.Group()
 	distinct := "(SELECT DISTINCT " + element + " AS " + joined
-	join = new(SQL).Write("LEFT JOIN ")
+	rest := c.list.rows + " WHERE " + element + " IS NOT NULL) AS agentkit_elements ON "
 	if c.dialect.Traits().Lateral {
-		return join.Write("LATERAL ", distinct, " FROM ", c.list.rows, " WHERE ", element, " IS NOT NULL) AS agentkit_elements ON true"), joined
+		return new(SQL).Write("LEFT JOIN LATERAL ", distinct, " FROM ", rest, "true"), joined
 	}
-	// The others have no lateral subqueries, and json_each has columns such as id and
-	// type, which would clash with a scope's bare names.
-	join.Write(distinct)
 	var on SQL
+	join, columns := new(SQL).Write("LEFT JOIN ", distinct), new(SQL).Write(c.Ref)
 	for i, k := range key {
 		name := "agentkit_owner" + strconv.Itoa(i)
-		join.Write(",", k.Ref, " AS ", name)
+		columns.Write(",", k.Ref, " AS ", name)
+		join.Write(",", name)
 		on.And().Write(name, c.dialect.Traits().sameAs, k.Ref)
 	}
-	join.Bind(" FROM "+Var+",", clause.Table{Name: clause.CurrentTable})
-	return join.Write(c.list.rows, " WHERE ", element, " IS NOT NULL) AS agentkit_elements ON ").Append(&on), joined
+	return join.Bind(" FROM ("+Var+") AS "+Table+",", owners(columns)).Write(rest).Append(&on), joined
 }
 
 // Element returns the column whose [Column.Decode] reads an element of the list.

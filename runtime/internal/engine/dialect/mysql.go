@@ -120,6 +120,8 @@ func (mysql) indexesQuery(db *gorm.DB, table, _ string) *gorm.DB {
 
 func (mysql) movesTies(c Connection) bool { return !isMariaDB(c.Version) }
 
+func (mysql) versionQuery() string { return "SELECT version()" }
+
 // product needs MariaDB 10.6 for JSON_TABLE, and MySQL 8.0.13 for expressions in an index
 // and in a column's default.
 func (mysql) product(version string) product {

@@ -20,6 +20,11 @@ type Key struct {
 // records whose first key has a value, and then those in which it is NULL.
 type Order []Key
 
+// Constant returns a column in which all records tie.
+func (d Dialect) Constant() *Column {
+	return d.over("(0+0)", &resource.Field{Kind: resource.Int}, Stored{Type: d.typeOf(resource.Int)})
+}
+
 // By returns the ORDER BY list for the whole order.
 func (o Order) By() string { return o.by(0) }
 
@@ -182,14 +187,4 @@ func (k Key) approach(s *SQL, position driver.Value) {
 	if k.near != nil && k.sentinels == nil {
 		k.near(s, k, position)
 	}
-}
-
-// Usable returns the [Fault] of any of the order's columns.
-func (o Order) Usable() error {
-	for _, k := range o {
-		if k.Fault != "" {
-			return k.Fault
-		}
-	}
-	return nil
 }

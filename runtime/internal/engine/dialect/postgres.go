@@ -22,7 +22,7 @@ type postgres struct{}
 
 func (postgres) Traits() Traits {
 	return Traits{
-		Strict: true, Lateral: true, ForUpdate: " FOR UPDATE", seeksRows: true,
+		Strict: true, Lateral: true, ForUpdate: " FOR UPDATE", seeksRows: true, words: "unpunctuated",
 		sameAs: " IS NOT DISTINCT FROM ", inNothing: " = ANY('{}') ", notInNothing: " <> ALL('{}') ",
 	}
 }
@@ -87,6 +87,8 @@ func (postgres) indexesQuery(db *gorm.DB, _, quoted string) *gorm.DB {
 }
 
 func (postgres) movesTies(Connection) bool { return true }
+
+func (postgres) versionQuery() string { return "SELECT version()" }
 
 // product needs version 13 for normalize.
 func (postgres) product(version string) product {
@@ -422,15 +424,23 @@ func (postgres) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool
 	return []arguments.Term{t}, true
 }
 
-func (postgres) vector(f *FullText, prefix string) string {
-	columns := strings.Join(f.columns, ", '') || ' ' || coalesce("+prefix)
-	return "to_tsvector('simple', coalesce(" + prefix + columns + ", ''))"
+// words returns text without accents or punctuation. The parser would otherwise keep
+// report.pdf in one piece, and read -2041 in INV-2041.
+func (postgres) words(f *FullText, text string) string {
+	if text = "(" + text + `) COLLATE "C"`; f.connection.Results == "UTF8" {
+		text = "regexp_replace(normalize(" + text + `, NFD), E'[\\u0300-\\u036f]', '', 'g')`
+	}
+	return "regexp_replace(" + text + ", '[[:punct:]]', ' ', 'g')"
+}
+
+func (d postgres) vector(f *FullText, prefix string) string {
+	columns := "coalesce(" + prefix + strings.Join(f.columns, ", '') || ' ' || coalesce("+prefix) + ", '')"
+	return "to_tsvector('simple', " + d.words(f, columns) + ")"
 }
 
 func (d postgres) match(s *SQL, f *FullText, terms []arguments.Term) {
 	s.Write(d.vector(f, Table+"."), " @@ (").Join(len(terms), " && ", func(i int) {
-		parser := map[bool]string{false: "plainto_tsquery", true: "phraseto_tsquery"}[terms[i].Phrase]
-		s.Bind(parser+"('simple', "+Var+")", terms[i].Text)
+		s.Bind("phraseto_tsquery('simple', "+d.words(f, cast(Var, "text"))+")", terms[i].Text)
 	}).Write(")")
 }
 

@@ -53,6 +53,8 @@ func (sqlite) indexesQuery(db *gorm.DB, table, _ string) *gorm.DB {
 
 func (sqlite) movesTies(Connection) bool { return false }
 
+func (sqlite) versionQuery() string { return "SELECT sqlite_version()" }
+
 // product needs version 3.38 for unixepoch, and for JSON in every build.
 func (sqlite) product(string) product { return product{name: "SQLite", oldest: "3.38"} }
 

@@ -10,7 +10,6 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -40,6 +39,9 @@ type Access struct {
 	table *table.Table
 	// panicked keeps a check that fails on every record from flooding the log.
 	panicked bool
+	// careful and narrowed are set by [Call.retrying]. Once the scope is narrowed, refused
+	// records are outside it, and cannot be counted.
+	careful, narrowed bool
 }
 
 func (s *Source) reveal(names []string) ([]int, error) {
@@ -154,16 +156,14 @@ func (a *Access) whyGo() string {
 	return ""
 }
 
-// computes reports whether the database can fail on some records and not on others.
-// PostgreSQL can wherever it converts a value, and the rest only in what a field declares.
-func (a *Access) computes() bool {
-	return a.model.Dialect == dialect.Postgres || slices.ContainsFunc(a.source.Spec.Fields, func(f resource.Field) bool { return f.SQL != "" || f.JSON != "" || f.List })
-}
-
 // load returns what to select in order to read the fields and follow the links. A
 // check, a hook or a callback may read anything, and gets everything.
 func (a *Access) load(fields []int, links []*table.Link) table.Load {
-	return table.Load{Whole: a.needsGo(), Fields: fields, Links: links}
+	load := table.Load{Whole: a.needsGo(), Fields: fields, Links: links}
+	if a.careful && a.check != nil {
+		load.Late = a.allows
+	}
+	return load
 }
 
 // order returns the sort keys, or the default ones, with what breaks their ties.
@@ -182,18 +182,37 @@ func (a *Access) orderBy(keys []arguments.SortKey) dialect.Order {
 		descending = k.Descending
 		order = append(order, dialect.Key{Column: a.table.Columns[k.Index], Descending: descending})
 	}
-	ties := a.table.Identity
-	if ties == nil { // records that still tie look alike
-		for _, i := range a.source.open {
-			if f := &a.source.Spec.Fields[i]; f.Method == "" && !f.List {
-				ties = append(ties, a.table.Columns[i])
-			}
-		}
-	}
-	for _, c := range ties {
+	for _, c := range a.ties() {
 		if !slices.ContainsFunc(order, func(k dialect.Key) bool { return k.Column == c }) {
 			order = append(order, dialect.Key{Column: c, Descending: descending})
 		}
 	}
 	return order
+}
+
+// mostTies bounds the fields that stand before a hidden key, since a cursor holds them all.
+const mostTies = 8
+
+// ties returns the columns that order records whose sort keys are equal. That is their key.
+// But the order would tell of a key that is hidden, so what the caller sees comes first.
+func (a *Access) ties() (ties []*dialect.Column) {
+	identity := a.table.Identity
+	hidden := slices.IndexFunc(identity, a.table.Secret)
+	if identity != nil && hidden < 0 {
+		return identity
+	}
+	for _, i := range a.shown {
+		c := a.table.Columns[i]
+		// The order of a value that may be masked would tell as much, and an expression may fail.
+		unsafe := a.masks() && !a.table.Queryable(c.Field) || c.Field.SQL != ""
+		if c.Field.Plain() && c.Fault == "" && (identity == nil || !unsafe) {
+			ties = append(ties, c)
+		}
+	}
+	if identity != nil {
+		return slices.Concat(identity[:hidden], ties[:min(len(ties), mostTies)], identity[hidden:])
+	} else if ties == nil {
+		return []*dialect.Column{a.table.Dialect.Constant()}
+	}
+	return ties
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
@@ -43,26 +41,15 @@ func (c *Call) Read(s *Source, r *arguments.Request) ([]byte, error) {
 		return nil, err
 	}
 	before := *c.tally
-	read := func() ([]byte, error) {
+	var result []byte
+	err = c.retrying(func() (err error) {
 		c.tally.Returned, c.tally.Refused, c.room = before.Returned, before.Refused, c.limits.ScanBudget
-		return a.read(r)
-	}
-	result, err := read()
-	if errors.Is(err, table.ErrChanged) { // a migration has met the query
-		result, err = read()
-	}
-	if _, failed := errors.AsType[table.Failure](err); failed && slices.ContainsFunc(c.accesses, (*Access).computes) {
-		for _, a := range c.accesses {
-			a.session = a.session.Fenced()
-		}
-		result, err = read()
-	}
+		result, err = a.read(r)
+		return err
+	})
 	if r.Ability == resource.Get && err == nil {
 		c.tally.Lookup = true
 		c.tally.Missed = c.tally.Missed || c.tally.Returned == before.Returned
-	}
-	if fault, ok := errors.AsType[dialect.Fault](err); ok {
-		return nil, core.PublicError(fault)
 	}
 	return result, err
 }

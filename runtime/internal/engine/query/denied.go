@@ -17,6 +17,8 @@ import (
 func (a *Access) deniedMode() resource.DeniedMode {
 	if a.check == nil {
 		return resource.DeniedAlways
+	} else if a.narrowed {
+		return resource.DeniedNever
 	}
 	return cmp.Or(a.source.Spec.Denied, resource.DeniedCoarse)
 }

@@ -17,7 +17,7 @@ type condition struct {
 }
 
 // Fenced returns a session whose queries work nothing out from a record before they
-// know it to be in scope. They use no index to find records.
+// know it to be in scope. Only the scope can then use an index.
 //
 // A database may otherwise test a filter first. If an expression then fails on a record
 // outside the scope, as a division by zero does, the error tells of that record.
@@ -38,22 +38,25 @@ func (c *condition) addTo(stmt *gorm.Statement) {
 // cannot reach past our condition.
 func (c *condition) buildClause(where clause.Clause, b clause.Builder) {
 	c.written = true
-	if write(b, "WHERE "); c.fenced {
-		write(b, "CASE WHEN ")
-		conjoin(b, &c.scope)
-	} else {
-		c.Build(b)
+	withAdded := func(parts ...*dialect.SQL) {
+		conjoin(b, parts...)
+		if added := c.others(where.Expression); added != nil {
+			write(b, " AND (")
+			added.Build(b)
+			write(b, ")")
+		}
 	}
-	if added := c.others(where.Expression); added != nil {
-		write(b, " AND (")
-		added.Build(b)
-		write(b, ")")
+	write(b, "WHERE ")
+	if !c.fenced {
+		withAdded(&c.scope, &c.asked)
+		return
 	}
-	if c.fenced {
-		write(b, " THEN ")
-		conjoin(b, &c.asked)
-		write(b, " ELSE 1=0 END")
-	}
+	withAdded(&c.scope) // for an index, which a CASE cannot use
+	write(b, " AND CASE WHEN ")
+	withAdded(&c.scope)
+	write(b, " THEN ")
+	conjoin(b, &c.asked)
+	write(b, " ELSE 1=0 END")
 }
 
 // others returns what a WHERE clause has beside c, or nil.

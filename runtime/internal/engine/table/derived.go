@@ -123,7 +123,7 @@ func document(ctx context.Context, f *schema.Field, record Record) []byte {
 }
 
 // A derivation gives the rows of one query what their records do not hold: derived
-// fields, and the keys of links as they are stored. A hook or a plugin may mask a
+// fields, the keys of links as they are stored, and NULLs. A hook or a plugin may mask a
 // source after the database has read it, so each source is noted as it is scanned,
 // and compared once they have run.
 type derivation struct {
@@ -131,18 +131,21 @@ type derivation struct {
 	ctx    context.Context
 	fields []int
 	keys   []*schema.Field
+	blanks []int
 	hooked bool
 	// scanned has the sources of each extra column of each row.
 	scanned []string
 }
 
-// derive returns nil if the query can need neither.
+// derive returns nil if the query can need none of that.
 func (t *Table) derive(s Session, load *Load) *derivation {
-	if load == nil || t.derived == nil && load.Links == nil {
+	if load == nil || t.derived == nil && t.blanks == nil && load.Links == nil {
 		return nil
 	}
 	d := &derivation{table: t, ctx: s.ctx, hooked: t.Schema.AfterFind || s.HasPlugins()}
-	d.fields = slices.DeleteFunc(slices.Clone(t.derived), func(i int) bool { return !slices.Contains(load.Fields, i) })
+	unread := func(i int) bool { return !slices.Contains(load.Fields, i) }
+	d.fields = slices.DeleteFunc(slices.Clone(t.derived), unread)
+	d.blanks = slices.DeleteFunc(slices.Clone(t.blanks), unread)
 	for _, link := range load.Links {
 		if link.bindsOwn() {
 			d.keys = append(d.keys, link.Own...)
@@ -160,6 +163,9 @@ func (d *derivation) selected() (list []string) {
 	}
 	for _, f := range d.keys {
 		list = append(list, d.table.Column(f).StoredKey())
+	}
+	for _, i := range d.blanks {
+		list = append(list, "CASE WHEN "+d.table.Columns[i].Ref+" IS NULL THEN 1 END")
 	}
 	return list
 }
@@ -219,6 +225,11 @@ func (d *derivation) fill(row *Row, extras []driver.Value) (err error) {
 	for i, f := range d.keys {
 		if !d.masked(row.Record, f) {
 			row.keys = append(row.keys, storedKey{f, extras[i]})
+		}
+	}
+	for i, field := range d.blanks {
+		if extras[len(d.keys)+i] != nil {
+			row.blanks = append(row.blanks, field)
 		}
 	}
 	return nil

@@ -14,38 +14,6 @@ func (t *Table) queried(f *resource.Field) bool {
 	return f.Filterable || t.orders(f) || slices.Contains(t.Spec.Key, f.Name)
 }
 
-// sampleValues looks at a few rows for what a column's type does not tell.
-func (p prober) sampleValues(t *Table) error {
-	var key *dialect.Column
-	if f := t.Schema.PrioritizedPrimaryField; f != nil {
-		key = t.Column(f)
-	}
-	for _, c := range t.Columns {
-		if d := c.Doubt(); d.Refuses && t.queried(c.Field) {
-			found, _, err := p.sample(c, d.Condition, key)
-			if err != nil {
-				return err
-			}
-			if found {
-				c.Fault = c.Refusal(d.Problem, d.Cure)
-				t.description += string(c.Fault)
-			}
-		}
-	}
-	for _, c := range t.Search.Columns {
-		if t.Search.Index != nil && !t.Search.Unspaced && !c.Derived() {
-			// A small table costs little to scan, and may gain such text at any time.
-			found, whole, err := p.sample(c, c.HasUnspaced(), key)
-			if err != nil {
-				return err
-			}
-			t.Search.Unspaced = found || whole
-		}
-	}
-	t.description += fmt.Sprint(t.Search.Unspaced)
-	return nil
-}
-
 // A Problem is something wrong with a table's columns or their values.
 type Problem struct {
 	Message string
@@ -98,8 +66,12 @@ func (t *Table) cascades() (list []Problem) {
 
 // missedWords finds text without spaces that the sample has not shown.
 func (p prober) missedWords(t *Table) (list []Problem, err error) {
-	for _, c := range t.Search.Columns {
-		if t.Search.Index == nil || t.Search.Unspaced {
+	search, err := t.search(p.session, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range search.Columns {
+		if search.Index == nil || search.Unspaced {
 			break
 		} else if c.Derived() { // which LIKE searches
 			continue
@@ -127,6 +99,10 @@ func (m *Model) TextIndex(s Session) (*dialect.FullText, error) {
 
 func (m *Model) textIndex(stored map[string]dialect.Stored) *dialect.FullText {
 	var columns []string
+	var connection dialect.Connection
+	for _, s := range stored {
+		connection = s.Connection
+	}
 	for i, f := range m.fields {
 		if f == nil || !m.Spec.Fields[i].Searchable {
 			continue
@@ -138,5 +114,5 @@ func (m *Model) textIndex(stored map[string]dialect.Stored) *dialect.FullText {
 	if m.Spec.Search != resource.SearchFullText || columns == nil {
 		return nil
 	}
-	return m.Dialect.FullText(m.Schema.Table, columns, m.Quote)
+	return m.Dialect.FullText(m.Schema.Table, columns, m.Quote, connection)
 }

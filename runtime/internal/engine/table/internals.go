@@ -72,6 +72,11 @@ func buildBare(db *gorm.DB) error {
 // writing its index i as -i-1.
 func sameIndex(theirs, ours int) bool { return theirs == ours || theirs == -ours-1 }
 
+// behindPointer reports whether the field is within an embedded pointer.
+func behindPointer(f *schema.Field) bool {
+	return slices.ContainsFunc(f.StructField.Index, func(step int) bool { return step < 0 })
+}
+
 // Find scans only into fields that the statement's schema names. So the statement
 // gets a shadow of the schema, with a field for each extra column.
 var extraPool = sync.Pool{New: func() any { return new(any) }}

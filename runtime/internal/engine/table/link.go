@@ -185,7 +185,7 @@ func (l *Link) Find(s Session, q *Families) (members []Member, full bool, err er
 	for _, c := range t.Identity {
 		st.extras = append(st.extras, c.Position)
 	}
-	batch, err := t.run(s, st)
+	batch, err := t.load(s, st)
 	members = make([]Member, len(batch.Rows))
 	for i, row := range batch.Rows {
 		members[i] = Member{Row: row, Rank: int(whole(row.Position[0])), Key: int(whole(row.Position[1]))}
@@ -245,6 +245,9 @@ func (target *Target) exists(s Session, sql *dialect.SQL, none bool) error {
 	const alias = "agentkit_related"
 	w, columns, meets := target.Where, new(dialect.SQL), ""
 	if target.takesFirst() && w.Filter != nil {
+		if err := target.Link.Target.filterable(s, &w); err != nil {
+			return err
+		}
 		// The filter must not choose which record comes first.
 		if err := target.Link.Target.filter(s, columns.Write(",CASE WHEN "), w.Filter, nil); err != nil {
 			return err

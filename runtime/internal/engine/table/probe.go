@@ -142,9 +142,10 @@ func columnTypes(rows *sql.Rows, err error) ([]*sql.ColumnType, error) {
 // from returns the FROM clause that [prober.sql] takes the table's columns from.
 func (p prober) from() string { return " FROM " + p.Quote(p.name) + " AS " + dialect.Table }
 
-func (p prober) sql(text string) string {
-	return strings.ReplaceAll(text, dialect.Table, "agentkit_probed")
-}
+// probed is the alias of the table in a query that GORM does not write.
+const probed = "agentkit_probed"
+
+func (p prober) sql(text string) string { return strings.ReplaceAll(text, dialect.Table, probed) }
 
 // report returns what the driver says of a select list, by names in lower case. The
 // query's text is new each time, since a prepared one would answer as of then.
@@ -170,27 +171,8 @@ func (p prober) describe() (map[string]dialect.Stored, error) {
 	return p.report("*", "1=1")
 }
 
-// sampleSize is how many of a table's first rows, and of its last, a probe looks at.
-const sampleSize = 500
-
-// sample reports whether a condition on one column holds for any of those rows, and
-// whether they are the whole table.
-func (p prober) sample(c *dialect.Column, condition string, key *dialect.Column) (holds, whole bool, err error) {
-	orders := []string{""}
-	if key != nil && !key.MayBeNull { // and so not a view's, which no index need serve
-		orders = append(orders, " ORDER BY "+key.Ref+" DESC")
-	}
-	for _, order := range orders {
-		var rows, matches int
-		query := fmt.Sprintf("SELECT count(*), count(CASE WHEN %s THEN 1 END) FROM (SELECT %s%s%s LIMIT %d) AS %s", condition, c.Ref, p.from(), order, sampleSize, dialect.Table)
-		if err := p.pool.QueryRowContext(p.session.ctx, p.sql(query)).Scan(&rows, &matches); err != nil || matches > 0 || rows < sampleSize {
-			return matches > 0, rows < sampleSize, err
-		}
-	}
-	return false, false, nil
-}
-
-// any reports whether a condition holds for any row. It may read the whole table.
+// any reports whether a condition holds for any row. It reads the whole table without a
+// scope, so only doctor may use it.
 func (p prober) any(condition string) (holds bool, err error) {
 	err = p.pool.QueryRowContext(p.session.ctx, p.sql("SELECT EXISTS (SELECT 1"+p.from()+" WHERE "+condition+")")).Scan(&holds)
 	return holds, err

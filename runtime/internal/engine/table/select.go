@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"database/sql/driver"
 	"reflect"
 	"slices"
@@ -45,6 +44,11 @@ type Load struct {
 	Fields []int
 	// Links are the relations that will be followed.
 	Links []*Link
+	// Late, if it is set, says for which records the database works out the derived fields.
+	// An expression then cannot fail on the others, but it takes a second query.
+	Late func(Row) bool
+	// OrNull, with Late, leaves those fields null if an expression fails all the same.
+	OrNull bool
 }
 
 // A Row is a record as a query gave it.
@@ -60,6 +64,8 @@ type Row struct {
 	derived []value.Value
 	// keys has the stored values of its links, but for those that a hook has changed.
 	keys []storedKey
+	// blanks has those of the table's blanks that are NULL.
+	blanks []int
 }
 
 // A Batch is the answer to one query.
@@ -72,7 +78,10 @@ type Batch struct {
 // Find runs the query.
 func (t *Table) Find(s Session, q *Select) (Batch, error) {
 	where, err := t.where(s, &q.Where)
-	if err = cmp.Or(err, q.Order.Usable()); err != nil {
+	for i := 0; i < len(q.Order) && err == nil; i++ {
+		err = t.usable(s, q.Where.Scope, q.Order[i].Column)
+	}
+	if err != nil {
 		return Batch{}, err
 	}
 	st := &statement{
@@ -89,7 +98,7 @@ func (t *Table) Find(s Session, q *Select) (Batch, error) {
 		st.orderBy = q.Order.Run(q.Nulls)
 		q.Order.Rest(&where.asked, q.Nulls, q.After)
 	}
-	return t.run(s, st)
+	return t.load(s, st)
 }
 
 // Holds reports whether the table has a record that meets the filter and is not

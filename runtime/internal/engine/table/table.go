@@ -36,6 +36,9 @@ type Table struct {
 	shadow     *schema.Schema
 	scanPlan   *scanPlan
 	statements *lru.Cache[shape, string]
+	samples    *samples
+	// blanks has the exposed fields whose NULL may load as a zero value, and must print as null.
+	blanks []int
 	// recordBytes is the mean size of the records that were last read.
 	recordBytes atomic.Int64
 
@@ -51,6 +54,9 @@ func (t *Table) Column(f *schema.Field) *dialect.Column { return t.byName[f.DBNa
 
 // Value returns an exposed field of a row.
 func (t *Table) Value(field int, row Row) value.Value {
+	if slices.Contains(row.blanks, field) && t.isZero(field, row.Record) {
+		return value.Value{}
+	}
 	if t.origins[field].sources == nil && t.origins[field].sql == "" {
 		return t.Columns[field].Settle(t.Read[field](row.Record))
 	}
@@ -63,7 +69,7 @@ func (p prober) table() (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Model: p.Model, byName: map[string]*dialect.Column{}, shadow: shadow(p.Schema), description: fmt.Sprint(stored)}
-	t.scanPlan, t.statements = planScan(p.Schema), newStatementCache()
+	t.scanPlan, t.statements, t.samples = planScan(p.Schema), newStatementCache(), newSamples()
 	if err := t.mapColumns(stored); err != nil {
 		return nil, err
 	}
@@ -78,10 +84,8 @@ func (p prober) table() (*Table, error) {
 	}
 	t.Search.Index = t.textIndex(stored)
 	t.identify()
-	if t.Missing != nil {
-		return t, nil
-	}
-	return t, p.sampleValues(t)
+	t.findBlanks()
+	return t, nil
 }
 
 // mapColumns puts the key first, so that a row that fails to scan still has it.
@@ -215,6 +219,29 @@ func (t *Table) identify() {
 			t.Identity = append(t.Identity, c)
 		}
 	}
+}
+
+// Secret reports whether a column of the Identity is hidden, and has an order that tells
+// more than which record came first.
+func (t *Table) Secret(c *dialect.Column) bool {
+	counted := t.Schema.PrioritizedPrimaryField
+	hidden := c.Field.Name == "" || c.Field.Restricted
+	return hidden && (counted == nil || !counted.AutoIncrement || t.Column(counted) != c)
+}
+
+// findBlanks finds the fields within an embedded pointer. GORM allocates that if any of its
+// columns has a value, so a NULL would otherwise show whether a hidden one beside it has.
+func (t *Table) findBlanks() {
+	for i, f := range t.fields {
+		if c := t.Columns[i]; f != nil && behindPointer(f) && c.MayBeNull && c.Field.Nullable {
+			t.blanks = append(t.blanks, i)
+		}
+	}
+}
+
+func (t *Table) isZero(field int, record Record) bool {
+	_, zero := t.fields[field].ValueOf(context.Background(), reflect.ValueOf(record))
+	return zero
 }
 
 // Index returns the index of the exposed field with a wire name.

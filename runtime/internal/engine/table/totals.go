@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gorm.io/gorm/clause"
+
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -71,8 +73,10 @@ func (t *Table) Total(s Session, q *Totals) ([]Group, error) {
 	}
 	keys := slices.Clone(extraNames[:len(g.keys)])
 	for _, m := range q.Metrics {
-		if err := t.Columns[m.Field].Usable(); err != nil && m.Function != resource.Count {
-			return nil, err
+		if m.Function != resource.Count {
+			if err := t.usable(s, q.Where.Scope, t.Columns[m.Field]); err != nil {
+				return nil, err
+			}
 		}
 		g.sortable = append(g.sortable, g.addMetric(m, keys))
 	}
@@ -122,17 +126,23 @@ func (g *totalling) result(expr string) string {
 func (g *totalling) addKeys(s Session) (join *dialect.SQL, err error) {
 	selected := map[int]*dialect.SQL{}
 	for i, ref := range g.plan.GroupBy {
-		t := g.table
-		if ref.Relation != arguments.Own {
-			t = g.plan.Targets[ref.Relation].Link.Target
+		t, scope := g.table, g.plan.Where.Scope
+		if target := g.plan.Targets[ref.Relation]; ref.Relation != arguments.Own {
+			t, scope = target.Link.Target, target.Where.Scope
 		}
 		c := t.Columns[ref.Field]
-		if err := c.Usable(); err != nil {
+		if err := t.usable(s, scope, c); err != nil {
 			return nil, err
 		}
 		expr := c.Group()
 		if c.Field.List {
-			join, expr = c.Elements(t.Identity)
+			where, err := t.where(s, &g.plan.Where)
+			if err != nil {
+				return nil, err
+			}
+			join, expr = c.Elements(t.Identity, func(columns *dialect.SQL) clause.Expression {
+				return &subquery{session: s, model: t.Schema, columns: columns, where: where}
+			})
 			c = c.Element()
 		} else if c.Field.IsTime() {
 			expr = g.plan.Buckets.SQL(c)

@@ -60,13 +60,20 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 	if w.Only != nil {
 		t.Key().Among(sql.And(), w.Only)
 	}
+	if err := t.filterable(s, w); err != nil {
+		return nil, err
+	}
 	if w.Filter != nil {
 		if err := t.filter(s, sql.And(), w.Filter, w.Targets); err != nil {
 			return nil, err
 		}
 	}
 	if w.Query != nil {
-		t.Search.Write(sql.And(), w.Query)
+		search, err := t.search(s, w.Scope)
+		if err != nil {
+			return nil, err
+		}
+		search.Write(sql.And(), w.Query)
 	}
 	return c, nil
 }

@@ -20,7 +20,7 @@ func Member(f *resource.Field, document []byte) Value {
 		raw = members[key]
 	}
 	if !f.List {
-		return scalar(f.Kind, raw)
+		return scalar(f, raw)
 	}
 	var elements []json.RawMessage
 	if json.Unmarshal(raw, &elements) != nil || elements == nil {
@@ -31,14 +31,15 @@ func Member(f *resource.Field, document []byte) Value {
 	}
 	items := make([]Value, 0, len(elements))
 	for _, element := range elements {
-		if v := scalar(f.Kind, element); v.form != Null {
+		if v := scalar(f, element); v.form != Null {
 			items = append(items, v)
 		}
 	}
 	return OfList(items)
 }
 
-func scalar(kind resource.Kind, raw json.RawMessage) Value {
+func scalar(f *resource.Field, raw json.RawMessage) Value {
+	kind := f.Kind
 	if len(raw) == 0 {
 		return Value{}
 	}
@@ -55,7 +56,10 @@ func scalar(kind resource.Kind, raw json.RawMessage) Value {
 		return Value{}
 	}
 	if kind == resource.Time {
-		var t time.Time
+		t, err := time.Parse(`"`+time.DateOnly+`"`, string(raw))
+		if err == nil && f.As == resource.AsDate {
+			return OfTime(t)
+		}
 		if t.UnmarshalJSON(raw) != nil {
 			return Value{}
 		}

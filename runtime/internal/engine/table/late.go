@@ -1,0 +1,91 @@
+package table
+
+import (
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+)
+
+// lateBatch is how many records one query names, which SQLite's depth of expressions bounds.
+const lateBatch = 200
+
+// load runs a query for records. Under [Load.Late] it leaves out the fields that the
+// database works out, and then asks for those of the allowed records by their keys.
+func (t *Table) load(s Session, st *statement) (Batch, error) {
+	load, computed := *st.load, func(i int) bool { return t.Columns[i].Derived() }
+	if load.Late == nil || t.Identity == nil || !slices.ContainsFunc(load.Fields, computed) {
+		return t.run(s, st)
+	}
+	key := make(dialect.Order, len(t.Identity))
+	for i, c := range t.Identity {
+		key[i].Column = c
+	}
+	early, own := load, len(st.extras)
+	early.Fields = slices.DeleteFunc(slices.Clone(load.Fields), computed)
+	st.load, st.extras = &early, append(slices.Clip(st.extras), positions(key)...)
+	batch, err := t.run(s, st)
+	if err != nil {
+		return batch, err
+	}
+	var allowed [][]driver.Value
+	waiting := map[string][]*Row{}
+	for i := range batch.Rows {
+		row := &batch.Rows[i]
+		position := row.Position[own:]
+		if row.Position = row.Position[:own]; row.derived == nil {
+			row.derived = make([]value.Value, len(t.Columns))
+		}
+		if load.Late(*row) {
+			allowed = append(allowed, position)
+			waiting[spell(position)] = append(waiting[spell(position)], row)
+		}
+	}
+	for keys := range slices.Chunk(allowed, lateBatch) {
+		rows, err := t.findAt(s, &load, st.where, key, keys)
+		if _, failed := errors.AsType[Failure](err); err != nil && (!failed || !load.OrNull) {
+			return Batch{}, err
+		}
+		for _, found := range rows {
+			for _, row := range waiting[spell(found.Position)] {
+				row.derived = found.derived
+			}
+		}
+	}
+	return batch, nil
+}
+
+func spell(position []driver.Value) string { return fmt.Sprintf("%q", position) }
+
+// findAt reads the records at some positions, within the scope of an earlier query. A
+// transaction survives its failure.
+func (t *Table) findAt(s Session, load *Load, earlier *condition, key dialect.Order, at [][]driver.Value) ([]Row, error) {
+	where := new(condition)
+	where.scope.Append(&earlier.scope)
+	where.asked.Write("(").Join(len(at), " OR ", func(i int) {
+		var one dialect.SQL
+		key.At(&one, t.Identity, at[i])
+		where.asked.Append(&one)
+	}).Write(")")
+	const savePoint = "agentkit_late"
+	_, inTransaction := s.db.Statement.ConnPool.(gorm.TxCommitter)
+	if inTransaction = inTransaction && load.OrNull; inTransaction {
+		if err := s.DB().SavePoint(savePoint).Error; err != nil {
+			return nil, err
+		}
+	}
+	// A plugin's join may give a record several times.
+	st := &statement{columns: t.columns(load), load: load, extras: positions(key), where: where, limit: 100 * lateBatch}
+	batch, err := t.run(s, st)
+	if err != nil && inTransaction {
+		if failed := s.DB().RollbackTo(savePoint).Error; failed != nil {
+			return nil, failed
+		}
+	}
+	return batch.Rows, err
+}
