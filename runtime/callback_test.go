@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -9,8 +10,10 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
+	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
 // smallBudget is less than the items of [kit.owned], so only the database can total those.
@@ -110,15 +113,17 @@ func TestATotalFollowsAMaskingCallback(t *testing.T) {
 	})
 }
 
+func maskGreeting(tx *gorm.DB) {
+	if wages, ok := tx.Statement.Dest.(*[]*Wage); ok && len(*wages) > 0 {
+		(*wages)[0].Greeting = "***"
+	}
+}
+
 func TestDoctorFindsAHarmlessCallbackThatMasks(t *testing.T) {
 	t.Parallel()
 	k := embedded(t)
 	k.create([]Wage{{Guard: ours, Amount: 7, Private: true, Greeting: "hello"}})
-	k.afterQuery(func(tx *gorm.DB) {
-		if wages, ok := tx.Statement.Dest.(*[]*Wage); ok && len(*wages) > 0 {
-			(*wages)[0].Greeting = "***"
-		}
-	})
+	k.afterQuery(maskGreeting)
 	if f := finding(k.diagnose(), "changes the field"); f != nil {
 		t.Errorf("no query sees the stored greeting, but doctor finds %+v", f)
 	}
@@ -136,4 +141,36 @@ func TestACallbackMaySendARelationToAnotherDatabase(t *testing.T) {
 	k.beforeQuery(onPeople(func(tx *gorm.DB) { tx.Statement.ConnPool = far.db.ConnPool }))
 	k.wantAnn("20")
 	k.with(smallBudget).fails(Trusted, "aggregate_items", byOwner, "owner are in another database")
+}
+
+// wages builds the tools of Wage as a generator would that had, or had not, seen its hook.
+func wages(k *kit, spec resource.Spec) ([]runtime.Tool, error) {
+	spec.Name, spec.Plural, spec.MaxResults, spec.Abilities = "wage", "wages", 5, []resource.Ability{resource.List}
+	greeting := resource.Field{Name: "greeting", Path: "Greeting", Kind: resource.String, Filterable: true}
+	r := runtime.Resource[Wage]{Spec: spec, Fields: []runtime.Field[Wage]{
+		runtime.Expose(greeting, func(w *Wage) scalar.Value { return scalar.String(w.Greeting) }),
+	}}
+	return runtime.Build(k.db, Rules, []runtime.Binding[Policies]{runtime.Bind(r, Policies.Wage)},
+		runtime.WithLogger(slog.New(slog.DiscardHandler)))
+}
+
+func TestAHookThatTheGeneratorHasNotSeenFailsStartUp(t *testing.T) {
+	t.Parallel()
+	if _, err := wages(embedded(t), resource.Spec{}); err == nil || !strings.Contains(err.Error(), "AfterFind hook") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDoctorSparesAFieldThatIsDeclaredUnmasked(t *testing.T) {
+	t.Parallel()
+	k := embedded(t)
+	k.create([]Wage{{Guard: ours, Greeting: "hello"}})
+	k.afterQuery(maskGreeting)
+	for _, unmasked := range [][]string{nil, {"greeting"}} {
+		tools, err := wages(k, resource.Spec{AfterFind: true, Unmasked: unmasked})
+		must(t, err)
+		if f := finding(runtime.Diagnose(t.Context(), tools), "changes the field"); (f == nil) != (unmasked != nil) {
+			t.Errorf("with %v unmasked, doctor finds %+v", unmasked, f)
+		}
+	}
 }

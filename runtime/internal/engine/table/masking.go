@@ -25,7 +25,7 @@ func (t *Table) Queryable(f *resource.Field) bool {
 }
 
 // ChangedByCallbacks returns the exposed fields that a GORM callback changes in a sample
-// of records. It reads without a scope, so only doctor may use it.
+// of records, but for those declared unmasked. It reads without a scope, so only doctor may use it.
 func (t *Table) ChangedByCallbacks(s Session) (changed []*resource.Field, err error) {
 	scanned := &snapshots{table: t, of: map[Record][]string{}}
 	err = s.DB().Session(&gorm.Session{SkipHooks: true}).Model(reflect.New(t.Type).Interface()).
@@ -37,7 +37,7 @@ func (t *Table) ChangedByCallbacks(s Session) (changed []*resource.Field, err er
 		}
 	}
 	for i := range differs {
-		if differs[i] {
+		if differs[i] && !slices.Contains(t.Spec.Unmasked, t.Spec.Fields[i].Name) {
 			changed = append(changed, &t.Spec.Fields[i])
 		}
 	}

@@ -76,6 +76,11 @@ func (h Handle) Model(r Resource, s *schema.Schema) (*Model, error) {
 	}
 	m := &Model{Resource: r, Schema: s, Dialect: d, dialector: h.db.Dialector}
 	var problems []error
+	// The generator must have seen to it that no query uses a field which the hook masks.
+	if s.AfterFind && !r.Spec.AfterFind {
+		problems = append(problems, fmt.Errorf("%s has an AfterFind hook that the generated code does not know of; "+
+			"run go generate", r.Type.Name()))
+	}
 	for i := range r.Spec.Fields {
 		problems = append(problems, m.add(i))
 	}
