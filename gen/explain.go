@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,7 +48,9 @@ func Explain(ctx context.Context, o Options) error {
 		tables = listed(projects, func(*declare.Resource) bool { return true })
 	}
 	for _, e := range wanted {
+		done := o.progress("Looking for " + e.Type)
 		more, err := explainType(ctx, e, projects)
+		done()
 		if err != nil {
 			return err
 		}
@@ -62,19 +63,6 @@ func Explain(ctx context.Context, o Options) error {
 		return err
 	}
 	return o.report(ctx, "explain", o.Stderr, found)
-}
-
-// takeTypes removes from o.Folders the arguments that name types.
-func (o *Options) takeTypes() (wanted []config.Entry) {
-	o.Folders = slices.DeleteFunc(slices.Clone(o.Folders), func(arg string) bool {
-		e, isType := config.ParseEntry(arg)
-		if _, err := os.Stat(arg); err == nil || !isType {
-			return false
-		}
-		wanted = append(wanted, e)
-		return true
-	})
-	return wanted
 }
 
 func listed(projects []*project, want func(*declare.Resource) bool) (tables []string) {

@@ -15,6 +15,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
@@ -33,8 +34,8 @@ var ErrFindings = errors.New("agentkit: there are findings")
 // Options are the arguments of the commands. Each reads those that concern it.
 type Options struct {
 	// Folders hold an agentkit.yaml each, or end in "/..." to search. The default
-	// is the current folder. For [Init], they are the folder to create, then the
-	// packages to search.
+	// is the current folder. For [Init] it is the folder to create, and [Add] and
+	// [Explain] take types among them.
 	Folders []string
 	// Format is "text", the default, or "json", "github" or "markdown".
 	Format string
@@ -57,7 +58,8 @@ type project struct {
 	found     diag.List
 }
 
-func open(ctx context.Context, dir string) (*project, error) {
+// open loads the packages of the more entries too, without listing them.
+func open(ctx context.Context, dir string, more ...config.Entry) (*project, error) {
 	p := &project{config: &config.Config{Dir: dir}}
 	data, err := os.ReadFile(p.config.Path(config.File))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -69,7 +71,9 @@ func open(ctx context.Context, dir string) (*project, error) {
 	if p.config, p.found = config.Parse(dir, data); p.found.Failed() {
 		return p, nil
 	}
-	if p.program, err = load.Config(ctx, p.config, &p.found); err != nil {
+	loaded := *p.config
+	loaded.Expose = slices.Concat(loaded.Expose, more)
+	if p.program, err = load.Config(ctx, &loaded, &p.found); err != nil {
 		return nil, err
 	}
 	p.home = p.program.Home()
@@ -99,21 +103,14 @@ func (o *Options) each(ctx context.Context, visit func(*project) error) error {
 	if _, err := o.printer(); err != nil {
 		return err
 	}
-	patterns, err := o.patterns()
+	dirs, err := o.dirs()
 	if err != nil {
 		return err
 	}
-	var dirs []string
-	for _, pattern := range patterns {
-		found, err := pattern.Find()
-		if err != nil {
-			return err
-		}
-		dirs = append(dirs, found...)
-	}
-	slices.Sort(dirs)
-	for _, dir := range slices.Compact(dirs) {
+	for _, dir := range dirs {
+		done := o.progress("Compiling the models of " + filepath.Base(dir))
 		p, err := open(ctx, dir)
+		done()
 		if err == nil {
 			err = visit(p)
 		}
@@ -122,6 +119,23 @@ func (o *Options) each(ctx context.Context, visit func(*project) error) error {
 		}
 	}
 	return nil
+}
+
+// dirs returns the folders that hold a config, each once.
+func (o *Options) dirs() (dirs []string, _ error) {
+	patterns, err := o.patterns()
+	if err != nil {
+		return nil, err
+	}
+	for _, pattern := range patterns {
+		found, err := pattern.Find()
+		if err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, found...)
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs), nil
 }
 
 func (o *Options) patterns() (patterns []config.Pattern, err error) {

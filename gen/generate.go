@@ -19,7 +19,7 @@ func Generate(ctx context.Context, o Options) error {
 			return nil
 		}
 		if p.program != nil && len(p.config.Expose) == 0 {
-			found.Warnf(token.Position{Filename: p.config.Path(config.File)}, "a declaration counts only once it is listed, as in ../models.Ticket",
+			found.Warnf(token.Position{Filename: p.config.Path(config.File)}, `run "agentkit add" with the names of your models`,
 				"nothing is listed under expose:, so there are no tools")
 		}
 		planned, err := p.plan()

@@ -1,9 +1,10 @@
 package gen
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"go/build"
 	"go/token"
 	"io/fs"
 	"maps"
@@ -12,36 +13,31 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/agentkit/agentkit/gen/internal/config"
-	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/emit"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/scaffold"
 	"github.com/agentkit/agentkit/gen/internal/write"
 )
 
-const nextSteps = `Created %[1]s for %[2]s. It exposes nothing and denies everything.
+const (
+	programFolder = "cmd/mcp"
+	afterInit     = `Created %s, which exposes nothing yet.
+%s
 
 Next:
   1. go mod tidy
-  2. Declare a resource: uncomment a view in %[1]s/policies.go,
-     or write //agentkit:resource fields=… above a model.
-  3. List it under expose: in %[1]s/agentkit.yaml: a view by its
-     name, or a model with its path, as in ../models.Ticket.
-  4. go generate %[1]s
-  5. Replace its denial in policies.go with a grant.
-  6. Give %[1]s/access_test.go some fixtures, and record who sees them:
-     AGENTKIT_UPDATE=1 go test %[1]s
-  7. Serve the result of %[3]s.Tools(db, %[3]s.Rules{}).
-     agentkit's docs/getting-started.md has a main.go that does.
+  2. go tool agentkit add Ticket Customer   (with the names of your models)
 `
+)
 
-// Init scaffolds a tools package for the module's GORM models, in the first of
-// o.Folders. The default is the current folder if it has no Go code and no go.mod,
-// and otherwise ./agenttools. The rest of o.Folders, and a first that has "...",
-// are the packages in which to look; the default is all. Init overwrites nothing.
+// Init scaffolds a tools package that exposes nothing, and a program in cmd/mcp that serves
+// it. The package goes in the first of o.Folders. The default is the current folder if it
+// has no Go code and no go.mod, and otherwise ./agenttools. Init overwrites nothing.
 func Init(ctx context.Context, o Options) error {
-	folder, packages, err := o.initArguments()
+	folder, err := o.initFolder()
 	if err != nil {
 		return err
 	}
@@ -49,74 +45,33 @@ func Init(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	if len(packages) == 0 {
-		fmt.Fprintf(orDiscard(o.Stderr), "Looking for models. This compiles the whole module; to be quicker, name their packages, as in \"agentkit init %s ./models\".\n", folder)
-	}
-	program, err := search(ctx, dir, packages)
-	if err != nil {
+	p := project{config: &config.Config{Dir: dir}}
+	done := o.progress("Compiling " + folder)
+	p.home, err = load.NewHome(ctx, dir)
+	if done(); err != nil {
 		return err
 	}
-	p := project{config: &config.Config{Dir: dir}, program: program, home: program.Home()}
-	models := p.reachable(scaffold.Discover(program))
 	p.checkRoom()
 	if err := o.report(ctx, "init", o.Stderr, p.found.Sorted()); err != nil {
 		return err
 	}
-	if err := p.scaffold(models); err != nil {
+	serving, err := p.scaffold()
+	if err != nil {
 		return err
 	}
-	count := fmt.Sprintf("%d models", len(models))
-	if len(models) == 1 {
-		count = "1 model"
-	}
-	_, err = fmt.Fprintf(orDiscard(o.Stdout), nextSteps, folder, count, p.home.Name)
+	_, err = fmt.Fprintf(orDiscard(o.Stdout), afterInit, folder, serving)
 	return err
 }
 
-func (o *Options) initArguments() (folder string, packages []string, err error) {
-	if len(o.Folders) == 0 || strings.Contains(o.Folders[0], "...") {
-		folder, err = defaultFolder()
-		return folder, o.Folders, err
-	}
-	folder = filepath.ToSlash(filepath.Clean(o.Folders[0]))
-	if filepath.IsLocal(folder) && folder != "." {
-		folder = "./" + folder
-	}
-	return folder, o.Folders[1:], nil
-}
-
-// search loads the packages, or the whole module if there are none. It adds the one
-// in dir, whose names the scaffold must avoid.
-func search(ctx context.Context, dir string, packages []string) (*load.Program, error) {
-	var patterns []string
-	for _, pattern := range packages {
-		folder, _, _ := strings.Cut(pattern, "...")
-		if _, err := os.Stat(folder); err == nil || build.IsLocalImport(pattern) {
-			if pattern, err = filepath.Abs(pattern); err != nil {
-				return nil, err
-			}
+func (o *Options) initFolder() (string, error) {
+	// A pattern of packages names no folder.
+	if len(o.Folders) > 0 && !strings.Contains(o.Folders[0], "...") {
+		folder := filepath.ToSlash(filepath.Clean(o.Folders[0]))
+		if filepath.IsLocal(folder) && folder != "." {
+			folder = "./" + folder
 		}
-		patterns = append(patterns, pattern)
+		return folder, nil
 	}
-	if code, _ := fs.Glob(os.DirFS(dir), "*.go"); code != nil && patterns != nil {
-		patterns = append(patterns, dir)
-	}
-	program, err := load.Workspace(ctx, dir, nil, patterns...)
-	if err != nil || patterns == nil {
-		return program, err
-	}
-	if len(program.Packages) == 0 {
-		return nil, fmt.Errorf("no package matches %s", strings.Join(packages, " "))
-	}
-	for _, pkg := range program.Packages {
-		if len(pkg.GoFiles) == 0 && len(pkg.Errors) > 0 && pkg.Dir != dir {
-			return nil, fmt.Errorf("cannot look for models in %s: %s", pkg.ID, pkg.Errors[0].Msg)
-		}
-	}
-	return program, nil
-}
-
-func defaultFolder() (string, error) {
 	entries, err := os.ReadDir(".")
 	has := func(suffix string) bool {
 		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), suffix) })
@@ -127,21 +82,9 @@ func defaultFolder() (string, error) {
 	return ".", err
 }
 
-// reachable leaves out, with a warning, the models that the package cannot name.
-func (p *project) reachable(models []scaffold.Found) []scaffold.Found {
-	return slices.DeleteFunc(models, func(m scaffold.Found) bool {
-		reason, fix := p.program.Unreachable(m.Type)
-		if reason != "" && m.Type.Exported() {
-			p.found.Warnf(p.program.Position(m.Type), fix, "%s is left out: it %s", m.Type.Name(), reason)
-		}
-		return reason != ""
-	})
-}
-
 func (p *project) checkRoom() {
 	for _, name := range []string{config.File, scaffold.PoliciesFile, scaffold.TestFile, config.CodeFile, config.SurfaceFile} {
 		if _, err := os.Lstat(p.config.Path(name)); err == nil {
-			p.found = diag.List{}
 			p.found.Errorf(token.Position{Filename: p.config.Path(name)}, "name another folder", "%s already exists, and init overwrites nothing", name)
 			return
 		}
@@ -152,28 +95,53 @@ func (p *project) checkRoom() {
 	}
 }
 
-func (p *project) scaffold(models []scaffold.Found) error {
-	root, _, err := load.Module(p.config.Dir)
+// scaffold writes the files, and returns a sentence that says what serves the package.
+func (p *project) scaffold() (serving string, _ error) {
+	root, goMod, err := readGoMod(p.config.Dir)
 	if err != nil {
-		return err
+		return "", err
 	}
-	goMod, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	contents, program, err := scaffold.Start(p.home, goMod)
 	if err != nil {
-		return err
-	}
-	contents, err := scaffold.Files(p.home, models, goMod)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(p.config.Dir, 0o777); err != nil {
-		return err
+		return "", err
 	}
 	files, err := p.plan()
 	if err != nil {
-		return err
+		return "", err
 	}
+	files = append(files, p.newFiles(contents)...)
+
+	programDir := filepath.Join(root, programFolder)
+	serving = fmt.Sprintf("Serve the result of its Tools from your own program, since %s cannot be made for it.", programFolder)
+	if _, err := os.Lstat(programDir); errors.Is(err, fs.ErrNotExist) && programDir != p.config.Dir && p.home.ImportableFrom(goMod.Module.Mod.Path+"/"+programFolder) {
+		serving = "Created " + programFolder + ", which serves it from the database at $DATABASE_URL."
+		files = append(files, write.File{Path: filepath.Join(programDir, "main.go"), State: write.Missing, Want: program})
+	}
+	for _, f := range files {
+		if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
+			return "", err
+		}
+	}
+	return serving, write.Apply(files)
+}
+
+func (p *project) newFiles(contents map[string][]byte) (files []write.File) {
 	for _, name := range slices.Sorted(maps.Keys(contents)) {
 		files = append(files, write.File{Path: p.config.Path(name), State: write.Missing, Want: contents[name]})
 	}
-	return write.Apply(slices.DeleteFunc(files, func(f write.File) bool { return f.State != write.Missing }))
+	return files
+}
+
+func readGoMod(dir string) (root string, _ *modfile.File, _ error) {
+	root, module, err := load.Module(dir)
+	if err != nil {
+		return "", nil, err
+	}
+	path := filepath.Join(root, "go.mod")
+	data, err := os.ReadFile(path)
+	if err != nil || module == "" {
+		return "", nil, cmp.Or(err, fmt.Errorf("%s names no module", path))
+	}
+	file, err := modfile.ParseLax(path, data, nil)
+	return root, file, err
 }

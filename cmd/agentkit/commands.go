@@ -21,6 +21,7 @@ The default is the current folder.
 
 Exit status: 0 clean, 1 findings, 2 could not run.`,
 		Example: `  go tool agentkit init
+  go tool agentkit add Ticket Customer
   go tool agentkit generate ./...
   go tool agentkit diff --against origin/main --fail-on widening ./...`,
 		Version:       version(),
@@ -30,7 +31,7 @@ Exit status: 0 clean, 1 findings, 2 could not run.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\n\tsee \"%s --help\"", err, cmd.CommandPath())
 	})
-	root.AddCommand(initCommand(), generateCommand(), verifyCommand(), diffCommand(), explainCommand(), versionCommand())
+	root.AddCommand(initCommand(), addCommand(), generateCommand(), verifyCommand(), diffCommand(), explainCommand(), versionCommand())
 	for _, name := range []string{"serve", "tools", "call", "token", "audit", "traces", "console", "doctor", "config"} {
 		root.AddCommand(signpost(name))
 	}
@@ -66,21 +67,31 @@ func formatFlag(cmd *cobra.Command, o *gen.Options) {
 
 func initCommand() *cobra.Command {
 	return command(&cobra.Command{
-		Use:   "init [folder] [package ...]",
-		Short: "Scaffold a tools package that exposes nothing",
-		Long: `Find the module's GORM models, and scaffold a tools package for them: a config,
-deny-all policies, commented suggestions and a test of the policies. It
-overwrites nothing.
+		Use:   "init [folder]",
+		Short: "Scaffold a tools package that exposes nothing, and a program that serves it",
+		Long: `Scaffold a tools package, with a config and a test of its policies, and a program
+in cmd/mcp that serves it. It overwrites nothing. Next, run "agentkit add".
 
 The default folder is the current one if it has no Go code and no go.mod, and
-otherwise ./agenttools.
-
-To find models, init compiles the whole module. In a large one, name the models'
-packages after the folder. A first argument with "..." is taken for packages too.`,
+otherwise ./agenttools.`,
 		Example: `  agentkit init
-  agentkit init ./internal/agenttools
-  agentkit init ./agenttools ./models ./billing/...`,
+  agentkit init ./internal/agenttools`,
 	}, &gen.Options{}, gen.Init)
+}
+
+func addCommand() *cobra.Command {
+	return command(&cobra.Command{
+		Use:   "add [folder] Model ...",
+		Short: "Propose a view, a policy that denies and fixtures for each model",
+		Long: `Write a view of each model, with the fields that look safe, its relations and a
+policy that denies everyone. List it in agentkit.yaml, give the access test two
+fixtures of it, and generate. It overwrites nothing.
+
+Add related models together, so that each gets its relations to the others. Name
+the tools package's folder if the module has several.`,
+		Example: `  agentkit add Ticket Customer Comment
+  agentkit add ./agenttools billing.Invoice`,
+	}, &gen.Options{}, gen.Add)
 }
 
 func explainCommand() *cobra.Command {

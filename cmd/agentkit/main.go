@@ -3,7 +3,8 @@
 //
 // Usage:
 //
-//	agentkit init [folder] [package ...]
+//	agentkit init [folder]
+//	agentkit add [folder] Model ...
 //	agentkit generate [--force] [folder ...]
 //	agentkit verify [--format FORMAT] [folder ...]
 //	agentkit diff --against REF|FILE [--fail-on widening,breaking] [--format FORMAT] [folder ...]

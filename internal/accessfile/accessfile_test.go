@@ -91,6 +91,7 @@ func TestParseNamesTheFault(t *testing.T) {
 		"line 26: field checks not foun": edit(t, "check: true", "checks: true"),
 		"already defined":                edit(t, "  status:", "  refund:"),
 		"second YAML document":           frozen + "---\nversion: 1\n",
+		"line 1 has a Markdown fence":    "```yaml\n" + frozen + "```\n",
 		"not a rising range":             edit(t, "1..9", "1..99999999999"),
 		"want a list of keys":            edit(t, "[1..6]", "all"),
 		"include 10, 11, which":          edit(t, "[1..6]", "[9..12]"),

@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/agentkit/agentkit/internal/suggest"
 )
 
 // Name is the file's name.
@@ -123,6 +125,8 @@ func Parse(data []byte) (*Snapshot, error) {
 		return nil, fmt.Errorf("it has format version %d, and this agentkit reads %d: upgrade agentkit", doc.Version, formatVersion)
 	case errors.Is(err, io.EOF):
 		err = errors.New("it is empty")
+	case err != nil && suggest.Pasted(data) != "":
+		err = errors.New(suggest.Pasted(data))
 	case err != nil:
 	case doc.Version != formatVersion:
 		err = errors.New("it has no version")

@@ -4,7 +4,6 @@ package config
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"go/build"
 	"go/token"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/internal/suggest"
 )
 
 // The files of a tools package.
@@ -113,20 +113,7 @@ func (p *parser) syntaxError(err error, data []byte) {
 		line, _ = strconv.Atoi(m[1])
 		message = message[len(m[0]):]
 	}
-	p.found.Errorf(p.at(&yaml.Node{Line: line}), pasted(data), "invalid YAML: %s", message)
-}
-
-// pasted names what copying from a page has left in the text, if anything.
-func pasted(data []byte) string {
-	for _, trace := range [][2]string{
-		{"```", "a Markdown fence: remove it"},
-		{"\u00a0", "a no-break space, which YAML does not take for a space"},
-	} {
-		if before, _, ok := bytes.Cut(data, []byte(trace[0])); ok {
-			return fmt.Sprintf("line %d has %s", bytes.Count(before, []byte("\n"))+1, trace[1])
-		}
-	}
-	return ""
+	p.found.Errorf(p.at(&yaml.Node{Line: line}), suggest.Pasted(data), "invalid YAML: %s", message)
 }
 
 func (p *parser) mapping(root *yaml.Node) {

@@ -85,3 +85,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAppendKeepsWhatIsThere(t *testing.T) {
+	t.Parallel()
+	for before, want := range map[string]string{
+		"version: 1":                                     "version: 1\nexpose:\n  - A\n  - B\n",
+		"expose: # none\nversion: 1\n":                   "expose: # none\n  - A\n  - B\nversion: 1\n",
+		"version: 1\nexpose: []\n":                       "version: 1\nexpose: [A, B]\n",
+		"version: 1\nexpose: [X,\n  Y] # two\n":          "version: 1\nexpose: [A, B, X,\n  Y] # two\n",
+		"\ufeffexpose:\r\n- X # x\r\n\r\nversion: 1\r\n": "\ufeffexpose:\r\n- X # x\r\n- A\r\n- B\r\n\r\nversion: 1\r\n",
+		"version: 1\nexpose: null\n":                     "",
+	} {
+		if got, err := Append([]byte(before), []string{"A", "B"}); string(got) != want || (err != nil) != (want == "") {
+			t.Errorf("%q gave %q and %v, want %q", before, got, err, want)
+		}
+	}
+}

@@ -136,13 +136,13 @@ func (l *linker) include(r *Resource, item grammar.Item) {
 // checkGuess refuses a to-one relation for which GORM's link may lead to the wrong record.
 func (l *linker) checkGuess(r, target *Resource, f *model.Field, link model.Link, item grammar.Item) {
 	declared := func(link model.Link) string {
-		return fmt.Sprintf("//agentkit:relation %s to=%s on=%s", model.Snake(f.Path), target.Type.Name(), pairs(link))
+		return fmt.Sprintf("//agentkit:relation %s to=%s on=%s", model.Snake(f.Path), target.Type.Name(), link)
 	}
 	switch other := r.Model.BelongsTo(f, target.Model); {
 	case f.Relation.Many || link.Own == nil:
-	case other.Own != nil && pairs(other) != pairs(link):
+	case other.Own != nil && other.String() != link.String():
 		l.found.Errorf(item.Pos, `tag it gorm:"belongsTo", or include the link that you mean instead, as in `+declared(other),
-			"GORM links %s by %s, but it may mean %s", f.Path, pairs(link), pairs(other))
+			"GORM links %s by %s, but it may mean %s", f.Path, link, other)
 	case !link.Has && !target.Model.Identifies(link.Theirs):
 		l.found.Errorf(item.Pos, "give the target's field the unique option, or include this instead: "+declared(link)+" first",
 			severalMatches, f.Path, target.Type.Name())

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
 )
 
 // checkMasked refuses queries on what an AfterFind hook may hide. The database compares
@@ -30,7 +31,8 @@ func (b *builder) checkMasked() {
 
 // queried reports whether a call can have the database compare or order the field.
 func (b *builder) queried(f *Field) bool {
+	byKey := b.options.has("key") || b.Spec.Can(resource.Get) || len(b.Writes()) > 0
 	return f.options.has("filterable") || f.options.has("sortable") || f.options.has("searchable") ||
-		slices.Contains(b.Spec.Key, f.name) || slices.Contains(b.Spec.Order, f.name) || slices.Contains(b.Spec.Order, "-"+f.name) ||
-		slices.Contains(b.linking, f.Field)
+		slices.Contains(b.Spec.Order, f.name) || slices.Contains(b.Spec.Order, "-"+f.name) ||
+		slices.Contains(b.linking, f.Field) || byKey && slices.Contains(b.Spec.Key, f.name)
 }

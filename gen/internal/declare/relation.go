@@ -2,7 +2,6 @@ package declare
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/agentkit/agentkit/gen/internal/grammar"
 	"github.com/agentkit/agentkit/gen/internal/model"
@@ -75,16 +74,7 @@ func (l *linker) declaredRelation(r *Resource, name grammar.Item, o options) *re
 			r.declaredKeys[own] = name.Text
 		}
 	}
-	return &relation{resource.Include{Name: name.Text, Target: target.Spec.ID(), Many: o.has("many"), On: pairs(link)}, link, target}
-}
-
-// pairs spells a link as on= does.
-func pairs(link model.Link) string {
-	var texts []string
-	for i, own := range link.Own {
-		texts = append(texts, own.Path+":"+link.Theirs[i].Path)
-	}
-	return strings.Join(texts, ",")
+	return &relation{resource.Include{Name: name.Text, Target: target.Spec.ID(), Many: o.has("many"), On: link.String()}, link, target}
 }
 
 // pair returns the fields in one pair of on=, or reports a mistake and returns nil.

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"reflect"
@@ -24,8 +25,10 @@ type File struct {
 	Tags map[FieldID][]Option
 	// Defined has the types that are defined from another named type.
 	Defined map[string]bool
-	// Summaries has the first paragraph of each action's doc comment.
+	// Summaries has the first paragraph of each type's doc comment, and Comments that of
+	// each field's.
 	Summaries map[string]string
+	Comments  map[FieldID]string
 }
 
 // A FieldID finds a struct field in a file. It has no column, since compiled
@@ -57,7 +60,10 @@ type fileReader struct {
 // one but would have no effect.
 func ReadFile(fset *token.FileSet, file *ast.File, found *diag.List) *File {
 	r := fileReader{
-		File: &File{Types: map[string][]Directive{}, Tags: map[FieldID][]Option{}, Defined: map[string]bool{}, Summaries: map[string]string{}},
+		File: &File{
+			Types: map[string][]Directive{}, Tags: map[FieldID][]Option{}, Defined: map[string]bool{},
+			Summaries: map[string]string{}, Comments: map[FieldID]string{},
+		},
 		fset: fset, found: found, attached: map[*ast.CommentGroup]bool{}, blanks: map[*ast.Field]bool{},
 	}
 	for _, decl := range file.Decls {
@@ -80,13 +86,14 @@ func (r *fileReader) typeDecl(decl *ast.GenDecl) {
 		}
 		before := len(*r.found)
 		r.doc(name, doc)
+		r.Summaries[name] = summary(doc)
 		if body, ok := spec.Type.(*ast.StructType); ok {
 			r.blankFields(name, body)
 		} else {
 			r.Defined[name] = !spec.Assign.IsValid()
 		}
 		if r.IsAction(name) {
-			r.action(name, doc)
+			r.action(name)
 		} else if directives := r.Types[name]; len(directives) > 0 && !r.IsResource(name) && len(*r.found) == before {
 			r.found.Errorf(directives[0].Pos, "add //agentkit:resource; an embedded base passes on its fields' tags, never its directives",
 				"%s has a %s directive, but is not a resource", name, directives[0].Name)
@@ -95,9 +102,12 @@ func (r *fileReader) typeDecl(decl *ast.GenDecl) {
 	}
 }
 
-func (r *fileReader) action(typeName string, doc *ast.CommentGroup) {
-	summary, _, _ := strings.Cut(doc.Text(), "\n\n")
-	r.Summaries[typeName] = strings.Join(strings.Fields(summary), " ")
+func summary(doc *ast.CommentGroup) string {
+	paragraph, _, _ := strings.Cut(doc.Text(), "\n\n")
+	return strings.Join(strings.Fields(paragraph), " ")
+}
+
+func (r *fileReader) action(typeName string) {
 	for _, d := range r.Types[typeName] {
 		if d.Name != Action && d.Name != Description && d.Name != Field {
 			r.found.Errorf(d.Pos, "move it to the model or its view", "%s is an action, so it cannot have a %s directive", typeName, d.Name)
@@ -156,6 +166,9 @@ func (r *fileReader) tags(expr ast.Expr) {
 		if !ok || r.blanks[field] {
 			continue
 		}
+		for _, name := range fieldNames(field) {
+			r.Comments[r.id(name)] = summary(cmp.Or(field.Comment, field.Doc))
+		}
 		text, pos, ok := r.tag(field)
 		if !ok {
 			continue
@@ -166,9 +179,13 @@ func (r *fileReader) tags(expr ast.Expr) {
 		}
 		options := ParseFieldOptions(text, pos, r.found)
 		for _, name := range fieldNames(field) {
-			r.Tags[FieldID{r.fset.Position(name.Pos()).Line, name.Name}] = options
+			r.Tags[r.id(name)] = options
 		}
 	}
+}
+
+func (r *fileReader) id(name *ast.Ident) FieldID {
+	return FieldID{r.fset.Position(name.Pos()).Line, name.Name}
 }
 
 // tag returns the value of the field's agentkit tag, and where it starts.

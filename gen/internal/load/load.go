@@ -10,6 +10,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -59,22 +60,21 @@ func Config(ctx context.Context, c *config.Config, found *diag.List) (*Program, 
 	return p, nil
 }
 
-// Workspace loads the packages that the patterns name, or else every package of the
-// module that holds dir, and of the rest of its workspace. The folder need not exist.
-func Workspace(ctx context.Context, dir string, tags []string, patterns ...string) (*Program, error) {
-	if len(patterns) == 0 {
-		patterns = []string{"work"}
-	}
+// NewHome describes the package in dir, which is absolute and need not exist. It compiles
+// only what a package that is there already imports.
+func NewHome(ctx context.Context, dir string) (Home, error) {
 	root, module, err := Module(dir)
 	if err != nil {
-		return nil, err
+		return Home{}, err
 	}
-	p, err := load(ctx, root, tags, patterns, new(diag.List))
-	if err != nil {
-		return nil, err
+	p := &Program{dir: dir}
+	if code, _ := fs.Glob(os.DirFS(dir), "*.go"); code != nil {
+		if p, err = load(ctx, dir, nil, []string{"."}, new(diag.List)); err != nil {
+			return Home{}, err
+		}
 	}
-	p.dir, p.path = dir, path.Join(module, filepath.ToSlash(strings.TrimPrefix(dir, root)))
-	return p, nil
+	p.path = path.Join(module, filepath.ToSlash(strings.TrimPrefix(dir, root)))
+	return p.Home(), nil
 }
 
 // Module returns the folder and the path of the module that holds dir, which is
@@ -183,6 +183,11 @@ func (p *Program) Declarations(obj types.Object) *grammar.File {
 		}
 	}
 	return p.files[pos.Filename]
+}
+
+// Comment returns what the source says of a struct's field.
+func (p *Program) Comment(field *types.Var) string {
+	return p.Declarations(field).Comments[grammar.FieldID{Line: p.Position(field).Line, Name: field.Name()}]
 }
 
 // Cause says why a type in obj's package may be unresolved.

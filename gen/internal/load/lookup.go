@@ -32,13 +32,9 @@ func (p *Program) Lookup(e config.Entry) *types.TypeName {
 	return obj
 }
 
-// Types returns the package-level types of the packages with the name, or of all
-// packages if it is empty.
-func (p *Program) Types(pkgName string) (all []*types.TypeName) {
+// Types returns the package-level types of the loaded packages.
+func (p *Program) Types() (all []*types.TypeName) {
 	for _, pkg := range p.Packages {
-		if pkgName != "" && pkg.Name != pkgName {
-			continue
-		}
 		for _, name := range pkg.Types.Scope().Names() {
 			if obj, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
 				all = append(all, obj)
@@ -85,11 +81,16 @@ func visible(path, from string) bool {
 func (p *Program) missing(e config.Entry, pkg *packages.Package) {
 	for _, path := range pkg.IgnoredFiles {
 		file, names := topLevel(token.NewFileSet(), path)
-		if _, ok := names[e.Type]; ok {
-			p.found.Errorf(e.Pos, fmt.Sprintf("set the tags that it needs under \"tags:\" in %s", config.File),
-				"%s is in %s, which is left out by %s", e.Type, filepath.Base(path), buildConstraint(file))
-			return
+		if _, ok := names[e.Type]; !ok {
+			continue
 		}
+		fix, cause := `set the tags that it needs under "tags:" in `+config.File, buildConstraint(file)
+		usesC := slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
+		if usesC || strings.Contains(cause, "cgo") {
+			fix, cause = "install a C compiler, and set CGO_ENABLED=1", "a build without cgo"
+		}
+		p.found.Errorf(e.Pos, fix, "%s is in %s, which is left out by %s", e.Type, filepath.Base(path), cause)
+		return
 	}
 	scope := pkg.Types.Scope()
 	names := slices.DeleteFunc(scope.Names(), func(name string) bool {
@@ -121,6 +122,9 @@ type Home struct {
 	// build and in tests.
 	Taken map[string]token.Position
 }
+
+// ImportableFrom reports whether the package with the path may import this one.
+func (h Home) ImportableFrom(path string) bool { return h.Name != "main" && visible(h.Path, path) }
 
 // Home describes the tools package.
 func (p *Program) Home() Home {

@@ -14,6 +14,15 @@ type Link struct {
 	Joined bool
 }
 
+// String spells the link as on= does.
+func (l Link) String() string {
+	var pairs []string
+	for i := range min(len(l.Own), len(l.Theirs)) {
+		pairs = append(pairs, l.Own[i].Path+":"+l.Theirs[i].Path)
+	}
+	return strings.Join(pairs, ",")
+}
+
 // Link returns the link that GORM gives one of the model's relations. It is empty if
 // GORM would find none. As GORM does, it tries the target for the foreign key first.
 func (m *Model) Link(relation *Field, target *Model) Link {

@@ -166,6 +166,12 @@ func (f *Field) MayLackColumn() bool {
 	return strings.EqualFold(strings.TrimSpace(f.settings["-"]), "migration") && f.has("->") && !f.has("<-")
 }
 
+// Comment returns the column's comment, from the gorm tag.
+func (f *Field) Comment() string { return strings.Trim(f.settings["COMMENT"], `'" `) }
+
+// NotNull reports whether the gorm tag forbids NULL.
+func (f *Field) NotNull() bool { return f.has("NOT NULL") || f.has("NOTNULL") }
+
 // WriteOnly reports whether GORM never reads the field's column.
 func (f *Field) WriteOnly() bool { return strings.EqualFold(f.settings["->"], "false") }
 

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+	"go/constant"
 	"go/types"
 	"regexp"
 	"slices"
@@ -123,4 +125,21 @@ func TypeName(t types.Type) *types.TypeName {
 		return n.Obj()
 	}
 	return nil
+}
+
+// TextConstants returns the string constants of t that its own package declares, in the
+// order of the source.
+func TextConstants(t types.Type) (found []*types.Const) {
+	name := TypeName(t)
+	if name == nil || name.Pkg() == nil {
+		return nil
+	}
+	scope := name.Pkg().Scope()
+	for _, n := range scope.Names() {
+		if c, ok := scope.Lookup(n).(*types.Const); ok && types.Identical(c.Type(), deref(t)) && c.Val().Kind() == constant.String {
+			found = append(found, c)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *types.Const) int { return cmp.Compare(a.Pos(), b.Pos()) })
+	return found
 }

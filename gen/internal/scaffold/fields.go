@@ -1,0 +1,149 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"go/constant"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/internal/names"
+	"github.com/agentkit/agentkit/resource"
+)
+
+// Only its name tells what a text holds. So text is proposed under these last words
+// alone, and any other counts as free text.
+var (
+	titleName = regexp.MustCompile(`(^|_)((user|nick|first|last|full|display|host)?name|title|subject|label)$`)
+	labelName = regexp.MustCompile(`(^|_)(id|slug|sku|number|status|state|stage|type|kind|category|role|level|priority|severity|` +
+		`version|language|locale|currency|country|color|colour|unit|format|visibility)$`)
+	ownerName = regexp.MustCompile(`^(owner|author|creator|created_by|user|tenant|org|organization|account)(_id|_name)?$`)
+
+	timeName = regexp.MustCompile(`_(at|time|unix|date)$`)
+	bareWord = regexp.MustCompile(`^[\w.-]+$`)
+)
+
+func isOwner(f *model.Field) bool { return f.Scalar != nil && ownerName.MatchString(f.Column) }
+
+// fields returns a directive for each field that looks safe, and the abilities that those allow.
+func (p *Proposal) fields(v *View, pg *page) (directives, abilities []string) {
+	var keyParts int
+	var searchable bool
+	var times []string
+	for _, f := range v.model.Fields {
+		if f.Column == "" || f.Var.Name() == "DeletedAt" {
+			continue
+		}
+		name := model.Snake(f.Path)
+		if reason := whyNot(f, name, pg.names); reason != "" {
+			pg.note("%s is left out: it %s", f.Path, reason)
+			continue
+		}
+		pg.names = append(pg.names, name)
+		uses := v.uses(f, name)
+		directive := strings.Join(slices.Concat([]string{"field", f.Path, "expose"}, uses, p.meaning(f)), " ")
+		if v.isFreeText(f, name) {
+			pg.FreeText = append(pg.FreeText, directive)
+			continue
+		}
+		directives, searchable = append(directives, directive), searchable || slices.Contains(uses, "searchable")
+		if slices.Contains(v.masked, f) {
+			pg.note("%s is in no query: the AfterFind hook may mask it. If it does not, say unmasked", f.Path)
+		} else if slices.Contains(v.model.PrimaryKey, f) && operators(f) != nil {
+			keyParts++
+		}
+		if f.Scalar.Kind == resource.Int && f.UnixUnit() == "" && timeName.MatchString(name) {
+			times = append(times, f.Path)
+		}
+	}
+	if times != nil {
+		pg.note("To show a number as a time, say as=unix or as=unixmilli. That may suit %s", strings.Join(times, ", "))
+	}
+	if keyParts > 0 && keyParts == len(v.model.PrimaryKey) {
+		abilities = append(abilities, "get")
+	}
+	if abilities = append(abilities, "list"); searchable {
+		abilities = append(abilities, "search")
+	}
+	return directives, append(abilities, "aggregate")
+}
+
+// whyNot says why a column is not proposed even as a comment, or is empty.
+func whyNot(f *model.Field, name string, taken []string) string {
+	switch {
+	case f.Scalar == nil:
+		return f.Refusal.Reason
+	case f.Sensitive(name) != "":
+		return f.Sensitive(name)
+	case f.MayLackColumn():
+		return "may have no column"
+	case !names.Wire.MatchString(name) || slices.Contains(taken, name):
+		return "needs another name="
+	case f.Scalar.Encoded && f.Scalar.Kind == resource.String && len(model.TextConstants(f.Var.Type())) == 0:
+		return "is encoded when it is stored, as secrets are"
+	}
+	return ""
+}
+
+func (v *View) isFreeText(f *model.Field, name string) bool {
+	switch s := f.Scalar; {
+	case s.Kind == resource.Custom || s.Kind == resource.Opaque:
+		return values(f) == "" && (s.Underlying == nil || s.Underlying.Kind != resource.Int)
+	case s.Kind != resource.String, values(f) != "", slices.Contains(v.model.PrimaryKey, f), isOwner(f):
+		return false
+	}
+	return !titleName.MatchString(name) && !labelName.MatchString(name)
+}
+
+func operators(f *model.Field) []resource.Operator {
+	return (&resource.Field{Kind: f.Scalar.Kind, Encoded: f.Scalar.Encoded}).Operators()
+}
+
+// uses returns the ways in which a query may use the field.
+func (v *View) uses(f *model.Field, name string) []string {
+	soleKey := len(v.model.PrimaryKey) == 1 && v.model.PrimaryKey[0] == f
+	switch s := f.Scalar; {
+	case slices.Contains(v.masked, f), operators(f) == nil, soleKey:
+		return nil
+	case s.Kind == resource.String && !s.Encoded && values(f) == "" && (titleName.MatchString(name) || v.isFreeText(f, name)):
+		return []string{"searchable"}
+	case slices.Contains(operators(f), resource.Gt) && !labelName.MatchString(name):
+		return []string{"filterable", "sortable"}
+	}
+	return []string{"filterable"}
+}
+
+// meaning returns the options that tell an agent what the field holds.
+func (p *Proposal) meaning(f *model.Field) (options []string) {
+	if unit := f.UnixUnit(); unit != "" && !f.Scalar.Encoded {
+		options = append(options, "as="+string(unit))
+	}
+	if list := values(f); list != "" {
+		options = append(options, "values="+list)
+	}
+	if description := cmp.Or(p.program.Comment(f.Var), f.Comment()); description != "" {
+		options = append(options, fmt.Sprintf("description=%q", description))
+	}
+	return options
+}
+
+// values lists the constants of a text field's type, if there are enough to make an enum.
+func values(f *model.Field) string {
+	var items []string
+	for _, c := range model.TextConstants(f.Var.Type()) {
+		item := constant.StringVal(c.Val())
+		if !bareWord.MatchString(item) {
+			item = strconv.Quote(item)
+		}
+		if !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	if len(items) < 2 {
+		return ""
+	}
+	return strings.Join(items, ",")
+}

@@ -1,0 +1,159 @@
+package scaffold
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/agentkit/agentkit/gen/internal/declare"
+	"github.com/agentkit/agentkit/gen/internal/load"
+	"github.com/agentkit/agentkit/gen/internal/model"
+)
+
+// A Proposal is the views that one command adds to a tools package.
+type Proposal struct {
+	// Views has the new ones, and all has those that were listed before them too.
+	Views, all []*View
+
+	program *load.Program
+	home    load.Home
+	// rules is the type that has the policies, or nil.
+	rules types.Type
+}
+
+// A View is a model under the name by which the config lists it.
+type View struct {
+	Name string
+	Type *types.TypeName
+	// Declared says that the model has a declaration of its own, and so needs no alias.
+	Declared bool
+
+	model *model.Model
+	// masked has the fields that an AfterFind hook may change.
+	masked []*model.Field
+	// links has the model's fields that name records of other views.
+	links []link
+}
+
+// Propose starts a proposal for a package that has the resources.
+func Propose(program *load.Program, resources []*declare.Resource) *Proposal {
+	p := &Proposal{program: program, home: program.Home()}
+	for _, r := range resources {
+		p.all = append(p.all, p.newView(r.Type.Name(), r.Type, r.Model))
+	}
+	for _, t := range slices.DeleteFunc(program.Types(), func(t *types.TypeName) bool { return !program.IsHome(t) }) {
+		decides := len(resources) > 0 && hasMethod(t.Type(), resources[0].Type.Name())
+		if _, isInterface := t.Type().Underlying().(*types.Interface); t.Name() == RulesType || p.rules == nil && decides && !isInterface {
+			p.rules = t.Type()
+		}
+	}
+	return p
+}
+
+func hasMethod(t types.Type, name string) bool {
+	return types.NewMethodSet(types.NewPointer(t)).Lookup(nil, name) != nil
+}
+
+func (p *Proposal) newView(name string, t *types.TypeName, m *model.Model) *View {
+	return &View{Name: name, Type: t, model: m, masked: m.ChangedAfterFind(p.program.Source)}
+}
+
+// Add adds a view of the model, and returns nil if the package has one already.
+func (p *Proposal) Add(t *types.TypeName, m *model.Model) *View {
+	if p.viewOf(m.Type) != nil {
+		return nil
+	}
+	v := p.newView(t.Name(), t, m)
+	v.Declared = p.program.Declarations(t).IsResource(t.Name()) && p.viewNamed(t.Name()) == nil
+	if _, taken := p.home.Taken[v.Name]; !v.Declared && (taken || p.viewNamed(v.Name) != nil || v.Name == "Tools" || v.Name == "Policies") {
+		v.Name = newFile(p.home).free(v.Name + "View")
+	}
+	if !v.Declared {
+		p.home.Taken[v.Name] = p.program.Position(t)
+	}
+	p.Views, p.all = append(p.Views, v), append(p.all, v)
+	return v
+}
+
+func (p *Proposal) viewOf(t types.Type) *View {
+	return p.find(func(v *View) bool { return types.Identical(v.model.Type, t) })
+}
+
+func (p *Proposal) viewNamed(name string) *View {
+	return p.find(func(v *View) bool { return v.Name == name })
+}
+
+func (p *Proposal) find(match func(*View) bool) *View {
+	if i := slices.IndexFunc(p.all, match); i >= 0 {
+		return p.all[i]
+	}
+	return nil
+}
+
+// A page is what the file of one view says.
+type page struct {
+	Package, Name string
+	Model         types.Type
+	// Directives is empty if the model is declared itself. FreeText has those to comment out.
+	Directives, FreeText, Notes []string
+	// Rules is the policy's receiver, or empty if no policy is to be written. Parent is a
+	// relation and Owner a column by which it might decide.
+	Rules, Parent, Owner string
+
+	// names has the wire names that are in use.
+	names []string
+}
+
+func (pg *page) note(format string, args ...any) {
+	pg.Notes = append(pg.Notes, fmt.Sprintf(format, args...))
+}
+
+// Files returns the file of each view, by name. Call it once every model is added.
+func (p *Proposal) Files() (map[string][]byte, error) {
+	for _, v := range p.all {
+		v.links = p.guessLinks(v)
+	}
+	files := map[string][]byte{}
+	for _, v := range p.Views {
+		pg, err := p.page(v)
+		if err != nil {
+			return nil, err
+		}
+		if pg.Directives == nil && pg.Rules == "" {
+			continue
+		}
+		// Without the suffix, a name could end in _test or _linux.
+		if files[strings.TrimSuffix(model.Snake(v.Name), "_view")+"_view.go"], err = newFile(p.home).render("view.go", pg); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (p *Proposal) page(v *View) (*page, error) {
+	pg := &page{Package: p.home.Name, Name: v.Name, Model: v.Type.Type(), Owner: "owner"}
+	if i := slices.IndexFunc(v.model.Fields, isOwner); i >= 0 {
+		pg.Owner = v.model.Fields[i].Column
+	}
+	if p.rules != nil && !hasMethod(p.rules, v.Name) {
+		pg.Rules = model.TypeName(p.rules).Name()
+	}
+	if v.Declared {
+		return pg, nil
+	}
+	fields, abilities := p.fields(v, pg)
+	if fields == nil {
+		return nil, fmt.Errorf("no field of %s looks safe to expose\n\t\"agentkit explain %[1]s\" says why; declare it by hand", v.Type.Name())
+	}
+	resource := "resource abilities=" + strings.Join(abilities, ",")
+	if v.Name != v.Type.Name() && p.viewNamed(v.Type.Name()) == nil {
+		resource += " name=" + model.Snake(v.Type.Name())
+	}
+	pg.Directives = []string{resource}
+	if description := p.program.Declarations(v.Type).Summaries[v.Type.Name()]; description != "" {
+		pg.Directives = append(pg.Directives, "description "+description)
+	}
+	pg.Directives = slices.Concat(pg.Directives, fields, p.relations(v, pg))
+	return pg, nil
+}
