@@ -10,8 +10,10 @@ const deepestWeighed = 8
 
 var timeType = reflect.TypeFor[time.Time]()
 
-// Weigh returns about how many bytes a record holds.
-func Weigh(record Record) int { return weigh(reflect.ValueOf(record), 0) }
+// Weigh returns about how many bytes the record and its derived fields hold.
+func (r Row) Weigh() int {
+	return weigh(reflect.ValueOf(r.Record), 0) + weigh(reflect.ValueOf(r.derived), 0)
+}
 
 // weigh returns about how many bytes of text and the like a loaded value holds.
 func weigh(v reflect.Value, depth int) (bytes int) {

@@ -209,7 +209,7 @@ func (a *attempt) replay() error {
 				return err
 			}
 		}
-		if a.room -= size(row); a.room < 0 { // the records have grown since
+		if !a.holds(size(row)) { // the records have grown since
 			a.results = nil
 			return nil
 		}

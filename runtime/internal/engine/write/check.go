@@ -28,6 +28,7 @@ func (a *attempt) load() error {
 		return cmp.Or(cmp.Compare(x.schema().Table, y.schema().Table), cmp.Compare(x.key.text, y.key.text))
 	})
 	var missing, unmet []string
+	rows := make([]table.Row, len(order))
 	for i, m := range order {
 		found, err := m.access.Lookup(m.key.filter, a.locking)
 		if err != nil {
@@ -39,12 +40,7 @@ func (a *attempt) load() error {
 		if m.expect != nil && !m.access.Meets(m.expect, found.Row) {
 			unmet = append(unmet, m.key.text)
 		}
-		m.stored = found.Row.Record
-		if m.was, err = printRow(m.access.Table(), found.Row); err != nil {
-			return err
-		}
-		// One record can always be written, as it can always be read.
-		if a.room -= max(table.Weigh(m.stored), size(m.was)) + m.values.size(); a.room < 0 && i > 0 {
+		if rows[i] = found.Row; !a.holds(found.Row.Weigh() + m.values.size()) {
 			return errTooLarge
 		}
 	}
@@ -54,7 +50,28 @@ func (a *attempt) load() error {
 	case unmet != nil:
 		return invalid("expect does not hold for %s%s, so read the record again", brief(unmet), unchanged)
 	}
+	return a.print(order, rows)
+}
+
+// print comes after all loading, so that a call which is refused holds each record once.
+func (a *attempt) print(mutations []*mutation, rows []table.Row) (err error) {
+	for i, m := range mutations {
+		m.stored = rows[i].Record
+		if m.was, err = printRow(m.access.Table(), rows[i]); err != nil {
+			return err
+		}
+		if !a.holds(max(size(m.was)-rows[i].Weigh(), 0)) { // escapes and methods can make it larger
+			return errTooLarge
+		}
+	}
 	return nil
+}
+
+// holds charges bytes to the attempt's budget. One record can always be written, as it
+// can always be read.
+func (a *attempt) holds(bytes int) bool {
+	a.room -= bytes
+	return a.room >= 0 || len(a.mutations) == 1
 }
 
 func brief(keys []string) string {
