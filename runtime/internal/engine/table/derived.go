@@ -205,31 +205,32 @@ func (d *derivation) masked(record Record, sources ...*schema.Field) bool {
 
 // fill takes the rows in the order in which they were noted, each with its extra columns.
 func (d *derivation) fill(row *Row, extras []driver.Value) (err error) {
+	row.beside = new(besides)
 	if len(d.fields) > 0 {
-		row.derived = make([]value.Value, len(d.table.Columns))
+		row.beside.derived = make([]value.Value, len(d.table.Columns))
 	}
 	for _, i := range d.fields {
 		c := d.table.Columns[i]
 		if !c.Derived() {
-			row.derived[i] = d.member(i, row.Record)
+			row.beside.derived[i] = d.member(i, row.Record)
 			continue
 		}
-		if row.derived[i], err = c.Decode(extras[0]); err != nil {
+		if row.beside.derived[i], err = c.Decode(extras[0]); err != nil {
 			return fmt.Errorf("the field %s: %w", c.Field.Name, err)
 		}
 		if d.masked(row.Record, d.table.origins[i].sources...) && extras[0] != nil {
-			row.derived[i] = d.member(i, row.Record)
+			row.beside.derived[i] = d.member(i, row.Record)
 		}
 		extras = extras[1:]
 	}
 	for i, f := range d.keys {
 		if !d.masked(row.Record, f) {
-			row.keys = append(row.keys, storedKey{f, extras[i]})
+			row.beside.keys = append(row.beside.keys, storedKey{f, extras[i]})
 		}
 	}
 	for i, field := range d.blanks {
 		if extras[len(d.keys)+i] != nil {
-			row.blanks = append(row.blanks, field)
+			row.beside.blanks = append(row.beside.blanks, field)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -38,8 +39,9 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 	for i := range batch.Rows {
 		row := &batch.Rows[i]
 		position := row.Position[own:]
-		if row.Position = row.Position[:own]; row.derived == nil {
-			row.derived = make([]value.Value, len(t.Columns))
+		row.Position, row.beside = row.Position[:own], cmp.Or(row.beside, new(besides))
+		if row.beside.derived == nil {
+			row.beside.derived = make([]value.Value, len(t.Columns))
 		}
 		if load.Late(*row) {
 			allowed = append(allowed, position)
@@ -53,7 +55,7 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 		}
 		for _, found := range rows {
 			for _, row := range waiting[spell(found.Position)] {
-				row.derived = found.derived
+				row.beside.derived = found.besides().derived
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func (r *Relation) Key(ctx context.Context, record Record) ([]driver.Value, erro
 // changed is read from the record, so a link that a hook hides stays hidden.
 func (l *Link) KeyOf(ctx context.Context, row Row) ([]driver.Value, error) {
 	if !l.bindsOwn() {
-		row.keys = nil
+		row.beside = nil
 	}
 	return l.key(ctx, row)
 }
@@ -80,11 +80,12 @@ func (r *Relation) key(ctx context.Context, row Row) ([]driver.Value, error) {
 }
 
 func (row Row) key(ctx context.Context, f *schema.Field) (driver.Value, error) {
-	if i := slices.IndexFunc(row.keys, func(k storedKey) bool { return k.field == f }); i >= 0 {
-		if row.keys[i].value == nil {
+	keys := row.besides().keys
+	if i := slices.IndexFunc(keys, func(k storedKey) bool { return k.field == f }); i >= 0 {
+		if keys[i].value == nil {
 			return nil, nil
 		}
-		return dialect.StoredKey{Value: row.keys[i].value}, nil
+		return dialect.StoredKey{Value: keys[i].value}, nil
 	}
 	held, _ := f.ValueOf(ctx, reflect.ValueOf(row.Record))
 	_, valuer := held.(driver.Valuer)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"reflect"
 	"slices"
@@ -59,7 +60,16 @@ type Row struct {
 	Position []driver.Value
 	// Bytes is about how much the record holds. Without a position, it may be zero.
 	Bytes int
+	// beside is nil for most rows, which keeps a page of them small. Read it through besides.
+	beside *besides
+}
 
+var nothingBeside besides
+
+func (r Row) besides() *besides { return cmp.Or(r.beside, &nothingBeside) }
+
+// besides are what the database gave of a row that its record does not hold.
+type besides struct {
 	// derived has the exposed fields that the record does not hold, by their indexes.
 	derived []value.Value
 	// keys has the stored values of its links, but for those that a hook has changed.
@@ -159,7 +169,7 @@ func (t *Table) loaded(load *Load) []*dialect.Column {
 	if t.readsAll(load) {
 		return t.everything
 	}
-	columns := make([]*dialect.Column, 0, 32)
+	columns := make([]*dialect.Column, 0, len(load.Fields))
 	for _, i := range load.Fields {
 		if t.fields[i] != nil {
 			columns = append(columns, t.Columns[i])

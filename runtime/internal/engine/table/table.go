@@ -54,13 +54,13 @@ func (t *Table) Column(f *schema.Field) *dialect.Column { return t.byName[f.DBNa
 
 // Value returns an exposed field of a row.
 func (t *Table) Value(field int, row Row) value.Value {
-	if slices.Contains(row.blanks, field) && t.isZero(field, row.Record) {
+	if slices.Contains(row.besides().blanks, field) && t.isZero(field, row.Record) {
 		return value.Value{}
 	}
 	if t.origins[field].sources == nil && t.origins[field].sql == "" {
 		return t.Columns[field].Settle(t.Read[field](row.Record))
 	}
-	return t.Columns[field].Settle(row.derived[field])
+	return t.Columns[field].Settle(row.besides().derived[field])
 }
 
 func (p prober) table() (*Table, error) {

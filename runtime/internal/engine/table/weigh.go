@@ -12,7 +12,7 @@ var timeType = reflect.TypeFor[time.Time]()
 
 // Weigh returns about how many bytes the record and its derived fields hold.
 func (r Row) Weigh() int {
-	return weigh(reflect.ValueOf(r.Record), 0) + weigh(reflect.ValueOf(r.derived), 0)
+	return weigh(reflect.ValueOf(r.Record), 0) + weigh(reflect.ValueOf(r.besides().derived), 0)
 }
 
 // weigh returns about how many bytes of text and the like a loaded value holds.
