@@ -44,8 +44,8 @@ describe("TypeScript client on the helpdesk", () => {
       assert.deepEqual(JSON.parse(got.content[0].text), got.structuredContent);
       assert.deepEqual(await asBob("get_ticket", { id }), await asBob("get_ticket", { id: 999999 }));
 
-      const totals = await asAlice("aggregate_tickets", { ...urgent, group_by: ["status"] });
-      assert.deepEqual(totals.structuredContent.rows, [{ status: "open", count: hers.rows.length }]);
+      const totals = await asAlice("aggregate_tickets", { ...urgent, group_by: ["priority"] });
+      assert.deepEqual(totals.structuredContent.rows, [{ priority: "urgent", count }]);
       assert.equal((await asAlice("list_users", { filter: { password_hash: "x" } })).isError, true);
     });
   }

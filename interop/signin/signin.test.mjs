@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { signIn as signInToConsole } from "../browser/support.js";
-import { admin, answerOn, Desktop, logIn, newPage, origin, press, sdks, site, statusOf } from "./support.mjs";
+import { admin, answerOn, change, Desktop, logIn, newPage, origin, press, sdks, site, statusOf } from "./support.mjs";
 
 const text = (page) => page.locator("body").innerText();
 const staffSeenBy = async (client) => (await client.callTool({ name: "list_users", arguments: { fields: ["login"] } })).structuredContent.rows.map((user) => user.login);
@@ -160,4 +160,25 @@ test("mcp:admin is never given, a spent code ends its connection, and a second t
   const revoked = await (await allow())();
   await desktop.post("revoke", { token: revoked.refresh_token });
   assert.equal(await statusOf(revoked.access_token), 401);
+});
+
+test("a connection ends when its user is demoted, or the login passes to someone else", async (t) => {
+  const { desktop, page, address } = await atConsent(t, { login: "wendy" });
+  async function connect() {
+    await page.goto(address);
+    await page.locator("input[value='mcp:write']").check();
+    await press(page, "Allow");
+    const code = answerOn(page).get("code");
+    return desktop.post("token", { grant_type: "authorization_code", code, code_verifier: desktop.saved.verifier });
+  }
+  change("UPDATE users SET role = 'agent' WHERE login = 'wendy'");
+  const [first, second, third] = [await connect(), await connect(), await connect()];
+  assert.equal(await statusOf(first.access_token), 200);
+
+  change("UPDATE users SET role = 'writer' WHERE login = 'wendy'");
+  assert.equal(await statusOf(second.access_token), 401);
+  assert.equal((await desktop.refresh(first.refresh_token)).error, "invalid_grant");
+
+  change("UPDATE users SET login = 'former' WHERE login = 'wendy'; UPDATE users SET login = 'wendy' WHERE login = 'bob'");
+  assert.equal(await statusOf(third.access_token), 401);
 });

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { DatabaseSync } from "node:sqlite";
 import { after } from "node:test";
 
 import { launch } from "../browser/support.js";
@@ -24,6 +25,13 @@ export const sdks = {
 
 const program = join(process.env.WORK, "helpdesk");
 const command = (line) => ["--db", join(process.env.WORK, "helpdesk.db"), "mcp", ...line.split(" ")];
+
+// Changes the helpdesk's database, as the application's own pages would.
+export function change(sql) {
+  const db = new DatabaseSync(join(process.env.WORK, "helpdesk.db"), { timeout: 5000 });
+  db.exec(sql);
+  db.close();
+}
 
 export const admin = execFileSync(program, command("token create --subject operator --client console --scope mcp:admin"), { encoding: "utf8", stdio: "pipe" }).trim();
 
