@@ -214,3 +214,11 @@ func TestANullReadsAsTheZeroThatItPrints(t *testing.T) {
 		}
 	})
 }
+
+func TestASumMayPassTheLargestInteger(t *testing.T) {
+	each(t, func(k *kit) {
+		k.create(slices.Repeat([]Item{{Guard: ours, Big: 1 << 62}}, 3))
+		k.want(Trusted, "aggregate_items", `{"metrics":["sum_big"]}`,
+			`{"rows":[{"sum_big":"13835058055282163712"}],"denied":0,"truncated":false}`)
+	})
+}

@@ -156,6 +156,14 @@ func listFields(k *kit) {
 	if groups := k.totalsAlike(`{"group_by":["tags"],"sort":["tags"]}`); groups.column("tags") != `"<é😀>" "Prod" "dev" "prod" null` || groups.column("count") != "1 1 1 2 1" {
 		k.Errorf("the groups are %s", quote(groups.Rows))
 	}
+	for args, want := range map[string]string{
+		`{"filter":{"tags":{"has":["prod","none"]}},"group_by":["tags"]}`: `{"count":2,"tags":"prod"}`,
+		`{"filter":{"ports":{"has":443}},"group_by":["ports"]}`:           `{"count":1,"ports":443}`,
+	} {
+		if got := quote(k.totalsAlike(args).Rows); got != "["+want+"]" {
+			k.Errorf("%s gave the groups %s; want only %s", args, got, want)
+		}
+	}
 	k.exec(`UPDATE nodes SET tags = '["a","b","c","d"]' WHERE id = 3`)
 	if page := k.list(unchecked, "list_nodes", `{"filter":{"tags":{"has":"d"}}}`); page.column("tags") != `["a","b","c"]` || !slices.Contains(page.Clipped, "tags") {
 		k.Errorf("a long list prints as %s, with %v clipped", page.column("tags"), page.Clipped)

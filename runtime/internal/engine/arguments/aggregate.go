@@ -1,7 +1,6 @@
 package arguments
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -42,7 +41,8 @@ func (r *reader) groupBy(raw json.RawMessage) error {
 		if r.request.GroupBy = append(r.request.GroupBy, ref); len(r.request.GroupBy) > maxGroups {
 			return errorf("group_by takes at most %d fields", maxGroups)
 		}
-		if head, _, _ := strings.Cut(name, "."); r.field(ref).List || ref.Relation != Own && r.own.spec.Includes[ref.Relation].Many {
+		head, _, _ := strings.Cut(name, ".")
+		if r.field(ref).List || ref.Relation != Own && r.own.spec.Includes[ref.Relation].Many {
 			if several != "" && several != head {
 				return errorf("group_by goes through at most one to-many relation or list; choose %s or %s", several, head)
 			}
@@ -62,7 +62,8 @@ func (r *reader) group(name string) (FieldRef, error) {
 			return FieldRef{}, err
 		}
 		if f := target.spec.Field(field); f != nil && !f.Plain() {
-			return FieldRef{}, errorf("%s cannot be grouped through a relation, since the database does not hold it as one value that prints as stored", name)
+			return FieldRef{}, errorf("%s cannot be grouped through a relation, "+
+				"since the database does not hold it as one value that prints as stored", name)
 		}
 		if valid := target.spec.Names((*resource.Field).Plain); !slices.Contains(valid, field) {
 			return FieldRef{}, Unknown("group_by field", name, prefixed(head+".", valid))
@@ -74,7 +75,8 @@ func (r *reader) group(name string) (FieldRef, error) {
 		return FieldRef{Own, r.own.index(name)}, nil
 	}
 	if f := spec.Field(name); f != nil && f.Filterable {
-		return FieldRef{}, errorf("%s cannot be grouped, since the database does not hold it as it prints; filter by one value at a time", name)
+		return FieldRef{}, errorf("%s cannot be grouped, since the database does not hold it as it prints; "+
+			"filter by one value at a time", name)
 	}
 	for i, inc := range spec.Includes {
 		if spec.Follows(inc, r.targets[i].spec) {
@@ -98,12 +100,19 @@ func (r *reader) interval(raw json.RawMessage) error {
 	if !slices.Contains(valid, name) {
 		return Unknown("interval", name, valid)
 	}
+	if !slices.ContainsFunc(r.request.GroupBy, func(ref FieldRef) bool { return r.field(ref).IsTime() }) {
+		times := r.own.spec.Names(func(f *resource.Field) bool { return r.own.spec.Groupable(f) && f.IsTime() })
+		return errorf("interval needs a time field in group_by, such as %s", append(times, "RELATION.FIELD")[0])
+	}
 	r.request.Interval = resource.Interval(name)
 	return nil
 }
 
 func (r *reader) metrics(raw json.RawMessage) error {
 	list, err := names("metrics", raw)
+	if list != nil {
+		r.request.Metrics = nil // which was the default
+	}
 	for _, name := range list {
 		if _, err := r.metric("metric", name); err != nil {
 			return err
@@ -112,7 +121,7 @@ func (r *reader) metrics(raw json.RawMessage) error {
 	return err
 }
 
-// metric adds a metric to the request, once, and returns its place there.
+// metric adds a metric to the request, once, and returns its index there.
 func (r *reader) metric(what, name string) (int, error) {
 	named := func(m resource.Metric) bool { return m.Name == name }
 	if i := slices.IndexFunc(r.request.Metrics, named); i >= 0 {
@@ -152,7 +161,7 @@ func (r *reader) having(raw json.RawMessage) error {
 			return err
 		}
 		f := r.figure(r.request.Metrics[metric])
-		operands := r.operands(place{path: "having"}, f, object[name], havingOperators)
+		operands := r.operands(location{path: "having"}, f, object[name], havingOperators)
 		if op, found := firstUnknown(operands, havingOperators); found {
 			return errorf("having.%s: %s", name, Unknown("operator", op, havingOperators))
 		}
@@ -173,45 +182,33 @@ func (r *reader) having(raw json.RawMessage) error {
 // figure describes a metric's value as a field: a time, a duration, a float or an exact number.
 func (r *reader) figure(m resource.Metric) *resource.Field {
 	f := &r.own.spec.Fields[m.Field]
-	if m.Function != resource.Count && m.Function != resource.Distinct && (f.IsTime() || f.Kind == resource.Duration || f.Kind == resource.Float) {
+	counts := m.Function == resource.Count || m.Function == resource.Distinct
+	if !counts && (f.IsTime() || f.Kind == resource.Duration || f.Kind == resource.Float) {
 		return f
 	}
 	return &resource.Field{Kind: resource.Decimal}
 }
 
-func (r *reader) finishAggregate(args members) (err error) {
-	request := r.request
-	if request.Metrics == nil {
-		request.Metrics = r.own.spec.Metrics()[:1]
-	}
-	if raw := args["having"]; !jsonx.Absent(raw) {
-		if err := r.having(raw); err != nil {
-			return err
-		}
-	}
-	var columns []string
-	timed := false
-	for _, ref := range request.GroupBy {
+// columns names the groups and then the metrics.
+func (r *reader) columns() (names []string) {
+	for _, ref := range r.request.GroupBy {
 		name := r.field(ref).Name
 		if ref.Relation != Own {
 			name = r.own.spec.Includes[ref.Relation].Name + "." + name
 		}
-		columns, timed = append(columns, name), timed || r.field(ref).IsTime()
+		names = append(names, name)
 	}
-	if request.Interval != "" && !timed {
-		times := r.own.spec.Names(func(f *resource.Field) bool { return r.own.spec.Groupable(f) && f.IsTime() })
-		return errorf("interval needs a time field in group_by, such as %s", append(times, "RELATION.FIELD")[0])
+	for _, m := range r.request.Metrics {
+		names = append(names, m.Name)
 	}
-	request.Interval = cmp.Or(request.Interval, resource.Day)
-	for _, m := range request.Metrics {
-		if slices.Contains(columns, m.Name) {
-			return errorf("%s is both a group and a metric; ask for one of them", m.Name)
-		}
-		columns = append(columns, m.Name)
-	}
-	if raw := args["sort"]; !jsonx.Absent(raw) {
-		if request.Sort, err = sortKeys(raw, columns); err != nil {
-			return errorf("%s; a key must also be in group_by or metrics", err)
+	return names
+}
+
+func (r *reader) checkColumns() error {
+	names := r.columns()
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return errorf("%s is both a group and a metric; ask for one of them", name)
 		}
 	}
 	return nil

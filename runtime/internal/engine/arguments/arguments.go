@@ -102,7 +102,11 @@ func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits core.Li
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Parser: p, caller: caller, limits: limits, request: &Request{Ability: p.ability, Limit: p.own.spec.MaxResults, Zone: time.UTC}}
+	request := &Request{Ability: p.ability, Limit: p.own.spec.MaxResults, Zone: time.UTC}
+	if p.ability == resource.Aggregate {
+		request.Metrics, request.Interval = p.own.spec.Metrics()[:1], resource.Day
+	}
+	r := &reader{Parser: p, caller: caller, limits: limits, request: request}
 	if p.ability == resource.Get {
 		return r.request, r.lookup(args)
 	}
@@ -117,7 +121,7 @@ func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits core.Li
 		return nil, core.ArgumentError(`query is required: words that must all occur, "a phrase", or alternatives joined by OR`)
 	}
 	if p.ability == resource.Aggregate {
-		return r.request, r.finishAggregate(args)
+		return r.request, r.checkColumns()
 	}
 	return r.request, nil
 }
@@ -131,7 +135,7 @@ func ParseExpect(spec *resource.Spec, raw json.RawMessage, limits core.Limits) (
 	own := *spec
 	own.Includes = nil
 	r := &reader{Parser: NewParser(&own, nil, resource.List), limits: limits, request: &Request{Zone: time.UTC}, literal: true}
-	return r.filterAt(place{path: "expect", of: r.own}, raw)
+	return r.filterAt(location{path: "expect", of: r.own}, raw)
 }
 
 // absent spares a query, in which brackets and "null" are words like any other.
@@ -139,16 +143,16 @@ func absent(option string, raw json.RawMessage) bool {
 	return jsonx.Absent(raw) && (option != "query" || raw[0] != '"')
 }
 
-// options are read in this order, since a filter's times depend on the zone and
-// on the cursor. An aggregate's having and sort depend on all of them.
+// options are read in this order. A filter's times depend on the zone and on the cursor,
+// and an aggregate's sort on its groups and metrics.
 var options = []struct {
 	name string
 	read func(*reader, json.RawMessage) error
 }{
 	{"time_zone", (*reader).zone}, {"cursor", (*reader).cursor}, {"filter", (*reader).filter}, {"query", (*reader).query},
-	{"sort", (*reader).sort}, {"include", (*reader).include}, {"fields", (*reader).fields}, {"limit", (*reader).limit},
 	{"group_by", (*reader).groupBy}, {"interval", (*reader).interval}, {"metrics", (*reader).metrics},
-	{"having", func(*reader, json.RawMessage) error { return nil }},
+	{"having", (*reader).having}, {"sort", (*reader).sort},
+	{"include", (*reader).include}, {"fields", (*reader).fields}, {"limit", (*reader).limit},
 }
 
 func (p *Parser) object(raw json.RawMessage, limits core.Limits) (members, error) {
@@ -167,7 +171,8 @@ func (p *Parser) object(raw json.RawMessage, limits core.Limits) (members, error
 	if !found {
 		return args, nil
 	}
-	if slices.Contains(p.names, "filter") && (name == "or" || slices.Contains(p.own.filterable, name) || p.relation(name) >= 0) {
+	filterMember := name == "or" || slices.Contains(p.own.filterable, name) || p.relation(name) >= 0
+	if filterMember && slices.Contains(p.names, "filter") {
 		return nil, errorf(`%s; to filter, write {"filter": {%q: …}}`, Unknown("argument", name, p.names), name)
 	}
 	return nil, Unknown("argument", name, p.names)
@@ -215,7 +220,8 @@ func (r *reader) target(relation int) (*vocabulary, error) {
 func (r *reader) follow(relation int) (*vocabulary, error) {
 	target, err := r.target(relation)
 	if inc := r.own.spec.Includes[relation]; err == nil && !r.own.spec.Follows(inc, target.spec) {
-		return nil, errorf("%s can be included, but no filter or group can go through it, since its records or these have no list tool", inc.Name)
+		return nil, errorf("%s can be included, but no filter or group can go through it, "+
+			"since its records or these have no list tool", inc.Name)
 	}
 	return target, err
 }

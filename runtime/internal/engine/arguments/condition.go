@@ -15,7 +15,7 @@ import (
 )
 
 // conditions reads what a filter says of one field.
-func (r *reader) conditions(p place, field int, raw json.RawMessage) (terms []*Filter, err error) {
+func (r *reader) conditions(p location, field int, raw json.RawMessage) (terms []*Filter, err error) {
 	f, valid := &p.of.spec.Fields[field], p.of.operators[field]
 	operands := r.operands(p, f, raw, valid)
 	if name, found := firstUnknown(operands, valid); found {
@@ -65,7 +65,8 @@ func (r *reader) noteMisreadings(path string, f *resource.Field, operands member
 	if f.Nullable && terms == nil && len(operands) == 1 && (eq || ne) && slices.Contains(f.Operators(), resource.IsNull) {
 		r.note(`%s was ignored, since null means no condition; to test for null, write {"is_null": %t}.`, path, eq)
 	}
-	if text, _ := jsonx.Text(operands[string(resource.Eq)]); f.IsTime() && f.As != resource.AsDate && strings.HasPrefix(text, "now") {
+	text, _ := jsonx.Text(operands[string(resource.Eq)])
+	if f.IsTime() && f.As != resource.AsDate && strings.HasPrefix(text, "now") {
 		r.note(`%s must equal one instant, which hardly any record does; for a range, write {"gte": %q}.`, path, text)
 	}
 	if freeText(f) && slices.ContainsFunc(terms, seeksCasedText) {
@@ -76,7 +77,8 @@ func (r *reader) noteMisreadings(path string, f *resource.Field, operands member
 	}
 	null := slices.ContainsFunc(terms, func(t *Filter) bool { return t.Operator == resource.IsNull && t.Values[0].Bool() })
 	if null && slices.ContainsFunc(terms, func(t *Filter) bool { return t.Operator.Orders() || t.Equality() }) {
-		r.note(`%s must be null and have a value, which nothing can match; for either, write "or": [{%q: {"is_null": true}}, {%[2]q: …}].`, path, f.Name)
+		r.note(`%s must be null and have a value, which nothing can match; `+
+			`for either, write "or": [{%q: {"is_null": true}}, {%[2]q: …}].`, path, f.Name)
 	}
 }
 
@@ -89,7 +91,7 @@ func seeksCasedText(term *Filter) bool {
 // operands expands the shorthands for eq, in and has. Free text can look like
 // JSON, so it is read as such only if it could hardly be meant otherwise, with a note,
 // and never where a write depends on it.
-func (r *reader) operands(p place, f *resource.Field, raw json.RawMessage, valid []string) members {
+func (r *reader) operands(p location, f *resource.Field, raw json.RawMessage, valid []string) members {
 	one, several := resource.Eq, resource.In
 	if f.List {
 		one, several = resource.Has, resource.Has

@@ -20,8 +20,8 @@ const (
 	maxValues = 1000
 )
 
-// A place is where in the arguments a filter object stands.
-type place struct {
+// A location is where in the arguments a filter object stands.
+type location struct {
 	// path names it in errors, such as "filter.customer".
 	path string
 	// of has the fields that it may name.
@@ -30,7 +30,7 @@ type place struct {
 	depth int
 }
 
-func (p place) at(name string) place {
+func (p location) at(name string) location {
 	p.path += "." + name
 	return p
 }
@@ -47,23 +47,24 @@ func all(terms []*Filter) *Filter {
 }
 
 func (r *reader) filter(raw json.RawMessage) (err error) {
-	r.request.Filter, err = r.filterAt(place{path: "filter", of: r.own}, raw)
+	r.request.Filter, err = r.filterAt(location{path: "filter", of: r.own}, raw)
 	return err
 }
 
-func (r *reader) filterAt(p place, raw json.RawMessage) (*Filter, error) {
+func (r *reader) filterAt(p location, raw json.RawMessage) (*Filter, error) {
 	object, err := jsonx.Members(raw)
 	if repeated, ok := errors.AsType[jsonx.RepeatedKey](err); ok {
 		return nil, errorf("%s: %s", p.path, repeated)
 	} else if err != nil {
-		return nil, errorf(`%s must be an object, such as {%q: {"eq": …}}`, p.path, append(slices.Clip(p.of.filterable), "field")[0])
+		example := append(slices.Clip(p.of.filterable), "field")[0]
+		return nil, errorf(`%s must be an object, such as {%q: {"eq": …}}`, p.path, example)
 	}
 	return r.terms(p, object)
 }
 
 // terms come in the spec's order, whatever the call's, so that a cursor fits the
 // same filter however it is spelt.
-func (r *reader) terms(p place, object members) (*Filter, error) {
+func (r *reader) terms(p location, object members) (*Filter, error) {
 	var terms []*Filter
 	rest := len(object)
 	for i := range p.of.spec.Fields {
@@ -85,7 +86,7 @@ func (r *reader) terms(p place, object members) (*Filter, error) {
 }
 
 // otherTerms reads the members that are not fields: or, and relations.
-func (r *reader) otherTerms(p place, object members) (terms []*Filter, err error) {
+func (r *reader) otherTerms(p location, object members) (terms []*Filter, err error) {
 	dotted := make([]members, len(r.targets))
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		head, field, hasDot := strings.Cut(name, ".")
@@ -101,7 +102,8 @@ func (r *reader) otherTerms(p place, object members) (terms []*Filter, err error
 		case hasDot:
 			dotted[relation][field] = object[name]
 		case len(object) == 1 && jsonx.Null(object[name]):
-			r.note(`%s.%s was ignored, since null means no condition; for the records without one, write {"none": {}}.`, p.path, name)
+			r.note(`%s.%s was ignored, since null means no condition; `+
+				`for the records without one, write {"none": {}}.`, p.path, name)
 		default:
 			found, err = r.relatedAt(p.at(name), relation, object[name])
 		}
@@ -120,7 +122,7 @@ func (r *reader) otherTerms(p place, object members) (terms []*Filter, err error
 	return terms, nil
 }
 
-func (r *reader) unknownField(p place, name string) error {
+func (r *reader) unknownField(p location, name string) error {
 	valid := slices.Clone(p.of.filterable)
 	for i, inc := range r.own.spec.Includes {
 		if p.of == r.own && r.own.spec.Follows(inc, r.targets[i].spec) {
@@ -146,7 +148,7 @@ func (r *reader) unknownField(p place, name string) error {
 }
 
 // either leaves out the branches that hold no condition, as it does any empty option.
-func (r *reader) either(p place, raw json.RawMessage) ([]*Filter, error) {
+func (r *reader) either(p location, raw json.RawMessage) ([]*Filter, error) {
 	const form = `write "or": [{"a": …}, {"b": …}]`
 	if jsonx.Absent(raw) {
 		return nil, nil
@@ -183,7 +185,7 @@ func (r *reader) either(p place, raw json.RawMessage) ([]*Filter, error) {
 	return []*Filter{node}, nil
 }
 
-func (r *reader) relatedAt(p place, relation int, raw json.RawMessage) ([]*Filter, error) {
+func (r *reader) relatedAt(p location, relation int, raw json.RawMessage) ([]*Filter, error) {
 	body, ok := jsonx.Object(raw)
 	if ok {
 		return r.related(p, relation, body)
@@ -191,11 +193,12 @@ func (r *reader) relatedAt(p place, relation int, raw json.RawMessage) ([]*Filte
 	if _, err := r.follow(relation); err != nil {
 		return nil, err
 	}
-	return nil, errorf(`%s must be a filter on the related records, such as {"FIELD": …}, {"some": {…}} or {"none": {}}`, p.path)
+	return nil, errorf(`%s must be a filter on the related records, `+
+		`such as {"FIELD": …}, {"some": {…}} or {"none": {}}`, p.path)
 }
 
 // related reads a filter on a relation's records: bare, or inside some and none.
-func (r *reader) related(p place, relation int, body members) (terms []*Filter, err error) {
+func (r *reader) related(p location, relation int, body members) (terms []*Filter, err error) {
 	if body != nil && len(body) == 0 {
 		r.note(`%s was ignored, since it is empty; for the records that have one, write {"some": {}}.`, p.path)
 	}
@@ -238,7 +241,8 @@ func (r *reader) related(p place, relation int, body members) (terms []*Filter, 
 		return nil, err
 	}
 	if target.Contains(func(node *Filter) bool { return node.Operator == resource.Ne || node.Operator == resource.NotIn }) {
-		r.note(`%s matches the records that have some related record which differs; for those that have none which is equal, write {"none": {FIELD: VALUE}}.`, p.path)
+		r.note(`%s matches the records that have some related record which differs; `+
+			`for those that have none which is equal, write {"none": {FIELD: VALUE}}.`, p.path)
 	}
 	return []*Filter{{Kind: Some, Relation: relation, Target: target}}, err
 }

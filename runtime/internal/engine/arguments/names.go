@@ -109,7 +109,10 @@ func (r *reader) include(raw json.RawMessage) error {
 
 func (r *reader) sort(raw json.RawMessage) (err error) {
 	if r.ability == resource.Aggregate {
-		return nil // its keys are the groups and metrics, which are read first
+		if r.request.Sort, err = sortKeys(raw, r.columns()); err != nil {
+			return errorf("%s; a key must also be in group_by or metrics", err)
+		}
+		return nil
 	}
 	valid := r.own.spec.Names(func(f *resource.Field) bool { return f.Sortable })
 	r.request.Sort, err = sortKeys(raw, valid)

@@ -144,6 +144,15 @@ func (f *Filter) Requires(match func(*Filter) bool) (nodes []*Filter) {
 	return nodes
 }
 
+// Elements returns the elements of a list field that the filter asks for, or nil if a
+// record can meet it with any. Only those make groups.
+func (f *Filter) Elements(field int) (elements []value.Value) {
+	for _, node := range f.Requires(func(node *Filter) bool { return node.Operator == resource.Has && node.Field == field }) {
+		elements = append(elements, node.Values...)
+	}
+	return elements
+}
+
 // Impossible reports whether the filter plainly matches no record.
 func (f *Filter) Impossible() bool {
 	if f == nil {

@@ -213,4 +213,6 @@ const (
 	SomeRecord
 	// StalePlan is the same, or else a plan that a connection has kept past a migration.
 	StalePlan
+	// Overflow is the same, or else a sum of integers that the database has no type for.
+	Overflow
 )

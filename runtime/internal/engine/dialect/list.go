@@ -54,17 +54,23 @@ func (c *Column) has(ctx context.Context, s *SQL, values []value.Value) error {
 
 // Elements returns a join that repeats a record for each of its list's different
 // elements, and the expression that groups by them. A record with none has one row,
-// in which that is NULL.
+// in which that is NULL. If only is not nil, it has the elements that make groups.
 //
 // Without lateral subqueries the elements are joined by the records' key. Then owners must
 // return a query for some columns of the records that count, so that no others are expanded.
-func (c *Column) Elements(key []*Column, owners func(columns *SQL) clause.Expression) (join *SQL, group string) {
+func (c *Column) Elements(
+	ctx context.Context, only []value.Value, key []*Column, owners func(columns *SQL) clause.Expression,
+) (join *SQL, group string, err error) {
 	const joined = "agentkit_element"
 	element := c.list.element.Group()
 	distinct := "(SELECT DISTINCT " + element + " AS " + joined
-	rest := c.list.rows + " WHERE " + element + " IS NOT NULL) AS agentkit_elements ON "
+	rest := new(SQL).Write(c.list.rows, " WHERE ", element, " IS NOT NULL")
+	if only != nil {
+		err = c.list.element.Filter(ctx, rest.Write(" AND "), resource.In, only)
+	}
+	rest.Write(") AS agentkit_elements ON ")
 	if c.dialect.Traits().Lateral {
-		return new(SQL).Write("LEFT JOIN LATERAL ", distinct, " FROM ", rest, "true"), joined
+		return new(SQL).Write("LEFT JOIN LATERAL ", distinct, " FROM ").Append(rest).Write("true"), joined, err
 	}
 	var on SQL
 	join, columns := new(SQL).Write("LEFT JOIN ", distinct), new(SQL).Write(c.Ref)
@@ -74,7 +80,7 @@ func (c *Column) Elements(key []*Column, owners func(columns *SQL) clause.Expres
 		join.Write(",", name)
 		on.And().Write(name, c.dialect.Traits().sameAs, k.Ref)
 	}
-	return join.Bind(" FROM ("+Var+") AS "+Table+",", owners(columns)).Write(rest).Append(&on), joined
+	return join.Bind(" FROM ("+Var+") AS "+Table+",", owners(columns)).Append(rest).Append(&on), joined, err
 }
 
 // Element returns the column whose [Column.Decode] reads an element of the list.

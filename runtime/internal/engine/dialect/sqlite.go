@@ -35,7 +35,12 @@ func (sqlite) Guard(_ context.Context, several bool) Guard {
 
 func (sqlite) Prepares() bool { return true }
 
-func (sqlite) Cause(error) Cause { return SomeRecord }
+func (sqlite) Cause(err error) Cause {
+	if strings.Contains(err.Error(), "integer overflow") {
+		return Overflow
+	}
+	return SomeRecord
+}
 
 func (sqlite) settingsQuery() string { return "SELECT '2000-01-01 00:00:00', sqlite_version(), '', ''" }
 

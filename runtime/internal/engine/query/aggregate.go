@@ -29,6 +29,8 @@ type column struct {
 	field *resource.Field
 	// owner has the field of a group.
 	owner *Access
+	// only has the elements of a list that make groups, or is nil if all do.
+	only []value.Value
 }
 
 // A summary is one row of the answer. A time among its keys is a bucket's number.
@@ -80,13 +82,16 @@ func sortKeys(r *arguments.Request) []arguments.SortKey {
 func (g *aggregation) describe() {
 	a := g.plan.access
 	for _, ref := range g.totals.GroupBy {
-		owner, prefix := a, ""
-		if ref.Relation != arguments.Own {
+		c := column{owner: a}
+		if ref.Relation == arguments.Own {
+			c.only = g.plan.request.Filter.Elements(ref.Field)
+		} else {
 			r := g.plan.relation(ref.Relation)
-			owner, prefix = r.target, r.spec.Name+"."
+			c.owner, c.name = r.target, r.spec.Name+"."
 		}
-		f := &owner.source.Spec.Fields[ref.Field]
-		g.columns = append(g.columns, column{prefix + f.Name, f, owner})
+		c.field = &c.owner.source.Spec.Fields[ref.Field]
+		c.name += c.field.Name
+		g.columns = append(g.columns, c)
 	}
 	for _, m := range g.totals.Metrics {
 		f := &a.source.Spec.Fields[m.Field]
@@ -146,6 +151,11 @@ func (g *aggregation) groupFilter(relation int) *arguments.Filter {
 func (g *aggregation) totalInSQL() ([]summary, error) {
 	a := g.plan.access
 	groups, err := a.table.Total(a.session, &g.totals)
+	// Go's sums have no limit. But an expression may have overflowed on a hidden record, and
+	// then the call is first repeated with care.
+	if err != nil && a.model.Dialect.Cause(err) == dialect.Overflow && (a.careful || !a.computes()) {
+		return g.totalInGo()
+	}
 	rows := make([]summary, len(groups))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		rows[i] = g.summarize(groups[i])

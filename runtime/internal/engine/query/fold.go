@@ -101,6 +101,10 @@ func (g *aggregation) keys(row table.Row, related func(relation int) []visible) 
 		var values []value.Value
 		if ref.Relation == arguments.Own {
 			values = t.Values(ref.Field, row)
+			if only := g.columns[i].only; only != nil {
+				unasked := func(v value.Value) bool { return !holds(g.columns[i].field, v, resource.In, only) }
+				values = slices.DeleteFunc(slices.Clone(values), unasked)
+			}
 		} else {
 			for _, member := range related(ref.Relation) {
 				values = append(values, t.Value(ref.Field, member.Row))
@@ -110,7 +114,7 @@ func (g *aggregation) keys(row table.Row, related func(relation int) []visible) 
 		for len(all) < len(values) {
 			all = append(all, slices.Clone(all[0]))
 		}
-		for n := 0; n < len(all) && values != nil; n++ {
+		for n := 0; n < len(all) && len(values) > 0; n++ {
 			v, f := values[min(n, len(values)-1)], g.columns[i].field
 			if f.IsTime() && v.Form() != value.Null {
 				v = value.OfInt(g.totals.Buckets.Of(t.Columns[ref.Field], instant(f, v)))

@@ -140,9 +140,12 @@ func (g *totalling) addKeys(s Session) (join *dialect.SQL, err error) {
 			if err != nil {
 				return nil, err
 			}
-			join, expr = c.Elements(t.Identity, func(columns *dialect.SQL) clause.Expression {
+			owners := func(columns *dialect.SQL) clause.Expression {
 				return &subquery{session: s, model: t.Schema, columns: columns, where: where}
-			})
+			}
+			if join, expr, err = c.Elements(s.ctx, g.plan.Where.Filter.Elements(ref.Field), t.Identity, owners); err != nil {
+				return nil, err
+			}
 			c = c.Element()
 		} else if c.Field.IsTime() {
 			expr = g.plan.Buckets.SQL(c)
