@@ -126,12 +126,12 @@ func randomTrial(table *Table, dice *rand.Rand) trial {
 		Load: Load{Whole: often(), Fields: []int{dice.IntN(2)}}, Where: Where{Scope: scopes[dice.IntN(len(scopes))]},
 		Limit: []int{1, 3, 50}[dice.IntN(3)], Lock: seldom(), Order: dialect.Order{{Column: table.Identity[0], Descending: seldom()}},
 	}
-	switch {
-	case seldom():
+	switch dice.IntN(6) {
+	case 0:
 		q.After = []driver.Value{dice.Int64N(40)}
-	case seldom():
+	case 1:
 		q.Order, q.Where.Only = nil, []driver.Value{dice.Int64N(40)}
-	case seldom():
+	case 2:
 		q.Order = append(dialect.Order{{Column: table.Columns[1]}}, q.Order...)
 		q.Nulls = often()
 	}
