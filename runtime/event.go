@@ -37,7 +37,12 @@ type Event struct {
 	ArgumentsHash string
 	// Returned and Refused are the true counts of rows.
 	Returned, Refused int
-	// Lookup is true for a get, and Missed when it found no visible row.
+	// Records names the records that the call returned, by table and primary key, with spaces
+	// between: "tickets:7 customers:3". The name "tickets:*" says that the answer depended on
+	// tickets that are not named, as a total's does. The name "*" says that the records are
+	// unknown, as those of a hand-written tool are.
+	Records string
+	// Lookup is true for a get or a list by key, and Missed when it found no visible row.
 	Lookup, Missed bool
 	// BudgetSpent is true if the call stopped at its budget of records or of bytes.
 	BudgetSpent bool

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 	"github.com/agentkit/agentkit/runtime/server"
@@ -65,8 +67,9 @@ func BenchmarkGuards(b *testing.B) {
 	run("guarded", server.Config{Limiter: limiter, Auditor: audit.All(file, audit.Watch(nil))}, tokens.Authenticate)
 }
 
-// BenchmarkMillionEvents times the four reads of an activity page, over a month of
-// 1,000,000 events from 200 subjects, 8 clients and 24 tools.
+// BenchmarkMillionEvents times a search by record, a week's ranking and the four reads of an
+// activity page, over a month of 1,000,000 events from 200 subjects, 8 clients and 24 tools.
+// Each event has up to 24 of 1,000,000 tickets, and one of 1,000 customers.
 func BenchmarkMillionEvents(b *testing.B) {
 	for _, engine := range testdb.Engines {
 		b.Run(string(engine), func(b *testing.B) {
@@ -74,6 +77,19 @@ func BenchmarkMillionEvents(b *testing.B) {
 			began := time.Now()
 			seedMonth(b, table, 1_000_000)
 			b.Logf("stored in %s", time.Since(began))
+			for _, name := range []string{"tickets:77", "customers:7", "tickets:none"} {
+				b.Run("record="+name, func(b *testing.B) {
+					for b.Loop() {
+						searchByRecord(b, table, name)
+					}
+				})
+			}
+			b.Run("readers", func(b *testing.B) {
+				for b.Loop() {
+					_, err := table.Stored().Readers(b.Context(), audit.Filter{Since: epoch.AddDate(0, 0, 23)})
+					must(b, err)
+				}
+			})
 			for _, f := range []audit.Filter{
 				{}, {Outcome: runtime.OutcomeForbidden}, {Client: "c1"}, {Subject: "s1"}, {Tool: "t1"},
 				{Client: "c1", Tool: "t1"}, {Client: "c1", Subject: "s1"}, {Client: "c1", Tool: "t1", Outcome: runtime.OutcomeTimeout},
@@ -99,12 +115,28 @@ func seedMonth(b *testing.B, table *audit.Table, n int) {
 			Outcome: runtime.OutcomeOK, Elapsed: time.Duration(r.ExpFloat64() * float64(3*time.Millisecond)),
 			Returned: r.IntN(25), Lookup: tool < 8, Missed: tool < 8 && r.IntN(10) == 0, Deprecated: tool == 0,
 		}
+		names := []string{fmt.Sprint("customers:", r.IntN(1000))}
+		for range e.Returned {
+			names = append(names, fmt.Sprint("tickets:", r.IntN(1_000_000)))
+		}
+		if e.Records = strings.Join(names, " "); tool == 23 {
+			e.Records = "tickets:*"
+		}
 		if r.IntN(20) == 0 {
 			e.Outcome = []runtime.Outcome{runtime.OutcomeForbidden, runtime.OutcomeInvalid, runtime.OutcomeThrottled}[r.IntN(3)]
 		}
 		table.Record(b.Context(), e)
 	}
 	must(b, table.Flush(b.Context()))
+}
+
+func searchByRecord(b *testing.B, table *audit.Table, name string) {
+	for _, name := range []string{name, identity.AnyLike(name)} {
+		_, _, err := table.Stored().Events(b.Context(), audit.Filter{Record: name}, trail.Page{})
+		must(b, err)
+	}
+	_, err := table.Stored().Gaps(b.Context(), time.Time{}, time.Time{})
+	must(b, err)
 }
 
 func readActivity(b *testing.B, table *audit.Table, f audit.Filter) {

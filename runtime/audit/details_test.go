@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestFirstReleaseTablesGainDetails(t *testing.T) {
 		record(t, table, detailed)
 		events, _, err := table.Stored().Events(t.Context(), audit.Filter{}, trail.Page{})
 		must(t, err)
-		for i, want := range []runtime.Event{detailed, whole} {
+		for i, want := range []runtime.Event{detailed, stored} {
 			want.ID = events[i].ID
 			if got, ok, err := table.Stored().Event(t.Context(), want.ID); got != want || !ok || err != nil {
 				t.Errorf("got %+v, %t, %v; want %+v", got, ok, err, want)
@@ -64,7 +65,7 @@ func TestSecondReleaseTablesOpenWhole(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
 		storetest.Restore(t, db, "audit_details")
 		table := openTable(t, db, audit.Options{Retention: -1})
-		if got := readAll(t, table, audit.Filter{}); !slices.Equal(got, []runtime.Event{detailed, whole}) {
+		if got := readAll(t, table, audit.Filter{}); !slices.Equal(got, []runtime.Event{detailed, stored}) {
 			t.Errorf("got %+v", got)
 		}
 		empty, err := openTraces(t, db, audit.TraceOptions{}).Stored().EmptySearches(t.Context(), trail.Filter{})
@@ -143,7 +144,7 @@ func TestSpentBudgetsMakeASuspect(t *testing.T) {
 			t.Errorf("logged %q", &log)
 		}
 		got, err := table.Suspects(t.Context(), time.Time{}, time.Time{})
-		if want := []audit.Suspect{{Subject: "prober", Client: "editor", TokenID: "second", SpentBudgets: 6, Last: epoch}}; err != nil || !slices.Equal(got, want) {
+		if want := []audit.Suspect{{Subject: "prober", Client: "editor", TokenID: "second", TokenIDs: []string{"second", "first"}, SpentBudgets: 6, Last: epoch}}; err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})

@@ -48,13 +48,15 @@ func (t *Table) Flush(ctx context.Context) error { return t.queue.flush(ctx) }
 // remaining events are logged.
 func (t *Table) Close(ctx context.Context) error {
 	t.pruner.Stop()
+	defer t.stored.Seal(ctx)
 	return t.queue.close(ctx)
 }
 
 // A Filter picks the events that match each of its fields exactly. A zero field matches
 // everything. It has a Client, Subject, Tool, TokenID and Outcome, and a period from Since
 // to just before Until. Refusals picks the calls that were forbidden, invalid, throttled or
-// unknown, and AgentsOnly leaves out what operators did in the console.
+// unknown, and AgentsOnly leaves out what operators did in the console. Record picks the
+// calls that have a name among their Records, such as tickets:7 or tickets:*.
 type Filter = trail.Filter
 
 // All yields every matching event, newest first, and ends after an error. It
@@ -63,9 +65,10 @@ func (t *Table) All(ctx context.Context, filter Filter) iter.Seq2[runtime.Event,
 	return t.stored.All(ctx, filter)
 }
 
-// A Suspect is a Subject and Client that seem to probe for records. Within one clock hour,
-// at least 20 of its Lookups were Misses and more missed than hit, or at least 5 of its
-// calls were SpentBudgets. TokenID made most of those calls, and Last is the time of the last.
+// A Suspect is a Subject and Client that seem to probe for records, or to walk through them.
+// Within one clock hour, at least 20 of its Lookups were Misses and more missed than hit, or
+// it made 200 Fetches of different records, or at least 5 of its calls were SpentBudgets.
+// TokenIDs has the tokens of such calls, of which TokenID made most. Last is the time of the last.
 type Suspect = trail.Suspect
 
 // Suspects returns the suspects that were active in the period, the worst first, and at

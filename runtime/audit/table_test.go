@@ -34,6 +34,13 @@ var (
 	}
 )
 
+// stored is whole as an earlier release stored it.
+var stored = func() runtime.Event {
+	e := whole
+	e.Records = "*"
+	return e
+}()
+
 func openTable(t testing.TB, db *gorm.DB, options audit.Options) *audit.Table {
 	t.Helper()
 	table, err := audit.OpenTable(t.Context(), db, options)
@@ -252,7 +259,7 @@ func TestEnumerationIsFlagged(t *testing.T) {
 			t.Errorf("logged %q", &log)
 		}
 		got, err := table.Suspects(t.Context(), burst, time.Time{})
-		if want := []audit.Suspect{{Subject: "prober", Client: "editor", Lookups: 42, Misses: 40, Last: burst}}; err != nil || !slices.Equal(got, want) {
+		if want := []audit.Suspect{{Subject: "prober", Client: "editor", Lookups: 42, Misses: 40, Last: burst}}; err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 		for _, period := range [][2]time.Time{{{}, epoch.Add(time.Hour)}, {{}, burst}, {burst.Add(time.Second), {}}} {
@@ -330,7 +337,7 @@ func TestFirstReleaseTablesStillOpen(t *testing.T) {
 		storetest.Restore(t, db, "audit")
 		table := openTable(t, db, audit.Options{Retention: -1})
 		record(t, table, whole)
-		if got := readAll(t, table, audit.Filter{Client: "editor"}); !slices.Equal(got, []runtime.Event{whole, whole}) {
+		if got := readAll(t, table, audit.Filter{Client: "editor"}); !slices.Equal(got, []runtime.Event{whole, stored}) {
 			t.Errorf("got %+v", got)
 		}
 		for _, filter := range []audit.Filter{{}, {Client: "editor"}, {Subject: "alice"}, {Tool: whole.Tool}, {Client: "editor", Tool: whole.Tool}} {

@@ -18,19 +18,20 @@ import (
 // this process's calls. A nil logger is slog.Default().
 func Watch(logger *slog.Logger) runtime.Auditor {
 	callers, _ := simplelru.NewLRU[[2]string, *conduct](10_000, nil) // fails only on a size below one
-	return &watch{logger: cmp.Or(logger, slog.Default()), callers: callers}
+	return &watch{logger: cmp.Or(logger, slog.Default()), callers: callers, fetches: trail.NewFetches()}
 }
 
 type watch struct {
 	logger  *slog.Logger
+	fetches trail.Fetches
 	mu      sync.Mutex
 	callers *simplelru.LRU[[2]string, *conduct]
 }
 
 // conduct is what one caller did in one hour.
 type conduct struct {
-	hour                     time.Time
-	lookups, misses, budgets int
+	hour                              time.Time
+	lookups, misses, budgets, fetches int
 	// guessing stays true for the hour, once the misses have made a suspect.
 	guessing bool
 }
@@ -42,6 +43,9 @@ func (w *watch) Record(ctx context.Context, e runtime.Event) {
 	before, after := w.count(dated(e))
 	if after.guessing && !before.guessing {
 		w.warn(ctx, e, "agentkit: possible enumeration: most of a caller's gets miss", "lookups", after.lookups, "misses", after.misses)
+	}
+	if after.fetches == trail.SuspectFetches && before.fetches < after.fetches {
+		w.warn(ctx, e, "agentkit: possible enumeration: a caller fetches many records one by one", "fetches", after.fetches)
 	}
 	if e.BudgetSpent && after.budgets == trail.SuspectBudgets {
 		w.warn(ctx, e, "agentkit: possible probing: a caller keeps spending the scan budget", "spent_budgets", after.budgets)
@@ -64,6 +68,9 @@ func (w *watch) count(e runtime.Event) (before, after conduct) {
 	before = *c
 	if e.Lookup {
 		c.lookups++
+	}
+	if c.fetches < trail.SuspectFetches && w.fetches.New(e) {
+		c.fetches++
 	}
 	if e.Missed {
 		c.misses++

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,61 +15,101 @@ import (
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
+	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
+// An auditQuery is one question to the audit table.
+type auditQuery struct {
+	*session
+	table  *trail.Table
+	filter trail.Filter
+	json   bool
+}
+
 func (c *commands) audit() *cobra.Command {
+	var (
+		record string
+		limit  uint
+	)
+	cmd := c.auditCommand("audit", "Show the calls that were made, newest first", true, func(q auditQuery) error {
+		if record != "" {
+			return q.searchByRecord(record, limit)
+		}
+		_, err := q.listEvents(limit, "", "")
+		return err
+	})
+	cmd.Args = noSubcommand
+	cmd.Flags().StringVar(&record, "record", "", "only calls that read this `record`, such as customer:7, and those that may have")
+	cmd.Flags().UintVar(&limit, "limit", 50, "the most events to show, or 0 for all")
+	cmd.AddCommand(
+		c.auditCommand("records", "Show the records that the matching calls read, such as one token's", true, listRecords),
+		c.auditCommand("readers", "Rank callers by how many different records they read", true, listReaders),
+		c.auditCommand("suspects", "Show callers that seem to probe for records, or to walk through them", false, listSuspects),
+		c.auditCommand("deprecated", "Show which clients still call deprecated tools", false, listDeprecated))
+	return cmd
+}
+
+// auditCommand returns a command that takes a period, and if filtered is true the other filters too.
+func (c *commands) auditCommand(use, short string, filtered bool, answer func(auditQuery) error) *cobra.Command {
 	var filter trail.Filter
 	outcomes := asStrings(trail.Outcomes)
-	cmd := &cobra.Command{Use: "audit", Short: "Show the calls that were made, newest first", Args: noSubcommand}
-	cmd.Flags().StringVar(&filter.Client, "client", "", "only this client's calls")
-	cmd.Flags().StringVar(&filter.Subject, "subject", "", "only this subject's calls")
-	cmd.Flags().StringVar(&filter.Tool, "tool", "", "only calls of this tool")
-	cmd.Flags().StringVar(&filter.TokenID, "token", "", "only calls made with the token of this `id`")
-	cmd.Flags().BoolVar(&filter.Refusals, "refusals", false, "only calls that were forbidden, invalid, throttled or unknown")
-	cmd.Flags().StringVar((*string)(&filter.Outcome), "outcome", "", "only calls that ended so: "+strings.Join(outcomes, ", "))
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	if flags := cmd.Flags(); filtered {
+		flags.StringVar(&filter.Client, "client", "", "only this client's calls")
+		flags.StringVar(&filter.Subject, "subject", "", "only this subject's calls")
+		flags.StringVar(&filter.Tool, "tool", "", "only calls of this tool")
+		flags.StringVar(&filter.TokenID, "token", "", "only calls made with the token of this `id`")
+		flags.BoolVar(&filter.Refusals, "refusals", false, "only calls that were forbidden, invalid, throttled or unknown")
+		flags.StringVar((*string)(&filter.Outcome), "outcome", "", "only calls that ended so: "+strings.Join(outcomes, ", "))
+	}
 	addPeriod(cmd, &filter.Since, &filter.Until)
-	limit := cmd.Flags().Uint("limit", 50, "the most events to show, or 0 for all")
-	asJSON := addJSON(cmd, "print a line of JSON per event")
+	asJSON := addJSON(cmd, "print a line of JSON per row")
 	cmd.RunE = c.run(func(s *session, _ []string) error {
 		if filter.Outcome != "" && !slices.Contains(outcomes, string(filter.Outcome)) {
 			return unknown("outcome", string(filter.Outcome), outcomes)
 		}
-		return s.listEvents(filter, *limit, *asJSON)
+		s.onlyReads()
+		table, err := s.events()
+		if err != nil {
+			return err
+		}
+		filter.TokenID = redact.Secrets(filter.TokenID)
+		return answer(auditQuery{s, table.Stored(), filter, *asJSON})
 	})
-	cmd.AddCommand(
-		c.auditReport("suspects", "Show callers that seem to probe: most gets miss, or many calls spend the scan budget", listSuspects),
-		c.auditReport("deprecated", "Show which clients still call deprecated tools", listDeprecated))
 	return cmd
 }
 
-func (s *session) listEvents(filter trail.Filter, limit uint, asJSON bool) error {
-	s.onlyReads()
-	table, err := s.events()
-	if err != nil {
-		return err
-	}
-	list := render.NewList(s.out, asJSON, "TIME", "SUBJECT", "CLIENT", "TOOL", "OUTCOME", "MS", "ROWS", "REFUSED", "NOTES")
-	var shown uint
-	for e, err := range table.All(s.ctx, filter) {
+// listEvents leaves out the events that have the record named except. Match, if it is not
+// empty, says in JSON how an event answers a search by record.
+func (q auditQuery) listEvents(limit uint, match, except string) (shown uint, _ error) {
+	list := render.NewList(q.out, q.json, "TIME", "SUBJECT", "CLIENT", "TOOL", "OUTCOME", "MS", "ROWS", "REFUSED", "NOTES")
+	for e, err := range q.table.All(q.ctx, q.filter) {
 		if err != nil {
-			return errors.Join(err, list.Close(""))
+			return shown, errors.Join(err, list.Close(""))
+		}
+		if except != "" && trail.Names(e, except) {
+			continue
 		}
 		if shown++; limit > 0 && shown > limit {
-			defer fmt.Fprintln(s.errOut, "There are older events; raise --limit, or use 0 for all.")
+			defer fmt.Fprintln(q.errOut, "There are older events; raise --limit, or use 0 for all.")
 			break
 		}
-		list.Add(eventJSON(e), render.Time(e.Time), e.Subject, e.Client, e.Tool, string(e.Outcome),
-			fmt.Sprintf("%.1f", e.Elapsed.Seconds()*1000), strconv.Itoa(e.Returned), strconv.Itoa(e.Refused), notes(e))
+		list.Add(eventJSON(e, match), render.Time(e.Time), e.Subject, e.Client, e.Tool, string(e.Outcome),
+			fmt.Sprintf("%.1f", e.Elapsed.Seconds()*1000), strconv.Itoa(e.Returned), strconv.Itoa(e.Refused), notes(e, match != ""))
 	}
-	return list.Close("No events match.")
+	return shown, list.Close("No events match.")
 }
 
 // eventJSON has the keys of an audit file's lines.
-func eventJSON(e runtime.Event) json.RawMessage {
-	var members []jsonx.Member
-	for _, a := range trail.AppendAttrs([]slog.Attr{slog.Time("time", e.Time)}, e) {
-		members = append(members, jsonx.Member{Name: a.Key, Value: jsonx.Marshal(a.Value.Any())})
+func eventJSON(e runtime.Event, match string) json.RawMessage {
+	attrs := trail.AppendAttrs([]slog.Attr{slog.Time("time", e.Time)}, e)
+	if match != "" {
+		attrs = append(attrs, slog.String("match", match))
+	}
+	members := make([]jsonx.Member, len(attrs))
+	for i, a := range attrs {
+		members[i] = jsonx.Member{Name: a.Key, Value: jsonx.Marshal(a.Value.Any())}
 	}
 	return jsonx.AppendObject(nil, members)
 }
@@ -82,8 +121,9 @@ func asStrings[S ~string](values []S) (all []string) {
 	return all
 }
 
-func notes(e runtime.Event) string {
+func notes(e runtime.Event, withToken bool) string {
 	all := []string{
+		pick(withToken && e.TokenID != "", "token "+e.TokenID, ""),
 		pick(e.Repeats > 0, fmt.Sprintf("%d calls", 1+e.Repeats), ""), printable.Clip(e.Reason, 60), pick(e.BudgetSpent, "spent its budget", ""),
 		pick(e.Missed, "missed", ""), pick(e.Deprecated, "deprecated", ""),
 		pick(e.Actor != "", "by "+e.Actor, ""), pick(e.Reference != "", "reference "+e.Reference, ""),
@@ -91,43 +131,25 @@ func notes(e runtime.Event) string {
 	return strings.Join(slices.DeleteFunc(all, func(note string) bool { return note == "" }), ", ")
 }
 
-type report func(s *session, table *trail.Table, since, until time.Time, asJSON bool) error
-
-func (c *commands) auditReport(use, short string, show report) *cobra.Command {
-	var since, until time.Time
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
-	addPeriod(cmd, &since, &until)
-	asJSON := addJSON(cmd, "print a line of JSON per row")
-	cmd.RunE = c.run(func(s *session, _ []string) error {
-		s.onlyReads()
-		table, err := s.events()
-		if err != nil {
-			return err
-		}
-		return show(s, table.Stored(), since, until, *asJSON)
-	})
-	return cmd
-}
-
-func listSuspects(s *session, table *trail.Table, since, until time.Time, asJSON bool) error {
-	suspects, err := table.Suspects(s.ctx, since, until)
+func listSuspects(q auditQuery) error {
+	suspects, err := q.table.Suspects(q.ctx, q.filter.Since, q.filter.Until)
 	if err != nil {
 		return err
 	}
-	list := render.NewList(s.out, asJSON, "SUBJECT", "CLIENT", "GETS", "MISSES", "LAST", "SPENT BUDGETS", "TOKEN")
+	list := render.NewList(q.out, q.json, "SUBJECT", "CLIENT", "GETS", "MISSES", "LAST", "SPENT BUDGETS", "FETCHES", "TOKENS")
 	for _, x := range suspects {
-		list.Add(x,
-			x.Subject, x.Client, fmt.Sprint(x.Lookups), fmt.Sprint(x.Misses), render.Time(x.Last), fmt.Sprint(x.SpentBudgets), x.TokenID)
+		list.Add(x, x.Subject, x.Client, fmt.Sprint(x.Lookups), fmt.Sprint(x.Misses), render.Time(x.Last),
+			fmt.Sprint(x.SpentBudgets), fmt.Sprint(x.Fetches), strings.Join(x.TokenIDs, " "))
 	}
 	return list.Close("No caller looks like enumeration.")
 }
 
-func listDeprecated(s *session, table *trail.Table, since, until time.Time, asJSON bool) error {
-	uses, err := table.DeprecatedUses(s.ctx, since, until)
+func listDeprecated(q auditQuery) error {
+	uses, err := q.table.DeprecatedUses(q.ctx, q.filter.Since, q.filter.Until)
 	if err != nil {
 		return err
 	}
-	list := render.NewList(s.out, asJSON, "TOOL", "CLIENT", "CALLS", "LAST")
+	list := render.NewList(q.out, q.json, "TOOL", "CLIENT", "CALLS", "LAST")
 	for _, u := range uses {
 		list.Add(u, u.Tool, u.Client, fmt.Sprint(u.Calls), render.Time(u.Last))
 	}

@@ -19,6 +19,7 @@ type serverFlags struct {
 	audit          []string
 	auditDir       string
 	auditArguments bool
+	auditNoKeys    bool
 	// logUntilMigrated lets the log stand in for an audit table that was never created.
 	logUntilMigrated bool
 
@@ -36,6 +37,7 @@ func (f *serverFlags) addAudit(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.audit, "audit", []string{"table"}, "where calls are recorded: table, log, both with a comma, or none")
 	cmd.Flags().StringVar(&f.auditDir, "audit-dir", "", "also record calls in daily files in this `folder`")
 	cmd.Flags().BoolVar(&f.auditArguments, "audit-arguments", false, "also record the values of arguments, which may be personal data")
+	cmd.Flags().BoolVar(&f.auditNoKeys, "audit-no-keys", false, "do not record the keys of the records that a call returned")
 }
 
 func (f *serverFlags) addServing(cmd *cobra.Command) {
@@ -69,7 +71,7 @@ func (s *session) server(flags serverFlags) (*server.Server, error) {
 		Tools: backend.Tools, Catalog: backend.Catalog,
 		Logger: s.log, Limits: s.app.Limits, Limiter: limiter, HashKey: s.key("arguments hash"), Ready: backend.ping,
 		AllowedHosts: flags.hosts, AllowedOrigins: flags.origins, TrustedProxies: flags.proxies, DrainDelay: flags.drainDelay,
-		AuditArguments: flags.auditArguments,
+		AuditArguments: flags.auditArguments, OmitAuditKeys: flags.auditNoKeys,
 	}
 	if flags.approveInClient {
 		if config.ApprovalKey = s.key("approval"); config.ApprovalKey == nil {

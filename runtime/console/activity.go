@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -18,51 +19,84 @@ import (
 const anyRefusal = "refused"
 
 // narrowing names the parameters that filter the page, but for its period.
-var narrowing = []string{"client", "subject", "tool", "outcome", "token"}
+var narrowing = []string{"client", "subject", "tool", "outcome", "token", "record"}
 
-type activityPage struct {
+// A trailPage is a page that filters the audit trail.
+type trailPage struct {
 	frame
+	Page    string
 	Enabled bool
-	// State is the filter as it was typed.
+	// State is the filter as it was typed, and Shown the moment that a preset period counts from.
 	State    url.Values
+	Shown    time.Time
 	Presets  []preset
 	Outcomes []runtime.Outcome
 	Period   period
 	Mistake  string
-
-	Total      trail.Point
-	Charts     []chartView
-	Suspects   pager[suspect]
-	Deprecated pager[trail.DeprecatedUse]
-	Events     []runtime.Event
-	// Cursor is this page's, and Next the following page's.
-	Cursor, Next string
 }
 
-// A suspect has the token that it used, if that is one of ours.
-type suspect struct {
-	trail.Suspect
-	Token *tokenView
+type activityPage struct {
+	trailPage
+	Total      trail.Point
+	Charts     []chartView
+	Suspects   pager[trail.Suspect]
+	Deprecated pager[trail.DeprecatedUse]
+	Trail      eventList
+	// Tokens has those of the suspects' tokens that are ours.
+	Tokens map[string]*tokenView
+}
+
+// An eventList is one page of events.
+type eventList struct {
+	Events []runtime.Event
+	State  url.Values
+	// Newest and Older lead to other pages, if there are any.
+	Newest, Older string
+}
+
+// openTrail fills in a page, and has read fill in the rest for its filter. Usual is the
+// period unless another was chosen.
+func (c *console) openTrail(v *visit, page *trailPage, title, usual string, read func(trail.Filter) error) (status int, _ error) {
+	*page = trailPage{
+		frame: c.frame(v, title), Page: v.page, Enabled: c.Events != nil, Presets: presets, Outcomes: trail.Outcomes,
+		State: only(v.Form, slices.Concat(narrowing, []string{"period", "since", "until"})...), Shown: time.Now(),
+	}
+	v.Form.Set("period", cmp.Or(v.Form.Get("period"), usual))
+	filter, period, err := filterOf(v.Form, page.Shown)
+	if page.Period = period; page.Enabled && err == nil {
+		err = read(filter)
+	}
+	page.Mistake, status, err = sortOut(err)
+	return status, err
+}
+
+// listEvents reads the page of events whose cursor the parameter holds.
+func (c *console) listEvents(v *visit, page *trailPage, filter trail.Filter, parameter string) (eventList, error) {
+	events, next, err := c.Events.Stored().Events(v.Context(), filter, trail.Page{Cursor: v.Form.Get(parameter)})
+	list, anchor := eventList{Events: events, State: without(page.State, "record")}, "#"+strings.Replace(parameter, "cursor", "events", 1)
+	if v.Form.Get(parameter) != "" {
+		list.Newest = link(v.page, page.State) + anchor
+	}
+	if next != "" {
+		list.Older = link(v.page, page.State, parameter, next) + anchor
+	}
+	return list, cursorMistake(err)
 }
 
 func (c *console) activity(v *visit) error {
-	page := activityPage{
-		frame: c.frame(v, "Activity"), Enabled: c.Events != nil, Presets: presets, Outcomes: trail.Outcomes, Cursor: v.Form.Get("cursor"),
-		State: only(v.Form, slices.Concat(narrowing, []string{"period", "since", "until"})...),
-	}
-	var err error
-	if page.Enabled {
-		err = c.readActivity(v, &page)
-	}
-	var status int
-	if page.Mistake, status, err = sortOut(err); err != nil {
+	var page activityPage
+	v.Form.Del("record")
+	status, err := c.openTrail(v, &page.trailPage, "Activity", "24h", func(filter trail.Filter) error {
+		return c.readActivity(v, &page, filter)
+	})
+	if err != nil {
 		return err
 	}
 	return render(v, status, "activity", page)
 }
 
-func filterOf(values url.Values) (trail.Filter, period, error) {
-	p, err := periodOf(values, time.Now())
+func filterOf(values url.Values, now time.Time) (trail.Filter, period, error) {
+	p, err := periodOf(values, now)
 	names := only(values, narrowing...)
 	filter := trail.Filter{
 		Client: names.Get("client"), Subject: names.Get("subject"), Tool: names.Get("tool"), TokenID: names.Get("token"),
@@ -77,51 +111,28 @@ func filterOf(values url.Values) (trail.Filter, period, error) {
 	return filter, p, err
 }
 
-func (c *console) readActivity(v *visit, page *activityPage) error {
-	filter, period, err := filterOf(v.Form)
-	if err != nil {
-		return err
-	}
-	var (
-		series     trail.Series
-		suspects   []trail.Suspect
-		deprecated []trail.DeprecatedUse
-	)
-	reads, ctx := errgroup.WithContext(v.Context())
-	reads.Go(func() (err error) {
-		agents := filter
-		agents.AgentsOnly = true
-		series, err = c.Events.Stored().Series(ctx, agents, period.Step)
+func (c *console) readActivity(v *visit, page *activityPage, filter trail.Filter) error {
+	var reads errgroup.Group
+	ctx, table, agents := v.Context(), c.Events.Stored(), filter
+	agents.AgentsOnly = true
+	reads.Go(func() error {
+		series, err := table.Series(ctx, agents, page.Period.Step)
+		if err == nil {
+			page.Total, page.Charts = series.Total, charts(series, page.Period, page.State)
+		}
 		return err
 	})
-	reads.Go(func() (err error) {
-		if page.Events, page.Next, err = c.Events.Stored().Events(ctx, filter, trail.Page{Cursor: page.Cursor}); err != nil {
-			return cursorMistake(err)
+	events, eventsErr := c.listEvents(v, &page.trailPage, filter, "cursor")
+	suspects, suspectsErr := table.Suspects(ctx, filter.Since, filter.Until)
+	page.Trail, page.Suspects, page.Tokens = events, paginate(v, "suspects", suspects, 5), map[string]*tokenView{}
+	for _, s := range page.Suspects.Items {
+		for _, id := range s.TokenIDs {
+			page.Tokens[id] = c.token(v, id)
 		}
-		if suspects, err = c.Events.Suspects(ctx, filter.Since, filter.Until); err != nil {
-			return err
-		}
-		deprecated, err = c.Events.Stored().DeprecatedUses(ctx, filter.Since, filter.Until)
-		return err
-	})
-	if err := reads.Wait(); err != nil {
-		return err
 	}
-	page.Period, page.Total, page.Charts = period, series.Total, charts(series, period, page.State)
-	page.Suspects, page.Deprecated = c.pageOfSuspects(v, suspects), paginate(v, "deprecated", deprecated, 5)
-	return nil
-}
-
-func (c *console) pageOfSuspects(v *visit, found []trail.Suspect) pager[suspect] {
-	all := make([]suspect, len(found))
-	for i := range found {
-		all[i].Suspect = found[i]
-	}
-	page := paginate(v, "suspects", all, 5)
-	for i, s := range page.Items {
-		page.Items[i].Token = c.token(v, s.TokenID)
-	}
-	return page
+	deprecated, err := table.DeprecatedUses(ctx, filter.Since, filter.Until)
+	page.Deprecated = paginate(v, "deprecated", deprecated, 5)
+	return errors.Join(eventsErr, suspectsErr, err, reads.Wait())
 }
 
 type callPage struct {
@@ -144,6 +155,14 @@ func (c *console) call(v *visit) error {
 	return render(v, http.StatusOK, "call", callPage{c.frame(v, "Activity"), event, c.token(v, event.TokenID)})
 }
 
+// Reads has the call's records.
+func (p callPage) Reads() (reads []trail.Read) {
+	for name := range strings.FieldsSeq(p.Records) {
+		reads = append(reads, trail.Read{Record: name})
+	}
+	return reads
+}
+
 // Unnamed is true if the event leaves out the name of an argument.
 func (p callPage) Unnamed() bool { return strings.Contains(p.ArgumentNames, "?") }
 
@@ -161,12 +180,12 @@ func cursorMistake(err error) error {
 }
 
 // Filtered is true if anything but the period narrows the page.
-func (p activityPage) Filtered() bool {
+func (p trailPage) Filtered() bool {
 	return len(only(p.State, narrowing...)) > 0
 }
 
 // Box is a bound of the period, in the only form that its input shows.
-func (p activityPage) Box(name string) string {
+func (p trailPage) Box(name string) string {
 	t, err := parseTime(p.State.Get(name), time.Time{})
 	if err != nil || t.IsZero() {
 		return ""
@@ -175,4 +194,4 @@ func (p activityPage) Box(name string) string {
 }
 
 // When is the period alone, for links that start a new filter.
-func (p activityPage) When() url.Values { return only(p.State, "period", "since", "until") }
+func (p trailPage) When() url.Values { return only(p.State, "period", "since", "until") }

@@ -26,7 +26,7 @@ func TestActivity(t *testing.T) {
 		s.record(21, runtime.Event{Time: now.Add(-2 * time.Hour), Subject: "eve", Client: "script", Tool: "get_a", Outcome: runtime.OutcomeOK, Lookup: true, Missed: true})
 		s.record(3, runtime.Event{Time: now.Add(-72 * time.Hour), Subject: "bob", Client: "sync", Tool: "v1__a", Outcome: runtime.OutcomeForbidden, Deprecated: true})
 
-		first := s.get("activity").want(http.StatusOK, "calls in the period 81 120 rows returned", "0 and 60 records withheld", "A bar is 1 hour", "21 of 21 gets missed", "50 calls on this page", "No client called")
+		first := s.get("activity").want(http.StatusOK, "calls in the period 81 120 rows returned", "0 and 60 records withheld", "A bar is 1 hour", "21 of 21 lookups missed", "50 calls on this page", "No client called")
 		s.get(first.find(`href="./([^"#]*)#events">Older`)).want(http.StatusOK, "31 calls on this page").without("Older")
 		s.get("activity?period=7d").want(http.StatusOK, "sync v1__a 3 calls", "forbidden 3")
 		day := now.UTC().Add(-72 * time.Hour).Truncate(24 * time.Hour)

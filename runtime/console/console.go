@@ -24,6 +24,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
 
 // A Config describes a console. It needs an Invoker, and Tokens or Authenticate.
@@ -43,7 +44,7 @@ type Config struct {
 	// random unless set; replicas that share one accept each other's sign-ins.
 	SessionKey []byte
 
-	// Events fills the Activity page, and Traces the Discovery page. Give the
+	// Events fills the Activity and Records pages, and Traces the Discovery page. Give the
 	// server the same two.
 	Events *audit.Table
 	Traces *audit.Traces
@@ -101,9 +102,10 @@ func New(config Config) (http.Handler, error) {
 	c.routes = map[string]route{
 		"":             {get: c.surface},
 		"try":          {get: c.try, post: c.try},
-		"activity":     {get: c.activity},
+		"activity":     {get: c.activity, post: toAddress},
+		"records":      {get: c.records, post: toAddress},
 		"call":         {get: c.call},
-		"activity.csv": {get: c.export},
+		"activity.csv": {get: c.export, post: toAddress},
 		"changes":      {get: c.changes, post: c.decide},
 		"discovery":    {get: c.discovery, post: c.discovery},
 		"tokens":       {get: c.tokens, post: c.changeTokens},
@@ -181,6 +183,9 @@ func (c *console) serve(v *visit) error {
 	if c.crossOrigin.Check(v.Request) != nil {
 		return problem{http.StatusForbidden, "The form was sent from another site, so nothing was done."}
 	}
+	if query := redact.Secrets(v.URL.RawQuery); query != v.URL.RawQuery && !v.posted() {
+		return v.redirect(v.page + "?" + query)
+	}
 	v.Body = http.MaxBytesReader(v.w, v.Body, maxFormBytes)
 	if !route.public {
 		if err := c.identify(v); err != nil {
@@ -231,3 +236,9 @@ func (v *visit) addSlash() error {
 }
 
 func goHome(v *visit) error { return v.redirect("") }
+
+// toAddress leads a posted filter to its address. It is posted so that a secret which was pasted
+// into it can give way to its token's id first.
+func toAddress(v *visit) error {
+	return v.redirect(redact.Secrets(strings.TrimPrefix(link(v.page, v.PostForm), "./")))
+}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"encoding/csv"
 	"net/http"
 	"strconv"
@@ -13,7 +14,7 @@ import (
 var csvHeading = []string{
 	"time", "subject", "client", "token_id", "actor", "tool", "via", "outcome", "elapsed_us", "returned", "refused",
 	"lookup", "missed", "deprecated", "arguments_hash", "reference", "trace_parent",
-	"id", "reason", "argument_names", "arguments", "budget_spent", "repeats",
+	"id", "reason", "argument_names", "arguments", "budget_spent", "repeats", "records",
 }
 
 // export streams every event that matches the Activity page's filter.
@@ -21,8 +22,10 @@ func (c *console) export(v *visit) error {
 	if c.Events == nil {
 		return problem{http.StatusNotFound, "This console has no audit table to export."}
 	}
-	filter, _, err := filterOf(v.Form)
-	if err != nil {
+	// A preset period ends where it did on the page that was exported.
+	shown, err := parseTime(v.Form.Get("shown"), time.Now())
+	filter, _, mistaken := filterOf(v.Form, shown)
+	if err = cmp.Or(err, mistaken); err != nil {
 		return problem{http.StatusUnprocessableEntity, err.Error()}
 	}
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
@@ -60,5 +63,6 @@ func csvRow(e runtime.Event) []string {
 		strconv.Itoa(e.Returned), strconv.Itoa(e.Refused), strconv.FormatBool(e.Lookup), strconv.FormatBool(e.Missed),
 		strconv.FormatBool(e.Deprecated), inert(e.ArgumentsHash), inert(e.Reference), inert(e.TraceParent),
 		inert(e.ID), inert(e.Reason), inert(e.ArgumentNames), inert(e.Arguments), strconv.FormatBool(e.BudgetSpent), strconv.Itoa(e.Repeats),
+		inert(e.Records),
 	}
 }

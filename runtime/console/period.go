@@ -38,8 +38,7 @@ type period struct {
 	Step         time.Duration
 }
 
-// periodOf reads since and until, or else a preset. A preset covers whole steps, so
-// that the charts and the list count the same events.
+// periodOf reads since and until, or else a preset. A preset covers whole steps.
 func periodOf(values url.Values, now time.Time) (period, error) {
 	name := cmp.Or(values.Get("period"), "24h")
 	i := slices.IndexFunc(presets, func(p preset) bool { return p.Name == name })
@@ -86,11 +85,6 @@ func stepFor(length time.Duration) time.Duration {
 		}
 	}
 	return day * ((length-1)/(maxSteps*day) + 1)
-}
-
-// Widened is true if the charts, which cover whole steps, cover more than the list.
-func (p period) Widened() bool {
-	return !p.Since.Truncate(p.Step).Equal(p.Since) || !p.Until.Truncate(p.Step).Equal(p.Until)
 }
 
 // span names a length of whole minutes.

@@ -24,7 +24,10 @@ var templates = sync.OnceValue(func() *template.Template {
 
 type tab struct{ Page, Title string }
 
-var tabs = []tab{{"", "Surface"}, {"try", "Try"}, {"activity", "Activity"}, {"changes", "Changes"}, {"discovery", "Discovery"}, {"tokens", "Tokens"}}
+var tabs = []tab{
+	{"", "Surface"}, {"try", "Try"}, {"activity", "Activity"}, {"records", "Records"},
+	{"changes", "Changes"}, {"discovery", "Discovery"}, {"tokens", "Tokens"},
+}
 
 // A frame is what every page has around it.
 type frame struct {

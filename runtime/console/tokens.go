@@ -130,6 +130,8 @@ func (c *console) changeTokens(v *visit) error {
 	switch {
 	case c.Tokens == nil:
 		return problem{http.StatusNotFound, "This console has no token table."}
+	case v.PostForm.Has("q"):
+		return toAddress(v)
 	case v.PostForm.Has("revoke"):
 		return c.revoke(v, v.PostForm.Get("revoke"))
 	}

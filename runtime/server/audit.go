@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -14,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
@@ -32,6 +34,7 @@ func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Re
 	// Each call counts its own rows, and then adds them to any report around it.
 	outer := runtime.ReportFrom(ctx)
 	report := &runtime.Report{Explain: outer != nil && outer.Explain}
+	report.Keys = s.config.Auditor != nil && !s.config.OmitAuditKeys
 	result, err := s.attempt(runtime.WithReport(ctx, report), tool, req)
 	if outer != nil {
 		addReport(outer, report)
@@ -40,7 +43,10 @@ func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Re
 	event.Elapsed, event.Outcome = time.Since(event.Time), outcomeOf(result, err)
 	if tool != nil && !tool.relays {
 		event.Returned, event.Refused, event.Lookup, event.Missed = report.Returned, report.Refused, report.Lookup, report.Missed
-		event.BudgetSpent = report.BudgetSpent
+		if tool.opaque() && event.Outcome == runtime.OutcomeOK {
+			report.Records = append(report.Records, " "+identity.Unknown...)
+		}
+		event.BudgetSpent, event.Records = report.BudgetSpent, string(bytes.TrimSpace(report.Records))
 	}
 	event.Reason = storable(s.reason(tool, req, &event, result, err), maxNoteBytes)
 	if event.Outcome != runtime.OutcomeThrottled {
@@ -90,7 +96,13 @@ func withRequest(event runtime.Event, req request) runtime.Event {
 	return event
 }
 
+// opaque reports whether the tool runs code that does not say which records it returns.
+func (e *entry) opaque() bool {
+	return e.meta == nil && (e.parts == nil || e.parts.Source == nil)
+}
+
 func addReport(sum, part *runtime.Report) {
+	sum.Records = append(sum.Records, part.Records...)
 	sum.Returned += part.Returned
 	sum.Refused += part.Refused
 	sum.Lookup, sum.Missed = sum.Lookup || part.Lookup, sum.Missed || part.Missed

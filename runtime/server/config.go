@@ -55,6 +55,9 @@ type Config struct {
 	// AuditArguments keeps each call's arguments and error message in its event. They
 	// may hold personal data and secrets.
 	AuditArguments bool
+	// OmitAuditKeys keeps the keys of records, which may be personal data, out of events. An
+	// event then names only the tables that its call read.
+	OmitAuditKeys bool
 	// Observer, if set, follows each call from its start.
 	Observer runtime.Observer
 	// Discovery, if set, gets each search, description and call of a server that

@@ -210,7 +210,7 @@ func TestReportReachesCallerAndEvent(t *testing.T) {
 	equal(t, got, runtime.Event{
 		Time: got.Time, Elapsed: got.Elapsed, ArgumentsHash: got.ArgumentsHash,
 		Subject: "alice", Client: "cli", TokenID: "t-alice", Actor: "root", Tool: "count", Via: "console",
-		Outcome: runtime.OutcomeOK, Returned: 3, Refused: 2, Lookup: true, Deprecated: true,
+		Outcome: runtime.OutcomeOK, Returned: 3, Refused: 2, Records: "*", Lookup: true, Deprecated: true,
 	})
 }
 

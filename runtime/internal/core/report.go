@@ -8,10 +8,14 @@ type Report struct {
 	// Refused counts the records that the per-record check withheld, whatever the
 	// resource's denied= mode.
 	Refused int
-	// Lookup is true for a get, and Missed when it found no visible row.
+	// Lookup is true for a get or a list by key, and Missed when it found no visible row.
 	Lookup, Missed bool
 	// BudgetSpent is true if the call stopped at its budget of records or of bytes.
 	BudgetSpent bool
+	// Records has a space and a name for each record returned, as an event has them. Unless
+	// Keys is set before the call, it names only their tables.
+	Records []byte
+	Keys    bool
 
 	// Explain, set before the call, asks for Statements and RefusedKeys. They hold
 	// argument and row values, so show them to an operator and never log them.

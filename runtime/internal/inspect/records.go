@@ -60,7 +60,7 @@ func read(s *query.Survey) (records []Record, err error) {
 	defer catch(&err)
 	var withheld []Record
 	err = s.Each(func(t *table.Table, row table.Row, allowed bool) {
-		r := Record{Identity: identity(t.Schema, row.Record), Value: row.Record, Withheld: !allowed}
+		r := Record{Identity: identityOf(t.Schema, row.Record), Value: row.Record, Withheld: !allowed}
 		if r.Key = key(t, row); r.Key == "" {
 			r.Key = r.Identity
 		}
@@ -99,7 +99,7 @@ func key(t *table.Table, row table.Row) string {
 	return accessfile.Key(parts...)
 }
 
-func identity(s *schema.Schema, record table.Record) string {
+func identityOf(s *schema.Schema, record table.Record) string {
 	var parts []string
 	for _, f := range s.PrimaryFields {
 		parts = append(parts, text(stored(f, record)))

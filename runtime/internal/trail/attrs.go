@@ -19,7 +19,7 @@ func AppendAttrs(attrs []slog.Attr, e runtime.Event) []slog.Attr {
 	for _, a := range [...]struct{ key, value string }{
 		{"reason", e.Reason}, {"argument_names", e.ArgumentNames}, {"arguments", e.Arguments},
 		{"token_id", e.TokenID}, {"actor", e.Actor}, {"via", e.Via}, {"arguments_hash", e.ArgumentsHash},
-		{"reference", e.Reference}, {"trace_parent", e.TraceParent},
+		{"reference", e.Reference}, {"trace_parent", e.TraceParent}, {"records", e.Records},
 	} {
 		if a.value != "" {
 			attrs = append(attrs, slog.String(a.key, a.value))

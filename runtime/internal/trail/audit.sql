@@ -63,3 +63,19 @@ ALTER TABLE agentkit_audit_events ADD COLUMN argument_names {name} NOT NULL DEFA
 ALTER TABLE agentkit_audit_events ADD COLUMN arguments {text} NOT NULL DEFAULT '';
 ALTER TABLE agentkit_audit_events ADD COLUMN budget_spent BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE agentkit_audit_events ADD COLUMN repeats BIGINT NOT NULL DEFAULT 0;
+
+-- migration 3
+
+-- The names of the records that a call returned, with a space before and after each. The
+-- default is what a release that keeps none leaves, and means that they are unknown.
+ALTER TABLE agentkit_audit_events ADD COLUMN records {document} NOT NULL DEFAULT ('*');
+
+-- index.go describes this table.
+CREATE TABLE IF NOT EXISTS agentkit_audit_index (
+  shard BIGINT NOT NULL,
+  segment BIGINT NOT NULL,
+  first_at BIGINT NOT NULL,
+  last_at BIGINT NOT NULL,
+  hashes {document} NOT NULL,
+  PRIMARY KEY (shard, segment));
+CREATE INDEX agentkit_audit_index_last_at ON agentkit_audit_index (last_at);

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -26,6 +27,10 @@ const (
 	ofLookups    = "lookups"
 	ofDeprecated = "deprecated"
 	ofBudgets    = "budgets"
+	// ofFetches counts different lookups. It has them as misses too, for that column's index.
+	ofFetches = "fetches"
+	// ofKnown counts a tool's calls whose records are not unknown.
+	ofKnown = "known"
 	// ofConsole is a prefix, under which the console's events have totals of their own.
 	ofConsole = "console_"
 )
@@ -114,9 +119,10 @@ type totalKey struct {
 // A rollup is what one batch adds to the stored totals.
 type rollup map[totalKey]*tally
 
-func (r rollup) add(e runtime.Event) {
+// add counts an event. Fetched is true if it looked up a record that its caller had not.
+func (r rollup) add(e runtime.Event, fetched bool) {
 	hour := e.Time.Truncate(time.Hour).UnixMicro()
-	keys := append(make([]totalKey, 0, 9),
+	keys := append(make([]totalKey, 0, 10),
 		totalKey{byMinute, "", "", "", e.Time.Truncate(time.Minute).UnixMicro(), e.Outcome},
 		totalKey{byHour, "", "", "", hour, e.Outcome},
 		totalKey{byClient, e.Client, "", "", hour, e.Outcome},
@@ -132,16 +138,26 @@ func (r rollup) add(e runtime.Event) {
 	if e.BudgetSpent {
 		keys = append(keys, totalKey{ofBudgets, e.Client, e.Subject, "", hour, ""})
 	}
+	if e.Outcome == runtime.OutcomeOK && !Names(e, identity.Unknown) {
+		keys = append(keys, totalKey{ofKnown, "", "", e.Tool, hour, e.Outcome})
+	}
 	one := tallyOf(e)
 	for _, key := range keys {
-		if e.Via == ViaConsole {
-			key.kind = ofConsole + key.kind
-		}
-		if r[key] == nil {
-			r[key] = new(tally)
-		}
-		r[key].add(&one)
+		r.of(key, e.Via).add(&one)
 	}
+	if fetched {
+		r.of(totalKey{ofFetches, e.Client, e.Subject, "", hour, ""}, e.Via).add(&tally{calls: 1, misses: 1, last: one.last})
+	}
+}
+
+func (r rollup) of(key totalKey, via string) *tally {
+	if via == ViaConsole {
+		key.kind = ofConsole + key.kind
+	}
+	if r[key] == nil {
+		r[key] = new(tally)
+	}
+	return r[key]
 }
 
 // save adds in the database, and in one order, so replicas neither overwrite nor

@@ -36,58 +36,52 @@ type Point struct {
 	Mean, P50, P95, Max time.Duration
 }
 
-// Series sums up the matching events in steps of whole minutes. The filter needs
-// a Since, and its Until defaults to now. Both are widened to multiples of the
-// step, in UTC.
+// Series sums up the matching events in steps of whole minutes, which start at multiples of
+// the step in UTC. So the first and the last step may reach beyond the period, though they
+// count nothing there. The filter needs a Since, and its Until defaults to now.
 //
 // It reads stored totals, whatever the number of events, unless the filter has a
 // token, or a subject beside a client or tool, or has any of those three and a step
 // that is not whole hours. Then it reads the matching events.
 func (t *Table) Series(ctx context.Context, filter Filter, step time.Duration) (Series, error) {
-	filter, err := filter.widened(step)
-	if err != nil {
+	if filter.Until.IsZero() {
+		filter.Until = time.Now()
+	}
+	if err := filter.checkSteps(step); err != nil {
 		return Series{}, err
 	}
-	steps := make([]stepTally, filter.Until.Sub(filter.Since)/step)
+	start, end := filter.Since.UTC().Truncate(step), filter.Until.Add(step-1).Truncate(step)
+	steps := make([]stepTally, end.Sub(start)/step)
 	var total stepTally
-	add := func(at int64, outcome runtime.Outcome, calls *tally) {
-		steps[(at-filter.Since.UnixMicro())/step.Microseconds()].add(outcome, calls)
+	err := t.fold(ctx, filter, step, func(at int64, outcome runtime.Outcome, calls *tally) {
+		steps[(at-start.UnixMicro())/step.Microseconds()].add(outcome, calls)
 		total.add(outcome, calls)
-	}
-	if kind := filter.kind(step); kind != "" {
-		err = t.foldTotals(ctx, kind, filter, add)
-	} else {
-		err = t.foldEvents(ctx, filter, add)
-	}
+	})
 	if err != nil {
 		return Series{}, failed("reading totals", err)
 	}
-	series := Series{Points: make([]Point, len(steps)), Total: total.point(filter.Since)}
+	series := Series{Points: make([]Point, len(steps)), Total: total.point(start)}
 	for i := range steps {
-		series.Points[i] = steps[i].point(filter.Since.Add(time.Duration(i) * step))
+		series.Points[i] = steps[i].point(start.Add(time.Duration(i) * step))
 	}
 	return series, nil
 }
 
-func (f Filter) widened(step time.Duration) (Filter, error) {
-	if f.Until.IsZero() {
-		f.Until = time.Now()
-	}
+func (f Filter) checkSteps(step time.Duration) error {
 	switch {
 	case step <= 0 || step%time.Minute != 0:
-		return f, fmt.Errorf("audit: a step of %s is not whole minutes", step)
+		return fmt.Errorf("audit: a step of %s is not whole minutes", step)
 	case f.Since.IsZero() || !f.Since.Before(f.Until):
-		return f, errors.New("audit: a series needs a Since before its Until")
+		return errors.New("audit: a series needs a Since before its Until")
 	case f.Until.Sub(f.Since)/step > maxPoints || f.Until.Sub(f.Since) > 36500*day:
-		return f, fmt.Errorf("audit: a series has at most %d steps, within a century", maxPoints)
+		return fmt.Errorf("audit: a series has at most %d steps, within a century", maxPoints)
 	}
-	f.Since, f.Until = f.Since.UTC().Truncate(step), f.Until.UTC().Add(step-1).Truncate(step)
-	return f, nil
+	return nil
 }
 
 // kind names the totals that answer the filter, or is empty if none do.
 func (f Filter) kind(step time.Duration) string {
-	if f.TokenID != "" {
+	if f.TokenID != "" || f.Record != "" {
 		return ""
 	}
 	has := [3]bool{f.Client != "", f.Subject != "", f.Tool != ""}
@@ -101,6 +95,21 @@ func (f Filter) kind(step time.Duration) string {
 }
 
 type fold func(at int64, outcome runtime.Outcome, calls *tally)
+
+// fold takes the whole hours or minutes of the period from the totals, and the rest from the events.
+func (t *Table) fold(ctx context.Context, f Filter, step time.Duration, add fold) error {
+	kind, unit := f.kind(step), time.Hour
+	if kind == byMinute {
+		unit = time.Minute
+	}
+	before, whole, after := f, f, f
+	whole.Since, whole.Until = f.Since.Add(unit-1).Truncate(unit), f.Until.Truncate(unit)
+	if kind == "" || !whole.Since.Before(whole.Until) {
+		return t.foldEvents(ctx, f, add)
+	}
+	before.Until, after.Since = whole.Since, whole.Until
+	return errors.Join(t.foldEvents(ctx, before, add), t.foldTotals(ctx, kind, whole, add), t.foldEvents(ctx, after, add))
+}
 
 func (t *Table) foldTotals(ctx context.Context, kind string, f Filter, add fold) error {
 	w := Filter{Outcome: f.Outcome, Refusals: f.Refusals, Since: f.Since, Until: f.Until}.where("bucket")

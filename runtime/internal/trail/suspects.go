@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -14,38 +17,73 @@ import (
 const (
 	SuspectMisses  = 20
 	SuspectBudgets = 5
+	SuspectFetches = 200
 )
 
-// A Suspect is a caller that seems to probe for records that it may not see.
-// Within one clock hour, either at least 20 of its gets found nothing and more
-// missed than hit, or at least 5 of its calls spent their whole scan budget.
+// A Suspect is a caller that seems to probe for records, or to walk through them. Within one
+// clock hour, at least 20 of its lookups found nothing and more missed than hit, or it looked
+// up 200 different records, or at least 5 of its calls spent their whole scan budget.
 type Suspect struct {
 	Subject string `json:"subject"`
 	Client  string `json:"client"`
-	// Lookups and Misses count the gets of the hours that were suspect for their misses.
+	// Lookups and Misses count the lookups of the hours that were suspect for their misses.
 	Lookups int64 `json:"lookups"`
 	Misses  int64 `json:"misses"`
 	// Last is the time of the last call counted.
 	Last time.Time `json:"last"`
-	// SpentBudgets counts the calls of the hours that were suspect for budgets.
+	// SpentBudgets counts the calls of the hours that were suspect for budgets, and Fetches
+	// the different lookups of those that were suspect for them.
 	SpentBudgets int64 `json:"spent_budgets"`
-	// TokenID is the token that made most of those calls, if they had one.
-	TokenID string `json:"token_id,omitempty"`
+	Fetches      int64 `json:"fetches"`
+	// TokenIDs has every token with which the caller made such calls, from its first suspect
+	// hour to the end of the period. TokenID is the one that made most.
+	TokenID  string   `json:"token_id,omitempty"`
+	TokenIDs []string `json:"token_ids,omitempty"`
 }
 
-// Suspects returns the suspects that were active in the period, most misses and
-// spent budgets first, and at most 1,000. A zero time is no bound. Counts are of
-// whole hours, and leave out calls from the console.
+// Fetches tells a caller's lookups of different records from its repeats, as far as one
+// process has seen them.
+type Fetches struct{ seen *lru.Cache[fetch, struct{}] }
+
+type fetch struct {
+	subject, client, tool, arguments string
+	hour                             int64
+}
+
+// NewFetches returns an empty memory of lookups.
+func NewFetches() Fetches {
+	seen, _ := lru.New[fetch, struct{}](20_000) // fails only on a size below one
+	return Fetches{seen}
+}
+
+// New reports whether the event is a lookup that found something, and is the first with its
+// arguments in its hour.
+func (f Fetches) New(e runtime.Event) bool {
+	if !e.Lookup || e.Missed {
+		return false
+	}
+	seen, _ := f.seen.ContainsOrAdd(fetch{e.Subject, e.Client, e.Tool, e.ArgumentsHash, e.Time.Unix() / 3600}, struct{}{})
+	return !seen
+}
+
+// Suspects returns the suspects that were active in the period, the worst first, and at most
+// 1,000. A zero time is no bound. Counts are of whole hours, and leave out calls from the console.
 func (t *Table) Suspects(ctx context.Context, since, until time.Time) ([]Suspect, error) {
 	w := hoursOf(since, until)
-	w.add(fmt.Sprintf("(kind = '%s' AND misses >= %d AND 2 * misses > calls OR kind = '%s' AND calls >= %d)", ofLookups, SuspectMisses, ofBudgets, SuspectBudgets))
-	query := fmt.Sprintf(`SELECT subject, client, SUM(CASE WHEN kind = '%[1]s' THEN calls ELSE 0 END),
-		SUM(CASE WHEN kind = '%[1]s' THEN misses ELSE 0 END), SUM(CASE WHEN kind = '%[1]s' THEN 0 ELSE calls END), MIN(bucket), MAX(last_at) FROM %s%s GROUP BY subject, client
-		ORDER BY SUM(CASE WHEN kind = '%[1]s' THEN misses ELSE calls END) DESC, 1, 2 LIMIT %[4]d`, ofLookups, totalsTable, w, maxPage)
+	w.add(fmt.Sprintf("(kind = '%s' AND misses >= %d AND 2 * misses > calls", ofLookups, SuspectMisses) +
+		fmt.Sprintf(" OR kind = '%s' AND calls >= %d", ofBudgets, SuspectBudgets) +
+		fmt.Sprintf(" OR kind = '%s' AND misses >= %d)", ofFetches, SuspectFetches))
+	sum := func(kind, column string) string {
+		return fmt.Sprintf("SUM(CASE WHEN kind = '%s' THEN %s ELSE 0 END)", kind, column)
+	}
+	misses, budgets, fetches := sum(ofLookups, "misses"), sum(ofBudgets, "calls"), sum(ofFetches, "calls")
+	query := fmt.Sprintf(`SELECT subject, client, %s, %s, %s, %s, MIN(bucket), MAX(last_at) FROM %s%s
+		GROUP BY subject, client ORDER BY %[2]s + %[3]s DESC, %[4]s DESC, 1, 2 LIMIT %[7]d`,
+		sum(ofLookups, "calls"), misses, budgets, fetches, totalsTable, w, maxPage)
 	candidates, err := store.Select(ctx, t.db, func(rows *sql.Rows) (p placed[Suspect], err error) {
 		var last int64
 		s := &p.item
-		err = rows.Scan(&s.Subject, &s.Client, &s.Lookups, &s.Misses, &s.SpentBudgets, &p.at, &last)
+		err = rows.Scan(&s.Subject, &s.Client, &s.Lookups, &s.Misses, &s.SpentBudgets, &s.Fetches, &p.at, &last)
 		s.Last = store.Time(last)
 		return p, err
 	}, query, w.args...)
@@ -54,29 +92,28 @@ func (t *Table) Suspects(ctx context.Context, since, until time.Time) ([]Suspect
 	}
 	var suspects []Suspect
 	for _, c := range candidates {
-		tokens, err := t.tokensOf(ctx, c.item, slices.MaxFunc([]time.Time{since, store.Time(c.at)}, time.Time.Compare), until)
+		s, start := c.item, slices.MaxFunc([]time.Time{since, store.Time(c.at)}, time.Time.Compare)
+		tokens, err := t.tokensOf(ctx, s, start, until)
 		if err != nil {
 			return nil, failed("reading events", err)
 		}
 		if len(tokens) > 0 {
-			c.item.TokenID = tokens[0]
-			suspects = append(suspects, c.item)
+			s.TokenID = tokens[0]
+			if tokens = slices.DeleteFunc(tokens, func(id string) bool { return id == "" }); len(tokens) > 0 {
+				s.TokenIDs = tokens
+			}
+			suspects = append(suspects, s)
 		}
 	}
 	return suspects, nil
 }
 
-// tokensOf returns the tokens of a suspect's suspicious calls in a period, most
-// used first.
+// tokensOf returns the tokens of a suspect's suspicious calls in a period, most used first.
 func (t *Table) tokensOf(ctx context.Context, s Suspect, since, until time.Time) ([]string, error) {
 	w := Filter{Since: since, Until: until, AgentsOnly: true}.where("began_at")
 	w.equal("subject", s.Subject)
 	w.equal("client", s.Client)
-	w.add("began_at <= ?", s.Last.UnixMicro())
-	if s.SpentBudgets == 0 {
-		w.add("missed")
-	} else {
-		w.add("(missed OR budget_spent)")
-	}
-	return store.Select(ctx, t.db, store.String, "SELECT token_id FROM "+eventTable+w.String()+" GROUP BY token_id ORDER BY COUNT(*) DESC, 1", w.args...)
+	w.add("(missed OR budget_spent OR lookup AND ?)", s.Fetches > 0)
+	query := "SELECT token_id FROM " + eventTable + w.String() + " GROUP BY token_id ORDER BY COUNT(*) DESC, 1"
+	return store.Select(ctx, t.db, store.String, query, w.args...)
 }

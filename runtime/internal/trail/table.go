@@ -8,12 +8,16 @@ import (
 	_ "embed"
 	"fmt"
 	"log/slog"
+	"math"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -33,7 +37,7 @@ var (
 		"began_at", "elapsed_us", "returned", "refused",
 		"subject", "client", "token_id", "actor", "tool", "via", "outcome", "arguments_hash", "reference", "trace_parent",
 		"lookup", "missed", "deprecated",
-		"reason", "argument_names", "arguments", "budget_spent", "repeats",
+		"reason", "argument_names", "arguments", "budget_spent", "repeats", "records",
 	}
 )
 
@@ -43,6 +47,9 @@ type Table struct {
 	// retention is negative for ever.
 	retention time.Duration
 	logger    *slog.Logger
+	fetches   Fetches
+	// open is the segment of the index that takes the next events. A write holds it.
+	open atomic.Pointer[segment]
 }
 
 // OpenTable migrates the tables. If they can only be read, it logs an error and succeeds.
@@ -52,7 +59,7 @@ func OpenTable(ctx context.Context, db *gorm.DB, retention time.Duration, logger
 		return nil, fmt.Errorf("audit: %w", err)
 	}
 	d.Announce(ctx, logger)
-	return &Table{db: d, retention: retention, logger: logger}, nil
+	return &Table{db: d, retention: retention, logger: logger, fetches: NewFetches()}, nil
 }
 
 // Prune removes, in whole hours, what is older than the retention.
@@ -61,13 +68,15 @@ func (t *Table) Prune(ctx context.Context) error {
 		return nil
 	}
 	limit := time.Now().Add(-t.retention).Truncate(time.Hour).UnixMicro()
-	if err := t.db.DeleteBelow(ctx, eventTable, "began_at", limit); err != nil {
-		return failed("pruning", err)
+	for _, old := range [][2]string{{eventTable, "began_at"}, {indexTable, "last_at"}, {totalsTable, "bucket"}} {
+		if err := t.db.DeleteBelow(ctx, old[0], old[1], limit); err != nil {
+			return failed("pruning", err)
+		}
 	}
-	return failed("pruning", t.db.DeleteBelow(ctx, totalsTable, "bucket", limit))
+	return nil
 }
 
-// Write stores events and their totals together, so that the two always agree.
+// Write stores events, their totals and their index together, so that they always agree.
 func (t *Table) Write(ctx context.Context, events []runtime.Event) error {
 	rows, totals := make([][]any, len(events)), rollup{}
 	for i, e := range events {
@@ -75,20 +84,52 @@ func (t *Table) Write(ctx context.Context, events []runtime.Event) error {
 			*s = store.Clean(*s, store.NameBytes)
 		}
 		e.Outcome = runtime.Outcome(store.Clean(string(e.Outcome), 32))
-		totals.add(e)
+		totals.add(e, t.fetches.New(e))
 		rows[i] = []any{
 			e.Time.UnixMicro(), e.Elapsed.Microseconds(), e.Returned, e.Refused,
 			e.Subject, e.Client, e.TokenID, e.Actor, e.Tool, e.Via, string(e.Outcome), e.ArgumentsHash, e.Reference, e.TraceParent,
 			e.Lookup, e.Missed, e.Deprecated,
 			e.Reason, e.ArgumentNames, store.Clean(e.Arguments, store.TextBytes), e.BudgetSpent, e.Repeats,
+			padded(e.Records),
 		}
 	}
-	return transact(ctx, t.db, t.logger, func(tx store.DB) error {
-		if err := inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, eventTable, eventColumns, rows) }); err != nil {
-			return err
+	open := t.open.Swap(nil)
+	segments := gather(open, events)
+	err := transact(ctx, t.db, t.logger, func(tx store.DB) error {
+		err := inPieces(ctx, rows, func(rows [][]any) error { return tx.Insert(ctx, eventTable, eventColumns, rows) })
+		if err == nil {
+			err = saveSegments(ctx, tx, segments)
 		}
-		return totals.save(ctx, tx)
+		if err == nil {
+			err = totals.save(ctx, tx)
+		}
+		return err
 	})
+	if len(segments) > 0 {
+		open = segments[len(segments)-1]
+		open.marked = true
+	}
+	// After a failure the stored index is in doubt, so the next write starts a new segment.
+	if err == nil {
+		t.open.Store(open)
+	}
+	return err
+}
+
+// padded puts a space around every name, so that a search finds whole ones.
+func padded(records string) string {
+	if records == "" {
+		return ""
+	}
+	return " " + store.Clean(records, math.MaxInt) + " "
+}
+
+// recordsOf undoes padded. A call that failed returned nothing, whichever release stored it.
+func recordsOf(e *runtime.Event) string {
+	if e.Records == identity.Unknown && e.Outcome != runtime.OutcomeOK {
+		return ""
+	}
+	return strings.TrimSpace(e.Records)
 }
 
 func texts(e *runtime.Event) [11]*string {
@@ -105,10 +146,10 @@ func scanEvent(rows *sql.Rows) (placed[runtime.Event], error) {
 		&p.id, &p.at, &elapsed, &e.Returned, &e.Refused,
 		&e.Subject, &e.Client, &e.TokenID, &e.Actor, &e.Tool, &e.Via, &e.Outcome, &e.ArgumentsHash, &e.Reference, &e.TraceParent,
 		&e.Lookup, &e.Missed, &e.Deprecated,
-		&e.Reason, &e.ArgumentNames, &e.Arguments, &e.BudgetSpent, &e.Repeats,
+		&e.Reason, &e.ArgumentNames, &e.Arguments, &e.BudgetSpent, &e.Repeats, &e.Records,
 	}
 	err := rows.Scan(into...)
-	e.ID = strconv.FormatInt(p.id, 10)
+	e.ID, e.Records = strconv.FormatInt(p.id, 10), recordsOf(e)
 	e.Time, e.Elapsed = store.Time(p.at), time.Duration(elapsed)*time.Microsecond
 	return p, err
 }

@@ -116,7 +116,7 @@ func (f Filter) searches() *where {
 // Runs returns a page of runs, newest first, and the next page's cursor, which is
 // empty after the last. A run may still grow for five minutes after its search.
 func (t *Traces) Runs(ctx context.Context, filter Filter, page Page) (_ []Run, next string, _ error) {
-	searches, next, err := readPage(ctx, t.db, scanStep, stepTable, stepColumns, filter.searches(), page)
+	searches, next, err := readPage(ctx, t.db, scanStep, stepTable, stepColumns, page, filter.searches())
 	if err != nil {
 		return nil, "", err
 	}

@@ -47,7 +47,10 @@ func (c *Call) Read(s *Source, r *arguments.Request) ([]byte, error) {
 		result, err = a.read(r)
 		return err
 	})
-	if r.Ability == resource.Get && err == nil {
+	if err == nil {
+		a.noteFollowed(r)
+	}
+	if err == nil && s.looksUp(r) {
 		c.tally.Lookup = true
 		c.tally.Missed = c.tally.Missed || c.tally.Returned == before.Returned
 	}

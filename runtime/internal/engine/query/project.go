@@ -28,6 +28,9 @@ type writer struct {
 
 type written struct {
 	returned, refused int
+	// names has the records' names for the audit, and included those that came through a relation.
+	names    []byte
+	included map[table.Record]bool
 	// unfinished is true if a to-one include ran out of budget.
 	unfinished bool
 }
@@ -61,6 +64,7 @@ func (w *writer) row(row visible) error {
 // record writes fields. Prefix names the relation that led to the record, if any.
 func (w *writer) record(a *Access, fields []int, row table.Row, prefix string) error {
 	w.written.returned++
+	w.name(a, row.Record, prefix != "")
 	chars := w.chars
 	if prefix != "" {
 		chars = min(chars, w.limits.FieldChars)
@@ -78,6 +82,19 @@ func (w *writer) record(a *Access, fields []int, row table.Row, prefix string) e
 }
 
 // related writes an include: a record or null, or else a list.
+// name names a record for the audit. One that many rows include is named once.
+func (w *writer) name(a *Access, record table.Record, included bool) {
+	if included {
+		if w.written.included[record] {
+			return
+		} else if w.written.included == nil {
+			w.written.included = map[table.Record]bool{}
+		}
+		w.written.included[record] = true
+	}
+	w.written.names = a.appendName(w.written.names, record)
+}
+
 func (w *writer) related(inc include, p page) error {
 	if inc.spec.Many && len(p.rows) > w.nested {
 		p.cut(w.nested)

@@ -63,6 +63,7 @@ func (w *writer) finish(notes ...string) {
 func (w *writer) result() []byte {
 	w.access.call.tally.Returned += w.written.returned
 	w.access.call.tally.Refused += w.written.refused
+	w.access.call.tally.Records = append(w.access.call.tally.Records, w.written.names...)
 	return w.Out
 }
 
@@ -75,6 +76,9 @@ func (w *writer) start(opening string, rows int) {
 	}
 	w.Start(opening)
 	w.written = written{}
+	if w.access.call.tally.Keys {
+		w.written.names = make([]byte, 0, rows*(len(w.access.source.prefix)+8))
+	}
 }
 
 // one writes a get's result, whole if it fits.

@@ -50,6 +50,9 @@ type Source struct {
 	all, open []int
 	// labels has each field's name as JSON, with its colon.
 	labels []string
+	// identity has the fields that name a record in the audit, if any do. They follow prefix.
+	identity []*schema.Field
+	prefix   string
 }
 
 // A Method is an application's policies, and the method expression that was bound.
@@ -69,6 +72,7 @@ func (e *Engine) Attach(sources []*Source) error {
 			return fmt.Errorf("%s: %w", s.Spec.ID(), err)
 		}
 	}
+	identify(sources)
 	return nil
 }
 

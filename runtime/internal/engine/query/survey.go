@@ -11,6 +11,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
 // Included returns the source of each include.
@@ -124,6 +125,30 @@ func (v *Survey) Lookup(key *arguments.Filter) (found, allowed bool, err error) 
 	}
 	rows, err := v.find(table.Where{Scope: v.access.scope, Filter: key}, 1)
 	return len(rows) > 0, slices.ContainsFunc(rows, v.access.allows), err
+}
+
+// Record returns the record that a get's filter names, or nil. It runs no check.
+func (v *Survey) Record(key *arguments.Filter) (table.Record, error) {
+	if key.Impossible() {
+		return nil, nil
+	}
+	rows, err := v.find(table.Where{Scope: v.access.scope, Filter: key}, 1)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	return rows[0].Record, nil
+}
+
+// Key returns the values of the source's key in a record that was loaded whole.
+func (v *Survey) Key(record table.Record) (values []value.Value, _ error) {
+	if err := v.connect(); err != nil {
+		return nil, err
+	}
+	t := v.access.table
+	for _, name := range t.Spec.Key {
+		values = append(values, t.Value(t.Index(name), table.Row{Record: record}))
+	}
+	return values, nil
 }
 
 // Excludes reports whether the scope i keeps out a record that the others admit.

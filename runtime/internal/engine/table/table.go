@@ -114,7 +114,11 @@ func (t *Table) mapColumns(stored map[string]dialect.Stored) error {
 // withKey returns the primary key's columns, and then the others among columns.
 func (t *Table) withKey(columns []*dialect.Column) []*dialect.Column {
 	list := make([]*dialect.Column, 0, len(columns)+len(t.Schema.PrimaryFields))
-	for _, f := range t.Schema.PrimaryFields {
+	primary := t.Schema.PrimaryFields
+	if len(primary) == 0 {
+		primary = t.Identifying()
+	}
+	for _, f := range primary {
 		if c := t.Column(f); f.Readable && c != nil && !slices.Contains(list, c) {
 			list = append(list, c)
 		}
@@ -242,6 +246,22 @@ func (t *Table) findBlanks() {
 func (t *Table) isZero(field int, record Record) bool {
 	_, zero := t.fields[field].ValueOf(context.Background(), reflect.ValueOf(record))
 	return zero
+}
+
+// Identifying returns the fields that name a record in every view, and that every query
+// loads: the primary key, or without one the resource's key. It is nil if there is neither.
+func (m *Model) Identifying() []*schema.Field {
+	fields := m.Schema.PrimaryFields
+	if len(fields) == 0 {
+		fields = nil
+		for _, name := range m.Spec.Key {
+			fields = append(fields, m.fields[m.Index(name)])
+		}
+	}
+	if slices.ContainsFunc(fields, func(f *schema.Field) bool { return f == nil || !f.Readable }) {
+		return nil
+	}
+	return fields
 }
 
 // Index returns the index of the exposed field with a wire name.

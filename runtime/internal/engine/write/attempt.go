@@ -213,7 +213,7 @@ func (a *attempt) replay() error {
 			a.results = nil
 			return nil
 		}
-		a.results = append(a.results, result{access, row, record.Fields})
+		a.results = append(a.results, result{access, found.Row.Record, row, record.Fields})
 	}
 	return nil
 }

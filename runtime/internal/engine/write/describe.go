@@ -90,7 +90,7 @@ func (a *attempt) propose(status Status) error {
 		}
 		record := m.newRecord(m.stored, m.stored)
 		record.Shown, record.Fields = clipped(shown(m.access, m.was)), clipped(shown(m.access, fields))
-		a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, m.was, fields})
+		a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, m.stored, m.was, fields})
 	}
 	return nil
 }
@@ -146,6 +146,6 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	if !found.Visible {
 		now = nil
 	}
-	a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, now, record.Fields})
+	a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, found.Row.Record, now, record.Fields})
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -15,6 +16,7 @@ import (
 // the fields. Row is nil unless a get would give the record.
 type result struct {
 	access       *query.Access
+	record       table.Record
 	row, changed []FieldChange
 }
 
@@ -38,6 +40,7 @@ func (a *attempt) outcome() *Outcome {
 	for _, r := range a.results {
 		if r.row != nil {
 			a.call.Report.Returned++
+			r.access.NoteRead(r.record)
 		}
 	}
 	// Text gives way first, then all but the keys, and at last the results.

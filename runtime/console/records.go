@@ -1,0 +1,102 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/identity"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
+)
+
+// A recordsPage shows who read a record, what a caller read, or else who read most.
+type recordsPage struct {
+	trailPage
+	// Gaps say why the page may be incomplete.
+	Gaps []string
+
+	Record      string
+	Read, Maybe eventList
+	Changes     []changeView
+
+	OfCaller bool
+	Reads    pager[trail.Read]
+	Readers  pager[*trail.Reader]
+}
+
+func (c *console) records(v *visit) error {
+	page := recordsPage{OfCaller: len(only(v.Form, "subject", "token")) > 0}
+	usual := "7d" // for the ranking, which reads every caller's events
+	if page.OfCaller || v.Form.Get("record") != "" {
+		usual = "90d"
+	}
+	status, err := c.openTrail(v, &page.trailPage, "Records", usual, func(filter trail.Filter) error {
+		if record := page.State.Get("record"); record != "" {
+			return c.searchByRecord(v, &page, filter, record)
+		}
+		if page.OfCaller {
+			reads, gap, err := c.Events.Stored().Reads(v.Context(), filter)
+			page.Reads, page.Gaps = paginate(v, "page", reads, 100), []string{gap}
+			return err
+		}
+		readers, err := c.Events.Stored().Readers(v.Context(), filter)
+		page.Readers = paginate(v, "page", readers, 25)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return render(v, status, "records", page)
+}
+
+func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filter, record string) error {
+	location, err := inspect.Locate(v.Context(), c.Invoker.Tools(), record)
+	if wrong, ok := errors.AsType[runtime.ArgumentError](err); ok {
+		return mistake(wrong)
+	} else if err != nil {
+		return err
+	}
+	page.Record, filter.Record = location.Name, location.Name
+	if page.Read, err = c.listEvents(v, &page.trailPage, filter, "read"); err != nil {
+		return err
+	}
+	filter.Record = identity.AnyLike(location.Name)
+	if page.Maybe, err = c.listEvents(v, &page.trailPage, filter, "maybe"); err != nil {
+		return err
+	}
+	page.Maybe.Events = slices.DeleteFunc(page.Maybe.Events, func(e runtime.Event) bool { return trail.Names(e, page.Record) })
+	if location.Unknown != nil && len(page.Read.Events)+len(page.Maybe.Events) == 0 {
+		return mistake(location.Unknown.Error())
+	}
+	if page.Gaps, err = c.Events.Stored().Gaps(v.Context(), filter.Since, filter.Until); err != nil {
+		return err
+	}
+	return page.findChanges(v, runtime.ChangesOf(c.Invoker.Tools()), location)
+}
+
+// findChanges finds what was written to the record through any of its views.
+func (p *recordsPage) findChanges(v *visit, ledger *runtime.Changes, location inspect.Location) error {
+	const most = 100
+	if ledger == nil {
+		return nil
+	}
+	if len(location.Keys) == 0 {
+		p.Gaps = append(p.Gaps, "No resource has this key, so the record's changes cannot be found by it.")
+	}
+	for view, key := range location.Keys {
+		changes, err := ledger.List(v.Context(), v.operator, runtime.ChangeQuery{Resource: view, Key: key, Limit: most})
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			p.Changes = append(p.Changes, changeView{change})
+		}
+		if len(changes) == most {
+			p.Gaps = append(p.Gaps, "Only the latest "+count(most)+" changes of "+view+" are shown.")
+		}
+	}
+	slices.SortFunc(p.Changes, func(a, b changeView) int { return cmp.Compare(b.ID, a.ID) })
+	return nil
+}
