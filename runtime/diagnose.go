@@ -86,7 +86,20 @@ func diagnose(tools []Tool, check func(*generated) []Finding) (findings []Findin
 			add(check(g))
 		}
 	}
-	return findings
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
+		return slices.ContainsFunc(findings, func(other Finding) bool { return extends(other.Statements, f.Statements) })
+	})
+}
+
+// extends reports whether long creates an index that starts with the columns of short's,
+// and so makes that one needless.
+func extends(long, short []string) bool {
+	if len(long) != 1 || len(short) != 1 {
+		return false
+	}
+	_, all, _ := strings.Cut(long[0], " ON ")
+	_, first, _ := strings.Cut(short[0], " ON ")
+	return strings.HasPrefix(all, strings.TrimSuffix(first, ")")+", ")
 }
 
 // diagnose ends the message of a table that cannot be read with a hint.

@@ -42,7 +42,7 @@ Exit status: 0 clean, 1 findings, 2 could not run.`,
 func signpost(name string) *cobra.Command {
 	return &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, RunE: func(*cobra.Command, []string) error {
 		return fmt.Errorf("%q is a command of your application's own binary, since it needs your database and policies\n"+
-			"\tadd runtime/cli to it, as agentkit's docs/getting-started.md shows", name)
+			"\trun the program that init wrote, as in \"go run ./cmd/mcp %[1]s\", or add runtime/cli to your own", name)
 	}}
 }
 

@@ -21,13 +21,14 @@ func (s shell) followTutorial() {
 	}
 	s.copy(quickstart, "models")
 	s.run("go", "tool", "agentkit", "init")
-	s.copy(quickstart, "agenttools/agentkit.yaml", "agenttools/policies.go", "agenttools/access_test.go", "agenttools/agentkit.access.yaml", "cmd")
-	s.run("go", "generate", "./agenttools")
-	s.run("go", "tool", "agentkit", "verify", "./...")
 	s.run("go", "get", "-t", "./...")
+	s.run("go", "tool", "agentkit", "add", "Ticket")
+	s.copy(quickstart, "agenttools/ticket_view.go", "agenttools/access_test.go", "agenttools/agentkit.access.yaml")
+	s.run("go", "tool", "agentkit", "verify", "./...")
 	s.run("go", "test", "-vet=off", "./agenttools")
 	s.run("go", "build", "-ldflags=-s", "-o", "mcp.exe", "./cmd/mcp")
 
+	s.env = append(s.env, "DATABASE_URL="+filepath.Join(s.dir, "shop.db"))
 	db := testdb.SQLite.Connect(s.t, filepath.Join(s.dir, "shop.db"), &gorm.Config{})
 	must(s.t, db.Exec(`CREATE TABLE tickets (id integer PRIMARY KEY, created_at datetime, updated_at datetime, deleted_at datetime, owner text, subject text, status text, internal_notes text);
 		INSERT INTO tickets (owner, subject, status, internal_notes) VALUES ('alice', 'Printer on fire', 'open', 'hidden'), ('bob', 'Lost badge', 'open', 'hidden')`).Error)
@@ -44,6 +45,7 @@ func (s shell) followTutorial() {
 		s.t.Error("migrate created no audit table")
 	}
 	s.catchLeak()
+	s.addView()
 	s.addWrite()
 	var status string
 	if must(s.t, db.Raw("SELECT group_concat(status) FROM tickets").Scan(&status).Error); status != "closed,open" {
@@ -58,7 +60,7 @@ func (s shell) catchLeak() {
 	_, snapshot, _ := strings.Cut(s.read("agenttools/agentkit.access.yaml"), "version")
 	s.shown("version" + snapshot)
 
-	s.edit("agenttools/policies.go", "owner = ?", "owner = ? OR status = 'closed'")
+	s.edit("agenttools/ticket_view.go", "owner = ?", "owner = ? OR status = 'closed'")
 	s.run("go", "test", "-c", "-vet=off", "-ldflags=-s", "-o", "access.exe", "./agenttools")
 	test := filepath.Join(s.dir, "access.exe")
 	inPackage := shell{s.t, filepath.Join(s.dir, "agenttools"), s.env}
@@ -69,6 +71,14 @@ func (s shell) catchLeak() {
 	inPackage.run(test)
 	s.shown(s.fail("go", "tool", "agentkit", "diff", "--against", "HEAD", "--fail-on", "widening", "./..."))
 	s.run("git", "restore", "agenttools")
+}
+
+// addView holds the tutorial to what add proposes.
+func (s shell) addView() {
+	s.run("go", "tool", "agentkit", "add", "Reply")
+	_, view, _ := strings.Cut(s.read("agenttools/reply_view.go"), ")\n\n")
+	view, _, _ = strings.Cut(view, "\n\n")
+	s.shown(view)
 }
 
 // shown holds that the tutorial has this output, and that it is not just a word or two.

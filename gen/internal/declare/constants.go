@@ -17,7 +17,7 @@ func (b *builder) refuseConstant(f *Field, item grammar.Item) {
 		return
 	}
 	var meant *types.Const
-	for _, c := range model.TextConstants(f.Var.Type()) {
+	for _, c := range model.Constants(f.Var.Type(), constant.String) {
 		value := constant.StringVal(c.Val())
 		if value == item.Text {
 			return

@@ -127,16 +127,16 @@ func TypeName(t types.Type) *types.TypeName {
 	return nil
 }
 
-// TextConstants returns the string constants of t that its own package declares, in the
-// order of the source.
-func TextConstants(t types.Type) (found []*types.Const) {
+// Constants returns the constants of t that its own package declares, if they are of the
+// kind, in the order of the source.
+func Constants(t types.Type, kind constant.Kind) (found []*types.Const) {
 	name := TypeName(t)
 	if name == nil || name.Pkg() == nil {
 		return nil
 	}
 	scope := name.Pkg().Scope()
 	for _, n := range scope.Names() {
-		if c, ok := scope.Lookup(n).(*types.Const); ok && types.Identical(c.Type(), deref(t)) && c.Val().Kind() == constant.String {
+		if c, ok := scope.Lookup(n).(*types.Const); ok && types.Identical(c.Type(), deref(t)) && c.Val().Kind() == kind {
 			found = append(found, c)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"go/constant"
+	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strconv"
@@ -67,6 +69,8 @@ func (p *Proposal) fields(v *View, pg *page) (directives, abilities []string) {
 	}
 	if abilities = append(abilities, "list"); searchable {
 		abilities = append(abilities, "search")
+	} else if pg.FreeText != nil {
+		pg.note("Once a field is searchable, add search to abilities=")
 	}
 	return directives, append(abilities, "aggregate")
 }
@@ -82,7 +86,7 @@ func whyNot(f *model.Field, name string, taken []string) string {
 		return "may have no column"
 	case !names.Wire.MatchString(name) || slices.Contains(taken, name):
 		return "needs another name="
-	case f.Scalar.Encoded && f.Scalar.Kind == resource.String && len(model.TextConstants(f.Var.Type())) == 0:
+	case f.Scalar.Encoded && f.Scalar.Kind == resource.String && values(f) == "":
 		return "is encoded when it is stored, as secrets are"
 	}
 	return ""
@@ -110,7 +114,7 @@ func (v *View) uses(f *model.Field, name string) []string {
 		return nil
 	case s.Kind == resource.String && !s.Encoded && values(f) == "" && (titleName.MatchString(name) || v.isFreeText(f, name)):
 		return []string{"searchable"}
-	case slices.Contains(operators(f), resource.Gt) && !labelName.MatchString(name):
+	case slices.Contains(operators(f), resource.Gt) && values(f) == "" && !labelName.MatchString(name):
 		return []string{"filterable", "sortable"}
 	}
 	return []string{"filterable"}
@@ -120,20 +124,19 @@ func (v *View) uses(f *model.Field, name string) []string {
 func (p *Proposal) meaning(f *model.Field) (options []string) {
 	if unit := f.UnixUnit(); unit != "" && !f.Scalar.Encoded {
 		options = append(options, "as="+string(unit))
-	}
-	if list := values(f); list != "" {
+	} else if list := values(f); list != "" {
 		options = append(options, "values="+list)
 	}
-	if description := cmp.Or(p.program.Comment(f.Var), f.Comment()); description != "" {
+	if description := cmp.Or(p.program.Comment(f.Var), f.Comment()); description != "" && !strings.EqualFold(description, f.Path) {
 		options = append(options, fmt.Sprintf("description=%q", description))
 	}
 	return options
 }
 
-// values lists the constants of a text field's type, if there are enough to make an enum.
+// values lists the constants of the field's type, if they look like an enum.
 func values(f *model.Field) string {
 	var items []string
-	for _, c := range model.TextConstants(f.Var.Type()) {
+	for _, c := range model.Constants(f.Var.Type(), constant.String) {
 		item := constant.StringVal(c.Val())
 		if !bareWord.MatchString(item) {
 			item = strconv.Quote(item)
@@ -142,8 +145,24 @@ func values(f *model.Field) string {
 			items = append(items, item)
 		}
 	}
+	if items == nil {
+		items = labels(model.Constants(f.Var.Type(), constant.Int))
+	}
 	if len(items) < 2 {
 		return ""
 	}
 	return strings.Join(items, ",")
+}
+
+// labels pairs numbers with their constants' names, if they count up by one. Other constants
+// may be bits, units or limits, of which a column holds more than they list.
+func labels(constants []*types.Const) (items []string) {
+	for i, c := range constants {
+		if i > 0 && !constant.Compare(c.Val(), token.EQL, constant.BinaryOp(constants[i-1].Val(), token.ADD, constant.MakeInt64(1))) {
+			return nil
+		}
+		label := strings.TrimPrefix(model.Snake(c.Name()), model.Snake(model.TypeName(c.Type()).Name())+"_")
+		items = append(items, c.Val().String()+":"+label)
+	}
+	return items
 }

@@ -98,7 +98,9 @@ func (p *Proposal) relations(v *View, pg *page) (directives []string) {
 		if l.relation != nil {
 			directive = p.include(l.relation, l.target)
 		}
-		if propose(l.name, l.Link, l.target, directive) && pg.Parent == "" && l.target != v && !l.Own[0].Scalar.Nullable {
+		// To see a user is seldom a reason to see what is theirs.
+		parent := l.target != v && !strings.HasSuffix(l.name, "user")
+		if propose(l.name, l.Link, l.target, directive) && parent && pg.Parent == "" && !l.Own[0].Scalar.Nullable {
 			pg.Parent = l.name
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
 )
 
 // A Proposal is the views that one command adds to a tools package.
@@ -100,6 +101,8 @@ type page struct {
 	// Rules is the policy's receiver, or empty if no policy is to be written. Parent is a
 	// relation and Owner a column by which it might decide.
 	Rules, Parent, Owner string
+	// OwnerIsID says that the column holds no text, and so cannot be compared with a subject.
+	OwnerIsID bool
 
 	// names has the wire names that are in use.
 	names []string
@@ -134,7 +137,7 @@ func (p *Proposal) Files() (map[string][]byte, error) {
 func (p *Proposal) page(v *View) (*page, error) {
 	pg := &page{Package: p.home.Name, Name: v.Name, Model: v.Type.Type(), Owner: "owner"}
 	if i := slices.IndexFunc(v.model.Fields, isOwner); i >= 0 {
-		pg.Owner = v.model.Fields[i].Column
+		pg.Owner, pg.OwnerIsID = v.model.Fields[i].Column, v.model.Fields[i].Scalar.Kind != resource.String
 	}
 	if p.rules != nil && !hasMethod(p.rules, v.Name) {
 		pg.Rules = model.TypeName(p.rules).Name()

@@ -17,14 +17,14 @@ resources:
 - resource: transfer
   model: github.com/agentkit/agentkit/runtime/internal/enginetest/bank.Transfer
   policy: Transfer
-  tools: [get_transfer, create_transfer, update_transfer]
+  tools: [get_transfer, list_transfers, create_transfer, update_transfer]
   maxResults: 25
   denied: coarse
   key: [id]
   maxWrites: 1
   fields:
-    - {name: id, go: ID, type: int}
-    - {name: account_no, go: AccountNo, type: int, create: true, update: true}
+    - {name: id, go: ID, type: int, filter: [eq, in]}
+    - {name: account_no, go: AccountNo, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], create: true, update: true}
   includes:
     - {name: account, go: Account, resource: account}
   writes:
@@ -89,4 +89,4 @@ resources:
     - {name: code, go: Code, type: string, filter: [eq, in]}
     - {name: quay, go: Quay, type: string}
 
-# Checksum: e1bd76db90f60f7c
+# Checksum: 63e470e94aab1011

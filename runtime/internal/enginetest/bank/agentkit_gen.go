@@ -79,7 +79,7 @@ var transferResource = runtime.Resource[Transfer]{
 		Name:       "transfer",
 		Plural:     "transfers",
 		MaxResults: 25,
-		Abilities:  []resource.Ability{resource.Get, resource.Create, resource.Update},
+		Abilities:  []resource.Ability{resource.Get, resource.List, resource.Create, resource.Update},
 		Key:        []string{"id"},
 		Includes: []resource.Include{
 			{Name: "account", Path: "Account", Target: "account"},
@@ -88,7 +88,7 @@ var transferResource = runtime.Resource[Transfer]{
 	Fields: []runtime.Field[Transfer]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
 			func(m *Transfer) scalar.Value { return scalar.Int(m.ID) }),
-		runtime.Expose(resource.Field{Name: "account_no", Path: "AccountNo", Kind: resource.Int, Creatable: true, Updatable: true},
+		runtime.Expose(resource.Field{Name: "account_no", Path: "AccountNo", Kind: resource.Int, Filterable: true, Creatable: true, Updatable: true},
 			func(m *Transfer) scalar.Value { return scalar.Int(m.AccountNo) }),
 	},
 }
@@ -168,4 +168,4 @@ var berthResource = runtime.Resource[Berth]{
 	},
 }
 
-// Checksum: 3a5ce0fa81ea20a9
+// Checksum: cd142c3d19db44a6

@@ -13,7 +13,7 @@ type Account struct {
 
 // A Transfer's account has a field of its foreign key's name, so GORM sees a has-one.
 //
-//agentkit:resource fields=id,account_no:creatable+updatable include=Account abilities=get,create,update
+//agentkit:resource fields=id,account_no:filterable+creatable+updatable include=Account abilities=get,list,create,update
 type Transfer struct {
 	ID        int64
 	AccountNo int64

@@ -45,6 +45,26 @@ func TestAForeignKeyIsCheckedHoweverGORMReadsIt(t *testing.T) {
 	})
 }
 
+// The filter wants an index of (account_no, id), and the relation one of (account_no).
+func TestAnIndexIsNotOfferedBesideItsPrefix(t *testing.T) {
+	t.Parallel()
+	db := testdb.SQLite.Open(t)
+	if err := db.Exec("CREATE TABLE transfers (id integer PRIMARY KEY, account_no integer)").Error; err != nil {
+		t.Fatal(err)
+	}
+	tools, err := Tools(db, rules{}, runtime.WithCreateTables())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var offered []string
+	for _, f := range runtime.Diagnose(t.Context(), tools) {
+		offered = append(offered, f.Statements...)
+	}
+	if len(offered) != 1 || !strings.HasSuffix(offered[0], "`id`)") {
+		t.Errorf("got %q", offered)
+	}
+}
+
 type rules struct{}
 
 func (rules) Account(context.Context, policy.Caller) (policy.Grant[Account], error) {

@@ -1,4 +1,3 @@
-// Package agenttools holds the tools that agents may call, and their policies.
 package agenttools
 
 import (
@@ -7,11 +6,6 @@ import (
 	"example.com/shop/models"
 	"github.com/agentkit/agentkit/policy"
 )
-
-//go:generate go tool agentkit generate
-
-// Rules decides what each caller gets.
-type Rules struct{}
 
 // snippet:start policy
 

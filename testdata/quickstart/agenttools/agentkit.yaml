@@ -1,3 +1,0 @@
-version: 1
-expose:
-  - ../models.Ticket
