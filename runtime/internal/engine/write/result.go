@@ -30,12 +30,14 @@ const (
 func (a *attempt) outcome() *Outcome {
 	out, c, limits := &Outcome{}, a.change, a.call.Limits
 	notes, link := slices.Concat(a.notes, a.main.values.notes), ""
-	if c.Status == Waiting {
+	switch c.Status {
+	case Waiting:
 		a.tool.Ledger.name(c)
 		out.Waiting, out.Question, link = c, c.ID+" "+c.RequestID, a.tool.Ledger.Link(c.ID)
 		notes = append(notes, howToApprove(c, link))
-	} else if c.Status == Rejected {
+	case Rejected:
 		notes = []string{"A person rejected this change, and nothing was changed."}
+	default:
 	}
 	for _, r := range a.results {
 		if r.row != nil {
