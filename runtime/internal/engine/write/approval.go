@@ -77,8 +77,8 @@ func (a *attempt) standing(records []RecordChange) Previewed {
 	return sha256.Sum256(jsonx.Marshal(parts))
 }
 
-// hear applies a person's answer to the change that they were shown.
-func (a *attempt) hear(c *Change) {
+// takeAnswer applies a person's answer to the change that they were shown.
+func (a *attempt) takeAnswer(c *Change) {
 	switch answer := a.call.Answer; {
 	case a.answered != c.ID:
 		return

@@ -104,7 +104,7 @@ func (a *attempt) resume(earlier *Change) (_ ending, over bool, _ error) {
 		a.change = earlier
 		return repeated, true, nil
 	}
-	if a.hear(earlier); earlier.Status != Rejected {
+	if a.takeAnswer(earlier); earlier.Status != Rejected {
 		return 0, false, nil
 	}
 	a.change = earlier
