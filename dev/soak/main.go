@@ -44,6 +44,7 @@ var parts = []part{
 	{"limits", func(ctx context.Context, c *cluster, v *verdicts) error { return limits{c, v}.run(ctx) }},
 	{"scale", func(ctx context.Context, c *cluster, v *verdicts) error { return scale{c, v}.run(ctx) }},
 	{"share", func(ctx context.Context, c *cluster, v *verdicts) error { return share{c, v}.run(ctx) }},
+	{"costly", func(ctx context.Context, c *cluster, v *verdicts) error { return costly{c, v}.run(ctx) }},
 	{"bulk", func(ctx context.Context, c *cluster, v *verdicts) error { return bulk{c, v}.run(ctx) }},
 }
 

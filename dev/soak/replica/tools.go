@@ -24,6 +24,10 @@ func (rules) Sleeper(context.Context, policy.Caller) (policy.Grant[tickets.Sleep
 	return policy.AllowAll[tickets.Sleeper](), nil
 }
 
+func (rules) Label(context.Context, policy.Caller) (policy.Grant[tickets.Label], error) {
+	return policy.AllowAll[tickets.Label](), nil
+}
+
 // madeUpTools echo their arguments. Each word is in a fixed share of them, so that
 // ten times the tools give a search ten times the matches.
 func madeUpTools(n int) []runtime.Tool {

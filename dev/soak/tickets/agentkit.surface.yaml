@@ -27,4 +27,16 @@ resources:
   fields:
     - {name: id, go: ID, type: int}
 
-# Checksum: 684133fe0a0af898
+- resource: label
+  model: github.com/agentkit/agentkit/dev/soak/tickets.Label
+  policy: Label
+  tools: [list_labels]
+  maxResults: 25
+  denied: coarse
+  key: [id]
+  fields:
+    - {name: id, go: ID, type: int}
+    - {name: tags, go: Tags, type: string, list: true, filter: [has]}
+    - {name: due, go: Details, json: due, type: time, nullable: true, filter: [eq, ne, gt, gte, lt, lte, is_null]}
+
+# Checksum: 46c5eb5cc471a109

@@ -2,3 +2,4 @@ version: 1
 expose:
   - Ticket
   - Sleeper
+  - Label

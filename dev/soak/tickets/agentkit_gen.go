@@ -23,6 +23,7 @@ const _ = runtime.SupportsGenV3
 type Policies interface {
 	Ticket(ctx context.Context, caller policy.Caller) (policy.Grant[Ticket], error)
 	Sleeper(ctx context.Context, caller policy.Caller) (policy.Grant[Sleeper], error)
+	Label(ctx context.Context, caller policy.Caller) (policy.Grant[Label], error)
 }
 
 // Tools returns the tools of every listed resource. It fails if GORM's schema
@@ -31,6 +32,7 @@ func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime
 	return runtime.Build(db, policies, []runtime.Binding[Policies]{
 		runtime.Bind(ticketResource, Policies.Ticket),
 		runtime.Bind(sleeperResource, Policies.Sleeper),
+		runtime.Bind(labelResource, Policies.Label),
 	}, options...)
 }
 
@@ -70,4 +72,22 @@ var sleeperResource = runtime.Resource[Sleeper]{
 	},
 }
 
-// Checksum: 30a40355e82eebdb
+// labelResource is what agents may see of [Label].
+var labelResource = runtime.Resource[Label]{
+	Spec: resource.Spec{
+		Name:       "label",
+		Plural:     "labels",
+		MaxResults: 25,
+		Abilities:  []resource.Ability{resource.List},
+		Key:        []string{"id"},
+	},
+	Fields: []runtime.Field[Label]{
+		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
+			func(m *Label) scalar.Value { return scalar.Int(m.ID) }),
+		runtime.Expose(resource.Field{Name: "tags", Path: "Tags", Kind: resource.String, List: true, Filterable: true},
+			func(m *Label) scalar.Value { return scalar.List(m.Tags, scalar.String) }),
+		runtime.Expose[Label](resource.Field{Name: "due", Path: "Details", JSON: "due", Kind: resource.Time, Nullable: true, Filterable: true}, nil),
+	},
+}
+
+// Checksum: 00d23df7fbe3ea5f

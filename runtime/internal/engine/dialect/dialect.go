@@ -8,7 +8,10 @@ package dialect
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -87,6 +90,8 @@ type server interface {
 	Prepares() bool
 	// Cause says what may have made a query fail.
 	Cause(err error) Cause
+	// Conflicts reports whether a transaction lost to another, and could succeed if it were run again.
+	Conflicts(err error) bool
 
 	// versionQuery gives what the server says that it is. Any product must be able to answer it.
 	versionQuery() string
@@ -216,3 +221,12 @@ const (
 	// Overflow is the same, or else a sum of integers that the database has no type for.
 	Overflow
 )
+
+// driverSays reports whether the innermost error starts with any of some texts. No driver is
+// imported here, so an error without a method for its code is known by its words.
+func driverSays(err error, starts ...string) bool {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err != nil && slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(err.Error(), start) })
+}

@@ -100,6 +100,10 @@ func (mysql) Prepares() bool { return false }
 
 func (mysql) Cause(error) Cause { return SomeRecord }
 
+func (mysql) Conflicts(err error) bool {
+	return driverSays(err, "Error 1213", "Error 1205", "Error 1020")
+}
+
 func (mysql) settingsQuery() string {
 	return "SELECT CAST('2000-01-01' AS DATETIME), version(), coalesce(@@character_set_results, 'utf8mb4'), ''"
 }

@@ -33,17 +33,27 @@ func (postgres) Guard(context.Context, bool) Guard { return Guard{setUp: "SET LO
 
 func (postgres) Prepares() bool { return true }
 
-func (postgres) Cause(err error) Cause {
+// state returns an error's SQLSTATE, or nothing.
+func (postgres) state(err error) string {
 	var coded interface{ SQLState() string }
-	switch {
-	case !errors.As(err, &coded), len(coded.SQLState()) != 5:
-		return NoRecord
-	case coded.SQLState() == "0A000":
+	if !errors.As(err, &coded) {
+		return ""
+	}
+	return coded.SQLState()
+}
+
+func (d postgres) Cause(err error) Cause {
+	switch state := d.state(err); {
+	case state == "0A000":
 		return StalePlan
-	case slices.Contains([]string{"08", "25", "28", "40", "42", "53", "55", "57"}, coded.SQLState()[:2]):
+	case len(state) != 5, slices.Contains([]string{"08", "25", "28", "40", "42", "53", "55", "57"}, state[:2]):
 		return NoRecord
 	}
 	return SomeRecord
+}
+
+func (d postgres) Conflicts(err error) bool {
+	return d.state(err) == "40001" || d.state(err) == "40P01"
 }
 
 // settingsQuery looks for another collation where the default is C or POSIX, which know

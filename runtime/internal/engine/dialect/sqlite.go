@@ -42,6 +42,10 @@ func (sqlite) Cause(err error) Cause {
 	return SomeRecord
 }
 
+func (sqlite) Conflicts(err error) bool {
+	return driverSays(err, "database is locked", "database table is locked")
+}
+
 func (sqlite) settingsQuery() string { return "SELECT '2000-01-01 00:00:00', sqlite_version(), '', ''" }
 
 // columnsQuery knows that of all primary keys, only the row's number cannot be NULL unless it says so.

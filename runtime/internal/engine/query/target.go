@@ -125,11 +125,20 @@ type Target struct {
 	Visible bool
 }
 
-// Lookup loads the record with a key, as a get does.
+// Lookup loads the record with a key, as a get does. If an expression fails on the record,
+// its derived fields are null, so that a write can repair it.
 func (a *Access) Lookup(key *arguments.Filter, lock Locking) (Target, error) {
 	return a.byKey(&table.Select{
-		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Filter: key},
-		Lock: lock != NoLock, SkipLocked: lock == LockIfFree,
+		Load:  table.Load{Whole: true, Fields: a.source.all, Late: a.allows, OrNull: true},
+		Where: table.Where{Scope: a.scope, Filter: key}, Lock: lock != NoLock, SkipLocked: lock == LockIfFree,
+	})
+}
+
+// Reload locks and loads a record that the call has written. It fails if an expression
+// does, since the write would leave a record that cannot be read.
+func (a *Access) Reload(key *arguments.Filter) (Target, error) {
+	return a.byKey(&table.Select{
+		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Filter: key}, Lock: true,
 	})
 }
 

@@ -82,7 +82,7 @@ func (m *mutation) reload(atomic bool) (found query.Target, deleted bool, err er
 		}
 	}
 	// The lock makes MySQL read the present, and not the transaction's snapshot.
-	if found, err = m.access.Lookup(m.key.filter, query.Lock); err != nil || found.Row.Record != nil {
+	if found, err = m.access.Reload(m.key.filter); err != nil || found.Row.Record != nil {
 		return found, false, err
 	}
 	switch stored, err := m.access.Stored(m.key.filter); {

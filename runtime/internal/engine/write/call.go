@@ -110,7 +110,7 @@ func (r *run) commit(ctx context.Context) (*Outcome, error) {
 			return a.finish(a.actOutside)
 		case err == nil:
 			return a.outcome(), nil
-		case a.phase != checking || !conflicts(err):
+		case a.phase != checking || !conflicts(a.main.access.DB(), err):
 			return nil, a.failure(err)
 		}
 		select {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
 const unchanged = "; nothing was changed"
@@ -78,7 +78,7 @@ func needsApproval(err error) bool {
 
 // refusal returns the fixed answer to a write that the database refused, or else err.
 func refusal(db *gorm.DB, err error) error {
-	if conflicts(err) {
+	if conflicts(db, err) {
 		return errConflict
 	}
 	return cmp.Or(violation(db, err), err)
@@ -104,23 +104,8 @@ func violation(db *gorm.DB, err error) error {
 	return nil
 }
 
-// conflicts reports whether a transaction lost to another, and could succeed if it
-// were run again. No driver is imported here, so two of them are known by their words.
-func conflicts(err error) bool {
-	if errors.Is(err, errConflict) {
-		return true
-	}
-	var postgres interface{ SQLState() string }
-	if errors.As(err, &postgres) {
-		return postgres.SQLState() == "40001" || postgres.SQLState() == "40P01"
-	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	for _, start := range []string{"Error 1213", "Error 1205", "Error 1020", "database is locked", "database table is locked"} {
-		if err != nil && strings.HasPrefix(err.Error(), start) {
-			return true
-		}
-	}
-	return false
+// conflicts reports whether a transaction lost to another, and could succeed if it were run again.
+func conflicts(db *gorm.DB, err error) bool {
+	d, unsupported := dialect.Of(db)
+	return errors.Is(err, errConflict) || unsupported == nil && d.Conflicts(err)
 }
