@@ -151,7 +151,7 @@ func TestReplicasShareCursorsAndRevocations(t *testing.T) {
 	}
 
 	hashes := map[string]bool{}
-	for line := range strings.Lines(s.run("mcp audit --client phone --json")) {
+	for line := range strings.Lines(s.run("mcp audit --client phone --tool echo --json")) {
 		var event struct {
 			Hash string `json:"arguments_hash"`
 		}
