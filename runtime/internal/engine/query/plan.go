@@ -23,10 +23,8 @@ type plan struct {
 	relations []*relation
 
 	budget *budget
-	// keyBudget is the budget of [plan.visibleKeys], and keysRead counts the visible
-	// records that it has read.
-	keyBudget *budget
-	keysRead  int
+	// keys is shared by the relations, and has a budget of its own.
+	keys *keyReader
 }
 
 func (a *Access) plan(r *arguments.Request) (*plan, error) {

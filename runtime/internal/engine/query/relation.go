@@ -8,7 +8,6 @@ import (
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
@@ -57,43 +56,14 @@ func (p *plan) relatedInSQL(r *relation, filter *arguments.Filter) (*table.Targe
 	if t.table.Key() == nil || !r.spec.Many && !r.link.Single() {
 		return nil, nil
 	}
-	keys, err := p.visibleKeys(t, filter)
+	if p.keys == nil {
+		p.keys = &keyReader{budget: t.call.newBudget(), left: min(t.call.limits.ScanBudget, mostKeys)}
+	}
+	keys, err := p.keys.read(t, filter)
 	if keys == nil {
 		return nil, err
 	}
 	return &table.Target{Link: r.link, Where: table.Where{Scope: t.scope, Only: keys}}, nil
-}
-
-// mostKeys bounds the keys that one statement may name.
-const mostKeys = 2000
-
-// visibleKeys returns the keys of the visible records that meet a filter, which can then
-// stand in for Go's say in SQL. It returns nil if they are too many.
-func (p *plan) visibleKeys(t *Access, filter *arguments.Filter) ([]driver.Value, error) {
-	if p.keyBudget == nil {
-		p.keyBudget = t.call.newBudget()
-	}
-	s := t.scan(table.Select{
-		Load: t.load(filter.Fields(), nil), Where: t.where(filter),
-		Order: dialect.Order{{Column: t.table.Key()}}, Limit: firstBatch,
-	}, p.keyBudget)
-	s.related = true
-	keys := []driver.Value{}
-	for ; p.keysRead < min(t.call.limits.ScanBudget, mostKeys); p.keysRead++ {
-		row, ok, err := s.next()
-		switch {
-		case err != nil:
-			return nil, err
-		case p.keyBudget.spent():
-			t.overBudget()
-			return nil, nil
-		case !ok:
-			return keys, nil
-		case t.meets(filter, row.Row, nil):
-			keys = append(keys, row.Position[0])
-		}
-	}
-	return nil, nil
 }
 
 // where returns what the database is asked of a relation's target. If a value may be

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"database/sql/driver"
 	"errors"
 	"slices"
 
@@ -59,23 +58,13 @@ func (a *Access) narrowToVisible() bool {
 	if a.check == nil || !a.computes() || a.table == nil || a.table.Key() == nil {
 		return false
 	}
-	key, budget := a.table.Key(), a.call.newBudget()
-	s := a.scan(table.Select{
-		Load: a.load(nil, nil), Where: table.Where{Scope: a.scope}, Order: dialect.Order{{Column: key}}, Limit: firstBatch,
-	}, budget)
-	var keys []driver.Value
-	for len(keys) <= a.call.limits.ScanBudget {
-		row, ok, err := s.next()
-		switch {
-		case err != nil, budget.spent():
-			return false
-		case !ok:
-			among := new(dialect.SQL)
-			key.Among(among, keys)
-			a.scope, a.narrowed = append(slices.Clip(a.scope), clause.Expr{SQL: "?", Vars: []any{among}}), true
-			return true
-		}
-		keys = append(keys, row.Position[0])
+	reader := keyReader{budget: a.call.newBudget(), left: a.call.limits.ScanBudget + 1}
+	keys, _ := reader.read(a, nil) // the call keeps the error that it has
+	if keys == nil {
+		return false
 	}
-	return false
+	among := new(dialect.SQL)
+	a.table.Key().Among(among, keys)
+	a.scope, a.narrowed = append(slices.Clip(a.scope), clause.Expr{SQL: "?", Vars: []any{among}}), true
+	return true
 }
