@@ -95,7 +95,8 @@ func (d Dialect) Unsupported(db *gorm.DB) (why string, err error) {
 		why = fmt.Sprintf("the server is %q, which only resembles %s, so answers may be wrong; "+
 			"use PostgreSQL, MySQL, MariaDB or SQLite", version, p.name)
 	case slices.Compare(numbers(number), numbers(p.oldest)) < 0:
-		why = fmt.Sprintf("the server is %s %s, on which some calls fail; upgrade it to %s or later", p.name, number, p.oldest)
+		why = fmt.Sprintf("the server is %s %s, on which some calls fail; upgrade it to %s or later",
+			p.name, number, p.oldest)
 	}
 	return why, nil
 }

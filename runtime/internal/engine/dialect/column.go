@@ -83,7 +83,8 @@ func (d Dialect) complete(c *Column) *Column {
 		return c
 	}
 	if !c.as.timed() {
-		c.Fault = c.Refusal("has the type "+c.SQLType+", which does not compare as a time", "give it a date or timestamp type")
+		c.Fault = c.Refusal("has the type "+c.SQLType+", which does not compare as a time",
+			"give it a date or timestamp type")
 	}
 	if c.Field.As == resource.AsDate && c.Wall != nil {
 		c.civil, c.Wall = true, time.UTC

@@ -24,7 +24,8 @@ func (c *Column) Comparable(other *Column) bool {
 	case f.Kind == resource.String:
 		return c.textual() && other.textual()
 	}
-	return c.Type == other.Type && c.Float32 == other.Float32 && c.Wall == other.Wall && (f.Kind != resource.UUID && f.Kind != resource.Bool || !c.textual())
+	return c.Type == other.Type && c.Float32 == other.Float32 && c.Wall == other.Wall &&
+		(f.Kind != resource.UUID && f.Kind != resource.Bool || !c.textual())
 }
 
 var mirrored = map[resource.Operator]resource.Operator{

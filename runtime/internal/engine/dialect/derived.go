@@ -17,7 +17,8 @@ func (d Dialect) Expression(f *resource.Field, expr string, own Stored) (*Column
 	}
 	expr, typeName := d.convertTime(expr, own.Type)
 	if !d.family(typeName).timed() {
-		return nil, fmt.Errorf("it has type=time, but the database gives it the type %s; cast it to a timestamp", own.SQLType)
+		return nil, fmt.Errorf("it has type=time, but the database gives it the type %s; cast it to a timestamp",
+			own.SQLType)
 	}
 	return d.computed(f, expr, typeName, own.Connection), nil
 }

@@ -115,8 +115,8 @@ type types interface {
 	typeOf(kind resource.Kind) string
 	// prepare sets those expressions of a new column that are not simply the column.
 	prepare(c *Column)
-	// doubt returns the values that the column's type allows and a query would misread.
-	doubt(c *Column) Doubt
+	// misfit returns the values that the column's type allows and a query would misread.
+	misfit(c *Column) Misfit
 	// caution returns what an operator should know of a string field's column, or nothing.
 	caution(db *gorm.DB, table string, c *Column) (string, error)
 	// indexKey returns the key as the database can index it, which may be not at all.
@@ -228,5 +228,6 @@ func driverSays(err error, starts ...string) bool {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return err != nil && slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(err.Error(), start) })
+	says := func(start string) bool { return strings.HasPrefix(err.Error(), start) }
+	return err != nil && slices.ContainsFunc(starts, says)
 }

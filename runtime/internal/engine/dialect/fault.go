@@ -23,8 +23,8 @@ func (c *Column) Refusal(problem, cure string) Fault {
 		c.Field.Name, c.Name(), problem, cure))
 }
 
-// A Doubt is a kind of stored value that prints, but that SQL does not compare as it prints.
-type Doubt struct {
+// A Misfit is a kind of stored value that prints, but that SQL does not compare as it prints.
+type Misfit struct {
 	// Condition holds for the rows that have such a value. It is empty if there can be none.
 	Condition     string
 	Problem, Cure string
@@ -33,25 +33,25 @@ type Doubt struct {
 	Refuses bool
 }
 
-// Doubt returns the values that the column's type allows and a query would misread.
-func (c *Column) Doubt() Doubt {
+// Misfit returns the values that the column's type allows and a query would misread.
+func (c *Column) Misfit() Misfit {
 	switch {
 	case c.sentinels != nil:
-		return c.sentinels.plain.Doubt()
+		return c.sentinels.plain.Misfit()
 	case c.derived, c.list != nil, c.Field.Encoded:
-		return Doubt{}
+		return Misfit{}
 	case c.Field.Kind == resource.UUID && c.textual():
 		odd := "length($) NOT IN (0,16,32,36)"
 		if !strings.HasSuffix(c.Collation, "_ci") {
 			odd += " OR $ NOT IN (lower($),upper($)) AND length($)>16"
 		}
-		return Doubt{
+		return Misfit{
 			Condition: fill(odd, c.Ref),
 			Problem:   "holds uuids in mixed case, in braces or as URNs, which filters miss",
 			Cure:      "rewrite them in the canonical form",
 		}
 	}
-	return c.dialect.doubt(c)
+	return c.dialect.misfit(c)
 }
 
 const wholeDocument = "holds JSON, so its whole document prints, with any member that is ever added to it; " +

@@ -25,13 +25,17 @@ type indexed struct {
 
 // Hold reports whether an index holds the column: an inverted one, or else an ordered one.
 func (list Indexes) Hold(column string, inverted bool) bool {
-	return slices.ContainsFunc(list, func(i indexed) bool { return strings.EqualFold(i.Held, column) && i.Inverted == inverted })
+	return slices.ContainsFunc(list, func(i indexed) bool {
+		return strings.EqualFold(i.Held, column) && i.Inverted == inverted
+	})
 }
 
 // Compute reports whether an index holds the expression. Only SQLite keeps an
 // expression as it was written, so elsewhere the index is known by its name.
 func (list Indexes) Compute(expression, name string) bool {
-	return slices.ContainsFunc(list, func(i indexed) bool { return i.Name == name || strings.Contains(i.Definition, expression) })
+	return slices.ContainsFunc(list, func(i indexed) bool {
+		return i.Name == name || strings.Contains(i.Definition, expression)
+	})
 }
 
 // An IndexKey is what an index must hold to serve a column.

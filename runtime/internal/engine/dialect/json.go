@@ -54,7 +54,8 @@ func wholeNumber(size, exact, as string) string {
 const (
 	decimalPattern = `-{0,1}(0|[1-9][0-9]*)([.][0-9]+){0,1}`
 	// datePattern and timePattern match the dates and times of RFC 3339 that exist.
-	datePattern = `(` + yearPattern + `-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)` +
+	datePattern = `(` + yearPattern +
+		`-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)` +
 		`|([0-9]{2}` + leapPattern + `|` + leapPattern + `00)-02-29)`
 	timePattern = datePattern + `T([01][0-9]|2[0-3])(:[0-5][0-9]){2}([.][0-9]{1,9}){0,1}(Z|[+-](0[0-9]|1[0-4]):[0-5][0-9])`
 	yearPattern = `([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])`

@@ -244,11 +244,11 @@ func (mysql) nearTimestamp(s *SQL, k Key, position driver.Value) {
 	s.Write(k.Ref, symbol).Bind(Var, time.Unix(int64(seconds)+margin, 0).UTC().Format(wallLayout)).Write(" AND ")
 }
 
-func (mysql) doubt(c *Column) Doubt {
+func (mysql) misfit(c *Column) Misfit {
 	if !c.as.timed() {
-		return Doubt{}
+		return Misfit{}
 	}
-	return Doubt{
+	return Misfit{
 		Condition: fill("YEAR($)>0 AND (MONTH($)=0 OR DAY($)=0)", c.Ref),
 		Problem:   "holds dates with a zero month or day, which print as an earlier date than filters take them for",
 		Cure:      "correct those dates",
@@ -584,7 +584,8 @@ func (d mysql) holdsAny(c *Column, class string) string {
 func (d mysql) indexable(columns []*Column, t arguments.Term) (found []arguments.Term, whole bool) {
 	// MATCH answers a character that its columns or the connection lack with an error.
 	lacks := func(c *Column) bool {
-		return d.narrow(c) && (strings.ContainsFunc(t.Text, astral) || !strings.HasPrefix(c.Charset, "utf8") && !ascii(t.Text))
+		return d.narrow(c) &&
+			(strings.ContainsFunc(t.Text, astral) || !strings.HasPrefix(c.Charset, "utf8") && !ascii(t.Text))
 	}
 	if slices.ContainsFunc(columns, lacks) {
 		return nil, false

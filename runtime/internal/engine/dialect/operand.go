@@ -200,11 +200,12 @@ func (c *Column) anyClass(text string) []operand {
 }
 
 var syntax = map[string]*regexp.Regexp{
-	"BOOL":     regexp.MustCompile(`^(true|false)$`),
-	"TIME":     regexp.MustCompile(`^([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?$`),
-	"MACADDR":  regexp.MustCompile(`^[0-9a-f]{2}(:[0-9a-f]{2}){5}$`),
-	"BIT":      regexp.MustCompile(`^[01]+$`),
-	"INTERVAL": regexp.MustCompile(`^(?:-?\d{1,6} years?(?: |$))?(?:[-+]?\d{1,2} mons?(?: |$))?(?:[-+]?\d{1,8} days?(?: |$))?(?:[-+]?\d{2,8}(?::[0-5]\d){2}(?:\.\d{1,6})?)?$`),
+	"BOOL":    regexp.MustCompile(`^(true|false)$`),
+	"TIME":    regexp.MustCompile(`^([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?$`),
+	"MACADDR": regexp.MustCompile(`^[0-9a-f]{2}(:[0-9a-f]{2}){5}$`),
+	"BIT":     regexp.MustCompile(`^[01]+$`),
+	"INTERVAL": regexp.MustCompile(`^(?:-?\d{1,6} years?(?: |$))?(?:[-+]?\d{1,2} mons?(?: |$))?` +
+		`(?:[-+]?\d{1,8} days?(?: |$))?(?:[-+]?\d{2,8}(?::[0-5]\d){2}(?:\.\d{1,6})?)?$`),
 }
 
 // reads reports whether the column's type is sure to read the text without an error.

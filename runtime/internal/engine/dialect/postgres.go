@@ -156,7 +156,7 @@ func (d postgres) prepare(c *Column) {
 	}
 }
 
-func (postgres) doubt(*Column) Doubt { return Doubt{} }
+func (postgres) misfit(*Column) Misfit { return Misfit{} }
 
 func (postgres) caution(*gorm.DB, string, *Column) (string, error) { return "", nil }
 

@@ -24,7 +24,9 @@ type Search struct {
 func (q Search) Write(s *SQL, alternatives [][]arguments.Term) {
 	s.Write("(").Join(len(alternatives), " OR ", func(i int) {
 		q := q // whoever asks for such text expects rows that have it
-		q.Unspaced = q.Unspaced || slices.ContainsFunc(alternatives[i], func(t arguments.Term) bool { return strings.ContainsFunc(t.Text, unspaced) })
+		q.Unspaced = q.Unspaced || slices.ContainsFunc(alternatives[i], func(t arguments.Term) bool {
+			return strings.ContainsFunc(t.Text, unspaced)
+		})
 		var all SQL
 		var indexed []arguments.Term
 		for _, t := range alternatives[i] {
@@ -100,5 +102,6 @@ func alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r
 
 // unspaced scripts put no space between words, so no index here splits them.
 func unspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
+	return r > unicode.MaxLatin1 &&
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
 }

@@ -147,24 +147,24 @@ func (d sqlite) prepareDecimal(c *Column) {
 	}
 }
 
-func (sqlite) doubt(c *Column) Doubt {
+func (sqlite) misfit(c *Column) Misfit {
 	switch {
 	case c.Field.Kind == resource.Time:
 		condition := c.Ref + " <> '' AND " + c.compared + " IS NULL"
 		if zoneless(c.Type) && c.Zone != time.UTC { // in which the driver reads text that has no offset
 			condition += fill(" OR typeof($)='text' AND $ <> '' AND substr($,17) NOT GLOB '*[+Z-]*'", c.Ref)
 		}
-		return Doubt{
+		return Misfit{
 			Condition: condition, Problem: "holds times in a form that SQLite cannot compare", Refuses: true,
 			Cure: "store them as text with an offset, which _time_format=sqlite in the DSN does, and rewrite the old rows",
 		}
 	case c.Field.Kind == resource.Bool && c.as.numeric():
-		return Doubt{
+		return Misfit{
 			Condition: "typeof(" + c.Ref + ")='text'", Problem: "holds booleans as text", Refuses: true,
 			Cure: "rewrite them as 0 and 1",
 		}
 	}
-	return Doubt{}
+	return Misfit{}
 }
 
 func (sqlite) caution(*gorm.DB, string, *Column) (string, error) { return "", nil }
@@ -380,7 +380,8 @@ func (sqlite) trigger(f *FullText, event string) string { return f.name + "_" + 
 func (d sqlite) createFullText(f *FullText) []string {
 	index, columns := f.quote(f.name), f.list("")
 	add := fmt.Sprintf("INSERT INTO %s(rowid, %s) VALUES (new.rowid, %s);", index, columns, f.list("new."))
-	remove := fmt.Sprintf("INSERT INTO %s(%[1]s, rowid, %s) VALUES ('delete', old.rowid, %s);", index, columns, f.list("old."))
+	remove := fmt.Sprintf("INSERT INTO %s(%[1]s, rowid, %s) VALUES ('delete', old.rowid, %s);",
+		index, columns, f.list("old."))
 	trigger := func(event, body string) string {
 		const create = "CREATE TRIGGER IF NOT EXISTS %s AFTER %s ON %s BEGIN %s END"
 		return fmt.Sprintf(create, f.quote(d.trigger(f, event)), event, f.quote(f.table), body)

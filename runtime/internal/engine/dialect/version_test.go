@@ -30,7 +30,8 @@ func TestDoctorNamesAnUnsupportedServer(t *testing.T) {
 		answers["SELECT version();"] = answer{[]string{"version"}, []string{"TEXT"}, [][]string{{encode(c.version)}}}
 		findings := runtime.Diagnose(t.Context(), toolsOn(t, c.engine, &tape{answers: answers})[:1])
 		findings = slices.DeleteFunc(findings, func(f runtime.Finding) bool { return !f.Fatal })
-		if c.says == "" && len(findings) > 0 || c.says != "" && (len(findings) != 1 || !strings.Contains(findings[0].Message, c.says)) {
+		said := len(findings) == 1 && strings.Contains(findings[0].Message, c.says)
+		if c.says == "" && len(findings) > 0 || c.says != "" && !said {
 			t.Errorf("of %s, doctor says %+v; want %q", c.version, findings, c.says)
 		}
 	}

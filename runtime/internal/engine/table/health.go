@@ -39,7 +39,7 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 		}
 		if c.Fault != "" {
 			list = append(list, Problem{Message: "in " + t.Schema.Table + ", " + string(c.Fault), Fatal: true})
-		} else if d := c.Doubt(); d.Condition != "" {
+		} else if d := c.Misfit(); d.Condition != "" {
 			found, err := p.any(d.Condition)
 			if err != nil {
 				return nil, err
@@ -58,7 +58,9 @@ func (t *Table) cascades() (list []Problem) {
 	relations := &t.Schema.Relationships
 	for _, r := range slices.Concat(relations.HasOne, relations.HasMany) {
 		if c := r.ParseConstraint(); t.Spec.Can(resource.Delete) && c != nil && strings.EqualFold(c.OnDelete, "CASCADE") {
-			list = append(list, Problem{Message: fmt.Sprintf("deleting from %s also deletes the related rows of %s, whatever their own policy says; have the delete policy decide for them too", t.Schema.Table, r.FieldSchema.Table)})
+			list = append(list, Problem{Message: fmt.Sprintf(
+				"deleting from %s also deletes the related rows of %s, whatever their own policy says; "+
+					"have the delete policy decide for them too", t.Schema.Table, r.FieldSchema.Table)})
 		}
 	}
 	return list
@@ -81,7 +83,9 @@ func (p prober) missedWords(t *Table) (list []Problem, err error) {
 			return nil, err
 		}
 		if found {
-			list = append(list, Problem{Message: fmt.Sprintf("%s.%s holds some Chinese, Japanese or Thai, and its full-text index misses other words that touch such text; use search=like if they matter", t.Schema.Table, c.Name())})
+			list = append(list, Problem{Message: fmt.Sprintf(
+				"%s.%s holds some Chinese, Japanese or Thai, and its full-text index misses other words "+
+					"that touch such text; use search=like if they matter", t.Schema.Table, c.Name())})
 		}
 	}
 	return list, nil

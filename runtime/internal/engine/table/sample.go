@@ -85,13 +85,13 @@ func (t *Table) usable(s Session, scope []clause.Expr, c *dialect.Column) error 
 	if c.Fault != "" {
 		return c.Fault
 	}
-	doubt := c.Doubt()
-	if !doubt.Refuses || !t.queried(c.Field) {
+	misfit := c.Misfit()
+	if !misfit.Refuses || !t.queried(c.Field) {
 		return nil
 	}
-	found, err := t.sample(s, scope, c, doubt.Condition)
+	found, err := t.sample(s, scope, c, misfit.Condition)
 	if found.holds {
-		return c.Refusal(doubt.Problem, doubt.Cure)
+		return c.Refusal(misfit.Problem, misfit.Cure)
 	}
 	return err
 }
