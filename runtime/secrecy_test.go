@@ -129,7 +129,7 @@ func (s setup) load(t *testing.T, e testdb.Engine, hidden dice, sameRefused bool
 		k.afterQuery(mask)
 	case byTenancy:
 		// Each record passes the policies' scope, and only the callback tells tenants apart.
-		for _, table := range strings.Fields("items people parts tags labels wages") {
+		for table := range strings.FieldsSeq("items people parts tags labels wages") {
 			k.exec("ALTER TABLE " + table + " ADD tenant integer")
 			k.exec("UPDATE " + table + " SET tenant = org_id, org_id = 1")
 		}

@@ -35,7 +35,7 @@ func Visible[T any](t testing.TB, tools []runtime.Tool, caller policy.Caller) []
 		t.Fatalf("accesstest: none of the %d tools exposes %s", len(tools), model)
 	}
 	type name struct {
-		place    query.Place
+		location query.Location
 		identity string
 	}
 	var union []inspect.Record
@@ -46,7 +46,7 @@ func Visible[T any](t testing.TB, tools []runtime.Tool, caller policy.Caller) []
 			t.Fatalf("accesstest: reading %s as %q: %v", view.Spec.ID(), caller.Subject, err)
 		}
 		for _, r := range records {
-			if n := (name{grant.Place(), r.Identity}); !r.Withheld && !seen[n] {
+			if n := (name{grant.Location(), r.Identity}); !r.Withheld && !seen[n] {
 				seen[n], union = true, append(union, r)
 			}
 		}

@@ -89,14 +89,14 @@ type tally struct {
 	resource *inspect.Resource
 	found    accessfile.Resource
 	fixtures map[string]bool
-	// databases has the name of each place that a policy reads.
-	databases map[query.Place]string
+	// databases has the name of each location that a policy reads.
+	databases map[query.Location]string
 	// redirected says that some grant has policy.On.
 	redirected bool
 }
 
 func (c census) resource(r *inspect.Resource) (accessfile.Resource, error) {
-	t := tally{resource: r, fixtures: map[string]bool{}, databases: map[query.Place]string{{}: ""}}
+	t := tally{resource: r, fixtures: map[string]bool{}, databases: map[query.Location]string{{}: ""}}
 	t.found.Grants = map[string]accessfile.Grant{}
 	var problem error
 	for _, name := range c.names {
@@ -142,11 +142,11 @@ func (t *tally) addPersona(ctx context.Context, name string, caller policy.Calle
 		}
 		t.addFixtures(all)
 	}
-	if _, named := t.databases[grant.Place()]; !named {
-		t.databases[grant.Place()] = name
+	if _, named := t.databases[grant.Location()]; !named {
+		t.databases[grant.Location()] = name
 	}
 	g, err := describe(grant, records)
-	g.Database = t.databases[grant.Place()]
+	g.Database = t.databases[grant.Location()]
 	g.Writes, g.Hidden = t.tools(grant, caller)
 	t.found.Grants[name] = g
 	return err

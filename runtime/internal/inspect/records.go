@@ -52,9 +52,9 @@ func (g Grant) Excludes(i, admitted int) (excludes bool, err error) {
 	return g.survey.Excludes(i, admitted)
 }
 
-// Place tells grants that read one table from those that read another. It is zero
+// Location tells grants that read one table from those that read another. It is zero
 // for the resource's table in the database that was given to Tools.
-func (g Grant) Place() query.Place { return g.survey.Place() }
+func (g Grant) Location() query.Location { return g.survey.Location() }
 
 func read(s *query.Survey) (records []Record, err error) {
 	defer catch(&err)

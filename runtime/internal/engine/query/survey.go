@@ -70,27 +70,27 @@ func (v *Survey) Revealed() (names []string) {
 // Elsewhere reports whether policy.On picked the handle.
 func (v *Survey) Elsewhere() bool { return v.access.on != nil }
 
-// A Place is a table in a database. The zero Place is a resource's own.
-type Place struct {
+// A Location is a table in a database. The zero Location is a resource's own.
+type Location struct {
 	pool  gorm.ConnPool
 	table string
 }
 
-// Place returns where the grant reads.
-func (v *Survey) Place() Place {
+// Location returns where the grant reads.
+func (v *Survey) Location() Location {
 	own := v.access.source.Unguarded(v.access.call.ctx)
-	if place := v.place(); place != own.place() {
-		return place
+	if location := v.location(); location != own.location() {
+		return location
 	}
-	return Place{}
+	return Location{}
 }
 
-func (v *Survey) place() Place {
-	place := Place{table: v.access.model.Schema.Table}
+func (v *Survey) location() Location {
+	location := Location{table: v.access.model.Schema.Table}
 	if pool, err := v.access.session.DB().DB(); err == nil {
-		place.pool = pool
+		location.pool = pool
 	}
-	return place
+	return location
 }
 
 func (v *Survey) connect() (err error) {
@@ -105,7 +105,9 @@ func (v *Survey) Each(visit func(t *table.Table, row table.Row, allowed bool)) e
 		return err
 	}
 	a := v.access
-	s := a.scan(table.Select{Load: table.Load{Whole: true}, Where: table.Where{Scope: a.scope}, Order: a.orderBy(nil), Limit: mostInBatch}, nil)
+	s := a.scan(table.Select{
+		Load: table.Load{Whole: true}, Where: table.Where{Scope: a.scope}, Order: a.orderBy(nil), Limit: mostInBatch,
+	}, nil)
 	for !s.done {
 		if err := s.fetch(); err != nil {
 			return err
@@ -162,6 +164,8 @@ func (v *Survey) find(where table.Where, limit int) ([]table.Row, error) {
 	if err := v.connect(); err != nil {
 		return nil, err
 	}
-	batch, err := v.access.table.Find(v.access.session, &table.Select{Load: table.Load{Whole: true}, Where: where, Limit: limit})
+	batch, err := v.access.table.Find(v.access.session, &table.Select{
+		Load: table.Load{Whole: true}, Where: where, Limit: limit,
+	})
 	return batch.Rows, err
 }

@@ -38,10 +38,12 @@ func (q *subquery) Build(b clause.Builder) {
 		return
 	}
 	built, err := q.rehearse(outer.Vars)
-	if outer.AddError(err); err == nil {
-		outer.SQL.WriteString(built.sql)
-		outer.Vars = built.vars
+	if err != nil {
+		_ = outer.AddError(err)
+		return
 	}
+	outer.SQL.WriteString(built.sql)
+	outer.Vars = built.vars
 }
 
 // A rehearsal is a query as the callbacks left it, just before it would have been sent.
