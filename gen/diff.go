@@ -173,7 +173,7 @@ func (p *project) changes(base *surface.Surface, severity func(surface.Change) d
 	for _, r := range p.resources {
 		byID[r.Spec.ID()] = r
 	}
-	for _, c := range surface.Diff(base, emit.Surface(p.resources)) {
+	for _, c := range surface.Diff(base, emit.Surface(p.config, p.resources)) {
 		pos := token.Position{Filename: p.config.Path(config.File), Line: 1, Column: 1}
 		if r := byID[c.Resource]; r != nil {
 			pos = r.Position(c.Field, c.Option)

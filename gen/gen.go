@@ -87,11 +87,11 @@ func open(ctx context.Context, dir string, more ...config.Entry) (*project, erro
 
 // plan renders a valid project, and compares the result with its folder.
 func (p *project) plan() ([]write.File, error) {
-	code, err := emit.Code(p.home, p.config.Tags, p.resources)
+	code, err := emit.Code(p.home, p.config, p.resources)
 	if err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", config.CodeFile, err)
 	}
-	snapshot, err := emit.Surface(p.resources).Marshal()
+	snapshot, err := emit.Surface(p.config, p.resources).Marshal()
 	if err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", config.SurfaceFile, err)
 	}

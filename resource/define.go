@@ -23,6 +23,9 @@ func (s *Spec) Define(a Ability, related map[string]*Spec) (Definition, error) {
 	if !slices.Contains(abilities, a) && s.Action(a) == nil {
 		return Definition{}, fmt.Errorf("%q is neither an ability nor an action of %s", a, s.ID())
 	}
+	if a == SQL {
+		return Definition{}, errors.New("sql has no tool of its own; use DefineSQL")
+	}
 	deprecation := s.deprecation(a, related[s.Successor])
 	if a.Writes() {
 		return define(s.ToolName(a), deprecation+s.describeWrite(a), s.writeInput(a), s.writeOutput())
@@ -46,7 +49,7 @@ func (s *Spec) deprecation(a Ability, successor *Spec) string {
 		return ""
 	}
 	parts := []string{"DEPRECATED"}
-	if successor != nil && successor.Can(a) {
+	if successor != nil && successor.Can(a) && a != SQL {
 		parts = append(parts, "use "+successor.ToolName(a))
 	} else if s.Successor != "" {
 		parts = append(parts, "use "+s.Successor)

@@ -33,7 +33,7 @@ type Spec struct {
 
 	// MaxResults is the most rows that one result holds.
 	MaxResults int
-	// Abilities yield one tool each.
+	// Abilities yield one tool each, but for SQL.
 	Abilities []Ability
 	// Key has the wire names of the fields that identify a record: the primary
 	// key when all of it is exposed and unrestricted, or the field named by key=.
@@ -95,11 +95,15 @@ const (
 	Create    Ability = "create"
 	Update    Ability = "update"
 	Delete    Ability = "delete"
+	// SQL makes the resource a table of the two tools that its package shares.
+	SQL Ability = "sql"
 )
 
 // Writes reports whether the ability changes records: it is create, update,
 // delete or the name of an action.
-func (a Ability) Writes() bool { return a != Get && a != List && a != Search && a != Aggregate }
+func (a Ability) Writes() bool {
+	return a != Get && a != List && a != Search && a != Aggregate && a != SQL
+}
 
 // A DeniedMode says which lists count the records that a caller was refused.
 // The zero value means [DeniedCoarse].
@@ -156,10 +160,10 @@ type Include struct {
 // version prefix, such as "ticket" or "v2__ticket".
 func (s *Spec) ID() string { return s.prefix() + s.Name }
 
-// AllAbilities returns one ability for each tool: Abilities, and then the name of
-// each action.
+// AllAbilities returns one ability for each of the resource's own tools: Abilities without
+// SQL, and then the name of each action.
 func (s *Spec) AllAbilities() []Ability {
-	all := slices.Clone(s.Abilities)
+	all := slices.DeleteFunc(slices.Clone(s.Abilities), func(a Ability) bool { return a == SQL })
 	for _, action := range s.Actions {
 		all = append(all, Ability(action.Name))
 	}

@@ -81,7 +81,11 @@ func build(db *gorm.DB, sources []*query.Source, writes map[*query.Source][]writ
 			tools = append(tools, tool)
 		}
 	}
-	return tools, errors.Join(missing...)
+	sqlTools, err := s.sqlTools(shared, engine, sources, specs)
+	if err != nil {
+		return nil, err
+	}
+	return append(tools, sqlTools...), errors.Join(missing...)
 }
 
 func checkSpecs(sources []*query.Source) (map[string]*resource.Spec, error) {

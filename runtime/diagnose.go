@@ -81,9 +81,11 @@ func diagnose(tools []Tool, check func(*generated) []Finding) (findings []Findin
 	seen := map[*query.Source]bool{}
 	for _, tool := range tools {
 		add(tool.findings)
-		if g := tool.generated; g != nil && !seen[g.source] {
-			seen[g.source] = true
-			add(check(g))
+		for _, g := range append([]*generated{tool.generated}, tool.tables...) {
+			if g != nil && !seen[g.source] {
+				seen[g.source] = true
+				add(check(g))
+			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {

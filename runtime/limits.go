@@ -14,7 +14,8 @@ import (
 // Where both set a limit, a served call must keep to both.
 //
 // The fields are Deadline, ResultBytes, ScanBudget, LoadedBytes, ListItems, FieldChars,
-// InValues, QueryChars, RequestBytes and Nesting. docs/querying.md gives their defaults.
+// InValues, QueryChars, RequestBytes and Nesting, whose defaults are in docs/querying.md, and
+// SQLRecords, SQLBytes and Sandboxes, whose defaults are in docs/sql.md.
 type Limits = core.Limits
 
 func checkLimits(l Limits) error {

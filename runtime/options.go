@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
 // An Option configures generated tools.
@@ -24,6 +25,8 @@ type settings struct {
 	harmless      []string
 	changes       write.Settings
 	approvalURL   string
+	sandbox       sqltable.Sandbox
+	sqlPrefix     string
 	// ledger is opened by build, if a write is declared.
 	ledger *write.Ledger
 	err    error

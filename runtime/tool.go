@@ -63,9 +63,13 @@ type Tool struct {
 	// Resource is what a generated tool exposes, and nil for any other tool. It is
 	// a copy: changing it changes nothing that the tool does.
 	Resource *resource.Spec
+	// Tables is set in place of Resource for the two SQL tools, which a package's resources
+	// share. It has copies of those with the ability sql.
+	Tables []*resource.Spec
 
 	innerParts
 	generated *generated
+	tables    []*generated
 	// findings are what is wrong with a hand-written tool, for [Diagnose].
 	findings []Finding
 }

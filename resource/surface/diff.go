@@ -47,18 +47,24 @@ func Diff(before, after *Surface) []Change {
 		switch {
 		case old == nil:
 			d.add("resource-added", widening, "", "%s is a new resource, with the tools %s and the fields %s", id, quote(now.Tools), quote(fieldNames(now.Fields)))
+			d.table(&Resource{}, now)
 			d.newWrites(now)
 		case now == nil:
 			d.add("resource-removed", breaking, "", "%s is gone, with the tools %s", id, quote(old.Tools))
 		default:
 			d.identity(old, now)
 			d.access(old, now)
+			d.table(old, now)
 			d.behaviour(old, now)
 			d.members(old, now)
 			d.required(old, now)
 			d.writes(old, now)
 		}
 	})
+	if before.SQLTools != nil && after.SQLTools != nil && !slices.Equal(before.SQLTools, after.SQLTools) {
+		differ{changes: &changes}.add("sql-tools-renamed", breaking, "",
+			"the SQL tools are now %s, not %s", quote(after.SQLTools), quote(before.SQLTools))
+	}
 	return changes
 }
 
@@ -136,6 +142,19 @@ func (d differ) access(old, now *Resource) {
 		d.add("denied-loosened", widening, "denied", "%s now counts refused records in more queries: denied=%s, not %s", d.resource, now.Denied, old.Denied)
 	} else if looser < 0 {
 		d.add("denied-tightened", breaking, "denied", "%s now counts refused records in fewer queries: denied=%s, not %s", d.resource, now.Denied, old.Denied)
+	}
+}
+
+func (d differ) table(old, now *Resource) {
+	switch {
+	case old.Table == now.Table:
+	case old.Table == "":
+		d.add("sql-added", widening, "abilities", "%s is now the SQL table %q, so agents can filter, join and compute over all its fields",
+			d.resource, now.Table)
+	case now.Table == "":
+		d.add("sql-removed", breaking, "abilities", "%s is no longer the SQL table %q", d.resource, old.Table)
+	default:
+		d.add("sql-table-renamed", breaking, "plural", "%s is now the SQL table %q, not %q", d.resource, now.Table, old.Table)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -26,7 +27,11 @@ type document struct {
 // write and input.
 func (s *Surface) Marshal() ([]byte, error) {
 	out := bytes.NewBufferString(header)
-	fmt.Fprintf(out, "version: %d\nresources:", formatVersion)
+	fmt.Fprintf(out, "version: %d\n", formatVersion)
+	if s.SQLTools != nil {
+		fmt.Fprintf(out, "sqlTools: [%s]\n", strings.Join(s.SQLTools, ", "))
+	}
+	out.WriteString("resources:")
 	if len(s.Resources) == 0 {
 		out.WriteString(" []\n")
 	}

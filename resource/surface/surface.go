@@ -16,6 +16,8 @@ import (
 
 // A Surface is the resources of one tools package. The zero Surface exposes nothing.
 type Surface struct {
+	// SQLTools has the two tools that read the resources' tables, if any has one.
+	SQLTools  []string   `yaml:"sqlTools,omitempty"`
 	Resources []Resource `yaml:"resources"`
 }
 
@@ -26,12 +28,14 @@ type Resource struct {
 	// Model is the Go type, with its import path.
 	Model string `yaml:"model"`
 	// Policy is the method of the generated Policies that decides.
-	Policy      string              `yaml:"policy"`
-	Description string              `yaml:"description,omitempty"`
-	Tools       []string            `yaml:"tools,flow"`
-	Requires    []string            `yaml:"requires,flow,omitempty"`
-	MaxResults  int                 `yaml:"maxResults"`
-	Denied      resource.DeniedMode `yaml:"denied"`
+	Policy      string   `yaml:"policy"`
+	Description string   `yaml:"description,omitempty"`
+	Tools       []string `yaml:"tools,flow"`
+	// Table is the resource's name in SQL, which can compute over all its fields.
+	Table      string              `yaml:"sqlTable,omitempty"`
+	Requires   []string            `yaml:"requires,flow,omitempty"`
+	MaxResults int                 `yaml:"maxResults"`
+	Denied     resource.DeniedMode `yaml:"denied"`
 	// Search is empty when no tool takes a query.
 	Search    resource.SearchMode `yaml:"search,omitempty"`
 	Key       []string            `yaml:"key,flow,omitempty"`
@@ -123,7 +127,7 @@ func Describe(s *resource.Spec) Resource {
 	r := Resource{
 		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
 		Denied: cmp.Or(s.Denied, resource.DeniedCoarse), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
-		Successor: s.Successor, Removal: s.Removal, Unmasked: slices.Clone(s.Unmasked),
+		Successor: s.Successor, Removal: s.Removal, Table: s.Table(), Unmasked: slices.Clone(s.Unmasked),
 	}
 	for _, a := range s.AllAbilities() {
 		r.Tools = append(r.Tools, s.ToolName(a))

@@ -37,11 +37,12 @@ const (
 )
 
 // Keys lists the config's keys.
-var Keys = []string{"version", "maxResults", "tags", "expose"}
+var Keys = []string{"version", "maxResults", "tags", "sqlPrefix", "expose"}
 
 var (
-	tagPattern   = regexp.MustCompile(`^[\pL\pN_.]+$`)
-	errorPattern = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	tagPattern    = regexp.MustCompile(`^[\pL\pN_.]+$`)
+	prefixPattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
+	errorPattern  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 )
 
 // A Config is one agentkit.yaml.
@@ -51,8 +52,10 @@ type Config struct {
 	// MaxResults lowers every resource's ceiling.
 	MaxResults int
 	// Tags are the build tags that the models need.
-	Tags   []string
-	Expose []Entry
+	Tags []string
+	// SQLPrefix goes before the names of the two SQL tools.
+	SQLPrefix string
+	Expose    []Entry
 }
 
 // An Entry names one exposed type.
@@ -149,6 +152,11 @@ func (p *parser) setting(key, value *yaml.Node) {
 	case "tags":
 		for _, item := range p.texts(key, value) {
 			p.tag(item)
+		}
+	case "sqlPrefix":
+		if p.config.SQLPrefix = value.Value; value.Tag != "!!str" || !prefixPattern.MatchString(value.Value) {
+			p.found.Errorf(p.at(value), "write up to 40 lower-case letters, digits and underscores, such as billing",
+				"sqlPrefix cannot begin a tool's name")
 		}
 	case "expose":
 		for _, item := range p.texts(key, value) {

@@ -72,6 +72,12 @@ func (l *linker) claimTools(r *Resource, tools map[string]*Resource) {
 		}
 		tools[name] = r
 	}
+	if table := r.Spec.Table(); table != "" {
+		if other := tools["table "+table]; other != nil {
+			l.found.Errorf(r.Position("", "plural"), "give one another plural=", "%s and %s are both the SQL table %q", other.Type.Name(), r.Type.Name(), table)
+		}
+		tools["table "+table] = r
+	}
 }
 
 // claimMethods keeps two writes, or a write and a listed type, from one method of Policies.

@@ -31,6 +31,7 @@ const (
 	resourcePackage = Module + "/resource"
 	runtimePackage  = Module + "/runtime"
 	scalarPackage   = Module + "/runtime/scalar"
+	sqlPackage      = Module + "/runtime/sqltools"
 )
 
 // As a raw string, this would make tools take the present file for generated.
@@ -61,15 +62,19 @@ type file struct {
 	imported map[string]string
 }
 
-// Code returns the Go file for the resources. Tags are the build tags that their
-// models need.
-func Code(home load.Home, tags []string, resources []*declare.Resource) ([]byte, error) {
+// Code returns the Go file for a config's resources.
+func Code(home load.Home, c *config.Config, resources []*declare.Resource) ([]byte, error) {
 	f := file{
 		File: jen.NewFilePathName(home.Path, home.Name), home: home, imported: map[string]string{},
 		claimed: map[string]bool{"Policies": true, "Tools": true},
 	}
 	for _, path := range []string{contextPackage, gormPackage, policyPackage, resourcePackage, runtimePackage, scalarPackage} {
 		f.addImport(path, path[strings.LastIndex(path, "/")+1:])
+	}
+	options := jen.Id("options")
+	if hasTables(resources) { // only then does the application link the sandbox
+		f.addImport(sqlPackage, "sqltools")
+		options = jen.Qual(sqlPackage, "With").Call(text(c.SQLPrefix), options)
 	}
 	variables := make([]string, len(resources))
 	for i, r := range resources {
@@ -81,12 +86,12 @@ func Code(home load.Home, tags []string, resources []*declare.Resource) ([]byte,
 	f.Const().Id("_").Op("=").Qual(runtimePackage, "SupportsGenV3").Line()
 	f.Comment(boundary)
 	f.policies(resources)
-	f.tools(resources, variables)
+	f.tools(resources, variables, options)
 	for i, r := range resources {
 		f.Comment(boundary)
 		f.resource(r, variables[i])
 	}
-	return f.render(tags)
+	return f.render(c.Tags)
 }
 
 // Formatting is most of the generator's work. So the declarations are formatted
@@ -179,7 +184,7 @@ func binding(r *declare.Resource, variable string) jen.Code {
 	return bind.Dot("With").Custom(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, writes...)
 }
 
-func (f *file) tools(resources []*declare.Resource, variables []string) {
+func (f *file) tools(resources []*declare.Resource, variables []string, options *jen.Statement) {
 	var bindings []jen.Code
 	for i, r := range resources {
 		bindings = append(bindings, binding(r, variables[i]))
@@ -192,7 +197,7 @@ func (f *file) tools(resources []*declare.Resource, variables []string) {
 		Block(jen.Return(jen.Qual(runtimePackage, "Build").Call(
 			jen.Id("db"), jen.Id("policies"),
 			jen.Index().Qual(runtimePackage, "Binding").Types(jen.Id("Policies")).Add(lines(bindings...)),
-			jen.Id("options").Op("..."),
+			options.Op("..."),
 		))).Line()
 }
 

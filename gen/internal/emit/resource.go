@@ -14,7 +14,7 @@ import (
 // constants names the constant of package resource that has each value.
 var constants = map[any]string{
 	resource.Get: "Get", resource.List: "List", resource.Search: "Search", resource.Aggregate: "Aggregate",
-	resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete",
+	resource.SQL: "SQL", resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete",
 	resource.DeniedNever: "DeniedNever", resource.DeniedCoarse: "DeniedCoarse",
 	resource.DeniedEquality: "DeniedEquality", resource.DeniedAlways: "DeniedAlways",
 	resource.SearchLike: "SearchLike", resource.SearchFullText: "SearchFullText",

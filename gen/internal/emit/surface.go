@@ -1,15 +1,18 @@
 package emit
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/resource/surface"
 )
 
 // Surface returns everything that agents can reach of the resources.
-func Surface(resources []*declare.Resource) *surface.Surface {
+func Surface(c *config.Config, resources []*declare.Resource) *surface.Surface {
 	s := &surface.Surface{}
 	for _, r := range resources {
 		described := surface.Describe(&r.Spec)
@@ -25,7 +28,15 @@ func Surface(resources []*declare.Resource) *surface.Surface {
 		}
 		s.Resources = append(s.Resources, described)
 	}
+	if hasTables(resources) {
+		describe, query := resource.SQLToolNames(c.SQLPrefix)
+		s.SQLTools = []string{describe, query}
+	}
 	return s
+}
+
+func hasTables(resources []*declare.Resource) bool {
+	return slices.ContainsFunc(resources, func(r *declare.Resource) bool { return r.Spec.Can(resource.SQL) })
 }
 
 func renamedColumns(f *declare.Field) string {

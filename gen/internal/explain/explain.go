@@ -33,6 +33,9 @@ func Resource(r *declare.Resource) string {
 	if len(s.WriteRequires) > 0 {
 		facts = append(facts, "writeRequires="+strings.Join(s.WriteRequires, ","))
 	}
+	if s.Table != "" {
+		s.Tools = append(s.Tools, "the SQL table "+s.Table)
+	}
 	heading := fmt.Sprintf("%s (%s): %s; %s", r.Type.Name(), model.ShortName(r.Model.Type), strings.Join(s.Tools, ", "), strings.Join(facts, ", "))
 	var rows [][]string
 	for _, f := range r.Model.Fields {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
@@ -101,7 +102,13 @@ func (s *Server) label(permission string) string {
 // visible returns the tools that the client would see with the permissions.
 func (s *Server) visible(req request, permissions []string) []runtime.Tool {
 	caller := auth.Token{Spec: req.token(permissions)}.Caller()
-	return slices.DeleteFunc(slices.Clone(s.config.Tools), func(t runtime.Tool) bool { return !t.VisibleTo(caller) })
+	tools := slices.DeleteFunc(slices.Clone(s.config.Tools), func(t runtime.Tool) bool { return !t.VisibleTo(caller) })
+	for i := range tools {
+		tools[i].Tables = slices.DeleteFunc(slices.Clone(tools[i].Tables), func(table *resource.Spec) bool {
+			return !caller.HasScopes(table.Requires...)
+		})
+	}
+	return tools
 }
 
 // describe names what generated tools read, and every other tool itself. A tool
@@ -116,6 +123,10 @@ func describe(tools []runtime.Tool) reach {
 		case tool.Resource != nil:
 			reads = append(reads, tool.Resource.Plural)
 			related = related || len(tool.Resource.Includes) > 0
+		case tool.Tables != nil:
+			for _, table := range tool.Tables {
+				reads = append(reads, table.Plural)
+			}
 		default:
 			reads = append(reads, "“"+tool.Name+"”")
 		}

@@ -32,6 +32,13 @@ type Limits struct {
 	RequestBytes int
 	// Nesting bounds the depth of a request's JSON. Default 32.
 	Nesting int
+	// SQLRecords bounds the visible records that one SQL query loads. Default 200,000. It may
+	// pass over as many refused ones again.
+	SQLRecords int
+	// SQLBytes bounds the memory of one SQL query, with its rows. Default 128 MiB, and at least 4.
+	SQLBytes int
+	// Sandboxes bounds the SQL queries that the process runs at once. Default 4.
+	Sandboxes int
 }
 
 // OrDefaults returns the limits with each zero field set to its default.
@@ -39,16 +46,20 @@ func (l Limits) OrDefaults() Limits {
 	return l.Or(Limits{
 		Deadline: 10 * time.Second, ResultBytes: 32 << 10, ScanBudget: 5000, LoadedBytes: 32 << 20, ListItems: 100,
 		FieldChars: 2000, InValues: 100, QueryChars: 500, RequestBytes: 1 << 20, Nesting: 32,
+		SQLRecords: 200_000, SQLBytes: 128 << 20, Sandboxes: 4,
 	})
 }
 
 // MinResultBytes leaves room for a row beside a cursor and a note.
 const MinResultBytes = 4 << 10
 
+// minSQLBytes leaves room for SQLite itself.
+const minSQLBytes = 4 << 20
+
 // ForRun returns the limits that a tool works under: with defaults, and room for a result.
 func ForRun(l Limits) Limits {
 	l = l.OrDefaults()
-	l.ResultBytes = max(l.ResultBytes, MinResultBytes)
+	l.ResultBytes, l.SQLBytes = max(l.ResultBytes, MinResultBytes), max(l.SQLBytes, minSQLBytes)
 	return l
 }
 
@@ -80,5 +91,8 @@ func combine(a, b Limits, pick func(a, b int64) int64) Limits {
 		QueryChars:   count(a.QueryChars, b.QueryChars),
 		RequestBytes: count(a.RequestBytes, b.RequestBytes),
 		Nesting:      count(a.Nesting, b.Nesting),
+		SQLRecords:   count(a.SQLRecords, b.SQLRecords),
+		SQLBytes:     count(a.SQLBytes, b.SQLBytes),
+		Sandboxes:    count(a.Sandboxes, b.Sandboxes),
 	}
 }

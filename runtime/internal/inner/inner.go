@@ -29,6 +29,8 @@ type Parts struct {
 	// Source and Writes are nil unless the tool is generated.
 	Source *query.Source
 	Writes func() []Write
+	// Tables has the sources of an SQL tool, which has no Source.
+	Tables []*query.Source
 
 	call reflect.Value
 }

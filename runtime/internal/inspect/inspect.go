@@ -26,9 +26,9 @@ type Resource struct {
 	writes []inner.Write
 }
 
-// Of returns the resource of a generated tool, and nil for any other tool.
+// Of returns the resource of a generated tool, and nil for an SQL tool or any other.
 func Of(tool runtime.Tool) *Resource {
-	if all := Resources([]runtime.Tool{tool}); all != nil {
+	if all := Resources([]runtime.Tool{tool}); all != nil && inner.Of(tool).Source != nil {
 		return all[0]
 	}
 	return nil
@@ -46,9 +46,17 @@ func Resources(tools []runtime.Tool) (all []*Resource) {
 		return bySource[s]
 	}
 	for _, tool := range tools {
-		if parts := inner.Of(tool); parts != nil && parts.Source != nil {
+		parts := inner.Of(tool)
+		if parts == nil {
+			continue
+		}
+		if parts.Source != nil {
 			r := add(parts.Source)
 			r.Tools, r.writes = append(r.Tools, tool), parts.Writes()
+		}
+		for _, table := range parts.Tables {
+			r := add(table)
+			r.Tools = append(r.Tools, tool)
 		}
 	}
 	for _, r := range slices.Clone(all) {
@@ -63,7 +71,7 @@ func Resources(tools []runtime.Tool) (all []*Resource) {
 // is not generated, or its Call was replaced.
 func HandWritten(tool runtime.Tool) bool {
 	parts := inner.Of(tool)
-	return !parts.Behind(tool.Call) || parts.Source == nil
+	return !parts.Behind(tool.Call) || parts.Source == nil && parts.Tables == nil
 }
 
 // Policy returns the resource's read policy.

@@ -6,10 +6,11 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
-const errNotSelect sqltable.Refusal = "sql must be one SELECT statement, which may begin with WITH"
+const errNotSelect core.ArgumentError = "sql must be one SELECT statement, which may begin with WITH"
 
 // functions are all that a query may call. Each takes time in line with its arguments,
 // or is replaced by one of ours that heeds the deadline.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -210,7 +211,7 @@ func badTime(name string, args []sqltable.Value) error {
 			texts[i] = strconv.FormatFloat(v.Float(), 'f', -1, 64)
 		}
 	}
-	return sqltable.Refusal(fmt.Sprintf("%s(%s) has no value. A time is like '2026-12-01 09:30:00' or 'now', or is seconds "+
+	return core.ArgumentError(fmt.Sprintf("%s(%s) has no value. A time is like '2026-12-01 09:30:00' or 'now', or is seconds "+
 		"followed by 'unixepoch'. Modifiers are like '-7 days' (or seconds, minutes, hours, weeks, months, years), "+
 		"'start of month' (or day, week, quarter, year), 'weekday 1' and 'Europe/Paris'. "+
 		"A format has %%Y %%m %%d %%H %%M %%S %%w %%j %%G %%V %%s", name, strings.Join(texts, ", ")))

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -62,7 +63,7 @@ func (c *column) readable() error {
 	if !c.Withheld {
 		return nil
 	}
-	return sqltable.Refusal(c.table.Name + "." + c.Name + " is restricted, and not revealed to this caller; leave it out")
+	return core.ArgumentError(c.table.Name + "." + c.Name + " is restricted, and not revealed to this caller; leave it out")
 }
 
 // shown returns what SQL sees of a loaded value.
@@ -213,6 +214,6 @@ func (c *column) checkLabel(text string) error {
 	if _, known := c.number(text); c.Labels == nil || known || text == "" || !c.table.box.literals[text] {
 		return nil
 	}
-	return sqltable.Refusal(fmt.Sprintf("%s.%s has no value '%s'; its values are %s. To compare it with other text, use %s || ''",
+	return core.ArgumentError(fmt.Sprintf("%s.%s has no value '%s'; its values are %s. To compare it with other text, use %s || ''",
 		c.table.Name, c.Name, text, c.ListLabels(), sqltable.Quote(c.Name)))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
@@ -17,7 +18,7 @@ import (
 // quote values, since the sandbox holds none that the caller may not see.
 func (b *box) explain(err error) error {
 	if errors.Is(err, sqlite3.TOOBIG) {
-		return sqltable.Refusal(fmt.Sprintf("a value grew past %d bytes; use substr(), or join fewer values", b.longest))
+		return core.ArgumentError(fmt.Sprintf("a value grew past %d bytes; use substr(), or join fewer values", b.longest))
 	}
 	failure, ok := errors.AsType[*sqlite3.Error](err)
 	if !ok && !errors.Is(err, sqlite3.MISMATCH) {
@@ -39,7 +40,7 @@ func (b *box) explain(err error) error {
 	case ok && (name == "syntax error" || what == "unrecognized token"):
 		message += b.explainSyntax(failure.SQL())
 	}
-	return sqltable.Refusal(message)
+	return core.ArgumentError(message)
 }
 
 func (b *box) noSuchColumn(name string) error {
@@ -55,7 +56,7 @@ func (b *box) noSuchColumn(name string) error {
 	case !slices.Contains(all, bare):
 		ending = sqltable.DidYouMean(bare, all)
 	}
-	return sqltable.Refusal("no such column: " + name + ending + strings.Join(lists, ""))
+	return core.ArgumentError("no such column: " + name + ending + strings.Join(lists, ""))
 }
 
 // habits has what to write for the words of other databases.
@@ -99,7 +100,7 @@ func noSuchFunction(name string) error {
 	if advice == "" {
 		advice = sqltable.DidYouMean(name, functions) + " The functions are: " + strings.Join(functions, " ")
 	}
-	return sqltable.Refusal("no such function: " + name + advice)
+	return core.ArgumentError("no such function: " + name + advice)
 }
 
 var (

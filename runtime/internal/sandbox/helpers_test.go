@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -126,7 +127,8 @@ func (s schema) Table(name string) (*sqltable.Table, error) {
 
 func (s schema) query(sql string) sqltable.Query {
 	return sqltable.Query{
-		SQL: sql, Schema: s, Now: now, Records: 200_000, Bytes: 128 << 20, Rows: 25, ResultBytes: 1 << 24, Done: func() {},
+		SQL: sql, Schema: s, Now: now, Records: 200_000, Bytes: 128 << 20, Rows: 25, ResultBytes: 1 << 24,
+		Idle: func() {}, Done: func() {},
 	}
 }
 
@@ -141,7 +143,7 @@ func answer(t testing.TB, q sqltable.Query) string {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	result, err := Run(ctx, q)
-	if refusal, ok := errors.AsType[sqltable.Refusal](err); ok {
+	if refusal, ok := errors.AsType[core.ArgumentError](err); ok {
 		return "error: " + string(refusal)
 	} else if err != nil {
 		t.Fatalf("%.300s: %v", q.SQL, err)

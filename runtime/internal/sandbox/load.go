@@ -179,7 +179,7 @@ func (l *load) add(values []sqltable.Value) error {
 		t.known[id], bytes = t.rows, identityBytes
 	}
 	if b.records++; b.records > b.Records {
-		return b.refuse("the query needs more than the %d rows that one call may load; %s", b.Records, b.largest().Narrowing())
+		return sqltable.TooManyRows(b.Records, b.largest().Table)
 	}
 	for i, c := range l.columns {
 		bytes += c.add(values[i])

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // An instruction is one row of EXPLAIN. See https://sqlite.org/opcode.html.
@@ -162,14 +162,14 @@ func (r *reviewer) comparison(x, y content, collation string) error {
 }
 
 const (
-	errCast sqltable.Refusal = "CAST takes only INTEGER, REAL and TEXT here, since SQLite would make a date its year " +
+	errCast core.ArgumentError = "CAST takes only INTEGER, REAL and TEXT here, since SQLite would make a date its year " +
 		"and a decimal an integer; use date(t), datetime(t) or CAST(x AS REAL)"
-	errArithmetic sqltable.Refusal = "a time is text, so arithmetic would use its year alone; " +
+	errArithmetic core.ArgumentError = "a time is text, so arithmetic would use its year alone; " +
 		"use julianday(a) - julianday(b) for days, unixepoch() for seconds, or datetime(t, '+7 days')"
-	errTimeAsNumber sqltable.Refusal = "a time is text, and cannot be compared with a number; " +
+	errTimeAsNumber core.ArgumentError = "a time is text, and cannot be compared with a number; " +
 		"write it like '2026-12-01 09:30:00', or use unixepoch(t)"
-	errFormatAsNumber sqltable.Refusal = "strftime gives text, which never equals a number; " +
+	errFormatAsNumber core.ArgumentError = "strftime gives text, which never equals a number; " +
 		"compare it with text such as '2026', or use CAST(strftime(...) AS INTEGER)"
-	errISO sqltable.Refusal = "a time that is written with T would be compared as text here; " +
+	errISO core.ArgumentError = "a time that is written with T would be compared as text here; " +
 		"put datetime() around it, or write it in UTC like '2026-12-01 09:30:00'"
 )

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -78,6 +79,7 @@ func Run(ctx context.Context, q sqltable.Query) (*sqltable.Result, error) {
 		select {
 		case request := <-b.requests:
 			request()
+			q.Idle()
 		case result := <-answered:
 			if b.ctx.Err() == nil {
 				return result, nil
@@ -116,7 +118,7 @@ func (b *box) fail(err error) error {
 }
 
 func (b *box) refuse(format string, args ...any) error {
-	return b.fail(sqltable.Refusal(fmt.Sprintf(format, args...)))
+	return b.fail(core.ArgumentError(fmt.Sprintf(format, args...)))
 }
 
 // survive recovers from the panic by which SQLite says that its heap or its stack is full.
@@ -130,7 +132,7 @@ func (b *box) survive() {
 }
 
 func (b *box) outOfMemory() error {
-	return sqltable.Refusal(fmt.Sprintf("the query needs more than its %d MiB of memory; "+
+	return core.ArgumentError(fmt.Sprintf("the query needs more than its %d MiB of memory; "+
 		"select fewer columns, narrow it in WHERE, or check its joins and recursion", b.Bytes>>20))
 }
 

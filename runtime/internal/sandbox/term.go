@@ -9,6 +9,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -173,7 +174,7 @@ func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading, error) {
 		number := arg.Dup()
 		defer number.Close()
 		if number.NumericType() == sqlite3.TEXT && c.Type == sqltable.Boolean && c.table.box.literals[v.Text] {
-			return v, unusable, sqltable.Refusal(c.table.Name + "." + c.Name + " is 0 or 1, and not text")
+			return v, unusable, core.ArgumentError(c.table.Name + "." + c.Name + " is 0 or 1, and not text")
 		}
 		v, _ = valueOf(*number)
 		return v, asLoaded, nil

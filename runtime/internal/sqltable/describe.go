@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/suggest"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // reserved has the words that SQLite does not take for a name.
@@ -120,9 +121,14 @@ func (t *Table) Narrowing() string {
 	return advice
 }
 
+// TooManyRows returns the error for a query that needs more rows than it may load.
+func TooManyRows(most int, t *Table) core.ArgumentError {
+	return core.ArgumentError(fmt.Sprintf("the query needs more than the %d rows that one call may load; %s", most, t.Narrowing()))
+}
+
 // NoSuchTable returns the error for a name that is not among the caller's tables.
-func NoSuchTable(name string, names []string) Refusal {
-	return Refusal("no such table: " + name + DidYouMean(name, names) + " The tables are: " + List(names))
+func NoSuchTable(name string, names []string) core.ArgumentError {
+	return core.ArgumentError("no such table: " + name + DidYouMean(name, names) + " The tables are: " + List(names))
 }
 
 // DidYouMean ends a sentence about an unknown name, with the nearest of names if any is near.

@@ -11,7 +11,8 @@ import (
 // A Sandbox answers a query from a schema's tables, and from nothing else.
 //
 // It calls the schema and its tables on the caller's goroutine, and returns as soon as
-// ctx ends. It may then still be at work, so it calls q.Done, once, when it has stopped.
+// ctx ends. It may then still be at work, and calls q.Done once it has stopped. A mistake in the
+// query is a core.ArgumentError.
 type Sandbox func(ctx context.Context, q Query) (*Result, error)
 
 // A Query is one SELECT statement, with the tables that it may read.
@@ -25,7 +26,8 @@ type Query struct {
 	// Rows bounds the result of a query that reads no table, and ResultBytes the text
 	// of any result.
 	Rows, ResultBytes int
-	Done              func()
+	// Idle is called whenever the sandbox goes back to computing, and Done when it has stopped.
+	Idle, Done func()
 }
 
 // A Result is the first rows of a query's answer.
@@ -36,11 +38,6 @@ type Result struct {
 	// Truncated says that more rows follow.
 	Truncated bool
 }
-
-// A Refusal is a failure that the agent is shown as written.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
 
 // A Schema is the tables that one caller may name.
 type Schema interface {

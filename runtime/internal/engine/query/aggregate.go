@@ -36,13 +36,18 @@ type column struct {
 // A summary is one row of the answer. A time among its keys is a bucket's number.
 type summary []value.Value
 
-func (p *plan) aggregate() ([]byte, error) {
+func (p *plan) aggregation() *aggregation {
 	r := p.request
 	g := &aggregation{plan: p, totals: table.Totals{
 		Where: p.where, GroupBy: r.GroupBy, Buckets: dialect.Buckets{Interval: r.Interval, Zone: r.Zone},
 		Metrics: r.Metrics, Having: r.Having, Sort: sortKeys(r), Limit: r.Limit + 1,
 	}}
 	g.describe()
+	return g
+}
+
+func (p *plan) aggregate() ([]byte, error) {
+	g, r := p.aggregation(), p.request
 	if r.Cursor != "" {
 		position, err := p.access.call.engine.Cursors.Open(r.Cursor, p.binding(nil))
 		if err != nil || len(position) != 1 {
@@ -51,21 +56,26 @@ func (p *plan) aggregate() ([]byte, error) {
 		offset, _ := position[0].(int64)
 		g.totals.Offset = int(offset)
 	}
+	rows, err := g.rows()
+	if err != nil {
+		return nil, err
+	}
+	return g.write(rows)
+}
+
+// rows returns the groups, up to one more than the request's limit.
+func (g *aggregation) rows() (rows []summary, _ error) {
 	inSQL, err := g.pushDown()
 	if err != nil {
 		return nil, err
 	}
-	var rows []summary
 	if inSQL {
 		rows, err = g.totalInSQL()
 	} else {
 		rows, err = g.totalInGo()
 	}
-	p.access.call.tally.Refused += g.refused
-	if err != nil {
-		return nil, err
-	}
-	return g.write(rows)
+	g.plan.access.call.tally.Refused += g.refused
+	return rows, err
 }
 
 // sortKeys returns the call's keys and then the groups, which break their ties.

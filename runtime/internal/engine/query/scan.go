@@ -4,7 +4,9 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"reflect"
+	"slices"
 
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
@@ -30,7 +32,7 @@ type scanner struct {
 	// query is for the next batch.
 	query  table.Select
 	budget *budget
-	// related is true for a relation's target, which one call may scan several times.
+	// related is true for records that one call may scan several times, such as a relation's.
 	related bool
 	buffer  []table.Row
 	done    bool
@@ -64,12 +66,28 @@ func (s *scanner) next() (visible, bool, error) {
 		}
 		s.refused++
 		if s.related {
-			s.budget.passRelated(s.access, row)
+			s.budget.passRelated(s.access, s.byIdentity(row))
 		} else {
 			s.budget.pass(row)
 		}
 	}
 	return visible{}, false, nil
+}
+
+// byIdentity returns the row with a position that is the same in any order.
+func (s *scanner) byIdentity(row table.Row) table.Row {
+	var position []driver.Value
+	for _, column := range s.access.table.Identity {
+		i := slices.IndexFunc(s.query.Order, func(k dialect.Key) bool { return k.Column == column })
+		if i < 0 {
+			return row
+		}
+		position = append(position, row.Position[i])
+	}
+	if position != nil {
+		row.Position = position
+	}
+	return row
 }
 
 func (s *scanner) keyless() bool { return s.access.table.Identity == nil }

@@ -25,6 +25,9 @@ type Relation struct {
 	toOwn, toRelated []*schema.Field
 }
 
+// Direct reports whether the records are related wherever Own equals Related.
+func (r *Relation) Direct() bool { return r.through == nil && r.constants == nil }
+
 func (m *Model) relation(h Handle, i int) (r *Relation, err error) {
 	inc, target := m.Spec.Includes[i], &Model{Resource: Resource{Type: m.Targets[i]}}
 	if target.Schema, err = h.Schema(target.Resource); err != nil {

@@ -1,0 +1,93 @@
+package resource
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Table returns the name by which SQL knows the resource: its plural, with its version
+// prefix. It is empty without the ability [SQL].
+func (s *Spec) Table() string {
+	if !s.Can(SQL) {
+		return ""
+	}
+	return s.prefix() + s.Plural
+}
+
+// TableDescription returns what an agent is told of the resource's table.
+func (s *Spec) TableDescription() string { return s.deprecation(SQL, nil) + s.Description }
+
+// SQLToolNames returns the names of the two tools that a package's tables share. The
+// prefix is its config's sqlPrefix, and may be empty.
+func SQLToolNames(prefix string) (describe, query string) {
+	if prefix != "" {
+		prefix += "_"
+	}
+	return prefix + "describe_tables", prefix + "query_sql"
+}
+
+// CommonRequires returns the permissions that every one of the resources requires.
+func CommonRequires(specs []*Spec) []string {
+	return slices.DeleteFunc(slices.Clone(specs[0].Requires), func(permission string) bool {
+		return slices.ContainsFunc(specs, func(s *Spec) bool { return !slices.Contains(s.Requires, permission) })
+	})
+}
+
+const sqlDialect = "Each table holds only what you may see, so a missing row proves nothing. " +
+	"Times are UTC text like '2026-12-01 09:30:00'. " +
+	"date(), datetime() and strftime() also take '-2 weeks', 'start of week' (Monday), 'start of quarter' " +
+	"and a zone such as 'Europe/Paris'. " +
+	"7/2 is 3, so write 1.0*a/b. Decimals are floats: round() sums before comparing them. Booleans are 0 or 1. " +
+	"LIKE ignores case, = does not. " +
+	"Also: median(x), percentile_cont(x, 0.9), stddev_samp(x), unaccent(s), and edit_distance(a, b) for misspelt names."
+
+// DefineSQL returns the definitions of the two SQL tools, for one table or more.
+func DefineSQL(prefix string, tables []*Spec) (describe, query Definition, err error) {
+	describeName, queryName := SQLToolNames(prefix)
+	input, output := closedObject(), object()
+	property(input, "tables", array(&schema{Type: "string"}, "Default all."))
+	property(output, "schema", &schema{Type: "string"})
+	property(output, "note", &schema{Type: "string"})
+	output.Required = []string{"schema"}
+	describe, describeErr := define(describeName,
+		"Get the columns, enum values and joins of the tables that "+queryName+" reads, as CREATE TABLE text.", input, output)
+
+	description := fmt.Sprintf("Answer a question with one SQLite SELECT: joins, grouping, ratios, windows, recursion. "+
+		"Call %s first for the columns%s. %s", describeName, listTables(tables), sqlDialect)
+	query, err = define(queryName, description, queryInput(tables), listOf(object()))
+	return describe, query, errors.Join(describeErr, err)
+}
+
+// listTables names the tables that every caller of the tool may know of.
+func listTables(tables []*Spec) string {
+	const most = 60
+	var names []string
+	common := CommonRequires(tables)
+	for _, s := range tables {
+		if !slices.ContainsFunc(s.Requires, func(permission string) bool { return !slices.Contains(common, permission) }) {
+			names = append(names, s.Table())
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	list := " of " + strings.Join(names[:min(len(names), most)], ", ")
+	if len(names) > most || len(names) < len(tables) {
+		list += ", and any other tables of yours"
+	}
+	return list
+}
+
+func queryInput(tables []*Spec) *schema {
+	input := closedObject()
+	property(input, "sql", &schema{Type: "string"})
+	input.Required = []string{"sql"}
+	if slices.ContainsFunc(tables, func(s *Spec) bool { return s.Can(Aggregate) }) {
+		property(input, "totals", &schema{Type: "object", Description: "Only for a table too large to load: further tables " +
+			`that the database groups, as in {"t": {"table": …, "group_by": […], "metrics": […], "filter": …}}, ` +
+			"with the arguments of that table's aggregate tool."})
+	}
+	return input
+}

@@ -1,0 +1,171 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+	"github.com/agentkit/agentkit/runtime/internal/turns"
+)
+
+// An sqlCall is one call of an SQL tool, and the schema that its sandbox is given.
+type sqlCall struct {
+	*Call
+	*Tables
+	// named has the tables that the caller's permissions allow, and totals the call's own.
+	named  []namedTable
+	totals []arguments.Total
+	// refused is the budget of the records that checks refuse, in all loads together.
+	refused *budget
+	// at is the access at whose pool the call has its turn, or nil.
+	at *Access
+	// notes are for the result.
+	notes []string
+}
+
+// sandboxes shares out the process's sandboxes, which take its memory and processors.
+var sandboxes turns.Queue
+
+// sandboxBacklog is how many queries of one subject may wait for a sandbox.
+const sandboxBacklog = 16
+
+func (t *Tables) begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report) *sqlCall {
+	limits.ScanBudget = limits.SQLRecords
+	c := &sqlCall{Call: t.engine.Begin(ctx, caller, limits, tally), Tables: t, named: t.of(caller)}
+	c.refused = &budget{perRecord: 1 / float64(limits.SQLRecords), perByte: 1 / float64(limits.SQLBytes)}
+	return c
+}
+
+// Query answers a call of query_sql. It has a turn at a pool only while it loads, so that
+// a long computation keeps nobody from the database.
+func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report,
+	r *arguments.SQLRequest,
+) ([]byte, error) {
+	ctx, turn := turns.Later(ctx, caller.Subject)
+	defer turn.End()
+	c := t.begin(ctx, caller, limits, tally)
+	for _, total := range r.Totals {
+		if slices.Contains(c.Names(), total.Name) {
+			return nil, core.ArgumentError("totals." + total.Name + " has the name of a table; choose another")
+		}
+		c.totals = append(c.totals, total)
+	}
+	var result *sqltable.Result
+	refused, room := tally.Refused, turns.Room{Size: limits.Sandboxes, Backlog: sandboxBacklog}
+	if err := c.retrying(func() (err error) {
+		if err := sandboxes.Take(ctx, room, caller.Subject, 1); err != nil {
+			return err
+		}
+		tally.Refused = refused
+		result, err = t.sandbox(ctx, sqltable.Query{
+			SQL: r.SQL, Schema: c, Now: time.Now(), Records: limits.SQLRecords, Bytes: limits.SQLBytes,
+			Rows: resource.DefaultMaxResults, ResultBytes: limits.ResultBytes,
+			Idle: func() { turn.Pause(); c.at = nil },
+			Done: func() { sandboxes.Give(caller.Subject, 1) },
+		})
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return c.write(result)
+}
+
+// Names returns the names that the query may use.
+func (c *sqlCall) Names() (names []string) {
+	for _, t := range c.named {
+		names = append(names, t.name)
+	}
+	for _, t := range c.totals {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+func (c *sqlCall) find(name string) (namedTable, bool) {
+	i := slices.IndexFunc(c.named, func(t namedTable) bool { return strings.EqualFold(t.name, name) })
+	if i < 0 {
+		return namedTable{}, false
+	}
+	return c.named[i], true
+}
+
+// Table runs the policies that a table needs, and reads no record.
+func (c *sqlCall) Table(name string) (*sqltable.Table, error) {
+	pool, _ := c.Tables.engine.Handle.Session(c.ctx, nil).DB().DB() // which the policies may use
+	if err := turns.Move(c.ctx, pool); err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(c.totals, func(t arguments.Total) bool { return t.Name == name }); i >= 0 {
+		return c.totalsTable(c.totals[i])
+	}
+	named, _ := c.find(name)
+	a, err := c.grant(named)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Connect(); err != nil {
+		return nil, err
+	}
+	t := c.outline(named, a)
+	if named.relation != arguments.Own {
+		return t, c.loadLinks(t, a, named.relation)
+	}
+	c.loadRecords(t, a)
+	return t, nil
+}
+
+// grant returns the access to a table's source, if the caller may read the table.
+func (c *sqlCall) grant(t namedTable) (*Access, error) {
+	a, err := c.Grant(t.source)
+	if err == nil && t.relation != arguments.Own {
+		_, err = a.target(t.relation)
+	}
+	if errors.Is(err, core.ErrForbidden) {
+		return nil, core.Reword(core.ErrForbidden, "forbidden: this caller may not read the table "+t.name)
+	}
+	return a, err
+}
+
+// outline returns what a table is, without the means to load it.
+func (c *sqlCall) outline(named namedTable, a *Access) *sqltable.Table {
+	if named.relation != arguments.Own {
+		return c.linkTable(named)
+	}
+	spec := a.source.Spec
+	t := &sqltable.Table{Name: named.name, Description: spec.TableDescription(), Key: spec.Key, MaxResults: spec.MaxResults}
+	for i := range spec.Fields {
+		column := c.column(sourceField{a.source, i})
+		column.Withheld = a.hides(i)
+		t.Columns = append(t.Columns, column)
+	}
+	if len(a.callbacks) > 0 {
+		t.Advice = fmt.Sprintf("no other does, because the GORM callback %q may change records", a.callbacks[0])
+	} else if spec.Can(resource.Aggregate) {
+		t.Advice = "or have the database do the grouping, with the totals argument"
+	}
+	return t
+}
+
+// use takes the call's turn at the access's pool, unless it has it.
+func (c *sqlCall) use(a *Access) error {
+	if c.at == a {
+		return nil
+	}
+	c.at = a
+	return a.takeTurn()
+}
+
+func (c *sqlCall) note(text string) {
+	const most = 4
+	if len(c.notes) < most && !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+	}
+}

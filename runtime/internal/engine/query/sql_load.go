@@ -1,0 +1,122 @@
+package query
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+)
+
+// The sizes of a load's batches.
+const firstLoad, largestLoad = 2048, 10_000
+
+// loadRecords lets a table load the access's visible records.
+func (c *sqlCall) loadRecords(t *sqltable.Table, a *Access) {
+	for i := range t.Columns {
+		c.allowNarrowing(&t.Columns[i], a, i)
+	}
+	fields := a.source.Spec.Fields
+	t.Load = func(columns []int, where []sqltable.Condition) (sqltable.Rows, error) {
+		var terms []*arguments.Filter
+		for _, condition := range where {
+			if term := narrowing(&fields[condition.Column], t.Columns[condition.Column].Type, condition); term != nil {
+				terms = append(terms, term)
+			}
+		}
+		l := c.startLoad(t, a, a.load(columns, nil), table.Where{Scope: a.scope, Filter: allOf(terms)})
+		return func(into []sqltable.Value) (bool, error) {
+			row, ok, err := l.next()
+			for i := 0; i < len(columns) && ok && err == nil; i++ {
+				field := columns[i]
+				into[i], err = c.cell(&t.Columns[field], &fields[field], a.table.Value(field, row.Row))
+			}
+			return ok, err
+		}, nil
+	}
+}
+
+func allOf(terms []*arguments.Filter) *arguments.Filter {
+	if terms == nil {
+		return nil
+	}
+	return &arguments.Filter{Kind: arguments.All, Terms: terms}
+}
+
+// A loading is a scan for one of a query's tables.
+type loading struct {
+	call    *sqlCall
+	table   *sqltable.Table
+	scanner *scanner
+	// read counts the visible records.
+	read int
+	// nulls says that a record may match whose first column in the order is NULL.
+	nulls bool
+}
+
+// startLoad orders by the field that narrows most, so that its index serves each batch.
+func (c *sqlCall) startLoad(t *sqltable.Table, a *Access, load table.Load, where table.Where) *loading {
+	var keys []arguments.SortKey
+	l := &loading{call: c, table: t, nulls: true}
+	if term := a.leadingTerm(where.Filter); term != nil {
+		keys = []arguments.SortKey{{Index: term.Field}}
+		f := &a.source.Spec.Fields[term.Field]
+		// A field that cannot hold NULL shows it as its zero value.
+		l.nulls = f.Derived() || holds(f, a.source.Read[term.Field](reflect.New(a.source.Type).Interface()), term.Operator, term.Values)
+	}
+	l.scanner = a.scan(table.Select{Load: load, Where: where, Order: a.orderBy(keys)}, c.refused)
+	l.scanner.related = true
+	return l
+}
+
+// leadingTerm returns the term that probably leaves the fewest records, if any.
+func (a *Access) leadingTerm(filter *arguments.Filter) (best *arguments.Filter) {
+	rank := func(term *arguments.Filter) int {
+		if term == nil || term.Kind != arguments.Compare {
+			return 0
+		}
+		switch f := &a.source.Spec.Fields[term.Field]; {
+		case !f.Plain(), term.Operator == resource.NotIn, term.Operator == resource.IsNull:
+			return 0
+		case f.Values != nil || f.Kind == resource.Bool:
+			return 1
+		case term.Operator != resource.In:
+			return 2
+		case !slices.Contains(a.source.Spec.Key, f.Name):
+			return 3
+		}
+		return 4
+	}
+	for term := range filter.Nodes {
+		if rank(term) > rank(best) {
+			best = term
+		}
+	}
+	return best
+}
+
+// next returns the next visible record. A table is whole, so a spent budget is an error.
+func (l *loading) next() (visible, bool, error) {
+	c, s := l.call, l.scanner
+	if err := c.use(s.access); err != nil {
+		return visible{}, false, err
+	}
+	s.done = s.done || s.query.Nulls && !l.nulls
+	s.query.Limit = min(max(firstLoad, 3*l.read), largestLoad)
+	refused := s.refused
+	row, ok, err := s.next()
+	c.tally.Refused += s.refused - refused
+	if l.read++; err == nil && !ok && c.refused.spent() {
+		err = c.errRefused(l.table, s.access)
+	}
+	return row, ok, err
+}
+
+func (c *sqlCall) errRefused(t *sqltable.Table, a *Access) error {
+	a.overBudget()
+	return core.PublicError(fmt.Sprintf("the query passes over too many records that this caller may not view; %s", t.Narrowing()))
+}

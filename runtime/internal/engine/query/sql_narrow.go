@@ -1,0 +1,164 @@
+package query
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
+)
+
+// allowNarrowing says how a field's column narrows a load. That asks the database about stored
+// values, so it is only for the fields that filters, keys and relations do that with anyway.
+func (c *sqlCall) allowNarrowing(column *sqltable.Column, a *Access, field int) {
+	f := &a.source.Spec.Fields[field]
+	// A marshaller may print many stored values alike, and a filter finds only one of them.
+	declared := f.Filterable && f.Kind != resource.Custom || c.domains[sourceField{a.source, field}] != ""
+	// The generator has seen what a hook masks, but a callback may mask anything.
+	if len(a.callbacks) > 0 {
+		declared = slices.Contains(a.source.Spec.Key, f.Name)
+	}
+	if !declared || a.hides(field) || f.List || f.Operators() == nil || a.table.Columns[field].Fault != "" {
+		return
+	}
+	column.ByRange = slices.Contains(f.Operators(), resource.Gt)
+	switch column.Type {
+	case sqltable.Integer, sqltable.Labelled, sqltable.Boolean:
+		column.ByValue = true
+	case sqltable.Text:
+		column.ByValue = f.Values == nil || f.Kind == resource.String
+	default: // which SQL sees rounded
+	}
+}
+
+// narrowing returns a term that holds for every record whose cell meets the condition, or
+// nil if there is none to be sure of.
+func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) *arguments.Filter {
+	term := func(operator resource.Operator, values ...value.Value) *arguments.Filter {
+		return &arguments.Filter{Kind: arguments.Compare, Field: c.Column, Operator: operator, Values: values}
+	}
+	switch c.Operator {
+	case sqltable.IsNull, sqltable.NotNull:
+		// NaN is null in SQL, and so is what some marshallers print.
+		if !slices.Contains(f.Operators(), resource.IsNull) || f.Kind == resource.Float || f.Kind == resource.Custom {
+			return nil
+		}
+		return term(resource.IsNull, value.OfBool(c.Operator == sqltable.IsNull))
+	case sqltable.In:
+		var values []value.Value
+		for _, v := range c.Values {
+			if strings.ContainsRune(v.Text, 0) || !utf8.ValidString(v.Text) { // which a database may refuse
+				return nil
+			}
+			values = append(values, storedAs(f, typ, v)...)
+		}
+		return term(resource.In, values...)
+	case sqltable.NotEqual:
+		v := c.Values[0]
+		if values := storedAs(f, typ, v); values != nil && !strings.ContainsRune(v.Text, 0) && utf8.ValidString(v.Text) {
+			return term(resource.NotIn, values...)
+		}
+		return nil
+	}
+	if operator, v, ok := bound(f, typ, c.Operator, c.Values[0]); ok {
+		return term(operator, v)
+	}
+	return nil
+}
+
+// storedAs returns the values of a field for which SQL sees v.
+func storedAs(f *resource.Field, typ sqltable.Type, v sqltable.Value) (values []value.Value) {
+	switch {
+	case typ == sqltable.Boolean && v.Int != 0 && v.Int != 1:
+		return nil
+	case typ == sqltable.Boolean:
+		return []value.Value{value.OfBool(v.Int == 1)}
+	case typ != sqltable.Text:
+		return []value.Value{value.OfInt(v.Int)}
+	case f.Kind == resource.UUID:
+		if id, err := uuid.Parse(v.Text); err != nil || id.String() != v.Text {
+			return nil
+		}
+	}
+	unlabelled := true
+	for _, choice := range f.Values {
+		if unlabelled = unlabelled && choice.Stored != v.Text; choice.Wire() == v.Text {
+			values = append(values, value.OfText(choice.Stored))
+		}
+	}
+	if unlabelled { // a value that is not declared shows as it is stored
+		values = append(values, value.OfText(v.Text))
+	}
+	return values
+}
+
+var rangeOperators = map[sqltable.Operator]resource.Operator{
+	sqltable.Less: resource.Lt, sqltable.LessOrEqual: resource.Lte,
+	sqltable.Greater: resource.Gt, sqltable.GreaterOrEqual: resource.Gte,
+}
+
+// bound returns one end of a range of stored values. It is wider than the condition
+// wherever SQL sees a value rounded.
+func bound(f *resource.Field, typ sqltable.Type, op sqltable.Operator, v sqltable.Value) (resource.Operator, value.Value, bool) {
+	operator := rangeOperators[op]
+	switch typ {
+	case sqltable.Time, sqltable.Date:
+		return timeBound(f, operator, v.Int)
+	case sqltable.Real:
+		x, ok := widen(operator, v.Float())
+		if f.Kind == resource.Duration {
+			return operator, value.OfInt(int64(math.Round(x * float64(time.Second)))), ok && math.Abs(x) < 9e9
+		} else if f.Kind == resource.Decimal {
+			return operator, value.OfText(strconv.FormatFloat(x, 'f', 9, 64)), ok
+		}
+		return operator, value.OfFloat(x), ok
+	default:
+		return operator, value.OfInt(v.Int), true
+	}
+}
+
+// widen moves a bound outwards by more than any rounding. A small whole number is exact in
+// every type, so "over 0" can still leave the zeros out.
+func widen(operator resource.Operator, x float64) (float64, bool) {
+	margin := max(math.Abs(x), 1) * 1e-6
+	switch {
+	case (operator == resource.Gt || operator == resource.Lt) && x == math.Trunc(x) && math.Abs(x) < 1<<24:
+	case operator == resource.Gt, operator == resource.Gte:
+		x -= margin
+	default:
+		x += margin
+	}
+	return x, math.Abs(x) < 1e15
+}
+
+// timeBound takes seconds, to which SQL sees a time cut.
+func timeBound(f *resource.Field, operator resource.Operator, seconds int64) (resource.Operator, value.Value, bool) {
+	const secondsPerDay = int64(day / time.Second)
+	if seconds <= value.FirstSecond+secondsPerDay || seconds >= value.LastSecond-secondsPerDay {
+		return "", value.Value{}, false
+	}
+	layout := time.RFC3339
+	switch {
+	case f.As == resource.AsDate && operator == resource.Lt: // before that, whichever day it is in
+		layout, operator, seconds = time.DateOnly, resource.Lte, seconds-1
+	case f.As == resource.AsDate && operator == resource.Gte:
+		layout, operator, seconds = time.DateOnly, resource.Gt, seconds-1
+	case f.As == resource.AsDate:
+		layout = time.DateOnly
+	case operator == resource.Gt:
+		operator, seconds = resource.Gte, seconds+1
+	case operator == resource.Lte:
+		operator, seconds = resource.Lt, seconds+1
+	}
+	v, err := value.Parse(f, jsonx.Marshal(time.Unix(seconds, 0).UTC().Format(layout)), time.UTC)
+	return operator, v, err == nil
+}
