@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 )
@@ -50,17 +51,30 @@ func (s *Server) outsideCall(ctx context.Context, caller policy.Caller, name str
 // refusedEverywhere reports whether the caller sees generated tools, and the policy of each
 // refuses them. It stops at the first that does not, so it usually runs one policy.
 func (s *Server) refusedEverywhere(ctx context.Context, caller policy.Caller) (refused bool) {
-	tools := slices.DeleteFunc(visible(s.tools.all, caller), func(e *entry) bool { return !e.generated() })
-	tools = slices.CompactFunc(tools, func(a, b *entry) bool { return a.parts.Source == b.parts.Source })
-	if len(tools) > 0 {
+	var sources []*query.Source
+	for _, e := range visible(s.tools.all, caller) {
+		sources = append(sources, e.sources()...)
+	}
+	if sources = slices.Compact(sources); len(sources) > 0 {
 		s.outsideCall(ctx, caller, "tools/list", func(ctx context.Context) {
-			refused = !slices.ContainsFunc(tools, func(e *entry) bool { return !e.parts.Source.Refuses(ctx, caller) })
+			refused = !slices.ContainsFunc(sources, func(source *query.Source) bool { return !source.Refuses(ctx, caller) })
 		})
 	}
 	return refused
 }
 
-func (e *entry) generated() bool { return e.parts != nil && e.parts.Source != nil }
+// sources returns what a generated tool reads, and nothing for any other tool.
+func (e *entry) sources() []*query.Source {
+	switch {
+	case e.parts == nil:
+		return nil
+	case e.parts.Source != nil:
+		return []*query.Source{e.parts.Source}
+	}
+	return e.parts.Tables
+}
+
+func (e *entry) generated() bool { return len(e.sources()) > 0 }
 
 // hidesWrites reports whether the permission to write would show the caller further tools.
 func (r *registry) hidesWrites(caller policy.Caller) bool {

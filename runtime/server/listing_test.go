@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/scalar"
 	"github.com/agentkit/agentkit/runtime/server"
+	"github.com/agentkit/agentkit/runtime/sqltools"
 )
 
 // introAndList returns the server's instructions and its list of tools for a caller.
@@ -45,13 +46,13 @@ func TestAReaderLearnsThatConnectingAgainWouldHelp(t *testing.T) {
 	equal(t, hidden.Error(), strings.Replace(missing.Error(), "cast", "case", 1))
 }
 
-// notesFor returns a tool whose policy admits one subject, and fails for "unlucky".
-func notesFor(t *testing.T, subject string) []runtime.Tool {
+// notesFor returns tools whose policy admits one subject, and fails for "unlucky".
+func notesFor(t *testing.T, subject string, ability resource.Ability) []runtime.Tool {
 	db := testdb.SQLite.Open(t)
 	equal(t, db.AutoMigrate(new(note)), nil)
 	id := resource.Field{Name: "id", Path: "ID", Kind: resource.Int}
 	notes := runtime.Resource[note]{
-		Spec:   resource.Spec{Name: subject, Plural: subject + "s", MaxResults: 5, Abilities: []resource.Ability{resource.List}},
+		Spec:   resource.Spec{Name: subject, Plural: subject + "s", MaxResults: 5, Abilities: []resource.Ability{ability}},
 		Fields: []runtime.Field[note]{runtime.Expose(id, func(n *note) scalar.Value { return scalar.Int(n.ID) })},
 	}
 	view := func(subject string, _ context.Context, caller policy.Caller) (policy.Grant[note], error) {
@@ -63,14 +64,15 @@ func notesFor(t *testing.T, subject string) []runtime.Tool {
 		}
 		return policy.Deny[note](), nil
 	}
-	tools, err := runtime.Build(db, subject, []runtime.Binding[string]{runtime.Bind(notes, view)})
+	tools, err := runtime.Build(db, subject, []runtime.Binding[string]{runtime.Bind(notes, view)}, sqltools.With("", nil)...)
 	equal(t, err, nil)
 	return tools
 }
 
 func TestASubjectWhomEveryPolicyRefusesIsListedNothing(t *testing.T) {
 	t.Parallel()
-	anns, bobs, own := notesFor(t, "ann"), notesFor(t, "bob"), []runtime.Tool{echo("echo")}
+	anns, own := notesFor(t, "ann", resource.List), []runtime.Tool{echo("echo")}
+	bobs := notesFor(t, "bob", resource.SQL)
 	const all = "list_anns echo search_tools describe_tool execute_tools"
 	for _, c := range []struct {
 		catalog       []runtime.Tool
