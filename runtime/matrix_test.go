@@ -55,14 +55,16 @@ func TestEveryColumnTypeUnderEveryGoType(t *testing.T) {
 }
 
 // withExtensions puts citext on the search path, and makes PostgreSQL use any index
-// that it can. A database has an extension only once, so tests share it.
+// that it can. With enable_seqscan=off a scan would seem so costly that it was compiled.
+// A database has an extension only once, so tests share it.
 func withExtensions(t *testing.T, engine testdb.Engine, dsn string) string {
 	if engine != testdb.Postgres {
 		return dsn
 	}
 	must(t, engine.Connect(t, dsn, &gorm.Config{}).Exec(
 		"DO $$ BEGIN CREATE EXTENSION IF NOT EXISTS citext SCHEMA public; EXCEPTION WHEN unique_violation OR duplicate_object THEN END $$").Error)
-	return withSetting(regexp.MustCompile(`search_path=\w+`).ReplaceAllString(dsn, "$0,public"), "enable_seqscan=off")
+	return withSetting(regexp.MustCompile(`search_path=\w+`).ReplaceAllString(dsn, "$0,public"),
+		"seq_page_cost=20&random_page_cost=0.01")
 }
 
 // withSetting adds the parameters of a setting to a DSN, which is a URL or has keywords.
