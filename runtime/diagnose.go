@@ -178,12 +178,13 @@ func (g *generated) diagnoseMasking(t *table.Table, site query.Site) (findings [
 	}
 	for _, f := range changed {
 		problem := fmt.Sprintf("a GORM callback (%s) changes the field %s of %s, but ", strings.Join(all, ", "), f.Name, t.Spec.ID())
-		if t.Queryable(f) {
+		switch {
+		case t.Queryable(f):
 			problem += "filters, sorts and searches see the stored value; do not make the field filterable, sortable, " +
 				"searchable or a key"
-		} else if len(site.Session.MaskingCallbacks(g.harmless)) == 0 {
+		case len(site.Session.MaskingCallbacks(g.harmless)) == 0:
 			problem += "totals see the stored value; take the callback out of runtime.WithHarmlessCallbacks"
-		} else {
+		default:
 			continue
 		}
 		findings = append(findings, Finding{Fatal: true, Message: problem})
