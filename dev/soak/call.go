@@ -193,6 +193,7 @@ func classify(status int, body []byte) answer {
 type result struct {
 	Row        *row     `json:"row"`
 	Rows       []row    `json:"rows"`
+	Denied     int      `json:"denied"`
 	Truncated  bool     `json:"truncated"`
 	NextCursor string   `json:"next_cursor"`
 	Clipped    []string `json:"clipped"`
