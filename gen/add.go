@@ -17,7 +17,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/write"
 )
 
-const afterAdd = `Added %[1]s to %[2]s. Every caller is denied until you grant.
+const afterAdd = `Added %[1]s to %[2]s. Each new policy denies every caller.
 
 Next, in each new _view.go:
   1. Keep the fields and relations that agents need, and run: go generate %[2]s
@@ -43,7 +43,10 @@ func Add(ctx context.Context, o Options) error {
 	if done(); err != nil {
 		return err
 	}
-	proposal, listed, err := o.propose(ctx, p, entries)
+	if p.found.Failed() {
+		return o.report(ctx, "add", o.Stderr, p.found)
+	}
+	proposal, listed, err := o.propose(p, entries)
 	if err != nil || len(listed) == 0 {
 		return err
 	}
@@ -78,7 +81,8 @@ func (o *Options) onlyFolder() (string, error) {
 	}
 	if len(dirs) > 1 {
 		cwd, _ := os.Getwd()
-		return "", fmt.Errorf("there are %d tools packages\n\tname one before the models, such as %s", len(dirs), load.Relative(cwd, dirs[0]))
+		return "", fmt.Errorf("there are %d tools packages\n\tname one before the models, such as %s",
+			len(dirs), load.Relative(cwd, dirs[0]))
 	}
 	return dirs[0], nil
 }
@@ -99,10 +103,7 @@ func openWith(ctx context.Context, dir string, named []config.Entry) (*project, 
 }
 
 // propose returns the views of the entries, and what the config must list for them.
-func (o *Options) propose(ctx context.Context, p *project, entries []config.Entry) (_ *scaffold.Proposal, listed []string, _ error) {
-	if p.found.Failed() {
-		return nil, nil, o.report(ctx, "add", o.Stderr, p.found)
-	}
+func (o *Options) propose(p *project, entries []config.Entry) (_ *scaffold.Proposal, listed []string, _ error) {
 	proposal := scaffold.Propose(p.program, p.resources)
 	for _, e := range entries {
 		obj := p.program.Lookup(e)
@@ -134,9 +135,13 @@ func (o *Options) additions(p *project, proposal *scaffold.Proposal, listed []st
 	if err != nil {
 		return nil, err
 	}
+	for _, remark := range proposal.Remarks {
+		fmt.Fprintln(orDiscard(o.Stdout), remark)
+	}
 	for name := range contents {
 		if _, err := os.Lstat(p.config.Path(name)); err == nil {
-			return nil, fmt.Errorf("%s already exists, and add overwrites nothing\n\tlist its view in %s, or move the file", name, config.File)
+			return nil, fmt.Errorf("%s already exists, and add overwrites nothing\n\tlist its view in %s, or move the file",
+				name, config.File)
 		}
 	}
 	data, err := os.ReadFile(p.config.Path(config.File))
@@ -154,7 +159,8 @@ func (o *Options) additions(p *project, proposal *scaffold.Proposal, listed []st
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	case test == nil:
-		fmt.Fprintf(orDiscard(o.Stdout), "No fixtures were added, since no %s lists some in accesstest.SQLite.\n", scaffold.TestFile)
+		fmt.Fprintf(orDiscard(o.Stdout), "No fixtures were added, since no %s lists some in accesstest.SQLite.\n",
+			scaffold.TestFile)
 	default:
 		contents[scaffold.TestFile] = test
 	}

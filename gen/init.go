@@ -113,7 +113,8 @@ func (p *project) scaffold() (serving string, _ error) {
 
 	programDir := filepath.Join(root, programFolder)
 	serving = fmt.Sprintf("Serve the result of its Tools from your own program, since %s cannot be made for it.", programFolder)
-	if _, err := os.Lstat(programDir); errors.Is(err, fs.ErrNotExist) && programDir != p.config.Dir && p.home.ImportableFrom(goMod.Module.Mod.Path+"/"+programFolder) {
+	importable := programDir != p.config.Dir && p.home.ImportableFrom(goMod.Module.Mod.Path+"/"+programFolder)
+	if _, err := os.Lstat(programDir); importable && errors.Is(err, fs.ErrNotExist) {
 		serving = "Created " + programFolder + ", which serves it from the database at $DATABASE_URL."
 		files = append(files, write.File{Path: filepath.Join(programDir, "main.go"), State: write.Missing, Want: program})
 	}

@@ -27,7 +27,8 @@ func (b *builder) refuseConstant(f *Field, item grammar.Item) {
 		}
 	}
 	if meant != nil && !f.Read.Encoded && !f.options.has("quiet") {
-		fix := fmt.Sprintf("did you mean %s? If the column does store %q, give the field the quiet option", meant.Val().ExactString(), item.Text)
+		fix := fmt.Sprintf("did you mean %s? If the column does store %q, give the field the quiet option",
+			meant.Val().ExactString(), item.Text)
 		b.found.Errorf(item.Pos, fix, "%q is not the value of the constant %s", item.Text, meant.Name())
 	}
 }

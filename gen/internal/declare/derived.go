@@ -141,9 +141,11 @@ func (b *builder) refuseStored(f *Field, column *model.Field, pos token.Position
 	switch {
 	case f.options.has("allowSecret"):
 	case column.Scalar != nil && column.Scalar.Marshaller != "":
-		b.found.Errorf(pos, "compute the field with method="+orAllow, "%s reads %s as it is stored, not as its marshaller prints it", f.name, column.Path)
+		b.found.Errorf(pos, "compute the field with method="+orAllow,
+			"%s reads %s as it is stored, not as its marshaller prints it", f.name, column.Path)
 	case column.StoresJSON() && f.options.text("type", "") == string(resource.String):
-		b.found.Errorf(pos, "with json=, only the scalar that you name can leave"+orAllow, "%s could show any part of the JSON in %s", f.name, column.Path)
+		b.found.Errorf(pos, "with json=, only the scalar that you name can leave"+orAllow,
+			"%s could show any part of the JSON in %s", f.name, column.Path)
 	}
 }
 

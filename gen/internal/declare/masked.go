@@ -24,8 +24,10 @@ func (b *builder) checkMasked() {
 	}
 	if masked != nil {
 		b.found.Errorf(b.pos,
-			"use no masked field in a filter, sort, search, key or relation; if the hook hides nothing of it, write unmasked="+strings.Join(masked, ","),
-			"the AfterFind hook of %s may mask %s, but queries would see what is stored", b.Type.Name(), strings.Join(masked, ", "))
+			"use no masked field in a filter, sort, search, key or relation; "+
+				"if the hook hides nothing of it, write unmasked="+strings.Join(masked, ","),
+			"the AfterFind hook of %s may mask %s, but queries would see what is stored",
+			b.Type.Name(), strings.Join(masked, ", "))
 	}
 }
 

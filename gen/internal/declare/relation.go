@@ -34,7 +34,8 @@ func (l *linker) declaredRelations(r *Resource) map[string]*relation {
 		case o.has("expose"):
 			r.options.add(grammar.Option{Name: "include", Shape: grammar.Pairs, Pos: d.Pos, Items: []grammar.Item{d.Argument}}, l.found)
 		default:
-			l.found.Warnf(d.Argument.Pos, "add it to include=, or give it the expose option", "the relation %s is declared, but is not exposed", name)
+			l.found.Warnf(d.Argument.Pos, "add it to include=, or give it the expose option",
+				"the relation %s is declared, but is not exposed", name)
 		}
 	}
 	return declared
@@ -45,7 +46,8 @@ func (l *linker) declaredRelation(r *Resource, name grammar.Item, o options) *re
 		return nil
 	}
 	if !o.has("to") || !o.has("on") {
-		l.found.Errorf(name.Pos, "write //agentkit:relation channel to=Channel on=ChannelID:ID", "the relation %s needs to= and on=", name.Text)
+		l.found.Errorf(name.Pos, "write //agentkit:relation channel to=Channel on=ChannelID:ID",
+			"the relation %s needs to= and on=", name.Text)
 		return nil
 	}
 	target := l.named(o.text("to", ""), o["to"].Items[0])
@@ -64,7 +66,8 @@ func (l *linker) declaredRelation(r *Resource, name grammar.Item, o options) *re
 	case many && o.has("first"):
 		l.found.Errorf(o["first"].Pos, "remove one", "%s cannot be both many and first", name.Text)
 	case !many && !o.has("first") && !target.Model.Identifies(link.Theirs):
-		l.found.Errorf(o["on"].Pos, "link the whole of a key, or give the target's field the unique option, or add many, or add first to take the first by key",
+		l.found.Errorf(o["on"].Pos, "link the whole of a key, or give the target's field the unique option, "+
+			"or add many, or add first to take the first by key",
 			severalMatches, name.Text, target.Type.Name())
 	}
 	for i, own := range link.Own {
@@ -74,7 +77,8 @@ func (l *linker) declaredRelation(r *Resource, name grammar.Item, o options) *re
 			r.declaredKeys[own] = name.Text
 		}
 	}
-	return &relation{resource.Include{Name: name.Text, Target: target.Spec.ID(), Many: o.has("many"), On: link.String()}, link, target}
+	inc := resource.Include{Name: name.Text, Target: target.Spec.ID(), Many: o.has("many"), On: link.String()}
+	return &relation{inc, link, target}
 }
 
 // pair returns the fields in one pair of on=, or reports a mistake and returns nil.

@@ -109,10 +109,11 @@ func operators(f *model.Field) []resource.Operator {
 // uses returns the ways in which a query may use the field.
 func (v *View) uses(f *model.Field, name string) []string {
 	soleKey := len(v.model.PrimaryKey) == 1 && v.model.PrimaryKey[0] == f
-	switch s := f.Scalar; {
+	plainText := f.Scalar.Kind == resource.String && !f.Scalar.Encoded && values(f) == ""
+	switch {
 	case slices.Contains(v.masked, f), operators(f) == nil, soleKey:
 		return nil
-	case s.Kind == resource.String && !s.Encoded && values(f) == "" && (titleName.MatchString(name) || v.isFreeText(f, name)):
+	case plainText && (titleName.MatchString(name) || v.isFreeText(f, name)):
 		return []string{"searchable"}
 	case slices.Contains(operators(f), resource.Gt) && values(f) == "" && !labelName.MatchString(name):
 		return []string{"filterable", "sortable"}
@@ -127,7 +128,8 @@ func (p *Proposal) meaning(f *model.Field) (options []string) {
 	} else if list := values(f); list != "" {
 		options = append(options, "values="+list)
 	}
-	if description := cmp.Or(p.program.Comment(f.Var), f.Comment()); description != "" && !strings.EqualFold(description, f.Path) {
+	description := cmp.Or(p.program.Comment(f.Var), f.Comment())
+	if description != "" && !strings.EqualFold(description, f.Path) {
 		options = append(options, fmt.Sprintf("description=%q", description))
 	}
 	return options

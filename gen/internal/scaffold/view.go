@@ -16,6 +16,8 @@ import (
 type Proposal struct {
 	// Views has the new ones, and all has those that were listed before them too.
 	Views, all []*View
+	// Remarks has a sentence for each policy that Files did not write.
+	Remarks []string
 
 	program *load.Program
 	home    load.Home
@@ -45,7 +47,7 @@ func Propose(program *load.Program, resources []*declare.Resource) *Proposal {
 	}
 	for _, t := range slices.DeleteFunc(program.Types(), func(t *types.TypeName) bool { return !program.IsHome(t) }) {
 		decides := len(resources) > 0 && hasMethod(t.Type(), resources[0].Type.Name())
-		if _, isInterface := t.Type().Underlying().(*types.Interface); t.Name() == RulesType || p.rules == nil && decides && !isInterface {
+		if t.Name() == RulesType || p.rules == nil && decides && !types.IsInterface(t.Type()) {
 			p.rules = t.Type()
 		}
 	}
@@ -67,10 +69,11 @@ func (p *Proposal) Add(t *types.TypeName, m *model.Model) *View {
 	}
 	v := p.newView(t.Name(), t, m)
 	v.Declared = p.program.Declarations(t).IsResource(t.Name()) && p.viewNamed(t.Name()) == nil
-	if _, taken := p.home.Taken[v.Name]; !v.Declared && (taken || p.viewNamed(v.Name) != nil || v.Name == "Tools" || v.Name == "Policies") {
-		v.Name = newFile(p.home).free(v.Name + "View")
-	}
 	if !v.Declared {
+		_, taken := p.home.Taken[v.Name]
+		if taken || p.viewNamed(v.Name) != nil || v.Name == "Tools" || v.Name == "Policies" {
+			v.Name = newFile(p.home).free(v.Name + "View")
+		}
 		p.home.Taken[v.Name] = p.program.Position(t)
 	}
 	p.Views, p.all = append(p.Views, v), append(p.all, v)
@@ -127,7 +130,11 @@ func (p *Proposal) Files() (map[string][]byte, error) {
 			continue
 		}
 		// Without the suffix, a name could end in _test or _linux.
-		if files[strings.TrimSuffix(model.Snake(v.Name), "_view")+"_view.go"], err = newFile(p.home).render("view.go", pg); err != nil {
+		name := strings.TrimSuffix(model.Snake(v.Name), "_view") + "_view.go"
+		if files[name] != nil {
+			return nil, fmt.Errorf("two models would have the file %s\n\tadd one, rename its file, and add the other", name)
+		}
+		if files[name], err = newFile(p.home).render("view.go", pg); err != nil {
 			return nil, err
 		}
 	}
@@ -139,7 +146,12 @@ func (p *Proposal) page(v *View) (*page, error) {
 	if i := slices.IndexFunc(v.model.Fields, isOwner); i >= 0 {
 		pg.Owner, pg.OwnerIsID = v.model.Fields[i].Column, v.model.Fields[i].Scalar.Kind != resource.String
 	}
-	if p.rules != nil && !hasMethod(p.rules, v.Name) {
+	switch {
+	case p.rules == nil:
+		p.Remarks = append(p.Remarks, "Write the policy method "+v.Name+": this package has no type "+RulesType+".")
+	case hasMethod(p.rules, v.Name):
+		p.Remarks = append(p.Remarks, "The policy method "+v.Name+" exists already. Check whom it lets in.")
+	default:
 		pg.Rules = model.TypeName(p.rules).Name()
 	}
 	if v.Declared {
@@ -147,7 +159,8 @@ func (p *Proposal) page(v *View) (*page, error) {
 	}
 	fields, abilities := p.fields(v, pg)
 	if fields == nil {
-		return nil, fmt.Errorf("no field of %s looks safe to expose\n\t\"agentkit explain %[1]s\" says why; declare it by hand", v.Type.Name())
+		return nil, fmt.Errorf("no field of %s looks safe to expose\n\t\"agentkit explain %[1]s\" says why; declare it by hand",
+			v.Type.Name())
 	}
 	resource := "resource abilities=" + strings.Join(abilities, ",")
 	if v.Name != v.Type.Name() && p.viewNamed(v.Type.Name()) == nil {

@@ -136,8 +136,8 @@ func (p place) decodeMap(given map[string]json.RawMessage, v reflect.Value) erro
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
 		at := place{path: p.path + "[" + jsonx.Quote(name) + "]"}
-		err := cmp.Or(place{path: "the key of " + at.path}.decode(jsonx.AppendString(nil, name), key), at.decode(given[name], value))
-		if err != nil {
+		keyErr := place{path: "the key of " + at.path}.decode(jsonx.AppendString(nil, name), key)
+		if err := cmp.Or(keyErr, at.decode(given[name], value)); err != nil {
 			return err
 		}
 		if v.MapIndex(key).IsValid() {

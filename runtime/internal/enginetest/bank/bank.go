@@ -11,7 +11,7 @@ type Account struct {
 	Tenant    string
 }
 
-// A Transfer's account has a field of its foreign key's name, so GORM sees a has-one.
+// A Transfer has a foreign key of the same name as its account's key, so GORM sees a has-one.
 //
 //agentkit:resource fields=id,account_no:filterable+creatable+updatable include=Account abilities=get,list,create,update
 type Transfer struct {
