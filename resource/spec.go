@@ -55,6 +55,10 @@ type Spec struct {
 	// Unmasked has the wire names of the fields, exposed or not, whose stored values are
 	// declared to be no secret, whatever a hook does to them.
 	Unmasked []string
+	// HookKeeps and HookDiscards have the Go paths of the fields, exposed or not, that a
+	// BeforeSave or BeforeUpdate hook assigns though an update does not name them. The
+	// first are stored and the second are not. Any other such field refuses the update.
+	HookKeeps, HookDiscards []string
 
 	// Fields is the allowlist, in the order that rows print it.
 	Fields []Field

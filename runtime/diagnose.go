@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
 // A MissingIndexError is how start-up fails when a search=fulltext resource has
@@ -42,6 +44,7 @@ type Finding struct {
 // to Tools. It finds a server that is too old or is another product,
 // missing tables and columns, expressions that fail, columns whose
 // values cannot be compared rightly, filters, sorts and includes that no index serves,
+// writes that a privilege or a column stands in the way of,
 // and settings that will not do for production. It also reports a [Func] whose result
 // is a GORM model. It changes nothing, but may read whole tables. For the databases
 // that policies pick with policy.On, use [DiagnoseAs].
@@ -113,7 +116,7 @@ func (g *generated) diagnose(site query.Site, hint string) (findings []Finding) 
 		findings = []Finding{{Fatal: true, Message: fmt.Sprintf("the table %s lacks the model's columns %s; add them with your own migration", t.Schema.Table, strings.Join(t.Missing, ", "))}}
 	default:
 		findings = slices.Concat(diagnoseValues(t, site), diagnoseIndexes(t, site), diagnoseFullText(t, site))
-		findings = append(findings, g.diagnoseMasking(t, site)...)
+		findings = slices.Concat(findings, g.diagnoseMasking(t, site), diagnoseWrites(t, site))
 	}
 	for i := range findings {
 		findings[i].Resource = g.source.Spec.ID()
@@ -125,6 +128,21 @@ func diagnoseValues(t *table.Table, site query.Site) (findings []Finding) {
 	problems, err := t.Problems(site.Session)
 	if err != nil {
 		return []Finding{{Message: fmt.Sprintf("the values of %s cannot be checked: %v", t.Schema.Table, err)}}
+	}
+	for _, p := range problems {
+		findings = append(findings, Finding{Message: p.Message, Fatal: p.Fatal})
+	}
+	return findings
+}
+
+func diagnoseWrites(t *table.Table, site query.Site) (findings []Finding) {
+	if !slices.ContainsFunc(t.Spec.Abilities, resource.Ability.Writes) && len(t.Spec.Actions) == 0 {
+		return nil
+	}
+	ledger := map[string]string{"agentkit_changes": "id", "agentkit_change_records": "change_id"}
+	problems, err := t.WriteProblems(site.Session, store.Primary(site.Session.DB()), ledger)
+	if err != nil {
+		return []Finding{{Message: fmt.Sprintf("the writes to %s cannot be checked: %v", t.Schema.Table, err)}}
 	}
 	for _, p := range problems {
 		findings = append(findings, Finding{Message: p.Message, Fatal: p.Fatal})

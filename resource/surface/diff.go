@@ -133,6 +133,12 @@ func (d differ) access(old, now *Resource) {
 	for _, name := range without(old.Unmasked, now.Unmasked) {
 		d.add("unmasked-removed", neutral, "unmasked", "%s.%s is no longer declared unmasked", d.resource, name)
 	}
+	for _, name := range without(now.HookKeeps, old.HookKeeps) {
+		d.add("hook-kept", widening, "hook", "an update of %s now stores what a hook assigns to %s", d.resource, name)
+	}
+	for _, name := range without(old.HookKeeps, now.HookKeeps) {
+		d.add("hook-dropped", neutral, "hook", "an update of %s no longer stores what a hook assigns to %s", d.resource, name)
+	}
 	if now.MaxResults > old.MaxResults {
 		d.add("ceiling-raised", widening, "maxResults", "%s now returns up to %d rows, not %d", d.resource, now.MaxResults, old.MaxResults)
 	} else if now.MaxResults < old.MaxResults {

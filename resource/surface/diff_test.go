@@ -56,6 +56,7 @@ var edits = []struct{ old, new, forward, back string }{
 	{"  key:", "  removal: 2030-01-31\n  key:", "deprecation-changed", "deprecation-changed"},
 	{"list_tickets]", "list_tickets, search_tickets]", "tool-added widening", "tool-removed breaking"},
 	{"requires: [read]", "requires: [read]\n  unmasked: [id]", "unmasked-added widening", "unmasked-removed"},
+	{"requires: [read]", "requires: [read]\n  hookKeeps: [Slug]", "hook-kept widening", "hook-dropped"},
 	{"[read]", "[]", "requires-removed widening", "requires-added breaking"},
 	{"25", "26", "ceiling-raised widening", "ceiling-lowered breaking"},
 	{"equality", "always", "denied-loosened widening", "denied-tightened breaking"},

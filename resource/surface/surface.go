@@ -44,6 +44,8 @@ type Resource struct {
 	Removal   string              `yaml:"removal,omitempty"`
 	// Unmasked has the fields that queries may use although a hook may change them.
 	Unmasked []string `yaml:"unmasked,flow,omitempty"`
+	// HookKeeps has the Go fields that an update stores when a hook assigns them.
+	HookKeeps []string `yaml:"hookKeeps,flow,omitempty"`
 	// MaxWrites and WriteRequires are set only beside Writes.
 	MaxWrites     int       `yaml:"maxWrites,omitempty"`
 	WriteRequires []string  `yaml:"writeRequires,flow,omitempty"`
@@ -128,6 +130,7 @@ func Describe(s *resource.Spec) Resource {
 		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
 		Denied: cmp.Or(s.Denied, resource.DeniedCoarse), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
 		Successor: s.Successor, Removal: s.Removal, Table: s.Table(), Unmasked: slices.Clone(s.Unmasked),
+		HookKeeps: slices.Clone(s.HookKeeps),
 	}
 	for _, a := range s.AllAbilities() {
 		r.Tools = append(r.Tools, s.ToolName(a))

@@ -31,6 +31,7 @@ func (b *builder) build(ceiling int) {
 		b.expose(f)
 	}
 	b.refuseUnexposed()
+	b.readHooks()
 	b.checkRestrictedSources()
 
 	s, o := &b.Spec, b.options

@@ -83,6 +83,23 @@ func (b *builder) describe(f *Field, spec *resource.Field) {
 	}
 }
 
+// readHooks reads what an update is to do with the fields that a hook assigns.
+func (b *builder) readHooks() {
+	for _, f := range slices.Concat(b.all, b.derived) {
+		switch o := f.options["hook"]; {
+		case !f.options.has("hook"):
+		case f.derived:
+			b.found.Errorf(o.Pos, "remove it", "%s is derived, so no hook can assign it", f.name)
+		case f.options.text("hook", "") == "keep":
+			b.Spec.HookKeeps = append(b.Spec.HookKeeps, f.Path)
+		case f.options.text("hook", "") == "discard":
+			b.Spec.HookDiscards = append(b.Spec.HookDiscards, f.Path)
+		default:
+			b.found.Errorf(o.Pos, "write hook=keep or hook=discard", "hook=%s is unknown", f.options.text("hook", ""))
+		}
+	}
+}
+
 func (b *builder) refuseUnexposed() {
 	const fix = "add it to fields=, or give it the expose option"
 	for _, f := range slices.Concat(b.all, b.derived) {
@@ -93,7 +110,7 @@ func (b *builder) refuseUnexposed() {
 			switch {
 			case f.derived && slices.Contains(sources, name):
 				b.found.Warnf(f.options[name].Pos, fix, "%s is derived, but is not exposed", f.name)
-			case f.derived && name == "type", name == "unmasked", name == "unique":
+			case f.derived && name == "type", name == "unmasked", name == "unique", name == "hook":
 			default:
 				b.incomplete = true
 				b.found.Errorf(f.options[name].Pos, fix, "%s.%s has the option %s, but is not exposed", b.Type.Name(), f.Path, name)

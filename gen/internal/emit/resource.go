@@ -70,6 +70,8 @@ func spec(s *resource.Spec) jen.Code {
 		list("Requires", jen.String(), s.Requires, text),
 		literal("AfterFind", s.AfterFind),
 		list("Unmasked", jen.String(), s.Unmasked, text),
+		list("HookKeeps", jen.String(), s.HookKeeps, text),
+		list("HookDiscards", jen.String(), s.HookDiscards, text),
 		when(len(includes) > 0, pair("Includes", jen.Index().Qual(resourcePackage, "Include").Add(lines(includes...)))),
 		literal("MaxWrites", s.MaxWrites),
 		list("WriteRequires", jen.String(), s.WriteRequires, text),

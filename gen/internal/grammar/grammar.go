@@ -76,6 +76,7 @@ var fieldOptions = vocabulary{"field", []definition{
 	{"unmasked", Flag, ""},
 	{"unique", Flag, ""},
 	{"quiet", Flag, ""},
+	{"hook", Single, "keep"},
 }}
 
 var derivedOptions = vocabulary{noun: "field", options: slices.Concat([]definition{

@@ -8,7 +8,6 @@ package dialect
 import (
 	"context"
 	"database/sql/driver"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +46,7 @@ type Database interface {
 	values
 	documentReader
 	searcher
+	writer
 }
 
 // Traits are the ways in which a database behaves that its callers must allow for.
@@ -225,9 +225,7 @@ const (
 // driverSays reports whether the innermost error starts with any of some texts. No driver is
 // imported here, so an error without a method for its code is known by its words.
 func driverSays(err error, starts ...string) bool {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
+	err = innermost(err)
 	says := func(start string) bool { return strings.HasPrefix(err.Error(), start) }
 	return err != nil && slices.ContainsFunc(starts, says)
 }

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -43,7 +44,7 @@ func (c *Column) Fit(v value.Value, tagged int) (value.Value, error) {
 	case kind == resource.Time && c.isDate() && !v.Time().Equal(v.Time().Truncate(day)):
 		return v, errors.New(`a date, such as "2026-12-01"`)
 	case kind == resource.Time:
-		t, err := c.dialect.fitTime(c, v.Time())
+		t, err := c.FitTime(v.Time())
 		return value.OfTime(t), err
 	case kind == resource.String && c.family == uuids:
 		id, err := uuid.Parse(v.Text())
@@ -51,6 +52,10 @@ func (c *Column) Fit(v value.Value, tagged int) (value.Value, error) {
 			return v, value.ErrUUID
 		}
 		return value.OfText(id.String()), nil
+	case kind == resource.String && c.family == documents && !json.Valid([]byte(v.Text())):
+		return v, errors.New("text that is valid JSON")
+	case kind == resource.String && c.addresses() && !c.reads(v.Text()):
+		return v, errors.New(`an IP address, such as "192.0.2.1"`)
 	case kind == resource.String:
 		if c.untyped && room.characters == 0 {
 			room.characters = tagged
@@ -64,6 +69,9 @@ func (c *Column) Fit(v value.Value, tagged int) (value.Value, error) {
 	}
 	return v, nil
 }
+
+// FitTime returns a time as the column will store it.
+func (c *Column) FitTime(t time.Time) (time.Time, error) { return c.dialect.fitTime(c, t) }
 
 func (room capacity) text(s string) (_ value.Value, err error) {
 	if room.padded {

@@ -74,6 +74,20 @@ func (c *Column) StoredKey() string {
 	return c.dialect.storedKey(c)
 }
 
+// Is writes the condition that the column holds a key: a [StoredKey], or a value as an
+// INSERT bound it.
+func (c *Column) Is(s *SQL, key driver.Value) {
+	switch key.(type) {
+	case nil:
+		s.Write(c.Ref, " IS NULL")
+	case StoredKey:
+		b := c.dialect.key(c, key)
+		c.write(s.Write(c.Ref, " = "), b.place, b.value)
+	default:
+		s.Write(c.Ref, " = ").Bind(Var, key)
+	}
+}
+
 // keyValue returns a key in a form that every driver sends unchanged.
 func (c *Column) keyValue(key driver.Value) driver.Value {
 	switch v := key.(type) {

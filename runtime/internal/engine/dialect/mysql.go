@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -102,6 +103,44 @@ func (mysql) Cause(error) Cause { return SomeRecord }
 
 func (mysql) Conflicts(err error) bool {
 	return driverSays(err, "Error 1213", "Error 1205", "Error 1020")
+}
+
+var (
+	mysqlRules = map[string]Constraint{
+		"1062": Unique, "1586": Unique, "1048": NotNull, "1364": NotNull, "1423": NotNull,
+		"1216": ForeignKey, "1217": ForeignKey, "1451": ForeignKey, "1452": ForeignKey,
+		"3819": Check, "4025": Check, "1369": Check, "1526": Check, "1644": Trigger, "45": Trigger,
+		"1265": ColumnType, "1366": ColumnType, "3988": ColumnType, "22": ColumnType,
+	}
+	mysqlCode = regexp.MustCompile(`^Error (\d+)(?: \((\w\w))?`)
+	// mysqlName finds the last name in a message, since a value may come before it.
+	mysqlName = regexp.MustCompile("(?is).*(?:for key|constraint|column|field) (?:`[^`]*`\\.)*['`]([^'`]*)")
+)
+
+func (mysql) violation(err error) Violation {
+	code := mysqlCode.FindStringSubmatch(err.Error())
+	if code == nil {
+		return Violation{}
+	}
+	v := Violation{Broke: cmp.Or(mysqlRules[code[1]], mysqlRules[code[2]])}
+	if name := mysqlName.FindStringSubmatch(err.Error()); name != nil && v.Broke != Trigger {
+		v.Names = []string{bare(name[1])}
+	}
+	return v
+}
+
+// rulesQueries allows for MariaDB, which spells a default of NULL as that word.
+func (mysql) rulesQueries() []string {
+	const ofTable = " WHERE table_schema" + inSchema + " AND table_name = ?"
+	return []string{
+		`SELECT column_name, CASE WHEN extra LIKE '%auto_increment%' THEN 'counter'
+			WHEN generation_expression <> '' THEN 'generated' WHEN column_default <> 'NULL' THEN 'default'
+			WHEN EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = DATABASE()
+				AND event_object_table = table_name AND event_manipulation = 'INSERT' AND action_timing = 'BEFORE')
+			THEN 'trigger' ELSE '' END, '' FROM information_schema.columns` + ofTable,
+		`SELECT column_name, IF(referenced_table_name IS NULL, 'constraint', 'refers'), constraint_name
+			FROM information_schema.key_column_usage` + ofTable + " AND column_name IS NOT NULL",
+	}
 }
 
 func (mysql) settingsQuery() string {

@@ -1,10 +1,12 @@
 package dialect
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +56,47 @@ func (d postgres) Cause(err error) Cause {
 
 func (d postgres) Conflicts(err error) bool {
 	return d.state(err) == "40001" || d.state(err) == "40P01"
+}
+
+var (
+	postgresRules = map[string]Constraint{
+		"23505": Unique, "23503": ForeignKey, "23001": ForeignKey, "23502": NotNull,
+		"22": ColumnType, "23": Check, "44": Check, "P0": Trigger, "27": Trigger,
+	}
+	doubleQuoted = regexp.MustCompile(`"([^"]+)"`)
+)
+
+// violation finds the column first in the message of a NOT NULL, and a constraint last in
+// the others. Only a message of the class 23 is sure to quote no value.
+func (d postgres) violation(err error) Violation {
+	state := d.state(err)
+	if len(state) != 5 {
+		return Violation{}
+	} else if state == "42501" && strings.Contains(err.Error(), "new row violates row-level security") {
+		return Violation{Broke: Check}
+	}
+	v := Violation{Broke: cmp.Or(postgresRules[state], postgresRules[state[:2]])}
+	switch names := doubleQuoted.FindAllStringSubmatch(err.Error(), -1); {
+	case names == nil, state[:2] != "23":
+	case v.Broke == NotNull:
+		v.Names = names[0][1:]
+	default:
+		v.Names = names[len(names)-1][1:]
+	}
+	return v
+}
+
+func (postgres) rulesQueries() []string {
+	return []string{`SELECT a.attname, r.fact, r.name FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid, LATERAL (
+		SELECT 'default', '' WHERE a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL
+		UNION SELECT 'generated', '' WHERE a.attgenerated <> '' OR a.attidentity = 'a'
+		UNION SELECT 'trigger', '' FROM pg_trigger WHERE tgrelid = a.attrelid AND tgtype & 7 = 7
+		UNION SELECT CASE contype WHEN 'f' THEN 'refers' ELSE 'constraint' END, CAST(conname AS text) FROM pg_constraint
+			WHERE conrelid = a.attrelid AND a.attnum = ANY(conkey) OR contypid = a.atttypid
+		UNION SELECT 'constraint', CAST(relname AS text) FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+			WHERE indrelid = a.attrelid AND indisunique AND a.attnum = ANY(indkey)) AS r(fact, name)
+		WHERE a.attrelid = to_regclass(concat_ws('.', quote_ident(nullif($1, '')), quote_ident($2)))
+		AND a.attnum > 0 AND NOT a.attisdropped`}
 }
 
 // settingsQuery looks for another collation where the default is C or POSIX, which know

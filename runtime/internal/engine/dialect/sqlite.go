@@ -5,6 +5,8 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"math"
+	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -44,6 +46,41 @@ func (sqlite) Cause(err error) Cause {
 
 func (sqlite) Conflicts(err error) bool {
 	return driverSays(err, "database is locked", "database table is locked")
+}
+
+var (
+	sqliteRules  = map[string]Constraint{"UNIQUE": Unique, "FOREIGN KEY": ForeignKey, "NOT NULL": NotNull, "CHECK": Check}
+	sqliteFailed = regexp.MustCompile(`(UNIQUE|FOREIGN KEY|NOT NULL|CHECK) constraint failed(.*)`)
+	sqliteName   = regexp.MustCompile(`(?:\w+\.)?(\w+)`)
+)
+
+// violation reads SQLite's own words, which every driver passes on. A trigger's error has
+// none of them, so the driver must say that it is a constraint's: in words, or by its code.
+func (sqlite) violation(err error) (v Violation) {
+	const constraintCode = 19
+	var code reflect.Value
+	if fields := reflect.ValueOf(err); fields.Kind() == reflect.Struct {
+		code = fields.FieldByName("Code")
+	}
+	switch failed := sqliteFailed.FindStringSubmatch(err.Error()); {
+	case failed != nil:
+		v.Broke = sqliteRules[failed[1]]
+		for _, name := range sqliteName.FindAllStringSubmatch(failed[2], -1) {
+			v.Names = append(v.Names, name[1])
+		}
+	case containsAny(err.Error(), "cannot store ", "datatype mismatch", "malformed JSON"):
+		v.Broke = ColumnType
+	case containsAny(err.Error(), "constraint failed"), code.CanInt() && code.Int() == constraintCode:
+		v.Broke = Trigger
+	}
+	return v
+}
+
+func (sqlite) rulesQueries() []string {
+	return []string{`SELECT name, CASE WHEN hidden > 1 THEN 'generated'
+			WHEN pk AND upper(type) = 'INTEGER' AND max(pk) OVER () = 1 THEN 'counter'
+			WHEN upper(dflt_value) <> 'NULL' THEN 'default' ELSE '' END, '' FROM pragma_table_xinfo(?2, nullif(?1, ''))
+		UNION ALL SELECT "from", 'refers', '' FROM pragma_foreign_key_list(?2, nullif(?1, ''))`}
 }
 
 func (sqlite) settingsQuery() string { return "SELECT '2000-01-01 00:00:00', sqlite_version(), '', ''" }

@@ -33,6 +33,8 @@ type Stored struct {
 	Labels []string
 	// Unordered is true of a PostgreSQL type that ORDER BY may not take.
 	Unordered bool
+	// Rules are known only for a resource that has writes.
+	Rules Rules
 	Connection
 
 	// Key is true for a part of the primary key.

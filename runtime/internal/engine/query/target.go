@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -60,9 +61,15 @@ func (a *Access) Elsewhere() bool {
 	if db = store.Primary(db); routed {
 		db = db.Session(&gorm.Session{DryRun: true}).Find(a.source.NewSlice(0))
 	}
-	own, _ := store.Primary(a.call.engine.Handle.Session(a.call.ctx, nil).DB()).DB()
+	// dbresolver picks one of its sources each time, so one pick that differs proves nothing.
+	const picks = 256
 	theirs, _ := db.DB()
-	return own != theirs || own == nil && a.on != nil
+	for range picks {
+		if own, _ := store.Primary(a.call.engine.Handle.Session(a.call.ctx, nil).DB()).DB(); own == theirs {
+			return own == nil && a.on != nil
+		}
+	}
+	return true
 }
 
 // DB returns a fresh handle on the access's database, or on its transaction.
@@ -129,25 +136,26 @@ type Target struct {
 // its derived fields are null, so that a write can repair it.
 func (a *Access) Lookup(key *arguments.Filter, lock Locking) (Target, error) {
 	return a.byKey(&table.Select{
-		Load:  table.Load{Whole: true, Fields: a.source.all, Late: a.allows, OrNull: true},
+		Load:  table.Load{Whole: true, Fields: a.source.all, Late: a.allows, OrNull: true, Pinned: true},
 		Where: table.Where{Scope: a.scope, Filter: key}, Lock: lock != NoLock, SkipLocked: lock == LockIfFree,
 	})
 }
 
-// Reload locks and loads a record that the call has written. It fails if an expression
-// does, since the write would leave a record that cannot be read.
-func (a *Access) Reload(key *arguments.Filter) (Target, error) {
+// Reload loads a record that the call has written. It fails if an expression does, since
+// the write would leave a record that cannot be read.
+func (a *Access) Reload(pin table.Pin, lock bool) (Target, error) {
 	return a.byKey(&table.Select{
-		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Filter: key}, Lock: true,
+		Load: table.Load{Whole: true, Fields: a.source.all}, Where: table.Where{Scope: a.scope, Pin: pin}, Lock: lock,
 	})
 }
 
-// byKey runs a query whose filter is a key.
+// byKey runs a query that has a pin, or a key for its filter.
 func (a *Access) byKey(q *table.Select) (Target, error) {
-	if q.Where.Filter.Impossible() {
+	switch q.Limit = 1; {
+	case q.Where.Pin != nil:
+	case q.Where.Filter.Impossible():
 		return Target{}, nil
-	}
-	if q.Limit = 1; a.maySpan(q.Where.Filter) {
+	case a.maySpan(q.Where.Filter):
 		q.Limit = 2
 	}
 	batch, err := a.table.Find(a.session, q)
@@ -179,9 +187,14 @@ func (a *Access) maySpan(key *arguments.Filter) bool {
 	return bytes.Equal(zero, given)
 }
 
-// Stored reports whether any record has the key, whatever the scope and plugins say. Ask
-// it only of a record that the call has just written.
-func (a *Access) Stored(key *arguments.Filter) (bool, error) { return a.table.Holds(a.session, key) }
+// Bare is [table.Table.Bare], which heeds neither the scope nor plugins. Ask it only of a
+// record that the call has locked or written.
+func (a *Access) Bare(pin table.Pin, notNull []*schema.Field, lock bool) (table.Record, error) {
+	return a.table.Bare(a.session, pin, notNull, lock)
+}
+
+// Masks reports whether a hook or a plugin may change the records that the access loads.
+func (a *Access) Masks() bool { return a.table.Schema.AfterFind || a.session.HasPlugins() }
 
 // Meets reports whether a record's own fields, as they print, meet the filter.
 func (a *Access) Meets(filter *arguments.Filter, row table.Row) bool {

@@ -139,13 +139,16 @@ type derivation struct {
 
 // derive returns nil if the query can need none of that.
 func (t *Table) derive(s Session, load *Load) *derivation {
-	if load == nil || t.derived == nil && t.blanks == nil && load.Links == nil {
+	if load == nil || t.derived == nil && t.blanks == nil && load.Links == nil && !load.Pinned {
 		return nil
 	}
 	d := &derivation{table: t, ctx: s.ctx, hooked: t.Schema.AfterFind || s.HasPlugins()}
 	unread := func(i int) bool { return !slices.Contains(load.Fields, i) }
 	d.fields = slices.DeleteFunc(slices.Clone(t.derived), unread)
 	d.blanks = slices.DeleteFunc(slices.Clone(t.blanks), unread)
+	if load.Pinned {
+		d.keys = t.respelled()
+	}
 	for _, link := range load.Links {
 		if link.bindsOwn() {
 			d.keys = append(d.keys, link.Own...)

@@ -14,6 +14,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/logger"
 
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
@@ -165,10 +166,15 @@ func (p prober) report(columns, condition string) (map[string]dialect.Stored, er
 // describe asks the catalog, and the driver for a table that it does not list.
 func (p prober) describe() (map[string]dialect.Stored, error) {
 	stored, err := p.Dialect.Describe(p.session.ctx, p.pool, p.name)
-	if err != nil || len(stored) > 0 {
-		return stored, err
+	switch {
+	case err != nil:
+		return nil, err
+	case len(stored) == 0:
+		return p.report("*", "1=1")
+	case p.Spec.Can(resource.Create), p.Spec.Can(resource.Update):
+		err = p.Dialect.DescribeRules(p.session.ctx, p.pool, p.name, stored)
 	}
-	return p.report("*", "1=1")
+	return stored, err
 }
 
 // any reports whether a condition holds for any row. It reads the whole table without a

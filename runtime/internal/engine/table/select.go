@@ -3,12 +3,8 @@ package table
 import (
 	"cmp"
 	"database/sql/driver"
-	"reflect"
 	"slices"
 
-	"gorm.io/gorm/clause"
-
-	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -45,6 +41,8 @@ type Load struct {
 	Fields []int
 	// Links are the relations that will be followed.
 	Links []*Link
+	// Pinned reads what [Table.Pin] needs.
+	Pinned bool
 	// Late, if it is set, says for which records the database works out the derived fields.
 	// An expression then cannot fail on the others, but it takes a second query.
 	Late func(Row) bool
@@ -109,27 +107,6 @@ func (t *Table) Find(s Session, q *Select) (Batch, error) {
 		q.Order.Rest(&where.asked, q.Nulls, q.After)
 	}
 	return t.load(s, st)
-}
-
-// Holds reports whether the table has a record that meets the filter and is not
-// deleted, even one that a plugin would hide.
-func (t *Table) Holds(s Session, filter *arguments.Filter) (bool, error) {
-	where, err := t.where(s, &Where{Filter: filter})
-	if err != nil {
-		return false, err
-	}
-	p, err := t.locate(s)
-	if err != nil {
-		return false, err
-	}
-	db := s.DB().Table(p.name).Model(reflect.New(t.Type).Interface()).Clauses(clause.Select{Expression: new(dialect.SQL).Write("count(*)")})
-	where.addTo(db.Statement)
-	if err := buildBare(db); err != nil {
-		return false, err
-	}
-	var n int
-	err = p.pool.QueryRowContext(s.ctx, db.Statement.SQL.String(), db.Statement.Vars...).Scan(&n)
-	return n > 0, err
 }
 
 func (t *Table) findByOffset(s Session, st *statement, q *Select) (Batch, error) {

@@ -28,6 +28,8 @@ type Table struct {
 	Missing []string
 	Search  dialect.Search
 
+	// stored has all the table's columns, and byName those of the model.
+	stored map[string]dialect.Stored
 	byName map[string]*dialect.Column
 	// everything has every column that GORM reads into the model, and whole selects them.
 	everything []*dialect.Column
@@ -70,6 +72,7 @@ func (p prober) table() (*Table, error) {
 	}
 	t := &Table{Model: p.Model, byName: map[string]*dialect.Column{}, shadow: shadow(p.Schema), description: fmt.Sprint(stored)}
 	t.scanPlan, t.statements, t.samples = planScan(p.Schema), newStatementCache(), newSamples()
+	t.stored = stored
 	if err := t.mapColumns(stored); err != nil {
 		return nil, err
 	}

@@ -22,6 +22,8 @@ type Where struct {
 	// Only, unless it is nil, has the positions of the only records that count, in the
 	// table's [Table.Key].
 	Only []driver.Value
+	// Pin, unless it is nil, names the only record that counts.
+	Pin Pin
 }
 
 // A Target is the records at the far end of a link.
@@ -59,6 +61,9 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 	}
 	if w.Only != nil {
 		t.Key().Among(sql.And(), w.Only)
+	}
+	if w.Pin != nil {
+		sql.And().Append(w.Pin)
 	}
 	if err := t.filterable(s, w); err != nil {
 		return nil, err

@@ -138,7 +138,7 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 		Subject: caller.Subject, Client: caller.Client, TokenID: caller.TokenID, Scopes: caller.Scopes,
 		Tool: r.tool.Name, Inputs: r.main.inputs(),
 	}
-	c.arguments = r.digest(c.Inputs)
+	c.arguments = r.digest()
 	if c.RequestID == "" && !r.request.dryRun {
 		c.RequestID = strings.ToLower(rand.Text()[:20])
 	}
@@ -151,17 +151,18 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 
 // digest is the same for calls that mean the same, however they are spelt. Stored
 // receipts hold it, so it must stay the same for every call that a release took.
-func (r *run) digest(inputs []FieldChange) string {
+func (r *run) digest() string {
 	parts := []string{r.call.Caller.Subject, r.tool.Name}
 	for _, k := range r.request.keys {
 		parts = append(parts, k.text)
 	}
 	for _, e := range r.main.values.edits {
 		f := &r.tool.spec.Fields[e.index]
-		parts = append(parts, "set", f.Name, string(printed(f, e.value)))
+		parts = append(parts, "set", f.Name, e.meaning(f))
 	}
-	for _, f := range inputs {
-		parts = append(parts, "input", f.Name, string(f.To))
+	for _, e := range r.main.values.inputs {
+		f := &r.tool.action.Inputs[e.index]
+		parts = append(parts, "input", f.Name, e.meaning(f))
 	}
 	expect, _ := jsonx.Object(r.request.args["expect"])
 	for _, name := range slices.Sorted(maps.Keys(expect)) {

@@ -57,6 +57,9 @@ func (a *attempt) load() error {
 func (a *attempt) print(mutations []*mutation, rows []table.Row) (err error) {
 	for i, m := range mutations {
 		m.stored = rows[i].Record
+		if m.pin, err = m.access.Table().Pin(a.reads.Context(), rows[i]); err != nil {
+			return err
+		}
 		if m.was, err = printRow(m.access.Table(), rows[i]); err != nil {
 			return err
 		}
@@ -109,6 +112,9 @@ func (m *mutation) check(edits []edit) error {
 	start := m.stored
 	if m.tool.Ability == resource.Create {
 		start = m.withDefaults()
+		for _, f := range m.defaulted {
+			assign(start, m.saved, f)
+		}
 	} else if m.tool.Ability != resource.Update {
 		return m.ask()
 	}

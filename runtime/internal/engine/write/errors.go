@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
@@ -18,10 +21,7 @@ const unchanged = "; nothing was changed"
 const (
 	errElsewhere core.PublicError   = "this caller's records are in another database, where this tool cannot write"
 	errLeft      core.ArgumentError = "the change would put the record outside what you may view" + unchanged
-	errUnique    core.ArgumentError = "a value must be unique, and is already taken" + unchanged
-	errLinked    core.ArgumentError = "the database refused the change, since it would break a link between records" + unchanged
-	errRule      core.ArgumentError = "the database refused a value that breaks one of its rules" + unchanged
-	errUntouched core.PublicError   = "a record could not be written: the application protects it, or it went with another of this call's records" + unchanged
+	errUntouched core.PublicError   = "a record could not be written: the application protects it" + unchanged
 	errConflict  core.PublicError   = "another change got in the way" + unchanged + ", so repeat the call"
 
 	errTooLarge     core.ArgumentError = "these records are too large to change in one call; name fewer of them" + unchanged
@@ -76,32 +76,81 @@ func needsApproval(err error) bool {
 	return err == policy.ErrNeedsApproval //nolint:errorlint // errors.Is would look inside a join
 }
 
-// refusal returns the fixed answer to a write that the database refused, or else err.
-func refusal(db *gorm.DB, err error) error {
+func required(name string) error { return invalid("set.%s is required%s", name, unchanged) }
+
+// refusal returns the answer to a write that the database refused, or else err.
+func refusal(db *gorm.DB, err error) error { return cmp.Or(violation(db, err), err) }
+
+// violation returns the answer to a transaction that certainly failed, because it lost to
+// another or broke a deferred constraint. It returns nil for any other error.
+func violation(db *gorm.DB, err error) error {
+	d, _ := dialect.Of(db) // the tools would not have been built
 	if conflicts(db, err) {
 		return errConflict
-	}
-	return cmp.Or(violation(db, err), err)
-}
-
-// violation returns the fixed answer to a constraint that a write broke, or nil.
-func violation(db *gorm.DB, err error) error {
-	translator, _ := db.Dialector.(gorm.ErrorTranslator)
-	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		translated := cause
-		if translator != nil {
-			translated = translator.Translate(cause)
-		}
-		switch {
-		case errors.Is(translated, gorm.ErrDuplicatedKey):
-			return errUnique
-		case errors.Is(translated, gorm.ErrForeignKeyViolated):
-			return errLinked
-		case errors.Is(translated, gorm.ErrCheckConstraintViolated):
-			return errRule
-		}
+	} else if broke := d.Violation(err).Broke; broke != dialect.NotNull && broke != dialect.ColumnType {
+		return broken(broke, nil)
 	}
 	return nil
+}
+
+// violation returns the answer to a statement that the database refused because of the
+// call, or nil if something else is the cause.
+func (m *mutation) violation(err error) error {
+	t := m.access.Table()
+	v := t.Dialect.Violation(err)
+	var named, omitted []string
+	for _, name := range m.tool.settable {
+		i := t.Index(name)
+		concerned := v.Concerns(t.Columns[i]) || v.Broke == dialect.ForeignKey && v.Names == nil && t.Columns[i].Rules.Refers
+		if concerned && m.edit(i) != nil {
+			named = append(named, name)
+		} else if concerned && m.tool.Ability == resource.Create && m.access.Shows(i) {
+			omitted = append(omitted, name)
+		}
+	}
+	if named == nil && len(m.given) == 1 && len(m.values.edits) == 1 && m.stored != nil && v.Broke >= dialect.Check {
+		named = []string{t.Spec.Fields[m.values.edits[0].index].Name}
+	}
+	switch {
+	case v.Broke == dialect.ForeignKey && m.tool.Ability == resource.Delete:
+		return invalid("other records still refer to this one, so it cannot be deleted%s", unchanged)
+	case v.Broke == dialect.NotNull && omitted != nil:
+		return required(omitted[0])
+	case v.Broke == dialect.NotNull && named == nil: // no call could have filled it
+		return nil
+	}
+	return broken(v.Broke, named)
+}
+
+// broken says what kind of rule a write broke, and with which fields, if that is known. It
+// repeats nothing that the database said, which may quote a hidden value.
+func broken(rule dialect.Constraint, fields []string) error {
+	subject := "a value"
+	if fields != nil {
+		subject = "set." + strings.Join(fields, " with set.")
+	}
+	problem, known := map[dialect.Constraint]string{
+		dialect.Unique:     "must be unique, and is already taken",
+		dialect.ForeignKey: "would break a link between records, since it names none or others refer to it",
+		dialect.NotNull:    "cannot be empty",
+		dialect.Check:      "breaks a rule of the database",
+		dialect.ColumnType: "is not one that its column can hold",
+	}[rule]
+	if rule == dialect.Trigger {
+		return invalid("a trigger of the database refused the change%s", unchanged)
+	} else if !known {
+		return nil
+	}
+	return invalid("%s %s%s", subject, problem, unchanged)
+}
+
+// unreadable explains why a record that was just written could not be loaded.
+func (m *mutation) unreadable(err error) error {
+	computes := slices.ContainsFunc(m.tool.spec.Fields, func(f resource.Field) bool { return f.SQL != "" })
+	if computes && m.access.Table().Dialect.Violation(err).Broke == dialect.ColumnType {
+		return invalid("a computed field cannot be worked out from the new values, as after a division by zero%s", unchanged)
+	}
+	return err
 }
 
 // conflicts reports whether a transaction lost to another, and could succeed if it were run again.

@@ -36,6 +36,8 @@ type mutation struct {
 	// how its fields print. Both are nil for a create.
 	stored table.Record
 	was    []FieldChange
+	// pin names the record to the database. A create has one once it is applied.
+	pin table.Pin
 
 	// Check: checked is the record that a create or an update is to store, as the permit
 	// left it, and given has the columns that the call named or the permit changed.
@@ -43,8 +45,10 @@ type mutation struct {
 	given         []*schema.Field
 	needsApproval bool
 
-	// Apply: saved is the copy of checked that GORM and the hooks were given.
-	saved table.Record
+	// Apply: saved is the copy of checked that GORM and the hooks were given, and
+	// defaulted has the columns for which a create took a default that no tag foretold.
+	saved     table.Record
+	defaulted []*schema.Field
 }
 
 // plan turns the request into its mutations, in the order in which they are applied.

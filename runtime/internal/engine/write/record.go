@@ -1,6 +1,7 @@
 package write
 
 import (
+	"context"
 	"database/sql/driver"
 	"reflect"
 	"strings"
@@ -71,6 +72,28 @@ func shallow(pointer reflect.Value) reflect.Value {
 	c := reflect.New(pointer.Type().Elem())
 	c.Elem().Set(pointer.Elem())
 	return c
+}
+
+func isZero(record table.Record, f *schema.Field) bool {
+	v := held(record, f, false)
+	return !v.IsValid() || v.IsZero()
+}
+
+func setZero(record table.Record, f *schema.Field) {
+	if v := held(record, f, true); v.IsValid() {
+		v.SetZero()
+	}
+}
+
+// assign gives a record another's value in a column.
+func assign(to, from table.Record, f *schema.Field) {
+	if isZero(from, f) {
+		setZero(to, f)
+		return
+	}
+	field := f.ReflectValueOf(context.Background(), reflect.ValueOf(to))
+	field.Set(held(from, f, false))
+	detach(field, 0)
 }
 
 // differs reports whether two records hold different values in a column.

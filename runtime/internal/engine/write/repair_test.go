@@ -58,7 +58,7 @@ func TestARecordWhoseExpressionFailsCanBeRepaired(t *testing.T) {
 	w := portions(t, testdb.Postgres.Open(t), "timestamp")
 	w.want(`bob update_portion {"id":3,"set":{"eaters":4}}`, "no such record")
 	w.want(`bob update_portion {"id":2,"set":{"eaters":4}}`, `"applied"`, `"each":3`)
-	w.want(`bob update_portion {"id":1,"set":{"eaters":0}}`, "error: ")
+	w.want(`bob update_portion {"id":1,"set":{"eaters":0}}`, "a computed field cannot be worked out")
 	w.sql("SELECT eaters FROM portions ORDER BY id", 2, 4, 0)
 }
 

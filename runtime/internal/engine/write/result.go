@@ -26,6 +26,9 @@ const (
 	noResults = -1
 )
 
+// mostEchoed is how many records a result repeats whole. More would only fill the agent's context.
+const mostEchoed = 10
+
 // outcome cannot fail, since the change may have been committed.
 func (a *attempt) outcome() *Outcome {
 	out, c, limits := &Outcome{}, a.change, a.call.Limits
@@ -46,7 +49,11 @@ func (a *attempt) outcome() *Outcome {
 		}
 	}
 	// Text gives way first, then all but the keys, and at last the results.
-	w := &writer{Printer: query.Printer{Out: make([]byte, 0, 1024), Items: limits.ListItems}}
+	brief := len(a.results) > mostEchoed
+	if brief {
+		notes = append(notes, "With so many records, each row has only its key.")
+	}
+	w := &writer{brief: brief, Printer: query.Printer{Out: make([]byte, 0, 1024), Items: limits.ListItems}}
 	for _, w.chars = range []int{limits.ResultBytes, limits.FieldChars, 200, 16, keysOnly, noResults} {
 		if w.change(a, link, notes) {
 			break
@@ -69,6 +76,8 @@ type writer struct {
 	query.Printer
 	// chars bounds a field's text, unless it is keysOnly or noResults.
 	chars int
+	// brief cuts each row to its key, and keeps what changed.
+	brief bool
 }
 
 // change writes the whole result, and reports whether it fits.
@@ -112,7 +121,7 @@ func (w *writer) record(r result, status Status) {
 	if r.row == nil && status == Applied || w.chars == keysOnly {
 		changes = nil
 	}
-	if w.chars == keysOnly {
+	if w.chars == keysOnly || w.brief {
 		row = slices.DeleteFunc(row, func(f FieldChange) bool { return !slices.Contains(spec.Key, f.Name) })
 	}
 	if w.Out = append(w.Out, `{"row":`...); r.row == nil {

@@ -1,7 +1,6 @@
 package write
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -12,105 +11,156 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
-// A late clause writes no SQL. It edits the statement once hooks and plugins have had
-// their say, just before GORM builds it.
-type late func(*gorm.Statement)
-
-func (edit late) Build(b clause.Builder) {
-	if stmt, ok := b.(*gorm.Statement); ok {
-		edit(stmt)
-	}
-}
-
-func (edit late) addTo(stmt *gorm.Statement, clauses []string) {
-	const name = "agentkit:late"
-	stmt.Clauses[name] = clause.Clause{Expression: edit}
-	stmt.BuildClauses = append([]string{name}, clauses...)
-}
-
-// pinned narrows db to one record. GORM would leave out a key that is zero.
-func pinned(db *gorm.DB, t *table.Table, record table.Record) *gorm.DB {
-	for _, f := range identity(t) {
-		v, _ := f.ValueOf(db.Statement.Context, reflect.ValueOf(record))
-		db = db.Where(clause.Eq{Column: clause.Column{Table: clause.CurrentTable, Name: f.DBName}, Value: v})
-	}
-	return db
-}
-
-func identity(t *table.Table) []*schema.Field {
-	if len(t.Schema.PrimaryFields) > 0 {
-		return t.Schema.PrimaryFields
-	}
-	var fields []*schema.Field
-	for _, name := range t.Spec.Key {
-		fields = append(fields, storedField(t.Model, t.Index(name)))
-	}
-	return fields
-}
-
-// beforeHooks runs BeforeSave and the statement's own hook as GORM would, but with was
-// as the statement's model. So a hook finds the new values in its receiver, as under
-// Save, and Statement.Changed compares them with the old, as under Updates. GORM's own
-// call is switched off until a late clause switches hooks on again.
-func beforeHooks(q *gorm.DB, was, record table.Record, own func(*gorm.DB) error) error {
-	saver, saves := record.(callbacks.BeforeSaveInterface)
-	if !saves && own == nil {
-		return nil
-	}
-	stmt := q.Statement
-	if err := stmt.Parse(record); err != nil {
+// update writes the columns that the call or the permit gave, and those that hooks,
+// plugins and timestamps set. The rest are left alone, since the record holds them as they
+// were read, which a hook may have masked or converted.
+func (m *mutation) update(db *gorm.DB) error {
+	if same, err := m.changesNothing(); same || err != nil {
 		return err
 	}
-	stmt.Model, stmt.Dest, stmt.ReflectValue = was, record, reflect.ValueOf(was).Elem()
-	tx := q.Session(&gorm.Session{NewDB: true})
-	var err error
-	if saves {
-		err = saver.BeforeSave(tx)
-	}
-	if err == nil && own != nil {
-		err = own(tx)
-	}
-	stmt.Model, stmt.SkipHooks = record, true
-	return errors.Join(err, q.Error, tx.Error)
-}
-
-// update writes the columns in which record differs from was, once hooks have run. The
-// rest are left alone, since a hook may have masked them when they were read.
-func update(db *gorm.DB, t *table.Table, was, record table.Record) error {
-	q := pinned(db.Model(record), t, was).Select("*").Omit(clause.Associations)
+	q := db.Model(m.saved).Where(m.pin).Select("*").Omit(clause.Associations)
 	var own func(*gorm.DB) error
-	if hook, ok := record.(callbacks.BeforeUpdateInterface); ok {
+	if hook, ok := m.saved.(callbacks.BeforeUpdateInterface); ok {
 		own = hook.BeforeUpdate
 	}
-	if err := beforeHooks(q, duplicate(t.Schema, was), record, own); err != nil {
+	set, err := beforeHooks(q, duplicate(m.schema(), m.stored), m.saved, own)
+	if err != nil {
 		return err
+	}
+	if set != nil {
+		if err := m.settleAssigned(set); err != nil {
+			return err
+		}
 	}
 	q.Statement.AddClause(clause.Set{}) // or GORM would make its own
 	late(func(stmt *gorm.Statement) {
 		stmt.SkipHooks = false
-		added, _ := stmt.Clauses["SET"].Expression.(clause.Set)
-		set := slices.DeleteFunc(callbacks.ConvertToAssignments(stmt), func(a clause.Assignment) bool {
-			f := t.Schema.FieldsByDBName[a.Column.Name]
-			_, computed := a.Value.(clause.Expression)
-			replaced := slices.ContainsFunc(added, func(other clause.Assignment) bool { return other.Column.Name == a.Column.Name })
-			return replaced || f != nil && !computed && !differs(was, record, f)
-		})
-		if set = append(set, added...); len(set) == 0 {
-			same := clause.Column{Name: identity(t)[0].DBName}
-			set = clause.Set{{Column: same, Value: same}}
-		}
-		stmt.AddClause(set)
+		stmt.AddClause(m.assignments(stmt, set))
 	}).addTo(q.Statement, db.Callback().Update().Clauses)
-	if q = q.Updates(record); q.Error == nil && q.RowsAffected == 0 && t.Dialect.Traits().CountsChanges {
+	if q = q.Updates(m.saved); q.Error == nil && q.RowsAffected == 0 && m.access.Table().Dialect.Traits().CountsChanges {
 		countMatched(q)
 	}
-	return touched(q)
+	return touched(q, func() (bool, error) { return m.holds(m.written()) })
 }
 
-// countMatched corrects the count of an update on MySQL, which has only the rows whose
-// values changed.
+// written returns the given columns, but for those that still hold the value that was read,
+// which may be a mask. A zero is always written, since a NULL is read as one.
+func (m *mutation) written() []*schema.Field {
+	return slices.DeleteFunc(slices.Clone(m.given), func(f *schema.Field) bool {
+		return !differs(m.stored, m.checked, f) && !differs(m.stored, m.saved, f) && !isZero(m.saved, f)
+	})
+}
+
+// changesNothing reports whether the record already has the given values. It asks the
+// database only about a zero, which may stand for a NULL or be a mask.
+func (m *mutation) changesNothing() (bool, error) {
+	written := m.written()
+	if slices.ContainsFunc(written, func(f *schema.Field) bool { return differs(m.stored, m.saved, f) }) {
+		return false, nil
+	} else if len(written) == 0 {
+		return true, nil
+	}
+	return m.holds(written)
+}
+
+// holds reports whether the table has the record, with the values that were saved in these columns.
+func (m *mutation) holds(columns []*schema.Field) (bool, error) {
+	showsNull := func(f *schema.Field) bool { return value.Nullable(f.FieldType) }
+	bare, err := m.bare(slices.DeleteFunc(slices.Clone(columns), showsNull)...)
+	if bare == nil || err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(columns, func(f *schema.Field) bool { return differs(bare, m.saved, f) }), nil
+}
+
+// bare loads the record as it is stored, or nil if it is gone or has a NULL in one of the columns.
+func (m *mutation) bare(notNull ...*schema.Field) (table.Record, error) {
+	return m.access.Bare(m.pin, notNull, m.stored != nil)
+}
+
+// settleAssigned decides on each column that a hook assigned in its receiver, though nobody
+// gave it. That may derive a slug, or hash a hash, and only the developer knows which. Those
+// that are to be stored join set.
+func (m *mutation) settleAssigned(set setColumns) error {
+	t := m.access.Table()
+	var undeclared []*schema.Field
+	for _, name := range t.Schema.DBNames {
+		f := t.Schema.FieldsByDBName[name]
+		_, chosen := set[f]
+		switch {
+		case chosen, !f.Updatable, f.AutoUpdateTime > 0, slices.Contains(m.given, f), !differs(m.checked, m.saved, f):
+		case t.Among(t.Spec.HookKeeps, f):
+			set[f] = nil
+		case t.Among(t.Spec.HookDiscards, f):
+			assign(m.saved, m.checked, f)
+		default:
+			undeclared = append(undeclared, f)
+		}
+	}
+	if undeclared == nil {
+		return nil
+	}
+	bare, err := m.bare()
+	if err != nil {
+		return err
+	}
+	for _, f := range undeclared {
+		// The hook may only have undone what AfterFind did.
+		if bare == nil || differs(bare, m.saved, f) {
+			return fmt.Errorf("a hook of %s assigned %s, which the update did not name; give that field the option hook=keep "+
+				"if the new value should be stored, as a slug's should, or hook=discard if not, as with a password's hash",
+				t.Type.Name(), f.Name)
+		}
+		assign(m.saved, m.checked, f)
+	}
+	return nil
+}
+
+// assignments returns the SET clause, once plugins have had their say.
+func (m *mutation) assignments(stmt *gorm.Statement, set setColumns) clause.Set {
+	all, _ := stmt.Clauses["SET"].Expression.(clause.Set)
+	add := func(name string, v any) {
+		if !slices.ContainsFunc(all, func(a clause.Assignment) bool { return a.Column.Name == name }) {
+			all = append(all, clause.Assignment{Column: clause.Column{Name: name}, Value: v})
+		}
+	}
+	selected, _ := stmt.SelectAndOmitColumns(false, true)
+	written, saved := m.written(), duplicate(m.schema(), m.saved)
+	for _, name := range m.schema().DBNames {
+		f := m.schema().FieldsByDBName[name]
+		switch expression, chosen := set[f]; {
+		case !selected[name]:
+		case expression != nil:
+			add(name, expression)
+		case chosen, slices.Contains(written, f):
+			v, _ := f.ValueOf(stmt.Context, reflect.ValueOf(saved))
+			add(name, v)
+		}
+	}
+	// GORM moves the timestamps, and has what plugins set. It would also add the key as Go
+	// spells it, and write to the record.
+	where := stmt.Clauses["WHERE"]
+	for _, a := range callbacks.ConvertToAssignments(stmt) {
+		f := m.schema().FieldsByDBName[a.Column.Name]
+		if _, computed := a.Value.(clause.Expression); f == nil || computed || differs(m.stored, m.saved, f) {
+			add(a.Column.Name, a.Value)
+		}
+	}
+	stmt.Clauses["WHERE"] = where
+	for _, f := range written {
+		assign(m.saved, saved, f)
+	}
+	if len(all) == 0 {
+		add(m.given[0].DBName, clause.Column{Name: m.given[0].DBName})
+	}
+	return all
+}
+
+// countMatched corrects the count of an update on a database that counts only the rows
+// whose values changed.
 func countMatched(q *gorm.DB) {
 	stmt := q.Statement
 	stmt.SQL.WriteString("SELECT count(*) FROM ")
@@ -120,54 +170,41 @@ func countMatched(q *gorm.DB) {
 	q.Error = stmt.ConnPool.QueryRowContext(stmt.Context, stmt.SQL.String()+" FOR UPDATE", stmt.Vars...).Scan(&q.RowsAffected)
 }
 
-// create stores record. Where one of the given fields is zero it stores that zero, for
-// which GORM would put the column's default.
-func create(db *gorm.DB, record table.Record, given []*schema.Field) error {
-	q, ctx := db.Omit(clause.Associations), db.Statement.Context
-	nonzero := func(f *schema.Field) bool {
-		_, zero := f.ValueOf(ctx, reflect.ValueOf(record))
-		return !zero || !f.HasDefaultValue || f.PrimaryKey || !f.Creatable
-	}
-	if given = slices.DeleteFunc(given, nonzero); len(given) == 0 {
-		return touched(q.Create(record))
-	}
-	var own func(*gorm.DB) error
-	if hook, ok := record.(callbacks.BeforeCreateInterface); ok {
-		own = hook.BeforeCreate
-	}
-	if err := beforeHooks(q, record, record, own); err != nil {
-		return err
-	}
-	zeros := slices.DeleteFunc(given, nonzero)
-	late(func(stmt *gorm.Statement) {
-		stmt.SkipHooks = false
-		values, _ := stmt.Clauses["VALUES"].Expression.(clause.Values)
-		for _, f := range zeros {
-			f.ReflectValueOf(ctx, reflect.ValueOf(record)).SetZero()
-			zero, _ := f.ValueOf(ctx, reflect.ValueOf(record))
-			if i := slices.Index(values.Columns, clause.Column{Name: f.DBName}); i >= 0 {
-				values.Values[0][i] = zero
-			} else {
-				values.Columns, values.Values[0] = append(values.Columns, clause.Column{Name: f.DBName}), append(values.Values[0], zero)
-			}
+// remove deletes the pinned record. GORM adds its key as Go spells it, which is taken out again.
+func (m *mutation) remove(db *gorm.DB) error {
+	s, record := m.schema(), duplicate(m.schema(), m.stored)
+	q := db.Where(m.pin)
+	where := q.Statement.Clauses["WHERE"]
+	where.Builder = func(c clause.Clause, b clause.Builder) {
+		_, key := schema.GetIdentityFieldValuesMap(q.Statement.Context, reflect.ValueOf(record), s.PrimaryFields)
+		column, values := schema.ToQueryValues(q.Statement.Table, s.PrimaryFieldDBNames, key)
+		if all, ok := c.Expression.(clause.Where); ok {
+			c.Expression = clause.Where{Exprs: slices.DeleteFunc(slices.Clone(all.Exprs), func(e clause.Expression) bool {
+				return reflect.DeepEqual(e, clause.IN{Column: column, Values: values})
+			})}
 		}
-		stmt.AddClause(values)
-	}).addTo(q.Statement, db.Callback().Create().Clauses)
-	return touched(q.Create(record))
+		c.Builder = nil
+		c.Build(b)
+	}
+	q.Statement.Clauses["WHERE"] = where
+	return touched(q.Delete(record), func() (bool, error) {
+		bare, err := m.bare()
+		return bare == nil, err
+	})
 }
 
-func remove(db *gorm.DB, t *table.Table, record table.Record) error {
-	return touched(pinned(db, t, record).Delete(record))
-}
-
-// touched fails unless a statement wrote its one row. A plugin or the database's own
-// row security may have kept it from that.
-func touched(result *gorm.DB) error {
+// touched fails unless a statement wrote its one row. A plugin or the database's own row
+// security may have kept it from that. But a trigger that writes in its place counts no row
+// either, so done then looks at the table.
+func touched(result *gorm.DB, done func() (bool, error)) error {
 	switch {
 	case result.Error != nil, result.RowsAffected == 1:
 		return result.Error
-	case result.RowsAffected == 0:
-		return errUntouched
+	case result.RowsAffected > 1:
+		return fmt.Errorf("the statement for one record wrote %d rows", result.RowsAffected)
 	}
-	return fmt.Errorf("the statement for one record wrote %d rows", result.RowsAffected)
+	if ok, err := done(); ok || err != nil {
+		return err
+	}
+	return errUntouched
 }

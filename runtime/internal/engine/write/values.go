@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type edit struct {
 	value value.Value
 	// clears is true if the value is null, or stands for null.
 	clears bool
+	// relative is the text of a time such as now-2h, whose value differs at each repeat of the call.
+	relative string
 }
 
 // values are a request's set, clear and inputs, each known to fit.
@@ -109,11 +112,11 @@ func (t *Tool) readSet(v *values, set map[string]json.RawMessage, columns *table
 		raw, given := set[name]
 		switch {
 		case !jsonx.Null(raw):
-			parsed, err := readColumn(columns, i, raw)
+			e, err := readColumn(columns, i, raw)
 			if err != nil {
 				v.fail("set.%s must be %s", name, err)
 			}
-			v.edits = append(v.edits, edit{index: i, value: parsed})
+			v.edits = append(v.edits, e)
 		case t.Ability == resource.Create && t.spec.Fields[i].Required:
 			v.fail("set.%s is required", name)
 		case given:
@@ -129,32 +132,53 @@ func (t *Tool) readSet(v *values, set map[string]json.RawMessage, columns *table
 	}
 }
 
-func readColumn(columns *table.Table, i int, raw json.RawMessage) (value.Value, error) {
+func readColumn(columns *table.Table, i int, raw json.RawMessage) (edit, error) {
 	f, stored := &columns.Spec.Fields[i], storedField(columns.Model, i)
-	v, err := read(f, raw, stored.FieldType)
-	if err != nil {
-		return v, err
+	e, err := read(f, raw, stored.FieldType)
+	switch e.index = i; {
+	case err != nil:
+	case columns.Columns[i].Rules.Generated:
+		err = errors.New("left out, since the database works it out")
+	case f.Required && e.value.Form() == value.Text && strings.TrimSpace(e.value.Text()) == "":
+		err = errors.New("text that is not empty")
+	case slices.ContainsFunc(f.Null, func(none string) bool { return value.Compare(sentinel(f, none), e.value) == 0 }):
+		err = errors.New("another value, since that one stands for null")
+	default:
+		e.value, err = columns.Columns[i].Fit(e.value, stored.Size)
 	}
-	if f.Required && v.Form() == value.Text && strings.TrimSpace(v.Text()) == "" {
-		return v, errors.New("text that is not empty")
-	}
-	if slices.ContainsFunc(f.Null, func(none string) bool { return value.Compare(sentinel(f, none), v) == 0 }) {
-		return v, errors.New("another value, since that one stands for null")
-	}
-	return columns.Columns[i].Fit(v, stored.Size)
+	return e, err
 }
 
 // read returns a value of f that a Go field of the type can hold. Its error says what
 // was expected, as a noun phrase.
-func read(f *resource.Field, raw json.RawMessage, into reflect.Type) (value.Value, error) {
-	v, err := value.Parse(f, raw, time.UTC)
-	if err == nil {
-		v, err = settle(f, v)
+func read(f *resource.Field, raw json.RawMessage, into reflect.Type) (e edit, err error) {
+	if e.value, err = value.Parse(f, raw, time.UTC); err != nil && f.IsTime() {
+		e, err = readRelative(f, raw, err)
 	}
 	if err == nil {
-		err = value.Set(reflect.New(into).Elem(), f.Kind, v)
+		e.value, err = settle(f, e.value)
 	}
-	return v, err
+	if err == nil {
+		err = value.Set(reflect.New(into).Elem(), f.Kind, e.value)
+	}
+	return e, err
+}
+
+// readRelative takes the times of a filter that name one instant or one day. It refuses
+// the unit m, which is as often meant for months as for minutes.
+func readRelative(f *resource.Field, raw json.RawMessage, absolute error) (edit, error) {
+	text, _ := jsonx.Text(raw)
+	text = strings.TrimSpace(text)
+	v, ok := value.ParseRelative(f, text, time.Now().UTC().Truncate(time.Second))
+	if !ok || v.Until().Sub(v.Time()) > 24*time.Hour || strings.HasSuffix(text, "m") {
+		return edit{}, fmt.Errorf("%w, or else now, now-7d or now+12h (min, h, d, w, mo, y), today or tomorrow", absolute)
+	}
+	return edit{value: v, relative: text}, nil
+}
+
+// meaning is equal for two calls that ask for the same.
+func (e edit) meaning(f *resource.Field) string {
+	return cmp.Or(e.relative, string(printed(f, e.value)))
 }
 
 // settle refuses what a filter may name but no write may store, and turns a time into
@@ -239,11 +263,11 @@ func (t *Tool) readInputs(v *values, args map[string]json.RawMessage) {
 	for i := range t.action.Inputs {
 		f := &t.action.Inputs[i]
 		if !jsonx.Null(args[f.Name]) {
-			parsed, err := read(f, args[f.Name], fieldAt(blank, f.Path).Type())
-			if err != nil {
+			e, err := read(f, args[f.Name], fieldAt(blank, f.Path).Type())
+			if e.index = i; err != nil {
 				v.fail("%s must be %s", f.Name, err)
 			}
-			v.inputs = append(v.inputs, edit{index: i, value: parsed})
+			v.inputs = append(v.inputs, e)
 		} else if !f.Nullable {
 			v.fail("%s is required", f.Name)
 		}

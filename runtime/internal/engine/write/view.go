@@ -17,6 +17,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
+	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
 // A Viewer is someone who looks at changes, with their present grants.
@@ -79,6 +80,11 @@ func (v *Viewer) sees(c *Change, record RecordChange) (*query.Access, error) {
 		}
 		return nil, v.reads.Context().Err()
 	}
+	leave, err := v.reads.Join(store.Primary(access.DB())) // since a replica may lag
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	found, err := current(access, record)
 	if err != nil || !record.absent && !found.Visible {
 		return nil, err

@@ -87,7 +87,7 @@ func TestARefusalChangesNothing(t *testing.T) {
 			`bob create_task {"set":{"title":"x","project_id":0}}`:                       "set.project_id names no record that you may view",
 			`bob update_task {"id":1,"set":{"title":"emigrate"}}`:                        "outside what you may view",
 			`bob create_task {"set":{"title":"emigrate"}}`:                               "outside what you may view",
-			`bob update_task {"id":1,"set":{"code":"taken"}}`:                            "error: a value must be unique, and is already taken; nothing was changed",
+			`bob update_task {"id":1,"set":{"code":"taken"}}`:                            "error: set.code must be unique, and is already taken; nothing was changed",
 			`bob update_task {"id":[1,2],"set":{"code":"same"}}`:                         "must be unique",
 			`bob update_task {"id":1,"set":{"code":"x"},"clear":["code"]}`:               "both set and clear",
 			`bob update_task {"id":1,"clear":["title"]}`:                                 "valid: project_id, code",

@@ -59,6 +59,7 @@ resources:
   maxResults: 25
   denied: coarse
   key: [id]
+  hookKeeps: [Slug]
   maxWrites: 1
   fields:
     - {name: id, go: ID, type: int}
@@ -121,4 +122,4 @@ resources:
   writes:
     - {tool: update_page, policy: UpdatePage}
 
-# Checksum: 44299efc3c332860
+# Checksum: 43ecf45fcef05050

@@ -147,6 +147,7 @@ var gadgetResource = runtime.Resource[Gadget]{
 		Abilities:  []resource.Ability{resource.Get, resource.Create, resource.Update, resource.Delete},
 		Key:        []string{"id"},
 		AfterFind:  true,
+		HookKeeps:  []string{"Slug"},
 	},
 	Fields: []runtime.Field[Gadget]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -241,4 +242,4 @@ var pageResource = runtime.Resource[Page]{
 	},
 }
 
-// Checksum: cad5bb0832a84097
+// Checksum: 330cca97b295151b

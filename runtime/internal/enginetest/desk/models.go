@@ -70,17 +70,18 @@ type Notify struct {
 //agentkit:resource updatable=name,pin,enabled,retries,level,price,weight,timeout,serial,label,color,city,made_on,seen_at,expires
 //agentkit:derived attempts sql="retries + 1" type=int
 //agentkit:field Pin allowSecret
+//agentkit:field Slug hook=keep
 //agentkit:field Level values=1:low,2:high
 //agentkit:field MadeOn as=date
 //agentkit:field Expires as=unix null=-1
 type Gadget struct {
 	ID      uint
-	Name    string `gorm:"size:20"`
-	Slug    string `gorm:"size:20"`
-	Pin     string `gorm:"size:20"`
-	Enabled bool   `gorm:"default:true"`
-	Retries uint8  `gorm:"default:3"`
-	Level   int
+	Name    string          `gorm:"size:20"`
+	Slug    string          `gorm:"size:20"`
+	Pin     string          `gorm:"size:20"`
+	Enabled bool            `gorm:"default:true"`
+	Retries uint8           `gorm:"default:3"`
+	Level   int             `gorm:"default:1"`
 	Price   decimal.Decimal `gorm:"type:decimal(6,2)"`
 	Weight  float32
 	Timeout time.Duration

@@ -1,0 +1,194 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
+)
+
+// A Pin is the condition that holds for one record alone.
+type Pin = *dialect.SQL
+
+// Pin names a row by its primary key. If the row was loaded with [Load.Pinned], that is
+// the key as it is stored, which its Go field may spell otherwise.
+func (t *Table) Pin(ctx context.Context, row Row) (Pin, error) {
+	fields, pin := t.Identifying(), new(dialect.SQL)
+	if fields == nil {
+		return nil, fmt.Errorf("GORM does not read the primary key of %s, so no record can be written", t.Type.Name())
+	}
+	for _, f := range fields {
+		key, err := row.key(ctx, f)
+		if err != nil {
+			return nil, err
+		}
+		t.Column(f).Is(pin.And(), key)
+	}
+	return pin, nil
+}
+
+// respelled returns the parts of the key that may not be stored as their Go fields hold them.
+func (t *Table) respelled() []*schema.Field {
+	return slices.DeleteFunc(slices.Clone(t.Identifying()), func(f *schema.Field) bool {
+		return f.GORMDataType == schema.Int || f.GORMDataType == schema.Uint
+	})
+}
+
+// Bare loads a record as it is stored, past any hook or plugin. It returns nil if the record
+// is deleted, or if one of the columns in notNull is NULL.
+func (t *Table) Bare(s Session, pin Pin, notNull []*schema.Field, lock bool) (Record, error) {
+	p, err := t.locate(s)
+	if err != nil {
+		return nil, err
+	}
+	where, record := new(condition), reflect.New(t.Type).Interface()
+	where.asked.Append(pin)
+	for _, f := range notNull {
+		where.asked.And().Write(t.Column(f).Ref, " IS NOT NULL")
+	}
+	db := s.DB().Table(p.name).Model(record).Clauses(clause.Select{Expression: new(dialect.SQL).Write(t.whole)})
+	where.addTo(db.Statement)
+	if err := buildBare(db); err != nil {
+		return nil, err
+	}
+	if lock {
+		db.Statement.SQL.WriteString(t.Dialect.Traits().ForUpdate)
+	}
+	rows, err := p.pool.QueryContext(s.ctx, db.Statement.SQL.String(), db.Statement.Vars...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	if !rows.Next() {
+		return nil, rows.Err()
+	}
+	return record, s.DB().ScanRows(rows, record)
+}
+
+// ReportsKey reports whether an INSERT through db tells what the database put in a part of the key.
+func (t *Table) ReportsKey(db *gorm.DB, f *schema.Field) bool {
+	counted := t.Column(f).Rules.Counter || f.AutoIncrement && !t.Column(f).Rules.Filled
+	return slices.Contains(db.Callback().Create().Clauses, "RETURNING") ||
+		counted && f.HasDefaultValue && f == t.Schema.PrioritizedPrimaryField
+}
+
+// WriteProblems returns what would make the resource's writes fail. The ledger has a column
+// of each table in which they are recorded.
+func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]string) (list []Problem, err error) {
+	p, err := t.locate(s)
+	if err != nil {
+		return nil, err
+	}
+	fatal := func(format string, args ...any) {
+		list = append(list, Problem{Message: fmt.Sprintf(format, args...), Fatal: true})
+	}
+	for _, noOp := range t.noOps(p.name, ledger) {
+		if err := try(primary, noOp.statement); err != nil {
+			fatal("the database refuses %s, so writes fail; check the privileges of its user: %v", noOp.what, err)
+		}
+	}
+	for i, f := range t.fields {
+		if spec := &t.Spec.Fields[i]; f != nil && t.Column(f).Rules.Generated && (spec.Creatable || spec.Updatable) {
+			fatal("%s.%s is generated, so no write can set it; do not make it creatable or updatable", p.name, f.DBName)
+		}
+	}
+	if !t.Spec.Can(resource.Create) {
+		return list, nil
+	}
+	for _, name := range t.unfilled() {
+		fatal("%s.%s is NOT NULL and has no default, but GORM does not write it, so every create fails; "+
+			"give it a default, or a field in %s", p.name, name, t.Type.Name())
+	}
+	for _, f := range t.Identifying() {
+		i := t.Exposes(f)
+		chosen := t.Schema.BeforeCreate || t.Schema.BeforeSave || i >= 0 && t.Spec.Fields[i].Required
+		if t.Column(f).Rules.Filled && f.DefaultValueInterface == nil && !t.ReportsKey(primary, f) && !chosen {
+			fatal("the database makes the key %s.%s but cannot report it, so a create that leaves it out fails; "+
+				"set it in a BeforeCreate hook", p.name, f.DBName)
+		}
+	}
+	return list, nil
+}
+
+// unfilled returns the columns that need a value, and that no INSERT of the model has.
+func (t *Table) unfilled() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.stored)), func(name string) bool {
+		s := t.stored[name]
+		return s.MayBeNull || s.Rules.Filled || s.Rules.Triggered || slices.ContainsFunc(t.Schema.Fields,
+			func(f *schema.Field) bool { return f.Creatable && strings.EqualFold(f.DBName, name) })
+	})
+}
+
+// A noOp is a statement that needs the privileges of a write, and matches no row.
+type noOp struct{ what, statement string }
+
+func (t *Table) noOps(name string, ledger map[string]string) (list []noOp) {
+	add := func(verb, table string, columns ...string) {
+		quoted, same := make([]string, len(columns)), make([]string, len(columns))
+		for i, column := range columns {
+			quoted[i] = t.Quote(column)
+			same[i] = quoted[i] + " = " + quoted[i]
+		}
+		from, names := t.Quote(table), strings.Join(quoted, ", ")
+		list = append(list, noOp{verb + " on " + table, map[string]string{
+			"INSERT":            "INSERT INTO " + from + " (" + names + ") SELECT " + names + " FROM " + from + " WHERE 1=0",
+			"UPDATE":            "UPDATE " + from + " SET " + strings.Join(same, ", ") + " WHERE 1=0",
+			"DELETE":            "DELETE FROM " + from + " WHERE 1=0",
+			"SELECT FOR UPDATE": "SELECT 1 FROM " + from + " WHERE 1=0" + t.Dialect.Traits().ForUpdate,
+		}[verb]})
+	}
+	for verb, ability := range map[string]resource.Ability{"INSERT": resource.Create, "UPDATE": resource.Update} {
+		if columns := t.settableColumns(ability); t.Spec.Can(ability) && columns != nil {
+			add(verb, name, columns...)
+		}
+	}
+	if t.Spec.Can(resource.Delete) && len(t.Schema.DeleteClauses) == 0 { // a soft delete is an UPDATE
+		add("DELETE", name)
+	}
+	if t.Spec.Can(resource.Delete) || len(t.Spec.Actions) > 0 {
+		add("SELECT FOR UPDATE", name)
+	}
+	for table, column := range ledger {
+		for _, verb := range []string{"INSERT", "DELETE"} {
+			add(verb, table, column)
+		}
+	}
+	slices.SortFunc(list, func(a, b noOp) int { return strings.Compare(a.what, b.what) })
+	return list
+}
+
+func (t *Table) settableColumns(ability resource.Ability) (columns []string) {
+	for _, name := range t.Spec.Settable(ability) {
+		if f := t.fields[t.Index(name)]; f != nil && !t.Column(f).Rules.Generated {
+			columns = append(columns, f.DBName)
+		}
+	}
+	return columns
+}
+
+// try rolls the statement back, since a trigger may run even for no row.
+func try(db *gorm.DB, statement string) error {
+	tx := db.Begin()
+	if tx.Error != nil {
+		return tx.Error
+	}
+	return errors.Join(tx.Exec(statement).Error, tx.Rollback().Error)
+}
+
+// Among reports whether one of the Go paths leads to the field.
+func (m *Model) Among(paths []string, f *schema.Field) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		found := m.find(path)
+		return found != nil && found.DBName == f.DBName
+	})
+}
