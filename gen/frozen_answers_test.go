@@ -3,9 +3,12 @@
 package gen_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +29,12 @@ func TestRegeneratedReads(t *testing.T) {
 	t.Parallel()
 	all, err := v1.Tools(sample(t, testdb.SQLite, nil), allowAll{})
 	must(t, err)
-	replay(t, all, "../testdata/frozen/v1/calls.txt", false)
+	calls, err := os.ReadFile("../testdata/frozen/v1/calls.txt")
+	must(t, err)
+	// That release printed a NULL in an embedded pointer as "", which told of a hidden column.
+	mended := filepath.Join(t.TempDir(), "calls.txt")
+	must(t, os.WriteFile(mended, bytes.ReplaceAll(calls, []byte(`"reviewer":""`), []byte(`"reviewer":null`)), 0o666))
+	replay(t, all, mended, false)
 }
 
 func TestRegeneratedWritesAndDerivedFields(t *testing.T) {
