@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { after, before, describe, test } from "node:test";
 import { back, desktop, launch, phone, press, signIn, startFixture, startHelpdesk } from "./support.js";
 
-const paths = ["", "try", "activity", "changes", "discovery", "tokens"];
+const paths = ["", "try", "activity", "records", "changes", "discovery", "tokens"];
 let browser;
 
 describe("the console", () => {
@@ -102,6 +102,29 @@ function helpdesk() {
     await press(page, "Clear", "link");
     await Promise.all([page.waitForEvent("load"), page.locator(".fine rect").nth(30).click()]);
     assert.notEqual(await page.getByLabel("From (UTC)").inputValue(), "");
+  });
+
+  for (const [width, viewport] of Object.entries({ desktop, phone })) {
+    test(`Records says what a caller read and who read a record, on a ${width}`, async (t) => {
+      const page = await open(t, desk, "records", { viewport });
+      await press(page, "alice", "link", page.locator("#readers li", { hasText: "alice" }).first());
+      const record = await page.locator("#reads li a").first().textContent();
+      await press(page, "Clear", "link");
+      await page.getByLabel("Record", { exact: true }).fill(record);
+      await press(page, "Apply");
+      await shows(page, "#read h2", "Read " + record);
+      await shows(page, "#read .events", "alice");
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    });
+  }
+
+  test("a pasted secret finds its token, and reaches no address", async (t) => {
+    const page = await open(t, desk, "tokens");
+    page.on("request", (request) => assert.ok(!request.url().includes(desk.admin)));
+    await page.getByRole("searchbox").fill(desk.admin);
+    await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+    assert.equal(new URL(page.url()).searchParams.get("q"), desk.admin.split("_")[1]);
+    assert.equal(await page.locator(".tokens tbody tr").count(), 1);
   });
 
   test("Discovery shows traces and tries a search", async (t) => {

@@ -18,6 +18,8 @@ const scenes = {
     manual: "light", height: 535, path: "activity?period=7d&outcome=invalid",
     act: (page) => Promise.all([page.waitForEvent("load"), page.locator(".events .open").first().click()]),
   },
+  records: { path: "records?record=customer:7" },
+  readers: { path: "records" },
   changes: { manual: "light", height: 1400, path: "changes" },
   tokens: { manual: "light", height: 880, path: "tokens" },
   discovery: {

@@ -133,6 +133,20 @@ func TestASearchSaysWhatItCannotKnow(t *testing.T) {
 	})
 }
 
+// The sample has one sealed segment of the index, and one that is open.
+func TestAStoredIndexStillFindsItsRecords(t *testing.T) {
+	t.Parallel()
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		storetest.Restore(t, db, "audit_records")
+		table := openTable(t, db, audit.Options{Retention: -1})
+		for name, want := range map[string]int{"tickets:1": 1, "customers:7": 2, "tags:*": 1, "tickets:2": 1, "tickets:3": 0} {
+			if got := readAll(t, table, audit.Filter{Record: name}); len(got) != want {
+				t.Errorf("%s: got %+v", name, got)
+			}
+		}
+	})
+}
+
 func TestCallersAreRankedByDifferentRecords(t *testing.T) {
 	t.Parallel()
 	table := openTable(t, testdb.SQLite.Open(t), audit.Options{})

@@ -98,7 +98,7 @@ func withRequest(event runtime.Event, req request) runtime.Event {
 
 // opaque reports whether the tool runs code that does not say which records it returns.
 func (e *entry) opaque() bool {
-	return e.meta == nil && (e.parts == nil || e.parts.Source == nil)
+	return e.meta == nil && (e.parts == nil || e.parts.Source == nil && e.parts.Tables == nil)
 }
 
 func addReport(sum, part *runtime.Report) {

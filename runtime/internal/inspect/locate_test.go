@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
+	"github.com/agentkit/agentkit/runtime/internal/sandbox"
 	"github.com/agentkit/agentkit/runtime/internal/store/storetest"
 	"github.com/agentkit/agentkit/runtime/scalar"
 	"github.com/agentkit/agentkit/runtime/server"
@@ -36,7 +37,7 @@ type (
 )
 
 func view[T any](name string, key []string, fields ...runtime.Field[T]) runtime.Binding[int] {
-	abilities := []resource.Ability{resource.List, resource.Aggregate}
+	abilities := []resource.Ability{resource.List, resource.Aggregate, resource.SQL}
 	if key != nil {
 		abilities = append(abilities, resource.Get)
 	}
@@ -72,7 +73,7 @@ func viewTools(t *testing.T, db *gorm.DB) []runtime.Tool {
 			text("hall", "Hall", func(s *seat) string { return s.Hall }), number("number", "Number", func(s *seat) int { return s.Number })),
 		view("port", []string{"code"}, text("code", "Code", func(p *port) string { return p.Code }), town),
 		view("town", nil, town),
-	})
+	}, runtime.WithSandbox(sandbox.Run, ""))
 	storetest.Must(t, err)
 	return tools
 }
@@ -151,6 +152,29 @@ func TestWhatAnEventSaysOfRecordsThatItDoesNotName(t *testing.T) {
 	}
 	if got := call(t, server.Config{Tools: []runtime.Tool{own}}, "own", `{}`).Records; got != "pages:7 pages:8 *" {
 		t.Errorf("a hand-written tool: %q", got)
+	}
+}
+
+func TestSQLNamesTheRecordsThatItLoaded(t *testing.T) {
+	db := testdb.SQLite.Open(t)
+	config := server.Config{Tools: viewTools(t, db)}
+	for arguments, want := range map[string]string{
+		`{"sql":"SELECT count(*) FROM articles"}`:                                        "pages:7 pages:8",
+		`{"sql":"SELECT slug FROM pages WHERE id = 8"}`:                                  "pages:8",
+		`{"sql":"SELECT * FROM t","totals":{"t":{"table":"ports","metrics":["count"]}}}`: "ports:*",
+	} {
+		if got := call(t, config, "query_sql", arguments).Records; got != want {
+			t.Errorf("%s read %q, want %q", arguments, got, want)
+		}
+	}
+	var many []page
+	for i := range 1200 {
+		many = append(many, page{Slug: fmt.Sprint(i)})
+	}
+	storetest.Must(t, db.CreateInBatches(many, 400).Error)
+	names := strings.Fields(call(t, config, "query_sql", `{"sql":"SELECT max(slug) FROM pages"}`).Records)
+	if len(names) != 1001 || names[1000] != "pages:*" {
+		t.Errorf("%d names, of which the last is %s", len(names), names[len(names)-1])
 	}
 }
 

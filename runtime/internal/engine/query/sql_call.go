@@ -29,6 +29,8 @@ type sqlCall struct {
 	at *Access
 	// notes are for the result.
 	notes []string
+	// loaded counts each access's records that were loaded.
+	loaded map[*Access]int
 }
 
 // sandboxes shares out the process's sandboxes, which take its memory and processors.
@@ -40,6 +42,7 @@ const sandboxBacklog = 16
 func (t *Tables) begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report) *sqlCall {
 	limits.ScanBudget = limits.SQLRecords
 	c := &sqlCall{Call: t.engine.Begin(ctx, caller, limits, tally), Tables: t, named: t.of(caller)}
+	c.loaded = map[*Access]int{}
 	c.refused = &budget{perRecord: 1 / float64(limits.SQLRecords), perByte: 1 / float64(limits.SQLBytes)}
 	return c
 }

@@ -145,6 +145,7 @@ func (l *linkLoad) fill() error {
 	members, found, failure := map[*family][][]sqltable.Value{}, 0, error(nil)
 	how := &reading{fields: fieldsOf(l.keys[l.own:]), where: r.target.where(l.targets), size: firstBatch, budget: c.refused}
 	how.take = func(f *family, row table.Row) bool {
+		c.noteLoaded(r.target, row.Record)
 		key, err := l.key(r.target, l.own, len(l.keys), row)
 		members[f], found, failure = append(members[f], key), found+1, cmp.Or(failure, err)
 		return found > c.limits.SQLRecords

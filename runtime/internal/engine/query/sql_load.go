@@ -110,10 +110,26 @@ func (l *loading) next() (visible, bool, error) {
 	refused := s.refused
 	row, ok, err := s.next()
 	c.tally.Refused += s.refused - refused
+	if ok {
+		c.noteLoaded(s.access, row.Record)
+	}
 	if l.read++; err == nil && !ok && c.refused.spent() {
 		err = c.errRefused(l.table, s.access)
 	}
 	return row, ok, err
+}
+
+// mostLoadedNames is how many of one table's loaded records the audit names.
+const mostLoadedNames = 1000
+
+// noteLoaded tells the audit of a record that reaches the sandbox, whatever the query makes of it.
+func (c *sqlCall) noteLoaded(a *Access, record table.Record) {
+	switch c.loaded[a]++; {
+	case c.loaded[a] <= mostLoadedNames:
+		a.NoteRead(record)
+	case c.loaded[a] == mostLoadedNames+1:
+		a.noteUsed()
+	}
 }
 
 func (c *sqlCall) errRefused(t *sqltable.Table, a *Access) error {

@@ -98,6 +98,7 @@ func (c *sqlCall) total(a *Access, r *arguments.Request) (*aggregation, []summar
 		c.note(note)
 	}
 	g := p.aggregation()
+	a.noteFollowed(r)
 	rows, err := g.rows()
 	return g, rows, err
 }
