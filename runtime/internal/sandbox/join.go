@@ -20,13 +20,40 @@ const (
 type join struct {
 	plan *plan
 	term int
-	// loads has the load that holds each value's rows, and asked the values that SQLite gave.
-	loads map[sqltable.Value]*load
-	asked map[sqltable.Value]bool
+	// What is known of each value that has been loaded. Most keys are integers, which have
+	// a faster map.
+	integers map[int64]loadedKey
+	others   map[sqltable.Value]loadedKey
 	// batch is how many values the last load could have had.
 	batch int
 	// loaded counts rows, used those that SQLite asked for, and blind the loads without a guess.
 	loaded, used, blind int
+}
+
+type loadedKey struct {
+	load *load
+	// asked says that SQLite has given the value, and rows is what it then got.
+	asked bool
+	rows  []int32
+}
+
+func newJoin(p *plan, term int) *join {
+	return &join{plan: p, term: term, integers: map[int64]loadedKey{}, others: map[sqltable.Value]loadedKey{}}
+}
+
+func (j *join) get(v sqltable.Value) loadedKey {
+	if v.Kind == sqltable.Int {
+		return j.integers[v.Int]
+	}
+	return j.others[v]
+}
+
+func (j *join) set(v sqltable.Value, k loadedKey) {
+	if v.Kind == sqltable.Int {
+		j.integers[v.Int] = k
+	} else {
+		j.others[v] = k
+	}
 }
 
 func (j *join) column() *column { return j.plan.terms[j.term].column }
@@ -39,22 +66,16 @@ func (j *join) find(tests []test) (rows []int32, ok bool, err error) {
 		if !held {
 			continue
 		}
-		if j.loads[v] == nil {
+		k := j.get(v)
+		if k.load == nil {
 			if ok, err := j.fetch(v, values[i+1:]); !ok || err != nil {
 				return nil, false, err
 			}
+			k = j.get(v)
 		}
-		narrowed := tests
-		if len(values) > 1 {
-			narrowed = slices.Clone(tests)
-			narrowed[j.term].values = values[i : i+1]
-		}
-		found, err := j.loads[v].search(j.plan, narrowed)
+		found, err := j.search(v, k, tests, i)
 		if err != nil {
 			return nil, false, err
-		}
-		if !j.asked[v] {
-			j.asked[v], j.used = true, j.used+len(found)
 		}
 		if rows == nil {
 			rows = slices.Clip(found)
@@ -63,6 +84,24 @@ func (j *join) find(tests []test) (rows []int32, ok bool, err error) {
 		}
 	}
 	return rows, true, nil
+}
+
+// search returns the rows for the i-th of the term's values. If no other term varies, they
+// are the same each time.
+func (j *join) search(v sqltable.Value, k loadedKey, tests []test, i int) ([]int32, error) {
+	if k.asked && j.plan.varying == 1 {
+		return k.rows, nil
+	}
+	if values := tests[j.term].values; len(values) > 1 {
+		tests = slices.Clone(tests)
+		tests[j.term].values = values[i : i+1]
+	}
+	rows, err := k.load.search(j.plan, tests)
+	if !k.asked {
+		j.used += len(rows)
+		j.set(v, loadedKey{k.load, true, rows})
+	}
+	return rows, err
 }
 
 // fetch loads the rows of a value, of the rest of its list, and of some guesses.
@@ -85,11 +124,8 @@ func (j *join) fetch(missing sqltable.Value, rest []sqltable.Value) (bool, error
 	if err := l.finish(); err != nil {
 		return false, err
 	}
-	if j.asked == nil {
-		j.asked = map[sqltable.Value]bool{}
-	}
 	for _, v := range keys {
-		j.loads[v] = l
+		j.set(v, loadedKey{load: l})
 	}
 	j.loaded += len(l.rows)
 	return true, p.table.box.hold(2 * valueBytes * len(keys))
@@ -117,7 +153,7 @@ func (j *join) keys(missing sqltable.Value, rest []sqltable.Value) []sqltable.Va
 	c, b := j.column(), j.plan.table.box
 	keys, taken := []sqltable.Value{missing}, map[sqltable.Value]bool{missing: true}
 	take := func(v sqltable.Value) {
-		if v, ok := c.holds(v); ok && v.Kind != sqltable.Null && j.loads[v] == nil && !taken[v] {
+		if v, ok := c.holds(v); ok && v.Kind != sqltable.Null && j.get(v).load == nil && !taken[v] {
 			keys, taken[v] = append(keys, v), true
 		}
 	}
@@ -127,7 +163,7 @@ func (j *join) keys(missing sqltable.Value, rest []sqltable.Value) []sqltable.Va
 	// Guesses may waste half of the query's rows, and take half of those that are left.
 	room := min(b.Records/2-(j.loaded-j.used), (b.Records-b.records)/2)
 	j.batch = min(max(j.batch, 1)*keyGrowth, mostKeys)
-	most := min(j.batch, room/max(j.loaded/max(len(j.loads), 1), 1))
+	most := min(j.batch, room/max(j.loaded/max(len(j.integers)+len(j.others), 1), 1))
 	for _, from := range j.sources(missing) {
 		for i, n := int32(0), from.column.table.rows; i < n && len(keys) < most; i++ {
 			take(from.column.at((from.row + i) % n))

@@ -19,6 +19,9 @@ type plan struct {
 	// first has the tests of the first call, and varies says which have differed since.
 	first  []test
 	varies []bool
+	// varying counts those, and latest has the tests of the last call, whose memory is used again.
+	varying int
+	latest  []test
 	// where has the conditions of the constant terms, and base their load, once it is needed.
 	where      []sqltable.Condition
 	impossible bool
@@ -57,7 +60,7 @@ func (p *plan) estimate() float64 {
 // find returns rows among which are all that meet the terms, or else a load to read on.
 func (p *plan) find(args []sqlite3.Value) ([]int32, *load, error) {
 	tests, err := p.tests(args)
-	if err != nil || slices.ContainsFunc(tests, func(t test) bool { return t.reading != unusable && t.values == nil }) {
+	if err != nil || slices.ContainsFunc(tests, func(t test) bool { return t.reading != unusable && len(t.values) == 0 }) {
 		return nil, nil, err
 	}
 	again := p.first != nil
@@ -86,22 +89,24 @@ func (p *plan) tests(args []sqlite3.Value) (_ []test, err error) {
 	if p.first != nil && slices.ContainsFunc(p.terms, func(m term) bool { return m.operator == sqltable.In && !m.list }) {
 		most = longestList
 	}
-	tests := make([]test, len(args))
-	for i := 0; i < len(args) && err == nil; i++ {
-		tests[i], err = p.terms[i].test(args[i], most)
+	if p.latest == nil {
+		p.latest = make([]test, len(args))
 	}
-	return tests, err
+	for i := 0; i < len(args) && err == nil; i++ {
+		p.latest[i], err = p.terms[i].test(args[i], most, p.latest[i].values[:0])
+	}
+	return p.latest, err
 }
 
 // observe notes which terms vary, and decides anew how to load if there are more of those.
 func (p *plan) observe(tests []test) {
 	changed := p.first == nil
 	if changed {
-		p.first, p.varies = tests, make([]bool, len(tests))
+		p.first, p.varies, p.latest = tests, make([]bool, len(tests)), nil
 	}
 	for i, t := range tests {
 		if !p.varies[i] && (!t.equal(p.first[i]) || len(t.values) > mostKeys) {
-			p.varies[i], changed = true, true
+			p.varies[i], p.varying, changed = true, p.varying+1, true
 		}
 	}
 	if !changed {
@@ -115,7 +120,7 @@ func (p *plan) observe(tests []test) {
 			p.where, p.impossible = append(p.where, where...), p.impossible || impossible
 		case t.operator != sqltable.In || !t.narrows() || !t.column.ByValue:
 		case p.join == nil || t.column.Domain != "" && !t.list:
-			p.join = &join{plan: p, term: i, loads: map[sqltable.Value]*load{}}
+			p.join = newJoin(p, i)
 		}
 	}
 }

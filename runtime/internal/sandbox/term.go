@@ -114,12 +114,12 @@ func (t test) key(row int32) sqltable.Value {
 	return sqltable.OfFloat(x)
 }
 
-// test reads the term's value, or up to most values of its list.
-func (m *term) test(arg sqlite3.Value, most int) (t test, err error) {
-	t = test{term: m, reading: asLoaded}
+// test reads the term's value, or up to most values of its list, into the buffer.
+func (m *term) test(arg sqlite3.Value, most int, buffer []sqltable.Value) (t test, err error) {
+	t = test{term: m, reading: asLoaded, values: buffer}
 	switch {
 	case m.operator == sqltable.IsNull, m.operator == sqltable.NotNull:
-		t.values = []sqltable.Value{{}}
+		t.values = append(t.values, sqltable.Value{})
 		return t, nil
 	case !m.list:
 		return t, t.add(arg)
