@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
@@ -107,16 +108,23 @@ func (p *surfacePage) group(tools []runtime.Tool, listed []listedTool) (resource
 		if !tool.ReadOnly {
 			p.Writers++
 		}
-		if tool.Resource == nil {
+		specs, inner := tool.Tables, inspect.Resources([]runtime.Tool{tool})
+		if tool.Resource != nil {
+			specs = []*resource.Spec{tool.Resource}
+		} else if specs == nil {
 			others = append(others, view)
-			continue
 		}
-		id := [2]string{tool.Namespace, tool.Resource.ID()}
-		if byID[id] == nil {
-			byID[id] = &resourceView{Spec: tool.Resource, Namespace: tool.Namespace, Inner: inspect.Of(tool)}
-			resources = append(resources, byID[id])
+		for i, spec := range specs {
+			id := [2]string{tool.Namespace, spec.ID()}
+			if byID[id] == nil {
+				byID[id] = &resourceView{Spec: spec, Namespace: tool.Namespace}
+				if i < len(inner) {
+					byID[id].Inner = inner[i]
+				}
+				resources = append(resources, byID[id])
+			}
+			byID[id].Tools = append(byID[id].Tools, view)
 		}
-		byID[id].Tools = append(byID[id].Tools, view)
 	}
 	// An include can lead to a resource whose own tools are not served.
 	for _, inner := range inspect.Resources(tools) {

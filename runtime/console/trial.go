@@ -191,6 +191,8 @@ func (t *trial) addKeys() {
 
 func (c *console) shape(v *visit, t *trial) result.Shape {
 	switch {
+	case t.tool.Tables != nil:
+		return result.Shape{Key: t.Sides[0].View.Labels(), Totals: true}
 	case t.tool.own == nil:
 		return result.Shape{Key: []string{"id"}}
 	case t.tool.is(resource.Aggregate):

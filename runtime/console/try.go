@@ -48,6 +48,9 @@ func choose(tools []runtime.Tool, name string) (*chosenTool, error) {
 		return nil, problem{http.StatusNotFound, fmt.Sprintf("No tool is named %.128q.", name)}
 	}
 	t := &chosenTool{Tool: tools[i], Previews: !tools[i].ReadOnly && !inspect.HandWritten(tools[i]), related: map[string]*inspect.Resource{}}
+	if t.Tables != nil { // an SQL tool has no resource of its own
+		return t, nil
+	}
 	resources := inspect.Resources(tools[i : i+1])
 	for _, r := range resources {
 		t.own = resources[0]
@@ -66,7 +69,11 @@ func (t *chosenTool) is(a resource.Ability) bool {
 
 func (t *chosenTool) form(values url.Values) *form.Form {
 	if t.own == nil {
-		return form.New(t.InputSchema, nil, values)
+		f := form.New(t.InputSchema, nil, values)
+		if t.Tables != nil {
+			f.Enlarge("sql")
+		}
+		return f
 	}
 	r := &form.Resource{Spec: t.own.Spec, Related: map[string]*resource.Spec{}}
 	for name, target := range t.related {

@@ -10,7 +10,7 @@ func TestTheStoryIsTrue(t *testing.T) {
 	if err := run(t.Context(), &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
-	if claims := strings.Count(out.String(), "✓"); claims != 9 {
+	if claims := strings.Count(out.String(), "✓"); claims != 10 {
 		t.Errorf("the story makes %d claims:\n%s", claims, &out)
 	}
 }

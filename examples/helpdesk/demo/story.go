@@ -37,7 +37,7 @@ func (s *story) tell() (err error) {
 	defer func() { err = errors.Join(err, sample.Close(s.db)) }()
 	s.say("The helpdesk is running. Alice, a manager, connects over HTTP with a token.")
 	s.say("Bob, an agent on the technical team, connects over stdio.")
-	for _, chapter := range []func(){s.hiddenColumn, s.deniedCount, s.deniedGet, s.truncatedPage, s.restrictedField, s.approvedWrite} {
+	for _, chapter := range []func(){s.hiddenColumn, s.deniedCount, s.deniedGet, s.truncatedPage, s.restrictedField, s.oneQuery, s.approvedWrite} {
 		if s.err == nil {
 			chapter()
 		}
@@ -100,8 +100,31 @@ func (s *story) restrictedField() {
 		"Bob can list customers, but can neither read nor sort by what they pay.")
 }
 
+func (s *story) oneQuery() {
+	s.say("\n6. An agent asks in SQL, and the same query sees only what its caller may.\n")
+	const arguments = `{"sql":"SELECT team, count(*) AS tickets, round(avg(status = 'solved'), 2) AS solved FROM tickets GROUP BY team"}`
+	answers := func(who *drive.Client, visible string) bool {
+		var teams []struct {
+			Team    string
+			Tickets int
+		}
+		s.must(s.db.Model(&models.Ticket{}).Select("team, count(*) AS tickets").
+			Where("org_id = ?", larkspur).Where(visible).Group("team").Find(&teams).Error)
+		got := s.ask(who, "query_sql", arguments)
+		for _, t := range teams {
+			if !strings.Contains(got.text, fmt.Sprintf(`{"team":%q,"tickets":%d,`, t.Team, t.Tickets)) {
+				return false
+			}
+		}
+		return len(teams) > 0 && len(got.Rows) == len(teams)
+	}
+	hers := answers(s.alice, "1 = 1")
+	his := answers(s.bob, "team = 'technical' OR assignee_id = (SELECT id FROM users WHERE login = 'bob')")
+	s.claim(hers && his, "Alice's counts cover her organisation, and Bob's his team and the tickets assigned to him.")
+}
+
 func (s *story) approvedWrite() {
-	s.say("\n6. A write needs its own permission, and this one needs a person too.\n")
+	s.say("\n7. A write needs its own permission, and this one needs a person too.\n")
 	var ticket models.Ticket
 	s.must(s.db.Where("org_id = ? AND team = 'technical' AND status = 'open'", larkspur).First(&ticket).Error)
 	status := func() string {

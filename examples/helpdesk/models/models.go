@@ -28,7 +28,7 @@ const (
 // User is a member of staff.
 //
 //agentkit:resource fields=id,login,name,role,team,active,last_seen_at
-//agentkit:resource filterable=login,role,team,active,last_seen_at sortable=name,last_seen_at
+//agentkit:resource filterable=login,role,team,active,last_seen_at sortable=name,last_seen_at abilities=get,list,sql
 //agentkit:description Helpdesk staff, who are assigned tickets and write comments and articles.
 //agentkit:field Role values=manager,agent,writer
 //agentkit:field Team values=accounts,billing,technical
@@ -49,7 +49,7 @@ type User struct {
 //
 //agentkit:resource fields=id,name,contact,country,plan,seats,annual_value,renews_on,created_at
 //agentkit:resource searchable=name,contact filterable=country,plan,seats,annual_value,renews_on,created_at
-//agentkit:resource sortable=name,seats,annual_value,renews_on,created_at include=Tickets abilities=get,list,search,aggregate
+//agentkit:resource sortable=name,seats,annual_value,renews_on,created_at include=Tickets abilities=get,list,search,aggregate,sql
 //agentkit:description Companies that open tickets.
 //agentkit:field Country description="Two-letter code, such as DE."
 //agentkit:field Plan values=free,team,business,enterprise
@@ -75,7 +75,7 @@ type Customer struct {
 //agentkit:resource fields=id,subject,body,status,priority,team,channel,customer_id,assignee_id
 //agentkit:resource fields=created_at,due_at,solved_at,first_reply_minutes,minutes_spent,satisfaction
 //agentkit:resource searchable=subject,body filterable=status,priority,team,channel,customer_id,assignee_id
-//agentkit:resource include=Customer,Assignee,Comments,Tags abilities=get,list,search,aggregate,update maxResults=25
+//agentkit:resource include=Customer,Assignee,Comments,Tags abilities=get,list,search,aggregate,sql,update maxResults=25
 //agentkit:resource updatable=status,priority,team,assignee_id,due_at maxWrites=10
 //agentkit:description Support tickets of the caller's organisation.
 //agentkit:field Status values=open,pending,solved description="Open awaits our staff; pending awaits the customer."
@@ -116,7 +116,7 @@ type Ticket struct {
 //
 //agentkit:resource fields=id,ticket_id,author_id,private,body,created_at
 //agentkit:resource searchable=body filterable=ticket_id,author_id,private,created_at sortable=created_at
-//agentkit:resource include=Ticket,Author abilities=list,search,aggregate,create creatable=ticket_id,body,private
+//agentkit:resource include=Ticket,Author abilities=list,search,aggregate,sql,create creatable=ticket_id,body,private
 //agentkit:description Messages on tickets.
 //agentkit:field TicketID required
 //agentkit:field Body required
@@ -137,7 +137,7 @@ type Comment struct {
 
 // Tag labels tickets.
 //
-//agentkit:resource fields=id,name filterable=name sortable=name include=Tickets abilities=list
+//agentkit:resource fields=id,name filterable=name sortable=name include=Tickets abilities=list,sql
 //agentkit:description Labels on tickets. Include tickets to find those with a tag.
 type Tag struct {
 	ID      uint

@@ -2,12 +2,14 @@
 # Everything that agents can reach through this package. Review it as you would
 # a change of permissions.
 version: 1
+sqlTools: [describe_tables, query_sql]
 resources:
 - resource: ticket
   model: github.com/agentkit/agentkit/examples/helpdesk/models.Ticket
   policy: Ticket
   description: Support tickets of the caller's organisation.
   tools: [get_ticket, list_tickets, search_tickets, aggregate_tickets, update_ticket, solve_ticket]
+  sqlTable: tickets
   maxResults: 25
   denied: coarse
   search: like
@@ -49,6 +51,7 @@ resources:
   policy: Customer
   description: Companies that open tickets.
   tools: [get_customer, list_customers, search_customers, aggregate_customers]
+  sqlTable: customers
   maxResults: 25
   denied: coarse
   search: like
@@ -71,6 +74,7 @@ resources:
   policy: Comment
   description: Messages on tickets.
   tools: [list_comments, search_comments, aggregate_comments, create_comment]
+  sqlTable: comments
   maxResults: 25
   denied: coarse
   search: like
@@ -94,6 +98,7 @@ resources:
   policy: User
   description: Helpdesk staff, who are assigned tickets and write comments and articles.
   tools: [get_user, list_users]
+  sqlTable: users
   maxResults: 25
   denied: coarse
   key: [id]
@@ -111,6 +116,7 @@ resources:
   policy: Tag
   description: Labels on tickets. Include tickets to find those with a tag.
   tools: [list_tags]
+  sqlTable: tags
   maxResults: 25
   denied: coarse
   key: [id]
@@ -139,6 +145,7 @@ resources:
   policy: ArticleV2
   description: Knowledge-base articles that answer customers' common questions.
   tools: [v2__get_article, v2__list_articles, v2__search_articles, v2__aggregate_articles]
+  sqlTable: v2__articles
   maxResults: 10
   denied: coarse
   search: fulltext
@@ -155,4 +162,4 @@ resources:
   includes:
     - {name: author, go: Author, resource: user}
 
-# Checksum: b274da2d00ea6bfb
+# Checksum: 1bc5531ca2d6c2f8

@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/scalar"
+	"github.com/agentkit/agentkit/runtime/sqltools"
 	"gorm.io/gorm"
 )
 
@@ -50,7 +51,7 @@ func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime
 		runtime.Bind(tagResource, Policies.Tag),
 		runtime.Bind(articleResource, Policies.Article),
 		runtime.Bind(articleV2Resource, Policies.ArticleV2),
-	}, options...)
+	}, sqltools.With("", options)...)
 }
 
 // ticketResource is what agents may see of [models.Ticket].
@@ -60,7 +61,7 @@ var ticketResource = runtime.Resource[models.Ticket]{
 		Plural:      "tickets",
 		Description: "Support tickets of the caller's organisation.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.Update},
+		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL, resource.Update},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "customer", Path: "Customer", Target: "customer"},
@@ -132,7 +133,7 @@ var customerResource = runtime.Resource[models.Customer]{
 		Plural:      "customers",
 		Description: "Companies that open tickets.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate},
+		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "tickets", Path: "Tickets", Target: "ticket", Many: true},
@@ -170,7 +171,7 @@ var commentResource = runtime.Resource[models.Comment]{
 		Plural:      "comments",
 		Description: "Messages on tickets.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.List, resource.Search, resource.Aggregate, resource.Create},
+		Abilities:   []resource.Ability{resource.List, resource.Search, resource.Aggregate, resource.SQL, resource.Create},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "ticket", Path: "Ticket", Target: "ticket"},
@@ -202,7 +203,7 @@ var userResource = runtime.Resource[models.User]{
 		Plural:      "users",
 		Description: "Helpdesk staff, who are assigned tickets and write comments and articles.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.Get, resource.List},
+		Abilities:   []resource.Ability{resource.Get, resource.List, resource.SQL},
 		Key:         []string{"id"},
 	},
 	Fields: []runtime.Field[models.User]{
@@ -232,7 +233,7 @@ var tagResource = runtime.Resource[models.Tag]{
 		Plural:      "tags",
 		Description: "Labels on tickets. Include tickets to find those with a tag.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.List},
+		Abilities:   []resource.Ability{resource.List, resource.SQL},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "tickets", Path: "Tickets", Target: "ticket", Many: true},
@@ -276,7 +277,7 @@ var articleV2Resource = runtime.Resource[ArticleV2]{
 		Description: "Knowledge-base articles that answer customers' common questions.",
 		Version:     2,
 		MaxResults:  10,
-		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate},
+		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL},
 		Key:         []string{"id"},
 		Search:      resource.SearchFullText,
 		Includes: []resource.Include{
@@ -305,4 +306,4 @@ var articleV2Resource = runtime.Resource[ArticleV2]{
 	},
 }
 
-// Checksum: 53ecce4b31ec8747
+// Checksum: 242350770bffaa7f

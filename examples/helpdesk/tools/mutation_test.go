@@ -154,7 +154,9 @@ func TestSnapshotCatchesEveryMutant(t *testing.T) {
 	}
 	specs := map[string]*resource.Spec{}
 	for _, tool := range all {
-		specs[tool.Resource.ID()] = tool.Resource
+		if tool.Resource != nil {
+			specs[tool.Resource.ID()] = tool.Resource
+		}
 	}
 	caught, total := map[string]int{}, 0
 	for id, r := range committed.Resources {

@@ -11,7 +11,7 @@ import "github.com/agentkit/agentkit/examples/helpdesk/models"
 //
 //agentkit:resource name=article version=2 fields=id,title,body,section,published,author_id,views,updated_at
 //agentkit:resource searchable=title,body search=fulltext filterable=section,published,author_id,views,updated_at
-//agentkit:resource sortable=title,views,updated_at include=Author abilities=get,list,search,aggregate maxResults=10
+//agentkit:resource sortable=title,views,updated_at include=Author abilities=get,list,search,aggregate,sql maxResults=10
 //agentkit:description Knowledge-base articles that answer customers' common questions.
 //agentkit:field Section values=accounts,billing,technical
 //agentkit:field Published description="False for a draft."

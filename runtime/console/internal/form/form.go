@@ -37,7 +37,7 @@ type fault struct {
 
 // A Control edits one argument.
 type Control struct {
-	// Kind is "text", "select", "checks", "order", "filter", "object" or "json".
+	// Kind is "text", "code", "select", "checks", "order", "filter", "object" or "json".
 	Kind string
 	// Name is the argument's, and Input the form field's.
 	Name, Input       string
@@ -108,6 +108,15 @@ func (c *Control) edit(s schema, values url.Values) {
 // Omit removes the control of an argument that the page sets itself.
 func (f *Form) Omit(name string) {
 	f.Controls = slices.DeleteFunc(f.Controls, func(c *Control) bool { return c.Name == name })
+}
+
+// Enlarge gives a text argument a box of several lines.
+func (f *Form) Enlarge(name string) {
+	for _, c := range f.Controls {
+		if c.Name == name {
+			c.Kind, c.Hint = "code", ""
+		}
+	}
 }
 
 // HasMore reports whether one of the rarer choices is ticked.

@@ -122,6 +122,22 @@ func (t *Table) prepend(rows []ordered.Object) {
 	}
 }
 
+// Labels returns the columns that say what a row of a query is about: id if there is
+// one, and otherwise those that hold text.
+func (v *View) Labels() (names []string) {
+	if v.Table == nil || v.Table.Record {
+		return nil
+	} else if v.Table.has("id") {
+		return []string{"id"}
+	}
+	for i, column := range v.Table.Columns {
+		if slices.ContainsFunc(v.Table.Rows, func(r Row) bool { return r.Cells[i].Kind == "text" || r.Cells[i].Kind == "long" }) {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
 // End leaves the page empty, for a result that ended on an earlier one.
 func (v *View) End() {
 	if v.Table != nil {
