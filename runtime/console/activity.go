@@ -73,7 +73,8 @@ func (c *console) openTrail(v *visit, page *trailPage, title, usual string, read
 // listEvents reads the page of events whose cursor the parameter holds.
 func (c *console) listEvents(v *visit, page *trailPage, filter trail.Filter, parameter string) (eventList, error) {
 	events, next, err := c.Events.Stored().Events(v.Context(), filter, trail.Page{Cursor: v.Form.Get(parameter)})
-	list, anchor := eventList{Events: events, State: without(page.State, "record")}, "#"+strings.Replace(parameter, "cursor", "events", 1)
+	list := eventList{Events: events, State: without(page.State, "record")}
+	anchor := "#" + strings.Replace(parameter, "cursor", "events", 1)
 	if v.Form.Get(parameter) != "" {
 		list.Newest = link(v.page, page.State) + anchor
 	}

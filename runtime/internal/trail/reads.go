@@ -165,7 +165,9 @@ func (t *Table) Readers(ctx context.Context, filter Filter) ([]*Reader, error) {
 	err := t.eachRead(ctx, filter, func(e runtime.Event) {
 		caller := [2]string{e.Subject, e.Client}
 		if readers[caller] == nil {
-			readers[caller] = &Reader{Subject: e.Subject, Client: e.Client, Last: e.Time, sample: map[uint64]struct{}{}, every: 1}
+			readers[caller] = &Reader{
+				Subject: e.Subject, Client: e.Client, Last: e.Time, sample: map[uint64]struct{}{}, every: 1,
+			}
 		}
 		readers[caller].add(e.Records)
 	})

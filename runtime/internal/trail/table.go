@@ -133,7 +133,10 @@ func recordsOf(e *runtime.Event) string {
 }
 
 func texts(e *runtime.Event) [11]*string {
-	return [...]*string{&e.Subject, &e.Client, &e.TokenID, &e.Actor, &e.Tool, &e.Via, &e.ArgumentsHash, &e.Reference, &e.TraceParent, &e.Reason, &e.ArgumentNames}
+	return [...]*string{
+		&e.Subject, &e.Client, &e.TokenID, &e.Actor, &e.Tool, &e.Via,
+		&e.ArgumentsHash, &e.Reference, &e.TraceParent, &e.Reason, &e.ArgumentNames,
+	}
 }
 
 func scanEvent(rows *sql.Rows) (placed[runtime.Event], error) {

@@ -57,7 +57,8 @@ func (t *Traces) Open(ctx context.Context, db *gorm.DB) (err error) {
 // Prune removes the steps that are too old or too many.
 func (t *Traces) Prune(ctx context.Context) error {
 	limit := time.Now().Add(-t.Retention).UnixMicro()
-	edge, err := store.Select(ctx, t.db, store.Int, fmt.Sprintf("SELECT began_at FROM %s ORDER BY began_at DESC LIMIT 1 OFFSET %d", stepTable, t.MaxSteps))
+	query := fmt.Sprintf("SELECT began_at FROM %s ORDER BY began_at DESC LIMIT 1 OFFSET %d", stepTable, t.MaxSteps)
+	edge, err := store.Select(ctx, t.db, store.Int, query)
 	if err != nil {
 		return failed("pruning", err)
 	}
@@ -100,7 +101,10 @@ func scanStep(rows *sql.Rows) (placed[step], error) {
 		ranked, unmatched string
 	)
 	s := &p.item
-	into := []any{&p.id, &p.at, new(int), &s.unmatchedWords, &s.Step, &s.Subject, &s.Client, &s.TokenID, &s.Tool, &s.Outcome, &s.Query, &ranked, &unmatched, &s.Namespace}
+	into := []any{
+		&p.id, &p.at, new(int), &s.unmatchedWords, &s.Step, &s.Subject, &s.Client, &s.TokenID,
+		&s.Tool, &s.Outcome, &s.Query, &ranked, &unmatched, &s.Namespace,
+	}
 	err := rows.Scan(into...)
 	s.Time, s.Ranked, s.Unmatched = store.Time(p.at), strings.Fields(ranked), strings.Fields(unmatched)
 	return p, err
@@ -146,7 +150,8 @@ func (t *Traces) near(ctx context.Context, search placed[step], side, order stri
 	steps, err := store.Select(ctx, t.db, func(rows *sql.Rows) (step, error) {
 		p, err := scanStep(rows)
 		return p.item, err
-	}, fmt.Sprintf("SELECT id, %s FROM %s%s ORDER BY began_at %s, id %[4]s LIMIT %d", strings.Join(stepColumns, ", "), stepTable, w, order, runSteps), w.args...)
+	}, fmt.Sprintf("SELECT id, %s FROM %s%s ORDER BY began_at %s, id %[4]s LIMIT %d",
+		strings.Join(stepColumns, ", "), stepTable, w, order, runSteps), w.args...)
 	return steps, failed("reading traces", err)
 }
 

@@ -86,7 +86,8 @@ func (s *Source) looksUp(r *arguments.Request) bool {
 		terms = r.Filter.Terms
 	}
 	for _, name := range s.Spec.Key {
-		if !slices.ContainsFunc(terms, func(f *arguments.Filter) bool { return f.Equality() && s.Spec.Fields[f.Field].Name == name }) {
+		gives := func(f *arguments.Filter) bool { return f.Equality() && s.Spec.Fields[f.Field].Name == name }
+		if !slices.ContainsFunc(terms, gives) {
 			return false
 		}
 	}
