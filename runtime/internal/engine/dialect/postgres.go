@@ -377,11 +377,11 @@ func (d postgres) document(c *Column) string {
 }
 
 func (d postgres) member(c *Column, keys []string) node {
-	doc := d.document(c)
+	path := []string{d.document(c)}
 	for _, key := range keys {
-		doc += "->" + d.literal(key)
+		path = append(path, d.literal(key))
 	}
-	return d.node("(" + doc + ")")
+	return d.node("(" + strings.Join(path, "->") + ")")
 }
 
 func (postgres) node(json string) node {

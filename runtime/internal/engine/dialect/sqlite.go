@@ -51,7 +51,7 @@ func (sqlite) Conflicts(err error) bool {
 var (
 	sqliteRules  = map[string]Constraint{"UNIQUE": Unique, "FOREIGN KEY": ForeignKey, "NOT NULL": NotNull, "CHECK": Check}
 	sqliteFailed = regexp.MustCompile(`(UNIQUE|FOREIGN KEY|NOT NULL|CHECK) constraint failed(.*)`)
-	sqliteName   = regexp.MustCompile(`(?:\w+\.)?(\w+)`)
+	sqliteName   = regexp.MustCompile(`(?:\w+\.)?([A-Za-z_]\w*)`)
 )
 
 // violation reads SQLite's own words, which every driver passes on. A trigger's error has

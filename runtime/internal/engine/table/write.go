@@ -93,7 +93,8 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 		list = append(list, Problem{Message: fmt.Sprintf(format, args...), Fatal: true})
 	}
 	for _, noOp := range t.noOps(p.name, ledger) {
-		if err := try(primary, noOp.statement); err != nil {
+		// MariaDB misses a NOT NULL column even for no row, but only once it has checked privileges.
+		if err := try(primary, noOp.statement); err != nil && t.Dialect.Violation(err).Broke == dialect.NoConstraint {
 			fatal("the database refuses %s, so writes fail; check the privileges of its user: %v", noOp.what, err)
 		}
 	}

@@ -49,8 +49,9 @@ func (m *mutation) update(db *gorm.DB) error {
 // written returns the given columns, but for those that still hold the value that was read,
 // which may be a mask. A zero is always written, since a NULL is read as one.
 func (m *mutation) written() []*schema.Field {
+	blank := reflect.New(m.access.Table().Type).Interface()
 	return slices.DeleteFunc(slices.Clone(m.given), func(f *schema.Field) bool {
-		return !differs(m.stored, m.checked, f) && !differs(m.stored, m.saved, f) && !isZero(m.saved, f)
+		return !differs(m.stored, m.checked, f) && !differs(m.stored, m.saved, f) && differs(blank, m.saved, f)
 	})
 }
 

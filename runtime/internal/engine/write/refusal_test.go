@@ -1,0 +1,101 @@
+package write_test
+
+import (
+	"crypto/rand"
+	"strings"
+	"testing"
+
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/runtime"
+)
+
+// doctor returns the findings that are fatal.
+func (s *site) doctor() string {
+	var all []string
+	for _, finding := range runtime.Diagnose(s.t.Context(), s.tools) {
+		if finding.Fatal {
+			all = append(all, finding.Message)
+		}
+	}
+	return strings.Join(all, "\n")
+}
+
+type parcel struct {
+	ID, Weight, Twice, Bay int
+	Label, Notes           *string
+	ParentID               *int
+	Secret                 string
+}
+
+func TestTheDatabasesRefusalsAreExplained(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		s.exec(`CREATE TABLE parcels (id SERIAL, weight integer, twice integer GENERATED ALWAYS AS (weight * 2) STORED,
+			bay integer, label varchar(9) NOT NULL, notes `+s.pick("text CHECK (json_valid(notes))|jsonb|json")+`,
+			parent_id integer, secret varchar(9), CONSTRAINT one_each UNIQUE (label, secret),
+			CONSTRAINT chk_parcels_weight CHECK (weight >= 0),
+			CONSTRAINT within FOREIGN KEY (parent_id) REFERENCES parcels (id) ON DELETE RESTRICT)`,
+			"INSERT INTO parcels (label, secret) VALUES ('a', 'hush')",
+			"INSERT INTO parcels (label, secret, parent_id) VALUES ('b', 'hush', 1)")
+		if s.engine == testdb.Postgres {
+			s.exec("CREATE FUNCTION stop() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'hush'; END$$")
+		}
+		s.exec("CREATE TRIGGER stop BEFORE UPDATE ON parcels FOR EACH ROW " + s.pick(
+			"WHEN new.bay = 13 BEGIN SELECT RAISE(ABORT, 'hush'); END|WHEN (new.bay = 13) EXECUTE FUNCTION stop()|"+
+				"IF new.bay = 13 THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'hush'; END IF"))
+		declaration[parcel]{fields: "ID Weight Twice Bay Label Notes ParentID"}.on(s)
+		for call, text := range map[string]string{
+			`update_thing {"id":2,"set":{"weight":-1,"bay":1}}`:   "set.weight breaks a rule",
+			`update_thing {"id":2,"set":{"label":"a","bay":1}}`:   "set.label must be unique",
+			`update_thing {"id":2,"set":{"parent_id":9,"bay":1}}`: "set.parent_id would break a link",
+			`update_thing {"id":2,"set":{"notes":"{","bay":1}}`:   "set.notes ",
+			`update_thing {"id":2,"set":{"twice":4}}`:             "set.twice must be left out",
+			`update_thing {"id":2,"set":{"bay":13}}`:              "a trigger of the database refused",
+			`create_thing {"set":{"bay":1}}`:                      "set.label is required",
+			`create_thing {"set":{"id":1,"label":"c"}}`:           "set.id must be unique",
+			`delete_thing {"id":1}`:                               "other records still refer to this one",
+		} {
+			s.refused("parcels", "bob "+call, text, "!hush", "!secret")
+		}
+		s.want(`bob create_thing {"set":{"label":"c","weight":2}}`, `"twice":4`)
+		has(t, "doctor", s.doctor(), "parcels.twice is generated", "!NOT NULL", "!refuses")
+
+		s.exec("CREATE TABLE cells (id SERIAL, v integer, other text, forgotten integer NOT NULL)")
+		declaration[cell[int]]{fields: "ID V"}.on(s)
+		has(t, "doctor", s.doctor(), "cells.forgotten is NOT NULL")
+		s.refused("cells", `bob create_thing {"set":{"v":1}}`, "internal error", "!forgotten")
+	})
+}
+
+func TestACommitThatLostIsNotUnknown(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		s.exec("CREATE TABLE cells (id SERIAL, v integer, other text)",
+			"CREATE FUNCTION lose() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE serialization_failure; END$$",
+			"CREATE CONSTRAINT TRIGGER lose AFTER INSERT ON cells INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION lose()")
+		declaration[cell[int]]{fields: "ID V"}.on(s)
+		s.refused("cells", `bob create_thing {"set":{"v":1}}`, "another change got in the way")
+	}, testdb.Postgres)
+}
+
+// The owner of a table can give up privileges, unless it is a superuser.
+func TestACreateNeedsNoOtherPrivilege(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		s.exec("CREATE TABLE cells (id integer PRIMARY KEY, v integer, other text)")
+		cells := declaration[cell[int]]{fields: "ID V"}
+		cells.on(s)
+		if s.read("SELECT current_setting('is_superuser')")[0] == "on" {
+			role, schema := "agentkit_"+strings.ToLower(rand.Text()[:12]), s.read("SELECT current_schema()")[0]
+			s.exec("CREATE ROLE "+role, "GRANT ALL ON SCHEMA "+schema+" TO "+role,
+				"GRANT ALL ON ALL TABLES IN SCHEMA "+schema+" TO "+role, "REVOKE UPDATE, DELETE ON cells FROM "+role)
+			admin := *s
+			t.Cleanup(func() { admin.exec("DROP OWNED BY "+role, "DROP ROLE "+role) })
+			s.db = s.engine.Connect(t, s.dsn+"&role="+role, &gorm.Config{})
+			cells.on(s)
+		} else {
+			s.exec("REVOKE UPDATE, DELETE ON cells FROM current_user")
+		}
+		s.want(`bob create_thing {"set":{"id":1,"v":1}}`, `"applied"`)
+		has(t, "doctor", s.doctor(), "refuses UPDATE on cells", "refuses DELETE on cells", "!INSERT")
+	}, testdb.Postgres)
+}
