@@ -36,9 +36,9 @@ func CommonRequires(specs []*Spec) []string {
 }
 
 const sqlDialect = "Each table holds only what you may see, so a missing row proves nothing. " +
-	"Times are UTC text like '2026-12-01 09:30:00'. " +
+	"Times are UTC text like '2026-12-01 09:30:00', and dates like '2026-12-01'. " +
 	"date(), datetime() and strftime() also take '-2 weeks', 'start of week' (Monday), 'start of quarter' " +
-	"and a zone such as 'Europe/Paris'. " +
+	"and a zone such as 'Europe/Paris'; '-1 month' from 31 March is February's last day. " +
 	"7/2 is 3, so write 1.0*a/b. Decimals are floats: round() sums before comparing them. Booleans are 0 or 1. " +
 	"LIKE ignores case, = does not. " +
 	"Also: median(x), percentile_cont(x, 0.9), stddev_samp(x), unaccent(s), and edit_distance(a, b) for misspelt names."
@@ -60,14 +60,15 @@ func DefineSQL(prefix string, tables []*Spec) (describe, query Definition, err e
 	return describe, query, errors.Join(describeErr, err)
 }
 
-// listTables names the tables that every caller of the tool may know of.
+// listTables names the tables that every caller of the tool may know of, and their ceilings.
 func listTables(tables []*Spec) string {
 	const most = 60
 	var names []string
+	var ceilings []int
 	common := CommonRequires(tables)
 	for _, s := range tables {
 		if !slices.ContainsFunc(s.Requires, func(permission string) bool { return !slices.Contains(common, permission) }) {
-			names = append(names, s.Table())
+			names, ceilings = append(names, s.Table()), append(ceilings, s.MaxResults)
 		}
 	}
 	if len(names) == 0 {
@@ -77,7 +78,10 @@ func listTables(tables []*Spec) string {
 	if len(names) > most || len(names) < len(tables) {
 		list += ", and any other tables of yours"
 	}
-	return list
+	if least, greatest := slices.Min(ceilings), slices.Max(ceilings); least < greatest {
+		return fmt.Sprintf("%s. A result has at most %d to %d rows, by table", list, least, greatest)
+	}
+	return fmt.Sprintf("%s. A result has at most %d rows", list, ceilings[0])
 }
 
 func queryInput(tables []*Spec) *schema {
@@ -85,9 +89,8 @@ func queryInput(tables []*Spec) *schema {
 	property(input, "sql", &schema{Type: "string"})
 	input.Required = []string{"sql"}
 	if slices.ContainsFunc(tables, func(s *Spec) bool { return s.Can(Aggregate) }) {
-		property(input, "totals", &schema{Type: "object", Description: "Only for a table too large to load: further tables " +
-			`that the database groups, as in {"t": {"table": …, "group_by": […], "metrics": […], "filter": …}}, ` +
-			"with the arguments of that table's aggregate tool."})
+		property(input, "totals", &schema{Type: "object", Description: "Only if a table is too large to load: " +
+			"further tables, as {NAME: {table, and the arguments of its aggregate tool}}."})
 	}
 	return input
 }

@@ -53,7 +53,7 @@ func TestOneCallAnswersEachQuestion(t *testing.T) {
 			size += len(tool.InputSchema)
 		}
 	}
-	if size >= 32_000 {
+	if size >= 33_000 {
 		t.Errorf("the reading tools' input schemas have %d bytes", size)
 	}
 

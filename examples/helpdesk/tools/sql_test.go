@@ -28,7 +28,7 @@ func TestTheCatalogFindsAndRunsSQL(t *testing.T) {
 	}
 	for _, c := range []struct{ tool, args, want string }{
 		{"search_tools", `{"query":"ratio of tickets joined with customers","limit":1}`, `"name":"query_sql"`},
-		{"execute_tools", `{"calls":[{"tool":"query_sql","arguments":{"sql":"SELECT count(*) AS n FROM tickets"}}]}`, `{"n":2}`},
+		{"execute_tools", `{"calls":[{"name":"query_sql","arguments":{"sql":"SELECT count(*) AS n FROM tickets"}}]}`, `{"n":2}`},
 	} {
 		got, err := srv.Invoke(t.Context(), runtime.Call{Caller: policy.Caller{Subject: "bob"}, Tool: c.tool, Arguments: json.RawMessage(c.args)})
 		if !strings.Contains(string(got), c.want) {

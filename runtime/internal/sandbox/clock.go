@@ -79,6 +79,8 @@ func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, er
 var (
 	weeks  = regexp.MustCompile(`^([-+]?\d{1,6}) weeks?$`)
 	months = regexp.MustCompile(`^[-+]?[\d.]+ (months?|years?)$|^[-+]\d{4}-`)
+	// A second floor would take the same days off again.
+	rounding = regexp.MustCompile(`(?i)^(floor|ceiling)$`)
 )
 
 // mend returns a time and its modifiers as SQLite's own functions take them. It adds weeks,
@@ -107,7 +109,7 @@ func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) (args []sq
 		case weeks.MatchString(m):
 			n, _ := strconv.Atoi(weeks.FindStringSubmatch(m)[1])
 			add(strconv.Itoa(7*n) + " days")
-		case months.MatchString(m) && (i+1 == len(modifiers) || !strings.EqualFold(modifiers[i+1].Text, "ceiling")):
+		case months.MatchString(m) && (i+1 == len(modifiers) || !rounding.MatchString(modifiers[i+1].Text)):
 			add(m, "floor")
 		default:
 			args = append(args, modifiers[i])

@@ -69,6 +69,7 @@ func TestLikeAgreesWithSQLite(t *testing.T) {
 func TestTimesAreRightOrRefused(t *testing.T) {
 	shop().expect(t,
 		"SELECT date('now', '-1 week'), date('now', '-6 months'), date('2024-02-29', '+1 year')", "2026-12-24|2026-06-30|2025-02-28",
+		"SELECT date('now', '-1 month', 'floor'), date('now', '-1 month', 'CEILING')", "2026-11-30|2026-12-01",
 		"SELECT current_date, current_timestamp, date(), strftime('%H')", "2026-12-31|2026-12-31 10:00:00|2026-12-31|10",
 		"SELECT date('now', 'start of week'), date('2026-12-28', 'start of week'), date('now', 'start of quarter')",
 		"2026-12-28|2026-12-28|2026-10-01",
