@@ -92,10 +92,16 @@ func TestSQLSeesVisibleRecordsAsTheyPrint(t *testing.T) {
 	})
 }
 
+func fleetTables(t *testing.T, db *gorm.DB) *kit {
+	nodes := someNodes()
+	nodes[1].Retired = nil // MySQL refuses the zero time
+	return newFleet(t, db, nodes).withTables(fleet.SQLTools)
+}
+
 func TestSQLSeesDerivedFieldsAndLists(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		k := newFleet(t, db, someNodes()).withTables(fleet.SQLTools)
+		k := fleetTables(t, db)
 		k.create([]fleet.Masked{{ID: 1, Quota: 5, Host: host("1")}, {ID: 2, Private: true, Quota: 9, Host: host("2"), Roles: fleet.Roles{"x"}}})
 		k.answers(Trusted,
 			`SELECT alias, expires, "left", online, version, ports FROM nodes WHERE id < 3`,
@@ -317,6 +323,8 @@ func TestNarrowingALoadChangesNoAnswer(t *testing.T) {
 			k.exec("INSERT INTO item_tags VALUES (?, ?), (?, 4)", i+1, 1+i%3, i+1)
 		}
 		k.create(items)
+		// These fields show NULL as their zero values.
+		k.exec("UPDATE items SET title = NULL, big = NULL, created_at = NULL, grade = NULL, done = NULL, seen = NULL WHERE id % 7 = 0")
 		for i, text := range []string{"ab", "Ab", "c", "12345"} {
 			id := uuid.NewMD5(uuid.Nil, []byte(text))
 			k.create([]Person{{Guard: ours, Login: fmt.Sprint(text, i)}})
@@ -349,7 +357,7 @@ func TestNarrowingALoadChangesNoAnswer(t *testing.T) {
 func TestNarrowingByDerivedFieldsChangesNoAnswer(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		k := newFleet(t, db, someNodes()).withTables(fleet.SQLTools)
+		k := fleetTables(t, db)
 		columns := strings.Fields(`alias expires credit retired tags "left" label share cost spent due online version cores`)
 		if narrowed := k.narrowsAlike(newDice(26), "nodes", columns...); narrowed < 50 {
 			t.Errorf("only %d loads were narrowed", narrowed)

@@ -64,13 +64,24 @@ func (c *sqlCall) startLoad(t *sqltable.Table, a *Access, load table.Load, where
 	l := &loading{call: c, table: t, nulls: true}
 	if term := a.leadingTerm(where.Filter); term != nil {
 		keys = []arguments.SortKey{{Index: term.Field}}
-		f := &a.source.Spec.Fields[term.Field]
-		// A field that cannot hold NULL shows it as its zero value.
-		l.nulls = f.Derived() || holds(f, a.source.Read[term.Field](reflect.New(a.source.Type).Interface()), term.Operator, term.Values)
+		l.nulls = a.nullMeets(term.Field, where.Filter)
 	}
 	l.scanner = a.scan(table.Select{Load: load, Where: where, Order: a.orderBy(keys)}, c.refused)
 	l.scanner.related = true
 	return l
+}
+
+// nullMeets reports whether a record with NULL in a field's column may meet all of the
+// filter's terms. A field that cannot hold NULL shows it as its zero value.
+func (a *Access) nullMeets(field int, filter *arguments.Filter) bool {
+	f := &a.source.Spec.Fields[field]
+	if f.Derived() || f.Null != nil {
+		return true
+	}
+	zero := a.source.Read[field](reflect.New(a.source.Type).Interface())
+	return !filter.Contains(func(term *arguments.Filter) bool {
+		return term.Kind == arguments.Compare && term.Field == field && !holds(f, zero, term.Operator, term.Values)
+	})
 }
 
 // leadingTerm returns the term that probably leaves the fewest records, if any.

@@ -85,6 +85,9 @@ type Batch struct {
 
 // Find runs the query.
 func (t *Table) Find(s Session, q *Select) (Batch, error) {
+	if q.Where.present = nil; q.Order != nil && t.Identity != nil && q.At == nil && !q.Nulls && q.Order[0].MayBeNull {
+		q.Where.present = q.Order[0].Column
+	}
 	where, err := t.where(s, &q.Where)
 	for i := 0; i < len(q.Order) && err == nil; i++ {
 		err = t.usable(s, q.Where.Scope, q.Order[i].Column)

@@ -22,6 +22,9 @@ type Where struct {
 	// Only, unless it is nil, has the positions of the only records that count, in the
 	// table's [Table.Key].
 	Only []driver.Value
+
+	// present is a column that the rest of the query keeps from being NULL.
+	present *dialect.Column
 	// Pin, unless it is nil, names the only record that counts.
 	Pin Pin
 }
@@ -69,7 +72,7 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 		return nil, err
 	}
 	if w.Filter != nil {
-		if err := t.filter(s, sql.And(), w.Filter, w.Targets); err != nil {
+		if err := t.conjunction(s, sql.And(), w, w.Filter); err != nil {
 			return nil, err
 		}
 	}
@@ -90,6 +93,26 @@ func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
 	key.Join(len(t.Identity), ",", func(i int) { key.Write(t.Identity[i].Ref) })
 	allowed := &subquery{session: s, model: t.Schema, columns: key}
 	sql.Write("((").Append(key).Bind(") IN ("+dialect.Var+"))", allowed)
+}
+
+// conjunction is filter for a node that must hold. A comparison then needs no "OR NULL" on
+// the column that is present, with which a database would read an index to its end.
+func (t *Table) conjunction(s Session, sql *dialect.SQL, w *Where, node *arguments.Filter) (err error) {
+	switch {
+	case w.present == nil:
+	case node.Kind == arguments.Compare && t.Columns[node.Field] == w.present && node.Operator.Orders():
+		column := *w.present
+		column.MayBeNull = false
+		return column.Filter(s.ctx, sql, node.Operator, node.Values)
+	case node.Kind == arguments.All:
+		sql.Write("(").Join(len(node.Terms), " AND ", func(i int) {
+			if err == nil {
+				err = t.conjunction(s, sql, w, node.Terms[i])
+			}
+		}).Write(")")
+		return err
+	}
+	return t.filter(s, sql, node, w.Targets)
 }
 
 // filter writes one bracketed term.
