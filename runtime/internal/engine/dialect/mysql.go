@@ -135,6 +135,7 @@ func (mysql) rulesQueries() []string {
 	return []string{
 		`SELECT column_name, CASE WHEN extra LIKE '%auto_increment%' THEN 'counter'
 			WHEN generation_expression <> '' THEN 'generated' WHEN column_default <> 'NULL' THEN 'default'
+			WHEN data_type = 'year' THEN 'narrow'
 			WHEN EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = DATABASE()
 				AND event_object_table = table_name AND event_manipulation = 'INSERT' AND action_timing = 'BEFORE')
 			THEN 'trigger' ELSE '' END, '' FROM information_schema.columns` + ofTable,

@@ -90,6 +90,10 @@ func (postgres) rulesQueries() []string {
 	return []string{`SELECT a.attname, r.fact, r.name FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid, LATERAL (
 		SELECT 'default', '' WHERE a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL
 		UNION SELECT 'generated', '' WHERE a.attgenerated <> '' OR a.attidentity = 'a'
+		UNION SELECT 'narrow', '' FROM pg_constraint WHERE contypid = a.atttypid
+		UNION SELECT 'barred', '' FROM pg_depend d JOIN pg_class s ON s.oid = d.objid
+			WHERE d.refobjid = a.attrelid AND d.refobjsubid = a.attnum AND a.atthasdef
+			AND CASE WHEN s.relkind = 'S' THEN NOT has_sequence_privilege(s.oid, 'USAGE, UPDATE') END
 		UNION SELECT 'trigger', '' FROM pg_trigger WHERE tgrelid = a.attrelid AND tgtype & 7 = 7
 		UNION SELECT CASE contype WHEN 'f' THEN 'refers' ELSE 'constraint' END, CAST(conname AS text) FROM pg_constraint
 			WHERE conrelid = a.attrelid AND a.attnum = ANY(conkey) OR contypid = a.atttypid

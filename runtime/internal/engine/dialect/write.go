@@ -12,8 +12,8 @@ import (
 // writer knows what a database asks of a write.
 type writer interface {
 	// rulesQueries each take a schema and a table. A row has a column's name, and one of
-	// the facts of [Rules]: default, counter, generated, trigger, refers or constraint.
-	// Its third value is the name of the constraint, if there is one.
+	// the facts of [Rules]: default, counter, generated, barred, trigger, refers, narrow
+	// or constraint. Its third value is the name of the constraint, if there is one.
 	rulesQueries() []string
 	// violation reads the error of a driver.
 	violation(err error) Violation
@@ -26,10 +26,14 @@ type Rules struct {
 	Filled, Counter bool
 	// Generated is true if no statement may set the column.
 	Generated bool
+	// Barred is true if the connection's user may not use the sequence that fills the column.
+	Barred bool
 	// Triggered is true if a trigger may change any row that is inserted.
 	Triggered bool
 	// Refers is true of a part of a foreign key.
 	Refers bool
+	// Narrow is true of a type that takes only some values of its kind, such as years.
+	Narrow bool
 	// Constraints names those that the column is part of.
 	Constraints []string
 }
@@ -73,6 +77,10 @@ func (r *Rules) add(fact, constraint string) {
 		r.Filled, r.Generated = true, true
 	case "trigger":
 		r.Triggered = true
+	case "barred":
+		r.Barred = true
+	case "narrow":
+		r.Narrow = true
 	case "refers":
 		r.Refers = true
 	}

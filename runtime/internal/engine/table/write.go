@@ -78,9 +78,10 @@ func (t *Table) Bare(s Session, pin Pin, notNull []*schema.Field, lock bool) (Re
 // ReportsKey reports whether an INSERT through db tells what the database put in a part of the key.
 func (t *Table) ReportsKey(db *gorm.DB, f *schema.Field) bool {
 	counted := t.Column(f).Rules.Counter || f.AutoIncrement && !t.Column(f).Rules.Filled
-	return slices.Contains(db.Callback().Create().Clauses, "RETURNING") ||
-		counted && f.HasDefaultValue && f == t.Schema.PrioritizedPrimaryField
+	return returns(db) || counted && f.HasDefaultValue && f == t.Schema.PrioritizedPrimaryField
 }
+
+func returns(db *gorm.DB) bool { return slices.Contains(db.Callback().Create().Clauses, "RETURNING") }
 
 // WriteProblems returns what would make the resource's writes fail. The ledger has a column
 // of each table in which they are recorded.
@@ -89,36 +90,46 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 	if err != nil {
 		return nil, err
 	}
-	fatal := func(format string, args ...any) {
-		list = append(list, Problem{Message: fmt.Sprintf(format, args...), Fatal: true})
-	}
-	for _, noOp := range t.noOps(p.name, ledger) {
+	for _, noOp := range t.noOps(p.name, returns(primary), ledger) {
 		// MariaDB misses a NOT NULL column even for no row, but only once it has checked privileges.
 		if err := try(primary, noOp.statement); err != nil && t.Dialect.Violation(err).Broke == dialect.NoConstraint {
-			fatal("the database refuses %s, so writes fail; check the privileges of its user: %v", noOp.what, err)
+			list = append(list, fatal("the database refuses %s, so writes fail; a privilege may be missing: %v", noOp.what, err))
 		}
 	}
 	for i, f := range t.fields {
 		if spec := &t.Spec.Fields[i]; f != nil && t.Column(f).Rules.Generated && (spec.Creatable || spec.Updatable) {
-			fatal("%s.%s is generated, so no write can set it; do not make it creatable or updatable", p.name, f.DBName)
+			list = append(list, fatal("%s.%s is generated, so no write can set it; do not make it creatable or updatable", p.name, f.DBName))
 		}
 	}
 	if !t.Spec.Can(resource.Create) {
 		return list, nil
 	}
+	return append(list, t.createProblems(p.name, primary)...), nil
+}
+
+func fatal(format string, args ...any) Problem {
+	return Problem{Message: fmt.Sprintf(format, args...), Fatal: true}
+}
+
+func (t *Table) createProblems(table string, primary *gorm.DB) (list []Problem) {
 	for _, name := range t.unfilled() {
-		fatal("%s.%s is NOT NULL and has no default, but GORM does not write it, so every create fails; "+
-			"give it a default, or a field in %s", p.name, name, t.Type.Name())
+		list = append(list, fatal("%s.%s is NOT NULL and has no default, but GORM does not write it, so every create fails; "+
+			"give it a default, or a field in %s", table, name, t.Type.Name()))
+	}
+	for _, column := range slices.Sorted(maps.Keys(t.stored)) {
+		if t.stored[column].Rules.Barred {
+			list = append(list, fatal("the database's user may not use the sequence of %s.%s, so creates fail; grant it USAGE", table, column))
+		}
 	}
 	for _, f := range t.Identifying() {
 		i := t.Exposes(f)
 		chosen := t.Schema.BeforeCreate || t.Schema.BeforeSave || i >= 0 && t.Spec.Fields[i].Required
 		if t.Column(f).Rules.Filled && f.DefaultValueInterface == nil && !t.ReportsKey(primary, f) && !chosen {
-			fatal("the database makes the key %s.%s but cannot report it, so a create that leaves it out fails; "+
-				"set it in a BeforeCreate hook", p.name, f.DBName)
+			list = append(list, fatal("the database makes the key %s.%s but cannot report it, so a create that leaves it out fails; "+
+				"set it in a BeforeCreate hook", table, f.DBName))
 		}
 	}
-	return list, nil
+	return list
 }
 
 // unfilled returns the columns that need a value, and that no INSERT of the model has.
@@ -133,7 +144,7 @@ func (t *Table) unfilled() []string {
 // A noOp is a statement that needs the privileges of a write, and matches no row.
 type noOp struct{ what, statement string }
 
-func (t *Table) noOps(name string, ledger map[string]string) (list []noOp) {
+func (t *Table) noOps(name string, returns bool, ledger map[string]string) (list []noOp) {
 	add := func(verb, table string, columns ...string) {
 		quoted, same := make([]string, len(columns)), make([]string, len(columns))
 		for i, column := range columns {
@@ -141,8 +152,12 @@ func (t *Table) noOps(name string, ledger map[string]string) (list []noOp) {
 			same[i] = quoted[i] + " = " + quoted[i]
 		}
 		from, names := t.Quote(table), strings.Join(quoted, ", ")
+		insert := "INSERT INTO " + from + " (" + names + ") SELECT " + names + " FROM " + from + " WHERE 1=0"
+		if made := t.Schema.FieldsWithDefaultDBValue; returns && table == name && len(made) > 0 {
+			insert += " RETURNING " + t.Quote(made[0].DBName) // as GORM adds, and a table's rules may forbid
+		}
 		list = append(list, noOp{verb + " on " + table, map[string]string{
-			"INSERT":            "INSERT INTO " + from + " (" + names + ") SELECT " + names + " FROM " + from + " WHERE 1=0",
+			"INSERT":            insert,
 			"UPDATE":            "UPDATE " + from + " SET " + strings.Join(same, ", ") + " WHERE 1=0",
 			"DELETE":            "DELETE FROM " + from + " WHERE 1=0",
 			"SELECT FOR UPDATE": "SELECT 1 FROM " + from + " WHERE 1=0" + t.Dialect.Traits().ForUpdate,
@@ -160,9 +175,7 @@ func (t *Table) noOps(name string, ledger map[string]string) (list []noOp) {
 		add("SELECT FOR UPDATE", name)
 	}
 	for table, column := range ledger {
-		for _, verb := range []string{"INSERT", "DELETE"} {
-			add(verb, table, column)
-		}
+		add("INSERT", table, column)
 	}
 	slices.SortFunc(list, func(a, b noOp) int { return strings.Compare(a.what, b.what) })
 	return list

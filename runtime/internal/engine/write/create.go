@@ -130,13 +130,14 @@ func (m *mutation) omits(stmt *gorm.Statement, f *schema.Field) (bool, error) {
 	return true, nil
 }
 
-// zeroIsNoValue is true of a foreign key, a time, and text that its column parses.
+// zeroIsNoValue is true of a foreign key, a time, a narrow type, and text that its column parses.
 func (m *mutation) zeroIsNoValue(f *schema.Field) bool {
 	t := m.access.Table()
 	c := t.Column(f)
 	links := c.Field.Creatable && slices.ContainsFunc(m.tool.foreign, func(i int) bool { return slices.Contains(t.Relations[i].Own, f) })
 	parsed := f.FieldType.Kind() == reflect.String && f.Serializer == nil && c.Type != "" && !c.TakesEmptyText()
-	return c.Field.Null == nil && (c.Rules.Refers || links || parsed || f.FieldType == reflect.TypeFor[time.Time]())
+	timed := f.FieldType == reflect.TypeFor[time.Time]()
+	return c.Field.Null == nil && (c.Rules.Refers || links || c.Rules.Narrow || parsed || timed)
 }
 
 // lacksZero reports whether a field has values=, and its zero is not among them.

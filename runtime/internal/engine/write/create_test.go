@@ -46,6 +46,18 @@ func TestACreateInventsNothing(t *testing.T) {
 	})
 }
 
+func TestAYearThatIsLeftOutIsNull(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		if s.engine == testdb.Postgres {
+			s.exec("CREATE DOMAIN year AS integer CHECK (VALUE > 1900)")
+		}
+		s.exec("CREATE TABLE cells (id SERIAL, v year, other text)")
+		declaration[cell[int]]{fields: "ID V Other"}.on(s)
+		s.want(`bob create_thing {"set":{"other":"a"}}`, `"applied"`)
+		s.rows("SELECT v FROM cells", "NULL")
+	}, testdb.Postgres, testdb.MariaDB, testdb.MySQL)
+}
+
 func TestAKeyOfZeroIsStoredOrRefused(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
 		s.exec("CREATE TABLE cells (id SERIAL, v integer, other text)")

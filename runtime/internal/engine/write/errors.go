@@ -114,7 +114,7 @@ func (m *mutation) violation(err error) error {
 	switch {
 	case v.Broke == dialect.ForeignKey && m.tool.Ability == resource.Delete:
 		return invalid("other records still refer to this one, so it cannot be deleted%s", unchanged)
-	case v.Broke == dialect.NotNull && omitted != nil:
+	case omitted != nil && (v.Broke == dialect.NotNull || named == nil && v.Names != nil): // its zero will not do
 		return required(omitted[0])
 	case v.Broke == dialect.NotNull && named == nil: // no call could have filled it
 		return nil

@@ -63,7 +63,8 @@ func TestHooksChangeOnlyWhatTheyMay(t *testing.T) {
 			{`"floor":4`, "Bo,bo,#pw,1234,3,2,1"},
 			{`"floor":4`, "Bo,bo,#pw,1234,3,2,1"},
 			{`"password":"new","card":"****"`, "Bo,bo,#new,1234,3,3,1"},
-			{`"card":"","floor":1`, "Bo,bo,#new,,0,4,1"},
+			{`"password":"#new","floor":5`, "Bo,bo,#new,1234,4,4,1"},
+			{`"card":"","floor":1`, "Bo,bo,#new,,0,5,1"},
 		} {
 			s.want(`bob update_thing {"id":1,"set":{`+step[0]+`}}`, `"applied"`)
 			s.rows(all, step[1])

@@ -96,6 +96,12 @@ func TestACreateNeedsNoOtherPrivilege(t *testing.T) {
 			s.exec("REVOKE UPDATE, DELETE ON cells FROM current_user")
 		}
 		s.want(`bob create_thing {"set":{"id":1,"v":1}}`, `"applied"`)
-		has(t, "doctor", s.doctor(), "refuses UPDATE on cells", "refuses DELETE on cells", "!INSERT")
+		has(t, "doctor", s.doctor(), "refuses UPDATE on cells", "refuses DELETE on cells", "!INSERT", "!sequence")
+
+		s.exec("CREATE TABLE reminders (id SERIAL, due timestamptz, updated_at timestamptz)",
+			"REVOKE ALL ON SEQUENCE reminders_id_seq FROM current_user",
+			"CREATE RULE part AS ON INSERT TO reminders WHERE new.due IS NULL DO INSTEAD NOTHING")
+		declaration[reminder]{fields: "ID Due"}.on(s)
+		has(t, "doctor", s.doctor(), "sequence of reminders.id", "INSERT RETURNING")
 	}, testdb.Postgres)
 }

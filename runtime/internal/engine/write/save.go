@@ -51,7 +51,7 @@ func (m *mutation) update(db *gorm.DB) error {
 func (m *mutation) written() []*schema.Field {
 	blank := reflect.New(m.access.Table().Type).Interface()
 	return slices.DeleteFunc(slices.Clone(m.given), func(f *schema.Field) bool {
-		return !differs(m.stored, m.checked, f) && !differs(m.stored, m.saved, f) && differs(blank, m.saved, f)
+		return !differs(m.stored, m.checked, f) && differs(blank, m.checked, f)
 	})
 }
 
@@ -86,13 +86,13 @@ func (m *mutation) bare(notNull ...*schema.Field) (table.Record, error) {
 // gave it. That may derive a slug, or hash a hash, and only the developer knows which. Those
 // that are to be stored join set.
 func (m *mutation) settleAssigned(set setColumns) error {
-	t := m.access.Table()
+	t, written := m.access.Table(), m.written()
 	var undeclared []*schema.Field
 	for _, name := range t.Schema.DBNames {
 		f := t.Schema.FieldsByDBName[name]
 		_, chosen := set[f]
 		switch {
-		case chosen, !f.Updatable, f.AutoUpdateTime > 0, slices.Contains(m.given, f), !differs(m.checked, m.saved, f):
+		case chosen, !f.Updatable, f.AutoUpdateTime > 0, slices.Contains(written, f), !differs(m.checked, m.saved, f):
 		case t.Among(t.Spec.HookKeeps, f):
 			set[f] = nil
 		case t.Among(t.Spec.HookDiscards, f):
@@ -111,7 +111,7 @@ func (m *mutation) settleAssigned(set setColumns) error {
 	for _, f := range undeclared {
 		// The hook may only have undone what AfterFind did.
 		if bare == nil || differs(bare, m.saved, f) {
-			return fmt.Errorf("a hook of %s assigned %s, which the update did not name; give that field the option hook=keep "+
+			return fmt.Errorf("a hook of %s assigned %s, to which the update gave no new value; give that field the option hook=keep "+
 				"if the new value should be stored, as a slug's should, or hook=discard if not, as with a password's hash",
 				t.Type.Name(), f.Name)
 		}
