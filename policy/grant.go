@@ -35,7 +35,7 @@ func AllowIf[T any](check func(*T) bool, options ...Option) Grant[T] {
 	return g
 }
 
-// AllowAll shows every record in scope: the [Where] options are the whole policy.
+// AllowAll shows every record in scope: the [Where] and [Through] options are the whole policy.
 func AllowAll[T any](options ...Option) Grant[T] {
 	g := Grant[T]{decision: Decision{Allowed: true}}
 	for _, o := range options {
@@ -54,6 +54,8 @@ type Decision struct {
 	Allowed bool
 	// Scope has the conditions of [Where], all of which a record must meet.
 	Scope []clause.Expr
+	// Through has the wire names given to [Through].
+	Through []string
 	// Revealed has the wire names given to [Reveal].
 	Revealed []string
 	// DB is the handle given to [On], or nil.
@@ -72,6 +74,20 @@ func (g Grant[T]) Decide() (Decision, func(*T) bool, error) {
 
 // An Option narrows or redirects a grant.
 type Option struct{ apply func(*Decision) error }
+
+// Through limits a grant to the records whose relation leads to a record that the
+// caller can see, so that the parent's rule is written once. The name is the wire name
+// of an included to-one relation. The parent's scope becomes SQL. Its check runs in Go,
+// and results then have no denied count.
+//
+// A record whose link is null is hidden. A caller who is denied the parent is denied
+// this resource too. Any other name, or a cycle of Through, refuses the call.
+func Through(relation string) Option {
+	return Option{func(d *Decision) error {
+		d.Through = append(d.Through, relation)
+		return nil
+	}}
+}
 
 // Reveal shows the restricted fields with these wire names, on every visible
 // row, and lets queries use them. Any other name refuses the call.

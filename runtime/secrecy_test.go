@@ -267,11 +267,14 @@ func compareWorlds(t *testing.T, sameRefused bool, revealed func(string) string)
 
 func compareAnswers(a, b *kit, d dice, sameRefused bool, revealed func(string) string) {
 	rows := 0
-	for round := range 100 {
+	for round := range 140 {
 		// Without a check, the database does what it can. Refused records are then visible.
 		caller := Checked
 		if sameRefused && round%2 == 1 {
 			caller = Trusted
+		}
+		if round >= 100 {
+			caller = Nested(caller)
 		}
 		tool, args := d.probe()
 		first, second := a.transcript(caller, tool, args), b.transcript(caller, tool, args)

@@ -60,9 +60,12 @@ func TestWorldsAnswerSQLAlike(t *testing.T) {
 				for _, records := range []int{0, 60} {
 					limits := runtime.WithLimits(runtime.Limits{SQLRecords: records})
 					a, b := a.withSQL(limits), b.withSQL(limits)
-					for range 50 {
-						args := d.sql()
-						first, second := a.transcript(Checked, "query_sql", args), b.transcript(Checked, "query_sql", args)
+					for round := range 65 {
+						caller, args := Checked, d.sql()
+						if round >= 50 {
+							caller = Nested(caller)
+						}
+						first, second := a.transcript(caller, "query_sql", args), b.transcript(caller, "query_sql", args)
 						_, rows, _ := strings.Cut(first, `"rows":`)
 						if first != second || strings.Contains(rows, marker) || strings.Contains(first, "internal error") {
 							t.Fatalf("%s gave\n%s\nand\n%s\n%s", args, first, second, a.log)

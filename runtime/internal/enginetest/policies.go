@@ -27,15 +27,27 @@ func Granted[T any](grant policy.Grant[T]) policy.Caller {
 	return With(func(context.Context) (policy.Grant[T], error) { return grant, nil })
 }
 
-func decide[T interface{ Visible() bool }](ctx context.Context, caller policy.Caller) (policy.Grant[T], error) {
+// Nested returns the caller, with a part visible only through its item, and an item
+// only through its owner.
+func Nested(caller policy.Caller) policy.Caller {
+	caller.Claims = map[string]any{"nested": true}
+	return caller
+}
+
+func decide[T interface{ Visible() bool }](
+	ctx context.Context, caller policy.Caller, parent ...policy.Option,
+) (policy.Grant[T], error) {
 	if rule, ok := caller.Claims["rule"].(Rule[T]); ok {
 		return rule(ctx)
 	}
-	scope := policy.Where("org_id = ?", 1)
-	if caller.Subject == Trusted.Subject {
-		return policy.AllowAll[T](scope), nil
+	scope := []policy.Option{policy.Where("org_id = ?", 1)}
+	if caller.Claims["nested"] != nil {
+		scope = append(scope, parent...)
 	}
-	return policy.AllowIf(func(record *T) bool { return (*record).Visible() }, scope), nil
+	if caller.Subject == Trusted.Subject {
+		return policy.AllowAll[T](scope...), nil
+	}
+	return policy.AllowIf(func(record *T) bool { return (*record).Visible() }, scope...), nil
 }
 
 type rules struct{}
@@ -44,7 +56,7 @@ type rules struct{}
 var Rules Policies = rules{}
 
 func (rules) Item(ctx context.Context, c policy.Caller) (policy.Grant[Item], error) {
-	return decide[Item](ctx, c)
+	return decide[Item](ctx, c, policy.Through("owner"))
 }
 
 func (rules) Loud(ctx context.Context, c policy.Caller) (policy.Grant[Loud], error) {
@@ -52,7 +64,7 @@ func (rules) Loud(ctx context.Context, c policy.Caller) (policy.Grant[Loud], err
 }
 
 func (rules) Quiet(ctx context.Context, c policy.Caller) (policy.Grant[Quiet], error) {
-	return decide[Quiet](ctx, c)
+	return decide[Quiet](ctx, c, policy.Through("owner"))
 }
 
 func (rules) Indexed(ctx context.Context, c policy.Caller) (policy.Grant[Indexed], error) {
@@ -64,7 +76,7 @@ func (rules) Person(ctx context.Context, c policy.Caller) (policy.Grant[Person],
 }
 
 func (rules) Part(ctx context.Context, c policy.Caller) (policy.Grant[Part], error) {
-	return decide[Part](ctx, c)
+	return decide[Part](ctx, c, policy.Through("item"))
 }
 
 func (rules) Tag(ctx context.Context, c policy.Caller) (policy.Grant[Tag], error) {

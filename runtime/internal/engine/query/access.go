@@ -26,6 +26,9 @@ type Access struct {
 
 	scope []clause.Expr
 	check Check
+	// parents has the relations of policy.Through, and deciding is set while their policies run.
+	parents  []*parent
+	deciding bool
 	// shown has the fields that are open or revealed.
 	shown []int
 	// on is the handle of policy.On, or nil.
@@ -101,9 +104,16 @@ func (a *Access) hidesAny(fields []*schema.Field) bool {
 	})
 }
 
-// allows runs the per-record check.
+// checks reports whether Go may refuse a record that the database gives.
+func (a *Access) checks() bool {
+	return a.check != nil || slices.ContainsFunc(a.parents, (*parent).needsGo)
+}
+
+// allows runs the per-record check. The row's parents must have been read.
 func (a *Access) allows(row table.Row) (allowed bool) {
-	if a.check == nil {
+	if a.hasHiddenParent(row) {
+		return false
+	} else if a.check == nil {
 		return true
 	}
 	c := a.call
@@ -140,7 +150,7 @@ func (a *Access) masks() bool { return a.model.Schema.AfterFind || len(a.callbac
 
 // needsGo reports whether Go has a say in which of these records are visible, or in what
 // they hold. If it has none, lists, relations and totals can all be left to the database.
-func (a *Access) needsGo() bool { return a.check != nil || a.masks() }
+func (a *Access) needsGo() bool { return a.checks() || a.masks() }
 
 // whyGo puts the reason for [Access.needsGo] into words, for an error.
 func (a *Access) whyGo() string {
@@ -152,6 +162,8 @@ func (a *Access) whyGo() string {
 	case len(a.callbacks) > 0:
 		return fmt.Sprintf("the application's GORM callback %q may change records, "+
 			"and is not named in runtime.WithHarmlessCallbacks", a.callbacks[0])
+	case a.checks():
+		return "the policy of " + id + " goes through a related record, which the database cannot judge"
 	}
 	return ""
 }
@@ -160,8 +172,13 @@ func (a *Access) whyGo() string {
 // check, a hook or a callback may read anything, and gets everything.
 func (a *Access) load(fields []int, links []*table.Link) table.Load {
 	load := table.Load{Whole: a.needsGo(), Fields: fields, Links: links}
-	if a.careful && a.check != nil {
-		load.Late = a.allows
+	for _, p := range a.parents {
+		if p.needsGo() {
+			load.Links = append(slices.Clip(load.Links), p.link)
+		}
+	}
+	if a.careful && a.checks() {
+		load.Late = a.allowsLate
 	}
 	return load
 }

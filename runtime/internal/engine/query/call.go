@@ -23,6 +23,8 @@ type Call struct {
 	// room is how many more visible records the call may examine for its result.
 	room     int
 	accesses []*Access
+	// surveying is set by [Engine.BeginSurvey].
+	surveying bool
 }
 
 // Begin starts a call.
@@ -95,7 +97,6 @@ func (c *Call) Grant(s *Source) (*Access, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the policy of %s: %w", s.Spec.ID(), err)
 	}
-	c.accesses = append(c.accesses, a)
 	return a, nil
 }
 
@@ -119,6 +120,19 @@ func (c *Call) open(s *Source, decision policy.Decision, check Check) (_ *Access
 	}
 	a.session = handle.Session(c.ctx, statements)
 	a.callbacks = a.session.MaskingCallbacks(c.engine.Harmless)
+	granted := len(c.accesses)
+	c.accesses, a.deciding = append(c.accesses, a), true
+	defer func() {
+		if a.deciding { // a parent's policy has refused, failed or panicked
+			c.accesses = c.accesses[:granted]
+		}
+	}()
+	for _, name := range decision.Through {
+		if err := a.through(name); err != nil {
+			return nil, err
+		}
+	}
+	a.deciding = false
 	return a, nil
 }
 
@@ -132,8 +146,18 @@ func (c *Call) Connect() (err error) {
 				return err
 			}
 		}
-		if a.table, err = a.model.Table(a.session); err != nil {
+		if a.table, err = a.model.Table(a.session); err != nil && c.surveying {
+			a.table, err = a.tableWithoutExpressions()
+		}
+		if err != nil {
 			return err
+		}
+	}
+	for _, a := range c.accesses {
+		for _, p := range a.parents {
+			if err := p.connect(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -13,11 +13,11 @@ import (
 // that the check refused. A count that followed any question would give their values away.
 
 // deniedMode returns the resource's mode. Without a check nothing is refused, so the
-// count of zero can always be given.
+// count of zero can always be given. The records of hidden parents are never counted.
 func (a *Access) deniedMode() resource.DeniedMode {
-	if a.check == nil {
+	if !a.checks() {
 		return resource.DeniedAlways
-	} else if a.narrowed {
+	} else if a.narrowed || slices.ContainsFunc(a.parents, (*parent).needsGo) {
 		return resource.DeniedNever
 	}
 	return cmp.Or(a.source.Spec.Denied, resource.DeniedCoarse)
@@ -34,7 +34,7 @@ func (a *Access) countsIncluded() bool {
 func (p *plan) countsRefused() bool {
 	a, r := p.access, p.request
 	switch mode := a.deniedMode(); {
-	case a.check == nil:
+	case !a.checks():
 		return true
 	case mode == resource.DeniedNever, p.singlesOut():
 		return false

@@ -93,7 +93,7 @@ func (r *relation) families(rows []visible) (of, linked []*family, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		name := fmt.Sprintf("%#v", key)
+		name := spell(key)
 		if byKey[name] == nil {
 			byKey[name] = &family{key: key}
 			if key != nil {
@@ -104,6 +104,9 @@ func (r *relation) families(rows []visible) (of, linked []*family, err error) {
 	}
 	return of, linked, nil
 }
+
+// spell is equal for equal keys.
+func spell(key []driver.Value) string { return fmt.Sprintf("%#v", key) }
 
 // A reading says which related records to read, and what to do with them.
 type reading struct {
@@ -122,8 +125,7 @@ const (
 	mostInRound  = 5000
 )
 
-// read goes in rounds. Each takes the next records of every family that is still open,
-// so no family can crowd out another. If the budget ends, those are marked as spent.
+// read is [relation.rounds] with a turn at the target's pool.
 func (r *relation) read(families []*family, how *reading) (err error) {
 	if !r.link.SameDatabase {
 		if err := r.target.takeTurn(); err != nil {
@@ -131,6 +133,12 @@ func (r *relation) read(families []*family, how *reading) (err error) {
 		}
 		defer func() { err = cmp.Or(err, r.owner.takeTurn()) }()
 	}
+	return r.rounds(families, how)
+}
+
+// rounds reads the families. Each round takes the next records of every family that is still
+// open, so no family can crowd out another. If the budget ends, those are marked as spent.
+func (r *relation) rounds(families []*family, how *reading) error {
 	for open := range slices.Chunk(families, mostFamilies) {
 		open = slices.Clone(open)
 		for from, size := 0, how.size; len(open) > 0 && !how.budget.spent(); {
@@ -161,7 +169,7 @@ func (r *relation) round(open []*family, from, size int, how *reading) error {
 		q.Keys = append(q.Keys, f.key)
 	}
 	for {
-		members, full, err := r.link.Find(t.session, q)
+		members, full, err := r.find(q)
 		if err != nil {
 			return err
 		}
@@ -176,8 +184,7 @@ func (r *relation) round(open []*family, from, size int, how *reading) error {
 			f.rank = m.Rank
 			if t.allows(m.Row) {
 				f.closed = how.take(f, m.Row) || !r.spec.Many
-			} else {
-				f.refused++
+			} else if f.refused++; !t.passParent(how.budget, m.Row) {
 				how.budget.passRelated(t, m.Row)
 			}
 		}
@@ -185,4 +192,16 @@ func (r *relation) round(open []*family, from, size int, how *reading) error {
 			return nil
 		}
 	}
+}
+
+// find runs a query for related records, and reads their own parents.
+func (r *relation) find(q *table.Families) (members []table.Member, full bool, err error) {
+	if members, full, err = r.link.Find(r.target.session, q); err != nil || r.target.parents == nil {
+		return members, full, err
+	}
+	rows := make([]table.Row, len(members))
+	for i, m := range members {
+		rows[i] = m.Row
+	}
+	return members, full, r.target.readParents(rows...)
 }

@@ -55,7 +55,7 @@ func (a *Access) computes() bool {
 // narrowToVisible runs the check on the whole scope, and adds the keys that pass to the scope.
 // It reports false if there is no check, or if those records are more than a call may examine.
 func (a *Access) narrowToVisible() bool {
-	if a.check == nil || !a.computes() || a.table == nil || a.table.Key() == nil {
+	if !a.checks() || !a.computes() || a.table == nil || a.table.Key() == nil {
 		return false
 	}
 	reader := keyReader{budget: a.call.newBudget(), left: a.call.limits.ScanBudget + 1}

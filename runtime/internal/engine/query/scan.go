@@ -65,9 +65,11 @@ func (s *scanner) next() (visible, bool, error) {
 			return visible{Row: row, refused: s.refused}, true, nil
 		}
 		s.refused++
-		if s.related {
+		switch {
+		case s.access.passParent(s.budget, row):
+		case s.related:
 			s.budget.passRelated(s.access, s.byIdentity(row))
-		} else {
+		default:
 			s.budget.pass(row)
 		}
 	}
@@ -113,7 +115,7 @@ func (s *scanner) fetch() error {
 	default:
 		q.After, q.Nulls = nil, true
 	}
-	return nil
+	return s.access.readParents(batch.Rows...)
 }
 
 // take returns up to n more visible records that meet the whole filter, and false once

@@ -24,7 +24,7 @@ const (
 
 // write prints as many rows as fit.
 func (c *sqlCall) write(result *sqltable.Result) ([]byte, error) {
-	counted := !slices.ContainsFunc(c.accesses, func(a *Access) bool { return a.check != nil })
+	counted := !slices.ContainsFunc(c.accesses, (*Access).checks)
 	end := func(out []byte, truncated bool) []byte {
 		notes := append(slices.Clip(c.notes), when(!counted, noteUncounted), when(truncated, noteMoreRows))
 		return append(appendNote(appendEnd(out, counted, 0, truncated), notes...), '}')

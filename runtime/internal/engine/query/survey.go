@@ -23,33 +23,60 @@ type Survey struct{ access *Access }
 
 // Survey runs the policy as a call does. Under a denial it gives [core.ErrForbidden].
 func (s *Source) Survey(ctx context.Context, caller policy.Caller) (*Survey, error) {
-	a, err := s.engine.Begin(ctx, caller, unlimited, &core.Report{}).Grant(s)
+	a, err := s.engine.BeginSurvey(ctx, caller).Grant(s)
 	if err != nil {
 		return nil, err
 	}
 	return &Survey{a}, nil
 }
 
-var unlimited = core.Limits{ScanBudget: math.MaxInt, LoadedBytes: math.MaxInt}
+// BeginSurvey starts a call for an operator or a test, which has no budget. No tool may use one.
+func (e *Engine) BeginSurvey(ctx context.Context, caller policy.Caller) *Call {
+	c := e.Begin(ctx, caller, core.Limits{ScanBudget: math.MaxInt, LoadedBytes: math.MaxInt}, &core.Report{})
+	c.surveying = true
+	return c
+}
+
+// tableWithoutExpressions returns a table in which every sql= field is null. No policy can
+// read such a field, and a test's SQLite may not speak the dialect that it is written in.
+func (a *Access) tableWithoutExpressions() (*table.Table, error) {
+	r, spec := a.source.Resource, *a.source.Spec
+	r.Spec, spec.Fields = &spec, slices.Clone(spec.Fields)
+	for i := range spec.Fields {
+		if spec.Fields[i].SQL != "" {
+			spec.Fields[i].SQL = "NULL"
+		}
+	}
+	model, err := a.call.engine.Handle.Model(r, a.model.Schema)
+	if err != nil {
+		return nil, err
+	}
+	return model.Table(a.session)
+}
 
 // Unguarded returns a survey of the engine's handle, under no policy. It has the
 // soft-deleted records too.
 func (s *Source) Unguarded(ctx context.Context) *Survey {
-	c := s.engine.Begin(ctx, policy.Caller{}, unlimited, &core.Report{})
-	return &Survey{&Access{call: c, source: s, model: s.model, session: s.engine.Handle.Session(ctx, nil).WithDeleted()}}
+	c := s.engine.BeginSurvey(ctx, policy.Caller{})
+	c.accesses = []*Access{{call: c, source: s, model: s.model, session: s.engine.Handle.Session(ctx, nil).WithDeleted()}}
+	return &Survey{c.accesses[0]}
 }
 
 // Unguarded returns a survey of the grant's handle, without its scopes, check and soft delete.
 func (v *Survey) Unguarded() *Survey {
-	a := *v.access
-	a.scope, a.check, a.session = nil, nil, a.session.WithDeleted()
-	return &Survey{&a}
+	u := v.access.source.Unguarded(v.access.call.ctx)
+	u.access.model, u.access.session = v.access.model, v.access.session.WithDeleted()
+	return u
 }
 
-// Scopes returns the SQL of each scope, without its arguments.
+// Scopes returns the SQL of each scope, without its arguments, and then such as "through ticket".
 func (v *Survey) Scopes() (sql []string) {
-	for _, scope := range v.access.scope {
+	a := v.access
+	for _, scope := range a.scope[:len(a.scope)-len(a.parents)] {
 		sql = append(sql, scope.SQL)
+	}
+	for _, p := range a.parents {
+		sql = append(sql, "through "+p.spec.Name)
 	}
 	return sql
 }
@@ -93,10 +120,7 @@ func (v *Survey) location() Location {
 	return location
 }
 
-func (v *Survey) connect() (err error) {
-	v.access.table, err = v.access.model.Table(v.access.session)
-	return err
-}
+func (v *Survey) connect() error { return v.access.call.Connect() }
 
 // Each visits every record within the scopes, whole, and says whether the check
 // allows it. A panic of the check is not recovered, as it would be in a call.
@@ -105,14 +129,14 @@ func (v *Survey) Each(visit func(t *table.Table, row table.Row, allowed bool)) e
 		return err
 	}
 	a := v.access
-	s := a.scan(table.Select{
-		Load: table.Load{Whole: true}, Where: table.Where{Scope: a.scope}, Order: a.orderBy(nil), Limit: mostInBatch,
-	}, nil)
+	q := table.Select{Load: a.load(nil, nil), Where: table.Where{Scope: a.scope}, Order: a.orderBy(nil), Limit: mostInBatch}
+	q.Load.Whole = true
+	s := a.scan(q, nil)
 	for !s.done {
 		if err := s.fetch(); err != nil {
 			return err
 		}
-		for _, row := range s.buffer {
+		for _, row := range slices.DeleteFunc(s.buffer, a.hasHiddenParent) {
 			visit(a.table, row, a.check == nil || a.check(row.Record))
 		}
 	}
@@ -125,7 +149,7 @@ func (v *Survey) Lookup(key *arguments.Filter) (found, allowed bool, err error) 
 	if key.Impossible() {
 		return false, false, nil
 	}
-	rows, err := v.find(table.Where{Scope: v.access.scope, Filter: key}, 1)
+	rows, err := v.find(key)
 	return len(rows) > 0, slices.ContainsFunc(rows, v.access.allows), err
 }
 
@@ -134,7 +158,7 @@ func (v *Survey) Record(key *arguments.Filter) (table.Record, error) {
 	if key.Impossible() {
 		return nil, nil
 	}
-	rows, err := v.find(table.Where{Scope: v.access.scope, Filter: key}, 1)
+	rows, err := v.find(key)
 	if len(rows) == 0 {
 		return nil, err
 	}
@@ -156,16 +180,22 @@ func (v *Survey) Key(record table.Record) (values []value.Value, _ error) {
 // Excludes reports whether the scope i keeps out a record that the others admit.
 // Admitted counts the records within them all.
 func (v *Survey) Excludes(i, admitted int) (bool, error) {
-	rows, err := v.find(table.Where{Scope: slices.Delete(slices.Clone(v.access.scope), i, i+1)}, admitted+1)
-	return len(rows) > admitted, err
+	if err := v.connect(); err != nil {
+		return false, err
+	}
+	a := *v.access
+	if p := i - (len(a.scope) - len(a.parents)); p >= 0 {
+		a.parents = slices.Delete(slices.Clone(a.parents), p, p+1)
+	}
+	a.scope, a.check = slices.Delete(slices.Clone(a.scope), i, i+1), nil
+	err := (&Survey{&a}).Each(func(*table.Table, table.Row, bool) { admitted-- })
+	return admitted < 0, err
 }
 
-func (v *Survey) find(where table.Where, limit int) ([]table.Row, error) {
+func (v *Survey) find(key *arguments.Filter) ([]table.Row, error) {
 	if err := v.connect(); err != nil {
 		return nil, err
 	}
-	batch, err := v.access.table.Find(v.access.session, &table.Select{
-		Load: table.Load{Whole: true}, Where: where, Limit: limit,
-	})
-	return batch.Rows, err
+	a := v.access
+	return a.find(&table.Select{Load: table.Load{Whole: true}, Where: table.Where{Scope: a.scope, Filter: key}, Limit: 1})
 }

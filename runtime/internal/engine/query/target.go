@@ -108,7 +108,7 @@ func (a *Access) Conditions() (conditions []string, checked bool) {
 		}
 		conditions = append(conditions, fmt.Sprintf("%T %[1]v", bound))
 	}
-	return conditions, a.check != nil
+	return conditions, a.checks()
 }
 
 // Locking is whether a lookup holds its record until the transaction ends.
@@ -136,7 +136,7 @@ type Target struct {
 // its derived fields are null, so that a write can repair it.
 func (a *Access) Lookup(key *arguments.Filter, lock Locking) (Target, error) {
 	return a.byKey(&table.Select{
-		Load:  table.Load{Whole: true, Fields: a.source.all, Late: a.allows, OrNull: true, Pinned: true},
+		Load:  table.Load{Whole: true, Fields: a.source.all, Late: a.allowsLate, OrNull: true, Pinned: true},
 		Where: table.Where{Scope: a.scope, Filter: key}, Lock: lock != NoLock, SkipLocked: lock == LockIfFree,
 	})
 }
@@ -158,14 +158,14 @@ func (a *Access) byKey(q *table.Select) (Target, error) {
 	case a.maySpan(q.Where.Filter):
 		q.Limit = 2
 	}
-	batch, err := a.table.Find(a.session, q)
-	if err != nil || len(batch.Rows) == 0 {
+	rows, err := a.find(q)
+	if err != nil || len(rows) == 0 {
 		return Target{}, err
 	}
-	found := Target{Row: batch.Rows[0], Visible: slices.ContainsFunc(batch.Rows, a.allows)}
+	found := Target{Row: rows[0], Visible: slices.ContainsFunc(rows, a.allows)}
 	if !found.Visible {
 		a.call.tally.Refused++
-	} else if len(batch.Rows) > 1 {
+	} else if len(rows) > 1 {
 		return Target{}, errSeveral
 	}
 	return found, nil
@@ -206,7 +206,7 @@ func (a *Access) Meets(filter *arguments.Filter, row table.Row) bool {
 func (a *Access) Reaches(relation int, key []driver.Value) (bool, error) {
 	r := (&plan{access: a}).relation(relation)
 	t := r.target
-	members, _, err := r.link.Find(t.session, &table.Families{
+	members, _, err := r.find(&table.Families{
 		Load: table.Load{Whole: true}, Where: table.Where{Scope: t.scope}, Keys: [][]driver.Value{key}, Size: 1, Limit: 1,
 	})
 	return slices.ContainsFunc(members, func(m table.Member) bool { return t.allows(m.Row) }), err

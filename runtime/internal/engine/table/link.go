@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -262,4 +263,14 @@ func (target *Target) exists(s Session, sql *dialect.SQL, none bool) error {
 	}
 	sql.Bind("EXISTS (SELECT 1 FROM ("+dialect.Var+") AS "+alias, db).Write(" WHERE ", on, meets, "))")
 	return err
+}
+
+// BuildExists writes into a statement of the link's owner that a record has such a target.
+func (target *Target) BuildExists(s Session, b clause.Builder) {
+	sql := new(dialect.SQL)
+	if err := target.exists(s, sql, false); err != nil {
+		_ = b.AddError(err)
+		return
+	}
+	sql.Build(b)
 }
