@@ -77,6 +77,13 @@ linters:
           deny:
             - {pkg: github.com/agentkit/agentkit/runtime/server, desc: meet the server through the interfaces in runtime}
             - {pkg: github.com/agentkit/agentkit/runtime/cli, desc: the commands are the top layer}
+        sandbox:
+          list-mode: lax
+          files: ["**/runtime/**", "!**/runtime/internal/sandbox/**", "!**/runtime/sqltools/**", "!$test"]
+          deny:
+            - {pkg: github.com/ncruces, desc: only an application that declares sql compiles the sandbox}
+            - {pkg: github.com/agentkit/agentkit/runtime/internal/sandbox, desc: only an application that declares sql compiles the sandbox}
+            - {pkg: github.com/agentkit/agentkit/runtime/sqltools, desc: only generated code imports it}
         optional:
           list-mode: lax
           files: ["**/runtime/**", "!**/runtime/ratelimit/redislimit/**", "!**/runtime/auth/oauth/**", "!**/runtime/audit/otelaudit/**", "!$test"]

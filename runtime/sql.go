@@ -33,7 +33,9 @@ type sqlTools struct {
 }
 
 // sqlTools returns the two tools, or none if no source is a table. Each completes shared.
-func (s *settings) sqlTools(shared Tool, engine *query.Engine, sources []*query.Source, specs map[string]*resource.Spec) ([]Tool, error) {
+func (s *settings) sqlTools(shared Tool, engine *query.Engine, sources []*query.Source,
+	specs map[string]*resource.Spec,
+) ([]Tool, error) {
 	sources = slices.DeleteFunc(slices.Clone(sources), func(source *query.Source) bool { return !source.Spec.Can(resource.SQL) })
 	if len(sources) == 0 {
 		return nil, nil
