@@ -17,6 +17,8 @@ const (
 	ErrDecided PublicError = "this change no longer waits for a decision"
 	// ErrWithheld refuses an approval by someone who cannot see the whole change.
 	ErrWithheld PublicError = "you may not view everything that this change touches, so you cannot approve it"
+	// ErrOutdated refuses the approval of a change that could no longer be applied.
+	ErrOutdated PublicError = "a record has changed since approval was asked for, so the agent must ask again"
 )
 
 // Changes reads agentkit_changes, the record of what generated tools wrote and of what
@@ -69,7 +71,7 @@ type Verdict struct {
 
 // Decide approves or rejects a change that waits. An approval writes nothing: the agent
 // must repeat its call, and until then the change can still be rejected. Decide refuses
-// with [ErrNoChange], [ErrDecided] or [ErrWithheld].
+// with [ErrNoChange], [ErrDecided], [ErrWithheld] or [ErrOutdated].
 func (c *Changes) Decide(ctx context.Context, viewer policy.Caller, id string, verdict Verdict) error {
 	f, err := c.one(ctx, viewer, id)
 	if err != nil {
@@ -79,6 +81,8 @@ func (c *Changes) Decide(ctx context.Context, viewer policy.Caller, id string, v
 		return ErrNoChange
 	} else if verdict.Approve && f.Status == ChangeWaiting && f.Withheld {
 		return ErrWithheld
+	} else if verdict.Approve && f.Status == ChangeWaiting && f.Outdated {
+		return ErrOutdated
 	}
 	decided, err := f.ledger.Decide(ctx, id, cmp.Or(verdict.By, viewer.Subject), verdict.Approve)
 	if err == nil && !decided {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/sqltext"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -65,8 +66,7 @@ func (a *attempt) standing(records []RecordChange) Previewed {
 	for _, record := range records {
 		parts = append(parts, record.Key)
 		for _, shown := range record.Shown {
-			source := a.tool.Ledger.sources[record.Resource]
-			if f := source.Spec.Field(shown.Name); f == nil || f.Method == "" && !sqltext.ReadsClock(f.SQL) {
+			if !followsClock(a.tool.Ledger.sources[record.Resource].Spec.Field(shown.Name)) {
 				parts = append(parts, shown.clipped()) // an earlier release stored it whole
 			}
 		}
@@ -75,6 +75,10 @@ func (a *attempt) standing(records []RecordChange) Previewed {
 		}
 	}
 	return sha256.Sum256(jsonx.Marshal(parts))
+}
+
+func followsClock(f *resource.Field) bool {
+	return f != nil && (f.Method != "" || sqltext.ReadsClock(f.SQL))
 }
 
 // takeAnswer applies a person's answer to the change that they were shown.

@@ -55,6 +55,9 @@ type Change struct {
 	Records []RecordChange
 	// Withheld is true if it is true of a record.
 	Withheld bool
+	// Outdated is true if the change is yet to be applied, and the viewer can see that a
+	// record is no longer as it was shown. An approval would then not be used.
+	Outdated bool
 
 	// arguments is a digest of the subject, the tool and the arguments.
 	arguments string
@@ -67,6 +70,8 @@ type RecordChange struct {
 	Ability  resource.Ability
 	// Key is such as "id=45". It is empty for a record that is yet to be created.
 	Key string
+	// Label is text by which the viewer may know the record, such as its present title.
+	Label string
 	// Shown is the record as it stood, with its values in From, until the change is applied.
 	Shown []FieldChange
 	// Fields are the exposed fields that change. What an action changes is known only
@@ -142,6 +147,9 @@ func (c Change) Text() string {
 		if r.Withheld {
 			add("  (values that you may not view are left out)")
 		}
+	}
+	if c.Outdated {
+		add("A record has changed since, so this request cannot be applied.")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -75,6 +75,8 @@ func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
 	}
 	if record.absent = present == nil; !record.absent {
 		record.identity = identityOf(m.schema(), present)
+	} else if keyed != nil { // which a soft delete has left in the table
+		record.identity = identityOf(m.schema(), keyed)
 	}
 	return record
 }

@@ -1,7 +1,10 @@
 package write
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -15,8 +18,10 @@ type Query struct {
 	ID            string
 	Status        []Status
 	Subject, Tool string
-	// Resource and Key pick the changes that were applied to one record, such as "ticket"
-	// and "id=45". Key alone picks nothing.
+	// RequestID is unique among one subject's changes.
+	RequestID string
+	// Resource and Key pick the changes of one record, such as "ticket" and "id=45",
+	// whatever came of them. Key alone picks nothing.
 	Resource, Key string
 	// After is the ID of the last change of the page before.
 	After string
@@ -27,17 +32,58 @@ type Query struct {
 // Find returns changes as they are stored, the newest first. Pass each through
 // [Viewer.View] before anyone sees it.
 func (l *Ledger) Find(ctx context.Context, q Query) ([]*Change, error) {
-	terms, args := []string{"1=1"}, []any{}
-	for _, c := range [][2]string{{"id = ?", q.ID}, {"subject = ?", q.Subject}, {"tool = ?", q.Tool}, {"id < ?", q.After}} {
+	if q.Resource == "" && q.Key == "" {
+		statement, args := q.sql("1=1")
+		return store.Select(ctx, l.db, l.scanChange, statement+" LIMIT ?", append(args, q.Limit)...)
+	}
+	const touches = "id IN (SELECT change_id FROM agentkit_change_records WHERE resource = ?"
+	statement, args := q.sql(touches+")", name(q.Resource))
+	if q.Key != "" {
+		statement, args = q.sql(touches+" AND record_key = ?)", name(q.Resource), keyName(q.Key))
+	}
+	found, err := store.Select(ctx, l.db, l.scanChange, statement+" LIMIT ?", append(args, q.Limit)...)
+	if err != nil {
+		return nil, err
+	}
+	unapplied, err := l.findUnapplied(ctx, q)
+	found = append(found, unapplied...)
+	slices.SortFunc(found, func(a, b *Change) int { return cmp.Compare(b.ID, a.ID) })
+	return found[:min(len(found), q.Limit)], err
+}
+
+// findUnapplied reads through the changes whose records have no rows of their own. They are
+// few, since each waits for a person or was decided by one.
+func (l *Ledger) findUnapplied(ctx context.Context, q Query) (found []*Change, err error) {
+	errEnough := errors.New("enough")
+	picked := func(r RecordChange) bool { return r.Resource == q.Resource && (q.Key == "" || r.Key == q.Key) }
+	statement, args := q.sql("status IN (?, ?, ?, ?, ?)",
+		string(Waiting), string(Approved), string(Rejected), string(Replaced), string(Started))
+	err = l.db.Each(ctx, func(rows *sql.Rows) error {
+		c, err := l.scanChange(rows)
+		if err != nil || !slices.ContainsFunc(c.Records, picked) {
+			return err
+		}
+		if found = append(found, c); len(found) == q.Limit {
+			return errEnough
+		}
+		return nil
+	}, statement, args...)
+	if errors.Is(err, errEnough) {
+		return found, nil
+	}
+	return found, err
+}
+
+// sql selects the changes that meet a condition, and all of the query but its record.
+func (q Query) sql(condition string, args ...any) (string, []any) {
+	terms := []string{condition}
+	for _, c := range [][2]string{
+		{"id = ?", q.ID}, {"subject = ?", q.Subject}, {"request_id = ?", q.RequestID},
+		{"tool = ?", q.Tool}, {"id < ?", q.After},
+	} {
 		if c[1] != "" {
 			terms, args = append(terms, c[0]), append(args, name(c[1]))
 		}
-	}
-	const touches = "id IN (SELECT change_id FROM agentkit_change_records WHERE resource = ?"
-	if q.Key != "" {
-		terms, args = append(terms, touches+" AND record_key = ?)"), append(args, name(q.Resource), keyName(q.Key))
-	} else if q.Resource != "" {
-		terms, args = append(terms, touches+")"), append(args, name(q.Resource))
 	}
 	var either []string
 	now := time.Now().UnixMicro()
@@ -55,8 +101,7 @@ func (l *Ledger) Find(ctx context.Context, q Query) ([]*Change, error) {
 	if either != nil {
 		terms = append(terms, "("+strings.Join(either, " OR ")+")")
 	}
-	where := " WHERE " + strings.Join(terms, " AND ")
-	return store.Select(ctx, l.db, l.scanChange, selectChange+where+" ORDER BY id DESC LIMIT ?", append(args, q.Limit)...)
+	return selectChange + " WHERE " + strings.Join(terms, " AND ") + " ORDER BY id DESC", args
 }
 
 // complete reads the records of an applied change, unless it has them.

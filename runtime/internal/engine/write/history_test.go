@@ -1,6 +1,7 @@
 package write_test
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (w *world) history(q runtime.ChangeQuery) []runtime.Change {
 	return list
 }
 
-// touched fails unless exactly these requests were applied to the record.
+// touched fails unless exactly these requests were about the record.
 func (w *world) touched(resource, key string, want ...string) {
 	w.t.Helper()
 	var got []string
@@ -75,6 +76,33 @@ func TestAnApprovalStaysInTheRecord(t *testing.T) {
 			t.Errorf("the replaced change is %+v", c)
 		}
 		has(t, "the replaced change", all[1].Text(), `title: "first"`)
+		w.want(`bob update_task {"id":1,"set":{"points":5},"request_id":"b"}`, `"applied"`)
+		w.want(`bob spend_task {"id":2,"points":101,"request_id":"c"}`, `"needs_approval"`)
+		w.touched("task", "id=1", "b", "a", "a")
+		w.touched("task", "id=2", "c")
+		if page := w.history(runtime.ChangeQuery{Resource: "task", After: all[0].ID, Limit: 1}); page[0].ID != all[1].ID {
+			t.Errorf("the next page is %+v", page)
+		}
+	})
+}
+
+func TestARequestThatCannotApplyIsNotApproved(t *testing.T) {
+	everywhere(t, func(t *testing.T, w *world) {
+		bob, ann := desk.Caller("bob"), desk.Caller("ann", runtime.ScopeAdmin)
+		w.want(`bob spend_task {"id":1,"points":101,"request_id":"a"}`, `"needs_approval"`)
+		must(t, w.db.Exec("UPDATE tasks SET budget = 5 WHERE id = 1").Error) // which Bob does not get
+		if w.newest(bob).Outdated || w.newest(ann).Outdated {
+			t.Error("a field that the caller was not shown has outdated the request")
+		}
+		must(t, w.db.Exec("UPDATE tasks SET title = 'other' WHERE id = 1").Error)
+		c := w.newest(bob)
+		if !c.Outdated || c.Records[0].Label != "other" {
+			t.Errorf("the change is %+v", c)
+		}
+		if err := w.changes().Decide(t.Context(), ann, c.ID, runtime.Verdict{Approve: true}); !errors.Is(err, runtime.ErrOutdated) {
+			t.Errorf("approving gives %v", err)
+		}
+		must(t, w.changes().Decide(t.Context(), bob, c.ID, runtime.Verdict{}))
 	})
 }
 
@@ -126,7 +154,7 @@ func TestTheFirstReleasesChangesKeepTheirMeaning(t *testing.T) {
 			has(t, "Zoe's view", view("zoe"), "!renamed", "!third")
 			must(t, w.with(desk.Rules{}, runtime.WithChangeRetention(-1)).changes().Prune(t.Context()))
 		}
-		w.touched("task", "id=2", "done")
+		w.touched("task", "id=2", "rejected", "done")
 		w.touched("task", "id=3", "deleted")
 
 		w.want(`bob spend_task {"id":1,"points":101,"memo":"m","request_id":"approved"}`, `"applied"`, `"to":102`)

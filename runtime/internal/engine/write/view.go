@@ -44,7 +44,7 @@ func (v *Viewer) View(c *Change) error {
 		return err
 	}
 	for i, record := range c.Records {
-		access, err := v.sees(c, record)
+		access, now, err := v.sees(c, record)
 		if err != nil {
 			return err
 		}
@@ -56,6 +56,10 @@ func (v *Viewer) View(c *Change) error {
 		} else {
 			c.Inputs = nil
 		}
+		if now.Record != nil {
+			view.Label = labelOf(access, now)
+			c.Outdated = c.Outdated || v.outdated(c, record, access, now)
+		}
 		if access != nil || v.operator {
 			view.Key = record.Key
 		}
@@ -65,38 +69,39 @@ func (v *Viewer) View(c *Change) error {
 }
 
 // sees returns the viewer's access to a record of a change, or nil if they may not see it.
+// The row is the record as it is now, if it is still there.
 //
 // The grant can be asked only about the record that the table holds now. That settles it
 // if it is known to be the same record. Otherwise, and if there is none, the grant must be
 // one that shows whatever the writer saw, or the viewer must be the writer.
-func (v *Viewer) sees(c *Change, record RecordChange) (*query.Access, error) {
+func (v *Viewer) sees(c *Change, record RecordChange) (_ *query.Access, now table.Row, _ error) {
 	if v.refused[record.Resource] {
-		return nil, nil
+		return nil, now, nil
 	}
 	access, err := v.ledger.access(v.reads, record.Resource)
 	if err != nil { // a policy may well fail for an operator whom the application does not know
 		if v.refused[record.Resource] = true; !errors.Is(err, core.ErrForbidden) {
 			v.ledger.engine.Log.DebugContext(v.reads.Context(), "agentkit: a change's values are withheld", "cause", redact.Error(err))
 		}
-		return nil, v.reads.Context().Err()
+		return nil, now, v.reads.Context().Err()
 	}
 	leave, err := v.reads.Join(store.Primary(access.DB())) // since a replica may lag
 	if err != nil {
-		return nil, err
+		return nil, now, err
 	}
 	defer leave()
 	found, err := current(access, record)
 	if err != nil || !record.absent && !found.Visible {
-		return nil, err
+		return nil, now, err
 	}
 	deleted := record.absent && record.key != nil
 	if c.Subject == v.subject && !deleted || found.Visible && same(access.Table().Schema, found.Row.Record, c, record) {
-		return access, nil
+		return access, found.Row, nil
 	}
 	if scope, checked := scopeOf(access); !checked && (scope == "" || scope == record.scope) {
-		return access, nil
+		return access, found.Row, nil
 	}
-	return nil, nil
+	return nil, now, nil
 }
 
 // access returns the caller's access to a resource that has writes in this database.
