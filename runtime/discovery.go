@@ -20,7 +20,8 @@ type Discovery struct {
 	// Namespace is the one that a search was limited to, if it was.
 	Namespace string
 
-	// Tool is the tool that was described or called.
+	// Tool is the tool that was described or called. In a search it is the best match, if
+	// that is hidden from the caller.
 	Tool    string
 	Outcome Outcome
 }

@@ -55,7 +55,7 @@ func (t *Table) Close(ctx context.Context) error {
 // A Filter picks the events that match each of its fields exactly. A zero field matches
 // everything. It has a Client, Subject, Tool, TokenID and Outcome, and a period from Since
 // to just before Until. Refusals picks the calls that were forbidden, invalid, throttled or
-// unknown, and AgentsOnly leaves out what operators did in the console. Record picks the
+// unknown, and AgentsOnly keeps only agents' calls. Record picks the
 // calls that have a name among their Records, such as tickets:7 or tickets:*.
 type Filter = trail.Filter
 

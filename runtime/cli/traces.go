@@ -15,7 +15,7 @@ import (
 )
 
 var verdicts = asStrings([]trail.Verdict{
-	trail.VerdictFound, trail.VerdictNothingFound, trail.VerdictBadRanking,
+	trail.VerdictFound, trail.VerdictNothingFound, trail.VerdictNotPermitted, trail.VerdictBadRanking,
 	trail.VerdictVagueDescription, trail.VerdictIgnored, trail.VerdictAbandoned,
 })
 

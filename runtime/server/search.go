@@ -130,8 +130,23 @@ func (s *Server) search(ctx context.Context, req request) (wire.Result, error) {
 	for _, m := range result.Results {
 		step.Ranked = append(step.Ranked, m.Name)
 	}
+	if s.config.Discovery != nil && len(found.Unmatched) > 0 {
+		step.Tool = f.hiddenMatch(query, found)
+	}
 	s.discovered(ctx, req, step)
 	return wire.Result{Value: out}, nil
+}
+
+// hiddenMatch names the tool that would have come first if the caller could see it, provided
+// that hidden tools have words of the query which the others lack. It is for the traces alone.
+func (f *finder) hiddenMatch(query catalog.Query, found catalog.Result) string {
+	visible := query.Visible
+	query.Visible, query.Limit = slices.Repeat([]bool{true}, len(visible)), 1
+	all := f.index.Search(query)
+	if len(all.Hits) == 0 || visible[all.Hits[0].Document] || len(all.Unmatched) >= len(found.Unmatched) {
+		return ""
+	}
+	return f.tools[all.Hits[0].Document].Name
 }
 
 func readQuery(raw json.RawMessage) (catalog.Query, error) {

@@ -23,7 +23,7 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 
 	for want, run := range map[trail.Verdict]struct{ query, call string }{
 		trail.VerdictFound:            {"parcel", `{"name":"track_parcel"}`},
-		trail.VerdictBadRanking:       {"customers", `{"name":"track_parcel"}`},
+		trail.VerdictAbandoned:        {"customers", `{"name":"track_parcel"}`},
 		trail.VerdictVagueDescription: {"parcel", `{"name":"track_parcel","arguments":{"id":"x"}}`},
 		trail.VerdictIgnored:          {"parcel", ""},
 		trail.VerdictNothingFound:     {"zzyzx", ""},

@@ -35,7 +35,7 @@ type Filter struct {
 	Record string
 	// Refusals picks the calls that were forbidden, invalid, throttled or unknown.
 	Refusals bool
-	// AgentsOnly leaves out what operators did in the console.
+	// AgentsOnly leaves out what operators did in the console, and changes to tokens.
 	AgentsOnly bool
 	// Since is inclusive, and Until exclusive.
 	Since, Until time.Time
@@ -176,7 +176,8 @@ func (f Filter) where(timeColumn string) *where {
 		w.add("outcome IN (?, ?, ?, ?)", string(runtime.OutcomeForbidden), string(runtime.OutcomeInvalid), string(runtime.OutcomeThrottled), string(runtime.OutcomeUnknown))
 	}
 	if f.AgentsOnly {
-		w.add("via <> ?", ViaConsole)
+		w.add("via NOT IN (?, ?) AND NOT (via = ? AND tool IN (?, ?))", // as byAgent decides
+			ViaConsole, ViaSignIn, viaCommand, createCommand, revokeCommand)
 	}
 	if !f.Since.IsZero() {
 		w.add(timeColumn+" >= ?", f.Since.UnixMicro())

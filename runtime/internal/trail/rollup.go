@@ -143,15 +143,22 @@ func (r rollup) add(e runtime.Event, fetched bool) {
 	}
 	one := tallyOf(e)
 	for _, key := range keys {
-		r.of(key, e.Via).add(&one)
+		r.of(key, e).add(&one)
 	}
 	if fetched {
-		r.of(totalKey{ofFetches, e.Client, e.Subject, "", hour, ""}, e.Via).add(&tally{calls: 1, misses: 1, last: one.last})
+		r.of(totalKey{ofFetches, e.Client, e.Subject, "", hour, ""}, e).add(&tally{calls: 1, misses: 1, last: one.last})
 	}
 }
 
-func (r rollup) of(key totalKey, via string) *tally {
-	if via == ViaConsole {
+// byAgent is false for what operators did in the console, and for changes to tokens. A
+// name alone does not tell, since an agent can call a tool by any name.
+func byAgent(e runtime.Event) bool {
+	tokenCommand := e.Via == viaCommand && (e.Tool == createCommand || e.Tool == revokeCommand)
+	return e.Via != ViaConsole && e.Via != ViaSignIn && !tokenCommand
+}
+
+func (r rollup) of(key totalKey, e runtime.Event) *tally {
+	if !byAgent(e) {
 		key.kind = ofConsole + key.kind
 	}
 	if r[key] == nil {

@@ -54,8 +54,11 @@ const (
 	VerdictFound Verdict = "found"
 	// VerdictNothingFound is a search without results. Add a tool or keywords.
 	VerdictNothingFound Verdict = "nothing_found"
-	// VerdictBadRanking means that the tool used was not among the first three.
-	// Give it keywords.
+	// VerdictNotPermitted means that the best match is hidden from the caller, or refused
+	// the call. Look at the caller's permissions and at the policy.
+	VerdictNotPermitted Verdict = "not_permitted"
+	// VerdictBadRanking means that the search returned the tool used, but not among the
+	// first three. Give it keywords.
 	VerdictBadRanking Verdict = "bad_ranking"
 	// VerdictVagueDescription means that the agent compared several definitions,
 	// got the arguments wrong, or read one and gave up. Rewrite the description.
@@ -63,8 +66,8 @@ const (
 	// VerdictIgnored means that a good result was passed over. Look at the agent's
 	// prompt or model.
 	VerdictIgnored Verdict = "ignored"
-	// VerdictAbandoned means that results which matched only part of the query went
-	// unused, which shows no single fault.
+	// VerdictAbandoned means that the results went unused, and that the steps do not show
+	// why. A tool that was called instead may have been for the agent's next task.
 	VerdictAbandoned Verdict = "abandoned"
 )
 
@@ -109,7 +112,7 @@ func runOf(before []step, search step, after []step) Run {
 		}
 	}
 	r := summarise(search, own)
-	r.Verdict, r.Reason = r.judge(own, usedLater, search.unmatchedWords)
+	r.Verdict, r.Reason = r.judge(search, own, usedLater)
 	return r
 }
 
@@ -172,25 +175,41 @@ func (r *Run) place(tool string) string {
 	return fmt.Sprintf("this search ranked #%d", r.rank(tool))
 }
 
-func (r *Run) judge(own []step, usedLater []string, unmatchedWords int) (Verdict, string) {
+const perhapsUnrelated = "The agent used no result, and went on to %s, which this search did not return. " +
+	"It needs keywords only if it is what the query meant."
+
+func (r *Run) judge(search step, own []step, usedLater []string) (Verdict, string) {
 	succeeded := slices.ContainsFunc(own, worked)
+	usedResult := slices.ContainsFunc(own, func(s step) bool { return worked(s) && r.rank(s.Tool) > 0 })
+	refused := slices.IndexFunc(r.Errors, func(f Failure) bool {
+		return f.Outcome == runtime.OutcomeForbidden && r.rank(f.Tool) > 0
+	})
 	switch {
+	case search.Tool != "" && !usedResult:
+		return VerdictNotPermitted, fmt.Sprintf("The best match is %s, which is hidden from this caller.", search.Tool)
+	case refused >= 0 && !usedResult:
+		return VerdictNotPermitted, fmt.Sprintf("The agent called %s, and was forbidden.", r.Errors[refused].Tool)
 	case len(r.Ranked) == 0 && r.Namespace != "":
 		return VerdictNothingFound, fmt.Sprintf("The search was limited to the namespace %q, and returned no tool there.", r.Namespace)
 	case len(r.Ranked) == 0:
 		return VerdictNothingFound, "The search returned no tool."
+	case succeeded && !usedResult:
+		return VerdictAbandoned, fmt.Sprintf(perhapsUnrelated, r.Picked)
 	case succeeded && !r.prominent(r.Picked):
 		return VerdictBadRanking, fmt.Sprintf("The agent used %s, which %s.", r.Picked, r.place(r.Picked))
 	case !succeeded && len(usedLater) > 0:
 		if i := slices.IndexFunc(usedLater, r.prominent); i >= 0 {
 			return VerdictIgnored, fmt.Sprintf("The agent searched again before it used %s, which %s.", usedLater[i], r.place(usedLater[i]))
 		}
+		if r.rank(usedLater[0]) == 0 {
+			return VerdictAbandoned, fmt.Sprintf(perhapsUnrelated, usedLater[0])
+		}
 		return VerdictBadRanking, fmt.Sprintf("The agent had to search again for %s, which %s.", usedLater[0], r.place(usedLater[0]))
 	case r.Picked != "":
 		return r.judgePick(own)
 	case len(r.Described) > 0:
 		return VerdictVagueDescription, fmt.Sprintf("The agent read %s and called nothing.", r.Described[0])
-	case unmatchedWords == 0:
+	case search.unmatchedWords == 0:
 		return VerdictIgnored, fmt.Sprintf("Every word of the query matched, with %s first, and the agent used no result.", r.Ranked[0])
 	}
 	return VerdictAbandoned, "Part of the query matched nothing, and the agent used no result."

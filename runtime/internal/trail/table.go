@@ -26,6 +26,10 @@ const (
 	day        = 24 * time.Hour
 	// ViaConsole marks what an operator did, rather than an agent.
 	ViaConsole = "console"
+	// ViaSignIn marks a step in a connection's life, which is no call.
+	ViaSignIn = "signin"
+
+	viaCommand, createCommand, revokeCommand = "cli", "cli:create_token", "cli:revoke_token"
 )
 
 var (

@@ -169,6 +169,7 @@ type EmptySearch struct {
 func (t *Traces) EmptySearches(ctx context.Context, filter Filter) ([]EmptySearch, error) {
 	w := filter.searches()
 	w.add("results = 0")
+	w.equal("tool", "") // or else the tool exists, and its caller may not see it
 	found, err := store.Select(ctx, t.db, func(rows *sql.Rows) (s EmptySearch, err error) {
 		var last int64
 		err = rows.Scan(&s.Query, &s.Count, &last, &s.Namespace)
