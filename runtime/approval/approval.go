@@ -6,17 +6,19 @@
 package approval
 
 import (
-	_ "embed"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"path"
+	"strings"
 
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/internal/page"
+	"github.com/agentkit/agentkit/runtime/internal/review"
+	"github.com/agentkit/agentkit/runtime/internal/userpage"
 )
 
 // A Config describes the page. URL, User and LoginURL are required.
@@ -34,6 +36,12 @@ type Config struct {
 	// LoginURL is where a visitor who is not signed in is sent, with the way back in a
 	// parameter named next. One that ends in "=" names its own parameter.
 	LoginURL string
+	// UserPage is the address of the sign-in server's page of that name, to which this page
+	// links. Without it, URL and a slash lists the user's requests and changes.
+	UserPage string
+	// Tokens, if clients use stored tokens, lets the page refuse to approve a request whose
+	// client has been disconnected.
+	Tokens *auth.Tokens
 	// Logger gets the causes of errors. Default slog.Default().
 	Logger *slog.Logger
 }
@@ -45,74 +53,24 @@ func New(tools []runtime.Tool, config Config) (http.Handler, error) {
 	if changes == nil {
 		return nil, errors.New("approval: none of the tools is a generated write")
 	}
-	site := page.Site{Name: config.Name, URL: config.URL, User: config.User, LoginURL: config.LoginURL, Logger: config.Logger}
+	site := page.Site{
+		Name: config.Name, URL: config.URL, User: config.User, LoginURL: config.LoginURL, Logger: config.Logger,
+		UserPage: config.UserPage,
+	}
 	if err := site.Check(); err != nil {
 		return nil, fmt.Errorf("approval: %w", err)
 	}
 	if err := changes.LinkTo(config.URL); err != nil {
 		return nil, fmt.Errorf("approval: URL: %w", err)
 	}
-	return site.Handler(func(v *page.Visit) error { return problem(serve(changes, v)) }), nil
-}
-
-//go:embed approval.html
-var body string
-
-var changePage = page.Parse(body)
-
-func serve(changes *runtime.Changes, v *page.Visit) error {
-	user, err := v.User()
-	if err != nil {
-		return err
-	}
-	ctx, id := v.Request.Context(), path.Base(v.Request.URL.Path)
-	if v.Posted() {
-		decision := v.Request.PostForm.Get("decision")
-		if decision != "approve" && decision != "reject" {
-			return page.Problem{Status: http.StatusBadRequest, Detail: "Choose Approve or Reject."}
+	site.UserPage = cmp.Or(site.UserPage, strings.TrimSuffix(config.URL, "/")+"/")
+	pages := userpage.Pages{Changes: review.New(tools, config.Tokens)}
+	return site.Handler(func(v *page.Visit) error {
+		if _, id := path.Split(v.Request.URL.Path); id != "" {
+			return pages.ServeChange(v, id)
+		} else if config.UserPage != "" {
+			return v.Redirect(config.UserPage)
 		}
-		if err := changes.Decide(ctx, user, id, runtime.Verdict{Approve: decision == "approve"}); err != nil {
-			return err
-		}
-		return v.Redirect("./" + id) // Decide has found the ID, so it is one of ours
-	}
-	change, err := changes.Get(ctx, user, id)
-	if err != nil {
-		return err
-	}
-	return v.Render(http.StatusOK, changePage, titles[change.Status], view{change})
-}
-
-var titles = map[runtime.ChangeStatus]string{
-	runtime.ChangeWaiting:  "Approve this change?",
-	runtime.ChangeApproved: "Approved",
-	runtime.ChangeApplied:  "This change was made",
-	runtime.ChangeRejected: "Rejected",
-	runtime.ChangeExpired:  "This request has expired",
-	runtime.ChangeReplaced: "This request was replaced",
-	runtime.ChangeUnknown:  "This change was started",
-}
-
-func problem(err error) error {
-	switch {
-	case errors.Is(err, runtime.ErrNoChange):
-		return page.Problem{Status: http.StatusNotFound, Detail: "There is no such request for your account. If a record changed in the meantime, the agent has a newer link."}
-	case errors.Is(err, runtime.ErrDecided):
-		return page.Problem{Status: http.StatusConflict, Detail: "This request was already decided, or has expired. Go back and reload the page."}
-	case errors.Is(err, runtime.ErrWithheld):
-		return page.Problem{Status: http.StatusForbidden, Detail: "You may not view everything that this change touches, so you cannot approve it."}
-	}
-	return err
-}
-
-type view struct{ runtime.Change }
-
-// Value gives text in quotation marks, so that it cannot pass for an empty field.
-func (view) Value(raw json.RawMessage) string {
-	if text, ok := jsonx.String(raw); ok {
-		return "“" + page.Visible(text) + "”"
-	} else if jsonx.Null(raw) {
-		return "none"
-	}
-	return page.Visible(string(raw))
+		return pages.Serve(v)
+	}), nil
 }

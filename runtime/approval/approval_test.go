@@ -117,7 +117,7 @@ func TestThePage(t *testing.T) {
 	}
 
 	bob := newBrowser(t, "Session", "bob")
-	bob.visit(link, "", http.StatusOK, "task id=1", "“first”", `“&lt;b&gt;\u202e”`, "101", "none", "!<b>", "!7001")
+	bob.visit(link, "", http.StatusOK, "task 1", "“first”", `“&lt;b&gt;\u202e”`, "101", "none", "!<b>", "!7001")
 	bob.visit(link, "maybe", http.StatusBadRequest)
 	bob.visit(link, "approve", http.StatusSeeOther)
 	bob.visit(link, "", http.StatusOK, "Tell the agent to go on")

@@ -14,9 +14,10 @@ import (
 )
 
 const welcome = `
-  Add to an MCP client  %s/mcp
+  Add to an MCP client  %[1]s/mcp
+  See your agents at    %[1]s/agents
   Sign in as            alice, bob or wendy
-  With the password     %s
+  With the password     %[2]s
 
 `
 
@@ -30,7 +31,8 @@ func serveLogin(ctx context.Context, h *cli.HTTP, publicURL string, out io.Write
 	// snippet:start signin
 	clients, err := signin.New(ctx, signin.Config{
 		Name: "helpdesk", Resource: base + "/mcp",
-		User: staff.user, LoginURL: "/login", Refresh: signin.SameRights(staff.lookup),
+		UserPage: "/agents",
+		User:     staff.user, LoginURL: "/login", Refresh: signin.SameRights(staff.lookup),
 		DB: h.DB, Tokens: h.Tokens, Tools: h.Server.Tools(),
 		ClientAddress: h.Server.ClientAddress, Auditor: h.Auditor, Logger: h.Logger,
 	})
@@ -43,8 +45,8 @@ func serveLogin(ctx context.Context, h *cli.HTTP, publicURL string, out io.Write
 
 	// snippet:start approvals
 	approvals, err := approval.New(h.Server.Tools(), approval.Config{
-		Name: "helpdesk", URL: base + "/approvals",
-		User: staff.user, LoginURL: "/login", Logger: h.Logger,
+		Name: "helpdesk", URL: base + "/approvals", UserPage: "/agents",
+		User: staff.user, LoginURL: "/login", Tokens: h.Tokens, Logger: h.Logger,
 	})
 	if err != nil {
 		return err

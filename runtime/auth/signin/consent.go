@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
@@ -76,15 +77,15 @@ func (s *Server) showConsent(v *page.Visit, req request) error {
 	offered := s.offered(req)
 	view := consent{
 		Client: req.client.name, Subject: req.user.Subject, Until: time.Now().Add(s.config.Lifetime).UTC().Format("2 January 2006"),
-		Place: req.redirect.place, Local: req.redirect.local, Always: describe(s.visible(req, nil)),
+		Place: req.redirect.place, Local: req.redirect.local, Always: describe(s.visible(req.caller(nil))),
 	}
 	if u, err := url.Parse(req.client.id); err == nil {
 		view.Publisher = u.Hostname()
 	}
 	for _, name := range offered {
 		others := slices.DeleteFunc(slices.Clone(offered), func(other string) bool { return other == name })
-		without := auth.Token{Spec: req.token(others)}.Caller()
-		adds := describe(slices.DeleteFunc(s.visible(req, offered), func(t runtime.Tool) bool { return t.VisibleTo(without) }))
+		with, without := s.visible(req.caller(offered)), req.caller(others)
+		adds := describe(slices.DeleteFunc(with, func(t runtime.Tool) bool { return t.VisibleTo(without) }))
 		// A user opts in to changes.
 		ticked := adds.Changes == "" && name != runtime.ScopeWrite
 		view.Choices = append(view.Choices, choice{name, s.label(name), adds, ticked})
@@ -99,9 +100,13 @@ func (s *Server) label(permission string) string {
 	return cmp.Or(s.config.Permissions[permission], "Use the permission “"+permission+"”")
 }
 
-// visible returns the tools that the client would see with the permissions.
-func (s *Server) visible(req request, permissions []string) []runtime.Tool {
-	caller := auth.Token{Spec: req.token(permissions)}.Caller()
+// caller is who the client would be with the permissions.
+func (req request) caller(permissions []string) policy.Caller {
+	return auth.Token{Spec: req.token(permissions)}.Caller()
+}
+
+// visible returns the tools that a client sees.
+func (s *Server) visible(caller policy.Caller) []runtime.Tool {
 	tools := slices.DeleteFunc(slices.Clone(s.config.Tools), func(t runtime.Tool) bool { return !t.VisibleTo(caller) })
 	for i := range tools {
 		tools[i].Tables = slices.DeleteFunc(slices.Clone(tools[i].Tables), func(table *resource.Spec) bool {

@@ -62,6 +62,9 @@ type Config struct {
 
 	// Name is the application's, for the consent page. Default Resource's host.
 	Name string
+	// UserPage, if set, is a path such as "/agents", at which Mount adds a page for each
+	// user: their connections, the requests that wait for them, and their agents' changes.
+	UserPage string
 	// Permissions gives the consent page a sentence for each permission, such as
 	// "See invoices". It also offers those that no tool requires, but a policy reads.
 	Permissions map[string]string
@@ -172,6 +175,9 @@ func (c Config) check() error {
 	if c.Lifetime < 0 || c.AccessLifetime < 0 {
 		problem("a lifetime is negative; zero takes the default")
 	}
+	if c.UserPage != "" && !pathPattern.MatchString(c.UserPage) {
+		problem("Config.UserPage is %q; give a path alone, such as /agents", c.UserPage)
+	}
 	for name := range c.Permissions {
 		if !bearer.ValidScope(name) || name == runtime.ScopeAdmin {
 			problem("Config.Permissions has %q, which a user cannot give to a client", name)
@@ -203,11 +209,13 @@ func (c Config) orDefaults(resource *url.URL) Config {
 }
 
 func (c Config) site() page.Site {
-	return page.Site{Name: c.Name, URL: c.Resource, User: c.User, LoginURL: c.LoginURL, Logger: c.Logger}
+	return page.Site{
+		Name: c.Name, URL: c.Resource, User: c.User, LoginURL: c.LoginURL, UserPage: c.UserPage, Logger: c.Logger,
+	}
 }
 
-// Mount adds the metadata under /.well-known/, and the endpoints under Resource's
-// path, as /mcp/oauth/. The mux must serve the root of Resource's host.
+// Mount adds the metadata under /.well-known/, the endpoints under Resource's path, as
+// /mcp/oauth/, and UserPage. The mux must serve the root of Resource's host.
 func (s *Server) Mount(mux *http.ServeMux) {
 	s.resource.Mount(mux)
 	mux.Handle("/.well-known/oauth-authorization-server", s.endpoint(http.MethodGet, s.metadata))
@@ -215,6 +223,9 @@ func (s *Server) Mount(mux *http.ServeMux) {
 	mux.Handle(s.path+"/register", s.endpoint(http.MethodPost, s.register))
 	mux.Handle(s.path+"/token", s.endpoint(http.MethodPost, s.token))
 	mux.Handle(s.path+"/revoke", s.endpoint(http.MethodPost, s.revoke))
+	if s.config.UserPage != "" {
+		mux.Handle(s.config.UserPage, s.userPage())
+	}
 }
 
 // metadata answers as RFC 8414 has it.

@@ -34,21 +34,33 @@ type Site struct {
 	// LoginURL gets the page to return to in a parameter named next. One that ends
 	// in "=", such as "/login?return_to=", names its own parameter.
 	LoginURL string
+	// UserPage, if set, is the address of the user's own overview, to which pages link.
+	UserPage string
 	// Logger gets the causes of errors. Default slog.Default().
 	Logger *slog.Logger
 }
 
-// Check reports a missing User, and a LoginURL that is not a path or a web address.
+// Check reports a missing User, and an address that is neither a path nor a web address.
 func (s Site) Check() error {
 	var problems []error
 	if s.User == nil {
 		problems = append(problems, errors.New("nothing says who is signed in: give a User function"))
 	}
-	u, err := url.Parse(s.LoginURL)
-	if err != nil || u.Fragment != "" || !strings.HasPrefix(s.LoginURL, "/") && (u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
-		problems = append(problems, fmt.Errorf("LoginURL is %q; give a path such as /login, or an absolute URL, with no fragment", s.LoginURL))
+	problems = append(problems, checkAddress("LoginURL", s.LoginURL, "/login"))
+	if s.UserPage != "" {
+		problems = append(problems, checkAddress("UserPage", s.UserPage, "/agents"))
 	}
 	return errors.Join(problems...)
+}
+
+func checkAddress(name, address, example string) error {
+	u, err := url.Parse(address)
+	if err == nil && u.Fragment == "" {
+		if strings.HasPrefix(address, "/") || u.Host != "" && (u.Scheme == "https" || u.Scheme == "http") {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is %q; give a path such as %s, or an absolute URL, with no fragment", name, address, example)
 }
 
 // A Problem is an error that is shown to the user, as a page.
@@ -71,8 +83,10 @@ type Visit struct {
 	Request *http.Request
 
 	site Site
-	// formToken is set once the user is known.
-	formToken string
+	// formToken and subject are set once the user is known.
+	formToken, subject string
+	// signedIn is also true of an account that was turned away.
+	signedIn bool
 }
 
 // Handler serves GET and POST with serve. If serve returns a [Problem], that is
@@ -121,6 +135,7 @@ func (v *Visit) User() (policy.Caller, error) {
 	failure, _ := errors.AsType[*runtime.AuthError](err)
 	switch {
 	case failure != nil && failure.Status == http.StatusForbidden:
+		v.signedIn = true
 		return policy.Caller{}, Problem{http.StatusForbidden, "Your account may not use this page."}
 	case failure != nil && failure.Status >= http.StatusInternalServerError:
 		return policy.Caller{}, err
@@ -130,6 +145,7 @@ func (v *Visit) User() (policy.Caller, error) {
 	case user.Subject == "":
 		return policy.Caller{}, errLogin
 	}
+	v.signedIn, v.subject = true, user.Subject
 	if err := v.bindForm(user.Subject); err != nil {
 		return policy.Caller{}, err
 	}
@@ -152,6 +168,9 @@ func (v *Visit) fail(err error) {
 	if !ok {
 		v.site.Logger.ErrorContext(v.Request.Context(), "agentkit: a page failed", "cause", redact.Error(err))
 		problem = Problem{http.StatusServiceUnavailable, "Something went wrong on our side. Try again in a moment."}
+		if v.Posted() {
+			problem.Detail += " Until then, do not count on what you asked for having been done."
+		}
 	}
 	if v.Render(problem.Status, problemPage, "This did not work", problem.Detail) != nil {
 		http.Error(v.Writer, problem.Detail, problem.Status)

@@ -1,0 +1,57 @@
+package signin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/review"
+	"github.com/agentkit/agentkit/runtime/internal/userpage"
+)
+
+var pathPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)+/?$`)
+
+func (s *Server) userPage() http.Handler {
+	pages := userpage.Pages{Changes: review.New(s.config.Tools, s.config.Tokens), Connections: connections{s}}
+	return s.site.Handler(pages.Serve)
+}
+
+// connections are all of a user's tokens that can connect, those made by hand too.
+type connections struct{ *Server }
+
+func (s connections) List(ctx context.Context, user policy.Caller) ([]userpage.Connection, error) {
+	tokens, _, err := s.config.Tokens.Find(ctx, auth.Query{Subject: user.Subject})
+	if err != nil {
+		return nil, err
+	}
+	var all []userpage.Connection
+	for _, token := range tokens {
+		if !slices.Contains(token.Scopes, runtime.ScopeConnect) {
+			continue
+		}
+		stored, err := s.tables.connection(ctx, token.ID)
+		if err != nil && !errors.Is(err, errNoRow) {
+			return nil, fmt.Errorf("signin: reading a connection: %w", err)
+		}
+		may := describe(s.visible(token.Caller()))
+		c := userpage.Connection{Token: token, Reads: may.Reads, Changes: may.Changes, Related: may.Related}
+		c.Former = stored.account != "" && stored.account != accountOf(user)
+		for _, scope := range token.Scopes {
+			if scope != runtime.ScopeConnect && scope != runtime.ScopeWrite {
+				c.Others = append(c.Others, s.label(scope))
+			}
+		}
+		all = append(all, c)
+	}
+	return all, nil
+}
+
+func (s connections) End(ctx context.Context, token auth.Token) error {
+	return s.end(ctx, token, "its user disconnected it", nil)
+}

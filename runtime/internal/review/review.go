@@ -1,0 +1,148 @@
+// Package review shows changes to people and takes their decisions, for the console and
+// for the users' pages.
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/page"
+)
+
+// Settled has every status but that of a change which waits for a person.
+var Settled = []runtime.ChangeStatus{
+	runtime.ChangeApproved, runtime.ChangeApplied, runtime.ChangeRejected,
+	runtime.ChangeExpired, runtime.ChangeReplaced, runtime.ChangeUnknown,
+}
+
+const errDisconnected runtime.PublicError = "the client that asked is no longer connected"
+
+// A Ledger is [runtime.Changes] for a page. What a person did wrong is a [page.Problem].
+type Ledger struct {
+	changes *runtime.Changes
+	tokens  *auth.Tokens
+	specs   map[string]*resource.Spec
+}
+
+// New returns nil if no tool is a generated write. Without tokens, it cannot tell that a
+// client was disconnected.
+func New(tools []runtime.Tool, tokens *auth.Tokens) *Ledger {
+	l := &Ledger{changes: runtime.ChangesOf(tools), tokens: tokens, specs: map[string]*resource.Spec{}}
+	if l.changes == nil {
+		return nil
+	}
+	for _, tool := range tools {
+		if tool.Resource != nil {
+			l.specs[tool.Resource.ID()] = tool.Resource
+		}
+	}
+	return l
+}
+
+// A List is one page of changes, the newest first.
+type List struct {
+	Changes []Change
+	// Next is the After of the next page, if there is one.
+	Next string
+}
+
+// List returns up to q.Limit changes. If keys is not nil, they are those of one record,
+// whose key it has for each resource that shows it.
+func (l *Ledger) List(
+	ctx context.Context, viewer policy.Caller, q runtime.ChangeQuery, keys map[string]string,
+) (list List, _ error) {
+	if keys == nil {
+		keys = map[string]string{"": ""}
+	}
+	var found []runtime.Change
+	size := q.Limit
+	q.Limit++
+	for q.Resource, q.Key = range keys {
+		changes, err := l.changes.List(ctx, viewer, q)
+		if err != nil {
+			return list, err
+		}
+		found = append(found, changes...)
+	}
+	slices.SortFunc(found, func(a, b runtime.Change) int { return cmp.Compare(b.ID, a.ID) })
+	if found = slices.CompactFunc(found, func(a, b runtime.Change) bool { return a.ID == b.ID }); len(found) > size {
+		found, list.Next = found[:size], found[size-1].ID
+	}
+	for _, change := range found {
+		c, err := l.view(ctx, change)
+		if err != nil {
+			return list, err
+		}
+		list.Changes = append(list.Changes, c)
+	}
+	return list, nil
+}
+
+// Get returns one change.
+func (l *Ledger) Get(ctx context.Context, viewer policy.Caller, id string) (Change, error) {
+	change, err := l.changes.Get(ctx, viewer, id)
+	if err != nil {
+		return Change{}, problem(err)
+	}
+	return l.view(ctx, change)
+}
+
+func (l *Ledger) view(ctx context.Context, change runtime.Change) (Change, error) {
+	c := Change{Change: change, Summary: l.summarise(change)}
+	if !c.Open() || l.tokens == nil {
+		return c, nil
+	}
+	token, err := l.tokens.Get(ctx, c.TokenID)
+	if errors.Is(err, auth.ErrUnknown) { // the caller had another kind of credential
+		return c, nil
+	}
+	c.Disconnected = token.Status() != "active"
+	return c, err
+}
+
+// Decide approves or rejects a change. Giving one's own answer again changes nothing, and
+// is no error.
+func (l *Ledger) Decide(ctx context.Context, viewer policy.Caller, id string, approve bool) error {
+	c, err := l.Get(ctx, viewer, id)
+	if err != nil {
+		return err
+	} else if approve && c.Waiting() && c.Disconnected {
+		return problem(errDisconnected)
+	}
+	refusal := l.changes.Decide(ctx, viewer, id, runtime.Verdict{Approve: approve})
+	if errors.Is(refusal, runtime.ErrDecided) {
+		c, err := l.changes.Get(ctx, viewer, id)
+		stands := err == nil && c.Status != runtime.ChangeExpired && approve != (c.Status == runtime.ChangeRejected)
+		if stands && c.DecidedBy == viewer.Subject {
+			return nil
+		}
+	}
+	return problem(refusal)
+}
+
+// ErrMissing is the answer for a change that is missing, or is someone else's.
+var ErrMissing = page.Problem{
+	Status: http.StatusNotFound,
+	Detail: "There is no such change for this account. It may be another user's, or a newer request may have replaced it.",
+}
+
+func problem(err error) error {
+	refusal, public := errors.AsType[runtime.PublicError](err)
+	status := http.StatusConflict
+	switch {
+	case !public:
+		return err
+	case refusal == runtime.ErrNoChange:
+		return ErrMissing
+	case refusal == runtime.ErrWithheld:
+		status = http.StatusForbidden
+	}
+	return page.Problem{Status: status, Detail: "Nothing was done: " + string(refusal) + "."}
+}

@@ -1,0 +1,76 @@
+package userpage
+
+import (
+	_ "embed"
+	"errors"
+	"net/http"
+
+	"github.com/agentkit/agentkit/runtime/internal/page"
+	"github.com/agentkit/agentkit/runtime/internal/review"
+)
+
+//go:embed change.html
+var changeBody string
+
+var changePage = parse(changeBody)
+
+type changeView struct {
+	review.Change
+	// Refusal says why the answer that was just sent was not taken.
+	Refusal string
+}
+
+// ServeChange answers at an address that ends in a change's id. An operator reaches anyone's.
+func (p Pages) ServeChange(asked *page.Visit, id string) error {
+	user, err := asked.User()
+	if err != nil {
+		return err
+	}
+	return (&visit{Visit: asked, Pages: p, user: user}).change(id, "./")
+}
+
+// change shows a change, and takes a decision on it. Its address is the prefix and its id.
+func (v *visit) change(id, prefix string) error {
+	c, err := v.get(id)
+	if err != nil {
+		return err
+	} else if !v.Posted() {
+		return v.showChange(http.StatusOK, changeView{Change: c})
+	}
+	decision := v.Request.PostForm.Get("decision")
+	if decision != "approve" && decision != "reject" {
+		return page.Problem{Status: http.StatusBadRequest, Detail: "Choose Approve or Reject."}
+	}
+	return v.answered(c.ID, prefix, v.Changes.Decide(v.Request.Context(), v.user, id, decision == "approve"))
+}
+
+func (v *visit) get(id string) (review.Change, error) {
+	c, err := v.Changes.Get(v.Request.Context(), v.user, id)
+	if err == nil && v.isFormer(c) {
+		return review.Change{}, review.ErrMissing
+	}
+	return c, err
+}
+
+// answered leads to the change as it now is, also if the answer was refused.
+func (v *visit) answered(id, prefix string, err error) error {
+	refusal, refused := errors.AsType[page.Problem](err)
+	if err == nil {
+		return v.Redirect(prefix + id)
+	} else if !refused {
+		return err
+	}
+	c, err := v.get(id)
+	if err != nil {
+		return err
+	}
+	return v.showChange(refusal.Status, changeView{c, refusal.Detail})
+}
+
+func (v *visit) showChange(status int, c changeView) error {
+	title := c.Title()
+	if c.Approvable() {
+		title = "If you approve, the agent will " + c.Summary + "."
+	}
+	return v.Render(status, changePage, title, c)
+}
