@@ -51,7 +51,10 @@ func newBrowser(t *testing.T, header, value string) *browser {
 	return &browser{t: t, client: &http.Client{Jar: must(cookiejar.New(nil)), CheckRedirect: stay}, header: header, value: value}
 }
 
-var formToken = regexp.MustCompile(`name="form_token" value="([^"]+)"`)
+var (
+	formToken = regexp.MustCompile(`name="form_token" value="([^"]+)"`)
+	style     = regexp.MustCompile(`(?s)<style>.*</style>`)
+)
 
 // visit posts the decision, if there is one. The page must have each text, and lack each
 // that follows a "!".
@@ -69,7 +72,7 @@ func (b *browser) visit(link, decision string, status int, texts ...string) {
 		b.t.Fatal(err)
 	}
 	defer response.Body.Close()
-	page := response.Header.Get("Location") + string(must(io.ReadAll(response.Body)))
+	page := response.Header.Get("Location") + style.ReplaceAllString(string(must(io.ReadAll(response.Body))), "")
 	if m := formToken.FindStringSubmatch(page); m != nil {
 		b.token = m[1]
 	}
