@@ -16,7 +16,7 @@ const MaxSortKeys = 3
 
 const maxToolName = 64
 
-var abilities = []Ability{Get, List, Search, Aggregate, SQL, Create, Update, Delete}
+var abilities = []Ability{Get, List, Search, Aggregate, SQL, Create, Update, Delete, Undo}
 
 // A Problem is one broken rule in a [Spec].
 type Problem struct {
@@ -112,7 +112,7 @@ func (s *Spec) checkAbilities(p *problems) {
 	}
 	for i, a := range s.Abilities {
 		if !slices.Contains(abilities, a) {
-			p.add("", "abilities", "use get, list, search, aggregate, sql, create, update or delete", "unknown ability %q", a)
+			p.add("", "abilities", "use get, list, search, aggregate, sql, create, update, delete or undo", "unknown ability %q", a)
 		} else if slices.Index(s.Abilities, a) < i {
 			p.add("", "abilities", "remove one", "ability %q is listed twice", a)
 		}

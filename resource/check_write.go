@@ -23,14 +23,37 @@ func (s *Spec) checkWrites(p *problems) {
 	if slices.Contains(s.WriteRequires, "") {
 		p.add("", "writeRequires", "remove it", "writeRequires has an empty permission")
 	}
-	if s.Can(Create) && !slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Creatable }) {
+	if s.Can(Create) && s.Settable(Create) == nil && s.Children(Create) == nil {
 		p.add("", "abilities", "list the fields that it may set in creatable=", "create needs a creatable field")
 	}
-	if s.Can(Update) && !slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Updatable }) {
+	if s.Can(Update) && s.Settable(Update) == nil && s.Links(Update) == nil {
 		p.add("", "abilities", "list the fields that it may set in updatable=", "update needs an updatable field")
 	}
-	if slices.ContainsFunc(s.Abilities, func(a Ability) bool { return a == Create || a == Update || a == Delete }) || len(s.Actions) > 0 {
+	if s.Can(Undo) && !s.Can(Update) && !s.Can(Delete) {
+		p.add("", "abilities", "add one of them, or remove undo", "undo takes back an update or a delete, and %s has neither", s.Name)
+	}
+	if slices.ContainsFunc(s.AllAbilities(), Ability.Writes) {
 		s.checkWriteKey(p)
+	}
+	s.checkRelationWrites(p)
+}
+
+func (s *Spec) checkRelationWrites(p *problems) {
+	for _, a := range []Ability{Create, Update} {
+		option := map[Ability]string{Create: "creatable", Update: "updatable"}[a]
+		for _, name := range s.IncludeNames(slices.Concat(s.Children(a), s.Links(a))) {
+			if !s.Can(a) {
+				p.add("", option, "add "+string(a)+" to abilities=", "%s is %s, but %s cannot %s", name, option, s.Name, a)
+			}
+		}
+	}
+	for _, a := range s.AllAbilities() {
+		names := s.Arguments(a)
+		for _, name := range []string{"keys", "link", "unlink"} {
+			if i := slices.Index(names, name); a.Writes() && i >= 0 && slices.Contains(names[i+1:], name) {
+				p.add("", "abilities", "give the key or the input another name=", "%s would have two arguments named %q", s.ToolName(a), name)
+			}
+		}
 	}
 }
 

@@ -27,13 +27,16 @@ func (s *Spec) Define(a Ability, related map[string]*Spec) (Definition, error) {
 		return Definition{}, errors.New("sql has no tool of its own; use DefineSQL")
 	}
 	deprecation := s.deprecation(a, related[s.Successor])
-	if a.Writes() {
-		return define(s.ToolName(a), deprecation+s.describeWrite(a), s.writeInput(a), s.writeOutput())
+	if a == Undo {
+		return define(s.ToolName(a), undoDescription+approvalHint, s.writeInput(a, related), s.writeOutput())
 	}
 	for _, inc := range s.Includes {
 		if related[inc.Target] == nil {
 			return Definition{}, fmt.Errorf("%s includes %s, which is not among the resources", s.ID(), inc.Target)
 		}
+	}
+	if a.Writes() {
+		return define(s.ToolName(a), deprecation+s.describeWrite(a), s.writeInput(a, related), s.writeOutput())
 	}
 	return define(s.ToolName(a), deprecation+s.describe(a), s.inputSchema(a, related), s.outputSchema(a, related))
 }

@@ -33,7 +33,7 @@ type Spec struct {
 
 	// MaxResults is the most rows that one result holds.
 	MaxResults int
-	// Abilities yield one tool each, but for SQL.
+	// Abilities yield one tool each. Those of SQL and Undo are shared with other resources.
 	Abilities []Ability
 	// Key has the wire names of the fields that identify a record: the primary
 	// key when all of it is exposed and unrestricted, or the field named by key=.
@@ -101,10 +101,13 @@ const (
 	Delete    Ability = "delete"
 	// SQL makes the resource a table of the two tools that its package shares.
 	SQL Ability = "sql"
+	// Undo lets the resource's updates and soft deletes be taken back, by the one tool
+	// undo_change that its package shares.
+	Undo Ability = "undo"
 )
 
 // Writes reports whether the ability changes records: it is create, update,
-// delete or the name of an action.
+// delete, undo or the name of an action.
 func (a Ability) Writes() bool {
 	return a != Get && a != List && a != Search && a != Aggregate && a != SQL
 }
@@ -158,6 +161,12 @@ type Include struct {
 	// On links a relation that the model lacks, whose Path is then empty. It has
 	// pairs of Go selectors on the model and on the target: "OrgID:OrgID,Code:Key".
 	On string
+	// Creatable and Updatable say which writes may change the relation. If it is Joined,
+	// which means many-to-many, they change its links. Otherwise a create makes its children.
+	Creatable, Updatable, Joined bool
+	// Fills has the wire names, with commas between, of the exposed fields by which such a
+	// child refers to its parent.
+	Fills string
 }
 
 // ID identifies the resource among those generated together: its name with its
@@ -187,6 +196,9 @@ func (s *Spec) Action(a Ability) *Action {
 // ToolName returns the name of the tool that gives the ability, which may be the
 // name of an action.
 func (s *Spec) ToolName(a Ability) string {
+	if a == Undo {
+		return "undo_change"
+	}
 	noun := s.Plural
 	if a == Get || a.Writes() {
 		noun = s.Name

@@ -6,11 +6,21 @@ import (
 	"strings"
 )
 
+const (
+	undoDescription = "Take back an update or a delete that you made, all or none, if its records have not changed since."
+	approvalHint    = " If status is needs_approval, nothing has changed yet: tell the user, and once they have approved, " +
+		"repeat the same call with the result's request_id."
+)
+
 func (s *Spec) describeWrite(a Ability) string {
 	noun := strings.ReplaceAll(s.Name, "_", " ")
 	named := "one " + noun + " by " + strings.Join(s.Key, " and ")
 	if most := s.MostRecords(a); most > 1 {
-		named = fmt.Sprintf("up to %d %s by a list of %s, all or none", most, strings.ReplaceAll(s.Plural, "_", " "), s.Key[0])
+		list := s.Key[0]
+		if len(s.Key) > 1 {
+			list = "keys"
+		}
+		named = fmt.Sprintf("up to %d %s by a list of %s, all or none", most, strings.ReplaceAll(s.Plural, "_", " "), list)
 	}
 	var lead string
 	switch a {
@@ -23,31 +33,76 @@ func (s *Spec) describeWrite(a Ability) string {
 	default:
 		lead = strings.TrimSpace(sentence(s.Action(a).Description) + " Acts on " + named + ".")
 	}
-	return lead + " If status is needs_approval, nothing has changed yet: tell the user, and once they have approved, repeat the same call with the result's request_id."
+	return lead + approvalHint
 }
 
-func (s *Spec) writeInput(a Ability) *schema {
-	root := closedObject()
+func (s *Spec) writeInput(a Ability, related map[string]*Spec) *schema {
+	root, names := closedObject(), s.writeArguments(a)
 	add := func(name string, value *schema, required bool) {
 		property(root, name, value)
 		if required {
 			root.Required = append(root.Required, name)
 		}
 	}
-	for _, name := range s.writeArguments(a) {
+	most := s.MostRecords(a)
+	for _, name := range names {
 		switch input := s.Action(a).input(name); {
-		case a != Create && slices.Contains(s.Key, name):
-			add(name, s.keySchema(a, s.Field(name)), true)
+		case a == Undo && name == "change":
+			add(name, &schema{Type: "string", Description: "The change of an applied result."}, true)
+		case a != Create && a != Undo && slices.Contains(s.Key, name):
+			add(name, s.keySchema(a, s.Field(name)), len(s.Key) == 1 || most == 1)
 		case input != nil:
 			add(name, input.given(), !input.Nullable)
+		case name == "keys":
+			add(name, array(s.wholeKey(), fmt.Sprintf("From 1 to %d records, in place of one.", most)), false)
 		case name == "set":
-			set := s.setSchema(a)
-			add(name, set, set.Required != nil)
+			set := s.setSchema(a, s.Settable(a), related)
+			add(name, set, set.Required != nil && most == 1)
+		case name == "records":
+			record := undescribed(s.setSchema(a, s.Settable(a), related))
+			add(name, array(record, fmt.Sprintf("In place of set: from 1 to %d records like it, all or none.", most)), false)
+		case name == "link" || name == "unlink":
+			add(name, s.linkSchema(a, name, related), false)
 		default:
 			add(name, s.writeOption(a, name), false)
 		}
 	}
 	return root
+}
+
+// undescribed removes the descriptions of a schema that repeats another.
+func undescribed(s *schema) *schema {
+	if s.Description = ""; s.Items != nil {
+		undescribed(s.Items)
+	}
+	for _, member := range s.Properties {
+		undescribed(member)
+	}
+	return s
+}
+
+// wholeKey describes one item in a list of keys.
+func (s *Spec) wholeKey() *schema {
+	if len(s.Key) == 1 {
+		return s.Field(s.Key[0]).operand()
+	}
+	key := closedObject()
+	for _, name := range s.Key {
+		property(key, name, s.Field(name).operand())
+	}
+	key.Required = slices.Clone(s.Key)
+	return key
+}
+
+func (s *Spec) linkSchema(a Ability, verb string, related map[string]*Spec) *schema {
+	links := closedObject()
+	links.Description = "Records to " + verb + ". Other links stay as they are."
+	for _, i := range s.Links(a) {
+		target := related[s.Includes[i].Target]
+		by := "By " + strings.Join(target.Key, " and ") + "."
+		property(links, s.Includes[i].Name, array(target.wholeKey(), by))
+	}
+	return links
 }
 
 func (a *Action) input(name string) *Field {
@@ -63,7 +118,7 @@ func (a *Action) input(name string) *Field {
 }
 
 func (s *Spec) keySchema(a Ability, key *Field) *schema {
-	if most := s.MostRecords(a); most > 1 {
+	if most := s.MostRecords(a); most > 1 && len(s.Key) == 1 {
 		return array(key.operand(), strings.TrimSpace(fmt.Sprintf("%s From 1 to %d.", key.note(), most)))
 	}
 	return key.given()
@@ -82,13 +137,14 @@ func (f *Field) given() *schema {
 	return value
 }
 
-func (s *Spec) setSchema(a Ability) *schema {
+// setSchema offers children only if related is set, since a child has none of its own.
+func (s *Spec) setSchema(a Ability, fields []string, related map[string]*Spec) *schema {
 	set := closedObject()
 	set.Description = "New values. A field that is left out, or null, stays as it is."
 	if a == Create {
 		set.Description = "The new record's values."
 	}
-	for _, name := range s.Settable(a) {
+	for _, name := range fields {
 		f := s.Field(name)
 		value := f.given()
 		if slices.Contains(s.Clearable(a), name) {
@@ -97,6 +153,14 @@ func (s *Spec) setSchema(a Ability) *schema {
 		property(set, name, value)
 		if a == Create && f.Required {
 			set.Required = append(set.Required, name)
+		}
+	}
+	for _, i := range s.Children(a) {
+		if inc := s.Includes[i]; related != nil {
+			target := related[inc.Target]
+			child := target.setSchema(Create, inc.Settable(target), nil)
+			child.Description = ""
+			property(set, inc.Name, array(child, fmt.Sprintf("To create with it, up to %d in a call.", target.MostRecords(Create))))
 		}
 	}
 	return set
@@ -134,12 +198,14 @@ func (f *Field) expected() *schema {
 func (s *Spec) writeOutput() *schema {
 	text := func() *schema { return &schema{Type: "string"} }
 	record := object()
+	property(record, "resource", text())
 	property(record, "row", orNull(object()))
 	property(record, "changed", object())
 	result := object()
 	property(result, "status", enum("applied", "preview", "needs_approval", "rejected"))
 	property(result, "request_id", text())
 	property(result, "results", array(record, ""))
+	property(result, "change", text())
 	property(result, "approval_url", text())
 	property(result, "clipped", array(text(), ""))
 	property(result, "note", text())

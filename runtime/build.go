@@ -81,6 +81,7 @@ func build(db *gorm.DB, sources []*query.Source, writes map[*query.Source][]writ
 			tools = append(tools, tool)
 		}
 	}
+	tools = shareUndo(tools)
 	sqlTools, err := s.sqlTools(shared, engine, sources, specs)
 	if err != nil {
 		return nil, err

@@ -26,14 +26,18 @@ const (
 //
 // A viewer reaches their own changes, and with [ScopeAdmin] everyone's. Either way
 // they see a stored value only where their present grant would show it.
-type Changes struct{ ledgers []*write.Ledger }
+type Changes struct {
+	ledgers []*write.Ledger
+	// writers has a tool of each ledger, for its limits and its pool.
+	writers map[*write.Ledger]Tool
+}
 
 // ChangesOf returns the changes of the tools, or nil if none is a generated write.
 func ChangesOf(tools []Tool) *Changes {
-	c := &Changes{}
+	c := &Changes{writers: map[*write.Ledger]Tool{}}
 	for i := range tools {
 		if g := tools[i].generated; g.writer() != nil && !slices.Contains(c.ledgers, g.ledger) {
-			c.ledgers = append(c.ledgers, g.ledger)
+			c.ledgers, c.writers[g.ledger] = append(c.ledgers, g.ledger), tools[i]
 		}
 	}
 	if c.ledgers == nil {

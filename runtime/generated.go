@@ -41,7 +41,7 @@ func (g *generated) parts(run inner.Run) inner.Parts {
 func (g *generated) writes() (writes []inner.Write) {
 	for _, ability := range g.source.Spec.AllAbilities() {
 		if ability.Writes() {
-			w := g.ledger.Tool(g.source.Spec.ToolName(ability))
+			w := g.ledger.Write(g.source.Spec.ID(), ability)
 			writes = append(writes, inner.Write{Ability: ability, Policy: w.Policy.Method, Permitted: w.Permitted})
 		}
 	}

@@ -26,7 +26,7 @@ func (b Binding[P]) With(writes ...WriteBinding[P]) Binding[P] {
 	return b
 }
 
-// BindWrite pairs create, update or delete with its policy, a method expression
+// BindWrite pairs create, update, delete or undo with its policy, a method expression
 // such as Policies.UpdateTicket.
 func BindWrite[P, T any](ability resource.Ability, decide func(P, context.Context, policy.Caller) (policy.Permit[T], error)) WriteBinding[P] {
 	return bindWrite(write.Policy{Verb: string(ability), Record: reflect.TypeFor[T]()}, decide, func(permit policy.Permit[T]) (write.Permit, error) {

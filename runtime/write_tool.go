@@ -38,7 +38,7 @@ func (g *generated) writer() *write.Tool {
 	if g == nil || !g.ability.Writes() {
 		return nil
 	}
-	return g.ledger.Tool(g.source.Spec.ToolName(g.ability))
+	return g.ledger.Write(g.source.Spec.ID(), g.ability)
 }
 
 // writeTool completes t, which has what tools that read and write share.
@@ -47,13 +47,15 @@ func (g *generated) writeTool(t Tool, policies []write.Policy) (Tool, error) {
 		return t, err
 	}
 	t.Requires = slices.Clone(g.writer().Requires)
-	t.Additive, t.Idempotent = g.ability == resource.Create, g.ability == resource.Update || g.ability == resource.Delete
+	t.Additive = g.ability == resource.Create
+	t.Idempotent = slices.Contains([]resource.Ability{resource.Update, resource.Delete, resource.Undo}, g.ability)
 	return guarded(t, g.parts(g.runWrite)), nil
 }
 
 // runWrite is the work of one call, within the guard.
 func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
-	if !caller.HasScopes(g.writer().Requires...) {
+	// What else an undo requires depends on the change that it names.
+	if !caller.HasScopes(ScopeWrite) || g.ability != resource.Undo && !caller.HasScopes(g.writer().Requires...) {
 		return nil, ErrForbidden
 	}
 	report, dialog := reportFor(ctx), DialogFrom(ctx)
@@ -66,7 +68,7 @@ func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args jso
 		report.Lookup, report.Missed = true, true
 	}
 	if err != nil {
-		return nil, g.writeError(ctx, err)
+		return nil, g.writeError(ctx, g.writer().Name, err)
 	}
 	if dialog != nil && outcome.Waiting != nil {
 		change := outcome.Waiting
@@ -76,18 +78,18 @@ func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args jso
 }
 
 // writeError returns what the agent may see of err, and says what became of the write.
-func (g *generated) writeError(ctx context.Context, err error) error {
+func (g *generated) writeError(ctx context.Context, tool string, err error) error {
 	if unknown, ok := errors.AsType[*write.Unknown](err); ok {
 		if unknown.Cause == nil {
 			return PublicError(unknown.Error())
 		}
-		cause := Conceal(ctx, g.log, g.writer().Name, unknown.Cause)
+		cause := Conceal(ctx, g.log, tool, unknown.Cause)
 		if errors.Is(cause, ErrDeadline) {
 			return core.Reword(ErrDeadline, "the call ran out of time, and "+unknown.Error())
 		}
 		return PublicError(cause.Error() + "; " + unknown.Error())
 	}
-	shown := Conceal(ctx, g.log, g.writer().Name, err)
+	shown := Conceal(ctx, g.log, tool, err)
 	refused, oneOfSeveral := errors.AsType[*write.Refused](err)
 	switch text, isPublic := errors.AsType[PublicError](shown); {
 	case errors.Is(shown, ErrDeadline):

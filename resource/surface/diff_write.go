@@ -48,7 +48,25 @@ func (d differ) writes(old, now *Resource) {
 	match(old.Writes, now.Writes, func(w *Write) string { return w.Tool }, func(tool string, old, now *Write) {
 		d.field = tool
 		d.write(old, now)
+		if now != nil {
+			d.relationWrites(cmp.Or(old, &Write{}), now)
+		}
 	})
+}
+
+func (d differ) relationWrites(old, now *Write) {
+	for _, name := range without(now.Children, old.Children) {
+		d.add("children-added", widening, "creatable", "%s can now create %q with the record", d.field, name)
+	}
+	for _, name := range without(old.Children, now.Children) {
+		d.add("children-removed", breaking, "creatable", "%s can no longer create %q with the record", d.field, name)
+	}
+	for _, name := range without(now.Links, old.Links) {
+		d.add("links-added", widening, "include", "%s can now change the links of %q", d.field, name)
+	}
+	for _, name := range without(old.Links, now.Links) {
+		d.add("links-removed", breaking, "include", "%s can no longer change the links of %q", d.field, name)
+	}
 }
 
 func (d differ) write(old, now *Write) {

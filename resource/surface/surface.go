@@ -55,7 +55,7 @@ type Resource struct {
 	Writes []Write `yaml:"writes,omitempty"`
 }
 
-// A Write is a tool that creates, updates or deletes records, or runs an action.
+// A Write is a tool that creates, updates or deletes records, undoes a change, or runs an action.
 type Write struct {
 	Tool string `yaml:"tool"`
 	// Policy is the method of the generated Policies that permits it.
@@ -66,6 +66,9 @@ type Write struct {
 	Description   string `yaml:"description,omitempty"`
 	// Inputs are an action's arguments. A Nullable one is optional.
 	Inputs []Field `yaml:"inputs,omitempty"`
+	// Children has the includes whose records it creates, and Links those whose links it changes.
+	Children []string `yaml:"children,flow,omitempty"`
+	Links    []string `yaml:"links,flow,omitempty"`
 }
 
 // A Field is one returned value, with the uses that some tool offers for it.
@@ -152,7 +155,7 @@ func Describe(s *resource.Spec) Resource {
 }
 
 func describeWrite(s *resource.Spec, a resource.Ability) Write {
-	w := Write{Tool: s.ToolName(a)}
+	w := Write{Tool: s.ToolName(a), Children: s.IncludeNames(s.Children(a)), Links: s.IncludeNames(s.Links(a))}
 	if action := s.Action(a); action != nil {
 		w.NoTransaction, w.Description = action.NoTransaction, action.Description
 		for i := range action.Inputs {

@@ -69,7 +69,7 @@ func (e *entry) sources() []*query.Source {
 	case e.parts == nil:
 		return nil
 	case e.parts.Source != nil:
-		return []*query.Source{e.parts.Source}
+		return append([]*query.Source{e.parts.Source}, e.parts.Others...)
 	}
 	return e.parts.Tables
 }

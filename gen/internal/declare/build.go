@@ -27,6 +27,7 @@ func (b *builder) build(ceiling int) {
 	directives := b.program.Declarations(b.Type).Types[b.Type.Name()]
 	b.readResource(directives)
 	b.readFields(directives)
+	b.takeWritten()
 	for _, f := range b.exposed {
 		b.expose(f)
 	}

@@ -29,6 +29,7 @@ type Resource struct {
 	builder *builder
 	// relations has the relation directives.
 	relations []grammar.Directive
+	written   []written
 	pos       token.Position
 	options   options
 	// linking has the fields that included relations go through, at either end, and

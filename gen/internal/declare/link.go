@@ -38,6 +38,9 @@ func link(resources []*Resource, actions []*Action, listed map[string]*Resource,
 		}
 		l.claimMethods(r, methods)
 		l.includes(r)
+		for _, w := range r.written {
+			l.writeRelation(r, w)
+		}
 		for _, item := range r.options["successor"].Items {
 			if next := l.named(item.Text, item); next != nil {
 				r.Spec.Successor = next.Spec.ID()
@@ -65,7 +68,7 @@ func (l *linker) claimTools(r *Resource, tools map[string]*Resource) {
 		if a.Writes() {
 			option = "name"
 		}
-		if other := tools[name]; other != nil && other != r {
+		if other := tools[name]; other != nil && other != r && a != resource.Undo {
 			l.found.Errorf(r.Position("", option), "give one another "+option+"=", "%s and %s both have a tool named %q", other.Type.Name(), r.Type.Name(), name)
 		} else if name == "search_tools" || name == "invoke_tool" || name == "describe_tool" || name == "execute_tools" {
 			l.found.Warnf(r.Position("", option), "set "+option+"= to another word", "%s has a tool named %q, which a server keeps for its catalog", r.Type.Name(), name)

@@ -13,11 +13,13 @@ type Write struct {
 	Ability resource.Ability
 	// Policy is the method of Policies that permits it.
 	Policy string
-	// Action is nil for a create, an update and a delete.
+	// Action is nil for a write that is an ability.
 	Action *Action
 }
 
-var verbs = map[resource.Ability]string{resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete"}
+var verbs = map[resource.Ability]string{
+	resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete", resource.Undo: "Undo",
+}
 
 // Writes returns the resource's writes, in the order of its tools.
 func (r *Resource) Writes() (writes []Write) {
@@ -45,9 +47,6 @@ func (r *Resource) checkWrites(resources []*Resource, found *diag.List) {
 	}
 	if len(r.Model.PrimaryKey) == 0 && len(r.Spec.Key) > 0 {
 		found.Errorf(r.Position("", "abilities"), `tag its key gorm:"primaryKey"`, "%s has no primary key, so GORM cannot write one of its records", r.Type.Name())
-	}
-	if r.Spec.MaxWrites > 1 && len(r.Spec.Key) > 1 {
-		found.Errorf(r.Position("", "maxWrites"), "remove maxWrites=, or name one unique field in key=", "a write names one record of %s, since its key has several parts", r.Type.Name())
 	}
 	for i, f := range r.Fields {
 		if spec := &r.Spec.Fields[i]; !f.derived && (spec.Creatable || spec.Updatable) {

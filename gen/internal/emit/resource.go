@@ -14,7 +14,7 @@ import (
 // constants names the constant of package resource that has each value.
 var constants = map[any]string{
 	resource.Get: "Get", resource.List: "List", resource.Search: "Search", resource.Aggregate: "Aggregate",
-	resource.SQL: "SQL", resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete",
+	resource.SQL: "SQL", resource.Create: "Create", resource.Update: "Update", resource.Delete: "Delete", resource.Undo: "Undo",
 	resource.DeniedNever: "DeniedNever", resource.DeniedCoarse: "DeniedCoarse",
 	resource.DeniedEquality: "DeniedEquality", resource.DeniedAlways: "DeniedAlways",
 	resource.SearchLike: "SearchLike", resource.SearchFullText: "SearchFullText",
@@ -48,7 +48,8 @@ func spec(s *resource.Spec) jen.Code {
 	var includes []jen.Code
 	for _, inc := range s.Includes {
 		includes = append(includes, jen.Values(literal("Name", inc.Name), literal("Path", inc.Path), literal("Target", inc.Target),
-			literal("Many", inc.Many), literal("HasOne", inc.HasOne), literal("On", inc.On)))
+			literal("Many", inc.Many), literal("HasOne", inc.HasOne), literal("On", inc.On),
+			literal("Creatable", inc.Creatable), literal("Updatable", inc.Updatable), literal("Joined", inc.Joined), literal("Fills", inc.Fills)))
 	}
 	var actions []jen.Code
 	for i := range s.Actions {

@@ -94,6 +94,9 @@ func writes(r *declare.Resource, s *surface.Resource) (text string) {
 		if len(inputs) > 0 {
 			line += ", and takes " + strings.Join(inputs, ", ")
 		}
+		if related := slices.Concat(s.Writes[i].Children, s.Writes[i].Links); related != nil {
+			line += ", and also writes " + strings.Join(related, ", ")
+		}
 		text += report.Printable(line) + "\n"
 	}
 	return text

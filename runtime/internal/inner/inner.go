@@ -31,6 +31,8 @@ type Parts struct {
 	Writes func() []Write
 	// Tables has the sources of an SQL tool, which has no Source.
 	Tables []*query.Source
+	// Others has the sources that share undo_change with its Source.
+	Others []*query.Source
 
 	call reflect.Value
 }

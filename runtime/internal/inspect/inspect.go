@@ -54,7 +54,7 @@ func Resources(tools []runtime.Tool) (all []*Resource) {
 			r := add(parts.Source)
 			r.Tools, r.writes = append(r.Tools, tool), parts.Writes()
 		}
-		for _, table := range parts.Tables {
+		for _, table := range slices.Concat(parts.Tables, parts.Others) {
 			r := add(table)
 			r.Tools = append(r.Tools, tool)
 		}

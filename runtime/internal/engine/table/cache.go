@@ -77,7 +77,7 @@ func (t *Table) shapeOf(s Session, st *statement) (_ shape, vars []any, ok bool)
 	key := shape{
 		columns: st.columns, extras: strings.Join(append(slices.Clip(st.extras), st.derived...), "\n"),
 		orderBy: st.orderBy, hint: st.guard.Hint, scope: scope.Text(), asked: asked.Text(),
-		fenced: st.where.fenced, withDeleted: s.db.Statement.Unscoped,
+		fenced: st.where.fenced, withDeleted: s.db.Statement.Unscoped || st.where.deleted,
 		single: st.limit == 1, offset: st.offset > 0, lock: st.lock, skipLocked: st.skipLocked,
 	}
 	vars = make([]any, 0, len(scope.Vars())+len(asked.Vars())+1)

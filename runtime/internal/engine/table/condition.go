@@ -11,7 +11,8 @@ import (
 type condition struct {
 	// scope says which records count, and asked what the call wants of them.
 	scope, asked dialect.SQL
-	fenced       bool
+	// fenced and deleted are the session's.
+	fenced, deleted bool
 	// written is set once the clause has been.
 	written bool
 }
@@ -26,9 +27,19 @@ func (s Session) Fenced() Session {
 	return s
 }
 
+// PastSoftDelete returns a session whose own queries also find soft-deleted records. Unlike
+// [Session.WithDeleted], it leaves plugins and subqueries as they are.
+func (s Session) PastSoftDelete() Session {
+	s.deleted = true
+	return s
+}
+
 func (c *condition) empty() bool { return !c.fenced && c.scope.Empty() && c.asked.Empty() }
 
 func (c *condition) addTo(stmt *gorm.Statement) {
+	if c.deleted {
+		LiftSoftDelete(stmt)
+	}
 	if !c.empty() {
 		stmt.Clauses["WHERE"] = clause.Clause{Name: "WHERE", Builder: c.buildClause, Expression: clause.Where{Exprs: []clause.Expression{c}}}
 	}

@@ -84,6 +84,8 @@ type Session struct {
 	db     *gorm.DB
 	ctx    context.Context
 	fenced bool
+	// deleted is set by [Session.PastSoftDelete].
+	deleted bool
 }
 
 // Session takes values from the handle's context before the call's, and

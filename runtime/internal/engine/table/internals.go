@@ -17,6 +17,7 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/callbacks"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -67,6 +68,10 @@ func buildBare(db *gorm.DB) error {
 	callbacks.BuildQuerySQL(db)
 	return db.Error
 }
+
+// LiftSoftDelete tells soft delete that it has already added its condition to the statement.
+// Unscoped would also switch off the tenancy plugins that heed it.
+func LiftSoftDelete(stmt *gorm.Statement) { stmt.Clauses["soft_delete_enabled"] = clause.Clause{} }
 
 // sameIndex compares steps of a field's index. GORM marks an embedded pointer by
 // writing its index i as -i-1.

@@ -52,7 +52,7 @@ func (t *Table) Decides(node *arguments.Filter) bool {
 }
 
 func (t *Table) where(s Session, w *Where) (*condition, error) {
-	c := &condition{fenced: s.fenced}
+	c := &condition{fenced: s.fenced, deleted: s.deleted}
 	sql := &c.asked
 	for _, term := range w.Scope {
 		if err := t.Dialect.Scope(c.scope.And(), term); err != nil {

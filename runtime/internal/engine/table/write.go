@@ -51,7 +51,7 @@ func (t *Table) Bare(s Session, pin Pin, notNull []*schema.Field, lock bool) (Re
 	if err != nil {
 		return nil, err
 	}
-	where, record := new(condition), reflect.New(t.Type).Interface()
+	where, record := &condition{deleted: s.deleted}, reflect.New(t.Type).Interface()
 	where.asked.Append(pin)
 	for _, f := range notNull {
 		where.asked.And().Write(t.Column(f).Ref, " IS NOT NULL")

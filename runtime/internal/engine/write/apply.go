@@ -17,9 +17,15 @@ import (
 func (a *attempt) applyAll(atomic bool) error {
 	for i := range a.mutations {
 		m := &a.mutations[i]
+		if err := m.copyBefore(); err != nil {
+			return err
+		}
 		if err := m.apply(); err != nil && atomic {
-			return cmp.Or(m.violation(err), err)
+			return m.place(cmp.Or(m.violation(err), err))
 		} else if err != nil {
+			return err
+		}
+		if err := m.applyLinks(); err != nil {
 			return err
 		}
 	}
@@ -28,6 +34,9 @@ func (a *attempt) applyAll(atomic bool) error {
 		m := &a.mutations[i]
 		found, deleted, err := m.reload(atomic)
 		if err != nil {
+			return m.place(err)
+		}
+		if err := m.reloadLinks(a.change.DecidedBy != ""); err != nil {
 			return err
 		}
 		if err := m.compare(found.Row.Record, a.change.DecidedBy != ""); err != nil {
@@ -48,6 +57,9 @@ func (m *mutation) apply() error {
 		return m.permit.Run(db.Statement.Context, db, duplicate(m.schema(), m.stored), m.input())
 	case m.tool.Ability == resource.Delete:
 		return m.remove(db)
+	}
+	if err := m.adopt(m.checked); err != nil { // now that the parent has its key
+		return err
 	}
 	if m.saved = duplicate(m.schema(), m.checked); m.tool.Ability == resource.Create {
 		return m.create(db)

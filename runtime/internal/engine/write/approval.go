@@ -73,6 +73,9 @@ func (a *attempt) standing(records []RecordChange) Previewed {
 		for _, f := range record.Fields {
 			parts = append(parts, f.Name)
 		}
+		for _, l := range record.links {
+			parts = append(parts, l.Relation, l.Added, l.Target.Key)
+		}
 	}
 	return sha256.Sum256(jsonx.Marshal(parts))
 }

@@ -85,6 +85,11 @@ func (a *attempt) advance() (ending, error) {
 		}
 		return recorded, ledger.record(tx, a.change, earlier)
 	}
+	if a.undoes != nil {
+		if err := ledger.markUndone(tx, a.undoes, a.change.ID); err != nil {
+			return 0, err
+		}
+	}
 	a.phase = writing
 	if err := a.applyAll(true); err != nil {
 		return 0, err
@@ -194,12 +199,13 @@ func (a *attempt) replay() error {
 		return err
 	}
 	a.notes = append(a.notes, "This request_id was applied earlier, and nothing was written again.")
+	viewer := &Viewer{ledger: ledger, reads: a.reads, subject: a.change.Subject, refused: map[string]bool{}}
 	for _, record := range a.change.Records {
 		access, err := ledger.access(a.reads, record.Resource)
 		if err != nil {
 			return err
 		}
-		found, err := current(access, record)
+		found, err := current(access, record, false)
 		if err != nil {
 			return err
 		}
@@ -213,7 +219,10 @@ func (a *attempt) replay() error {
 			a.results = nil
 			return nil
 		}
-		a.results = append(a.results, result{access, found.Row.Record, row, record.Fields})
+		if record.links, err = viewer.links(a.change, record, access); err != nil {
+			return err
+		}
+		a.results = append(a.results, result{access, found.Row.Record, row, record.Fields, record.beyondFields()})
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -28,6 +29,8 @@ type Call struct {
 	Report    *core.Report
 	// Answer is a person's, to the question of an earlier outcome, or nil.
 	Answer *Answer
+	// Operator lets an undo name anyone's change. No agent's call has it.
+	Operator bool
 }
 
 // An Answer is what a person said. With neither Yes nor No, they did not say.
@@ -40,6 +43,8 @@ type Answer struct {
 // An Outcome is a call's result.
 type Outcome struct {
 	Result []byte
+	// Change is what was done, or would be. Show it only through a [Viewer].
+	Change *Change
 	// Waiting is the change that a person must approve, or nil, and Question names it.
 	Waiting  *Change
 	Question string
@@ -54,6 +59,11 @@ type run struct {
 	// main is the tool's own operation, and mutations is all that the call asks for.
 	main      *operation
 	mutations []mutation
+	// permits has each write whose policies have run, and created counts each resource's new records.
+	permits []operation
+	created map[*resource.Spec]int
+	// undoes is the change that the call takes back, or nil.
+	undoes *Change
 	// answered is the ID of the change that the call's Answer is about.
 	answered string
 	// previewed is that of [WithPreview], or nil.
@@ -138,7 +148,9 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 		Subject: caller.Subject, Client: caller.Client, TokenID: caller.TokenID, Scopes: caller.Scopes,
 		Tool: r.tool.Name, Inputs: r.main.inputs(),
 	}
-	c.arguments = r.digest()
+	if c.arguments = r.digest(); r.undoes != nil {
+		c.Inputs = []FieldChange{{Name: "change", To: jsonx.AppendString(nil, r.undoes.ID)}}
+	}
 	if c.RequestID == "" && !r.request.dryRun {
 		c.RequestID = strings.ToLower(rand.Text()[:20])
 	}
@@ -146,7 +158,7 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 	// fill it to the brim and so measure a hidden column.
 	half := r.call.Limits.LoadedBytes / 2
 	room := half + mathrand.N(half/4+1)
-	return &attempt{run: r, change: c, locking: lock, mutations: slices.Clone(r.mutations), room: room}
+	return &attempt{run: r, change: c, locking: lock, mutations: family(slices.Clone(r.mutations)), room: room}
 }
 
 // digest is the same for calls that mean the same, however they are spelt. Stored
@@ -156,9 +168,22 @@ func (r *run) digest() string {
 	for _, k := range r.request.keys {
 		parts = append(parts, k.text)
 	}
-	for _, e := range r.main.values.edits {
-		f := &r.tool.spec.Fields[e.index]
-		parts = append(parts, "set", f.Name, e.meaning(f))
+	if r.undoes != nil {
+		return digest(append(parts, r.undoes.ID)...)
+	}
+	for i, m := range r.mutations {
+		if i > 0 && m.operation == r.main {
+			continue
+		} else if i > 0 {
+			parts = append(parts, "at", m.at)
+		}
+		for _, e := range m.values.edits {
+			f := &m.tool.spec.Fields[e.index]
+			parts = append(parts, "set", f.Name, e.meaning(f))
+		}
+	}
+	for _, l := range r.request.links {
+		parts = append(parts, l.key.at, l.key.text)
 	}
 	for _, e := range r.main.values.inputs {
 		f := &r.tool.action.Inputs[e.index]

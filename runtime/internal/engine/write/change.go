@@ -3,6 +3,7 @@ package write
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,7 +51,10 @@ type Change struct {
 	// OverruledApprover had approved a rejected change, at the time OverruledApproval.
 	OverruledApprover string
 	OverruledApproval time.Time
-	// Inputs are those of an action, with their values in To.
+	// UndoneBy is the ID of the change that took this one back. CannotUndo says why nobody
+	// can do that, such as "it is a hard delete", and is empty if an undo may be tried.
+	UndoneBy, CannotUndo string
+	// Inputs are those of an action, with their values in To. An undo has the one input "change".
 	Inputs  []FieldChange
 	Records []RecordChange
 	// Withheld is true if it is true of a record.
@@ -75,7 +79,8 @@ type RecordChange struct {
 	// Shown is the record as it stood, with its values in From, until the change is applied.
 	Shown []FieldChange
 	// Fields are the exposed fields that change. What an action changes is known only
-	// once it has run.
+	// once it has run. They are followed by "link.NAME" and "unlink.NAME", with a list of the
+	// targets' exposed fields in To or From, and by "(record)" if a deleted one is restored.
 	Fields []FieldChange
 	// Withheld is true if the viewer's grant hides some or all of the values.
 	Withheld bool
@@ -86,6 +91,44 @@ type RecordChange struct {
 	absent bool
 	// identity and scope are from [identityOf] the record and [scopeOf] the caller.
 	identity, scope string
+	links           []storedLink
+	// restores is true if a soft delete is lifted.
+	restores bool
+	// copied is true if the ledger has the record's copies, which only a new change holds here.
+	copied bool
+	copies string
+}
+
+// beyondFields describes the links and a restore as if they were fields.
+func (r *RecordChange) beyondFields() (fields []FieldChange) {
+	for _, l := range r.links {
+		name := "unlink." + l.Relation
+		if l.Added {
+			name = "link." + l.Relation
+		}
+		i := slices.IndexFunc(fields, func(f FieldChange) bool { return f.Name == name })
+		if i < 0 {
+			i, fields = len(fields), append(fields, FieldChange{Name: name})
+		}
+		list := &fields[i].From
+		if l.Added {
+			list = &fields[i].To
+		}
+		target := make([]jsonx.Member, len(l.Target.Shown))
+		for j, f := range l.Target.Shown {
+			target[j] = jsonx.Member{Name: f.Name, Value: f.From}
+		}
+		if *list == nil {
+			*list = []byte("[")
+		} else {
+			(*list)[len(*list)-1] = ','
+		}
+		*list = append(jsonx.AppendObject(*list, target), ']')
+	}
+	if r.restores {
+		fields = append(fields, FieldChange{Name: "(record)", From: []byte(`"deleted"`), To: []byte(`"restored"`)})
+	}
+	return fields
 }
 
 // A FieldChange has a field's values as a result prints them. From is nil for a create,
@@ -134,7 +177,7 @@ func (c Change) Text() string {
 	}
 	for _, r := range c.Records {
 		add("%s", strings.TrimSpace(r.Resource+" "+r.Key+glimpse(r.Shown)))
-		for _, f := range r.Fields {
+		for _, f := range slices.Concat(r.Fields, r.beyondFields()) {
 			switch {
 			case f.From == nil:
 				add("  %s: %s", f.Name, f.To)

@@ -18,6 +18,9 @@ import (
 // load reads the record of each mutation. All callers lock in one order, so that two
 // writes of the same records cannot deadlock.
 func (a *attempt) load() error {
+	if a.undoes != nil && a.undoes.UndoneBy != "" {
+		return cannotUndo(alreadyUndone)
+	}
 	var order []*mutation
 	for i := range a.mutations {
 		if m := &a.mutations[i]; m.tool.Ability != resource.Create {
@@ -30,7 +33,7 @@ func (a *attempt) load() error {
 	var missing, unmet []string
 	rows := make([]table.Row, len(order))
 	for i, m := range order {
-		found, err := m.access.Lookup(m.key.filter, a.locking)
+		found, err := m.reader().Lookup(m.key.filter, a.locking)
 		if err != nil {
 			return err
 		} else if !found.Visible {
@@ -50,7 +53,10 @@ func (a *attempt) load() error {
 	case unmet != nil:
 		return invalid("expect does not hold for %s%s, so read the record again", brief(unmet), unchanged)
 	}
-	return a.print(order, rows)
+	if err := a.print(order, rows); err != nil {
+		return err
+	}
+	return a.loadLinks()
 }
 
 // print comes after all loading, so that a call which is refused holds each record once.
@@ -88,7 +94,13 @@ func (op *operation) schema() *schema.Schema { return op.access.Table().Schema }
 func (a *attempt) checkAll() error {
 	for i := range a.mutations {
 		m := &a.mutations[i]
+		if err := m.loadReversal(); err != nil {
+			return a.blame(m, err)
+		}
 		if err := m.check(m.values.edits); err != nil {
+			return a.blame(m, err)
+		}
+		if err := m.checkLinks(); err != nil {
 			return a.blame(m, err)
 		}
 	}
@@ -97,7 +109,7 @@ func (a *attempt) checkAll() error {
 
 // blame names the record that an error is about, if the call has several.
 func (a *attempt) blame(m *mutation, err error) error {
-	if len(a.mutations) > 1 {
+	if err = m.place(err); len(a.mutations) > 1 && m.tool.Ability != resource.Create {
 		return &Refused{Key: m.key.text, Err: err}
 	}
 	return err
@@ -109,21 +121,14 @@ func (a *attempt) needsApproval() bool {
 
 // check makes the record that the edits would give, and asks the permit about it.
 func (m *mutation) check(edits []edit) error {
-	start := m.stored
-	if m.tool.Ability == resource.Create {
-		start = m.withDefaults()
-		for _, f := range m.defaulted {
-			assign(start, m.saved, f)
-		}
-	} else if m.tool.Ability != resource.Update {
+	if m.tool.action != nil || m.tool.Ability == resource.Delete {
 		return m.ask()
 	}
-	m.checked = duplicate(m.schema(), start)
-	fill(reflect.ValueOf(m.checked), m.tool.spec.Fields, edits)
 	// The permit must not be shown a key that names a hidden record, or its refusal could
 	// tell of that record. But it may fill in part of a key, which is then verified again.
 	verified := map[int][]driver.Value{}
-	if err := m.verifyLinks(verified, false); err != nil {
+	start, err := m.draft(edits, verified)
+	if err != nil {
 		return err
 	}
 	if err := m.ask(); err != nil {
@@ -138,11 +143,30 @@ func (m *mutation) check(edits []edit) error {
 		if changes && m.stored != nil && (f.PrimaryKey || i >= 0 && slices.Contains(m.tool.spec.Key, m.was[i].Name)) {
 			return errors.New("the permit's check changed the record's key")
 		}
-		if changes || m.edit(i) != nil {
+		if changes || m.edit(i) != nil || slices.Contains(m.preset.columns, f) || slices.Contains(m.adopted, f) {
 			m.given = append(m.given, f)
 		}
 	}
 	return nil
+}
+
+// draft makes the record that the permit is to get, and returns the one that it started from.
+func (m *mutation) draft(edits []edit, verified map[int][]driver.Value) (start table.Record, _ error) {
+	if start = m.stored; m.tool.Ability == resource.Create {
+		start = m.withDefaults()
+		for _, f := range m.defaulted {
+			assign(start, m.saved, f)
+		}
+	}
+	m.checked = duplicate(m.schema(), start)
+	fill(reflect.ValueOf(m.checked), m.tool.spec.Fields, edits)
+	for _, f := range m.preset.columns {
+		assign(m.checked, m.preset.record, f)
+	}
+	if err := m.adopt(m.checked); err != nil {
+		return nil, err
+	}
+	return start, m.verifyLinks(verified, false)
 }
 
 func (m *mutation) ask() error {
@@ -150,11 +174,16 @@ func (m *mutation) ask() error {
 	if m.stored != nil {
 		before = duplicate(m.schema(), m.stored)
 	}
-	err := m.permit.Check(before, m.checked, m.input())
-	if m.needsApproval = needsApproval(err); m.needsApproval {
-		return nil
+	m.offerLinks(before)
+	keepChildren, err := m.offerChildren()
+	if err != nil {
+		return err
 	}
-	return err
+	err = m.permit.Check(before, m.checked, m.input())
+	if m.needsApproval = needsApproval(err); err != nil && !m.needsApproval {
+		return err
+	}
+	return keepChildren()
 }
 
 // input returns a fresh struct of an action's inputs.

@@ -23,6 +23,7 @@ func (m *mutation) compare(now table.Record, approved bool) error {
 		return err
 	}
 	again := mutation{operation: m.operation, stored: m.stored, was: m.was, defaulted: m.defaulted, saved: now}
+	again.surroundings = m.surroundings
 	if err := again.check(slices.Concat(m.values.edits, altered)); err != nil {
 		return err
 	}

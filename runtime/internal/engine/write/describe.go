@@ -64,20 +64,28 @@ func changed(was, now []FieldChange) (fields []FieldChange) {
 	return fields
 }
 
-// newRecord begins the mutation's part in the change. Each record may be nil: one has
-// the key, and the other is what the table holds under it.
-func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
-	record := RecordChange{Resource: m.tool.spec.ID(), Ability: m.tool.Ability}
-	record.scope, _ = scopeOf(m.access)
+// newRecord describes one record in a change. Each may be nil: one has the key, and the
+// other is what the table holds under it.
+func newRecord(access *query.Access, keyed, present table.Record) RecordChange {
+	t := access.Table()
+	record := RecordChange{Resource: t.Spec.ID()}
+	record.scope, _ = scopeOf(access)
 	if keyed != nil {
-		record.key = keyOf(m.access.Table(), keyed)
+		record.key = keyOf(t, keyed)
 		record.Key = keyText(record.key)
 	}
 	if record.absent = present == nil; !record.absent {
-		record.identity = identityOf(m.schema(), present)
+		record.identity = identityOf(t.Schema, present)
 	} else if keyed != nil { // which a soft delete has left in the table
-		record.identity = identityOf(m.schema(), keyed)
+		record.identity = identityOf(t.Schema, keyed)
 	}
+	return record
+}
+
+// newRecord begins the mutation's part in the change.
+func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
+	record := newRecord(m.access, keyed, present)
+	record.Ability, record.links, record.restores = m.tool.Ability, m.describeLinks(), m.restores()
 	return record
 }
 
@@ -92,7 +100,8 @@ func (a *attempt) propose(status Status) error {
 		}
 		record := m.newRecord(m.stored, m.stored)
 		record.Shown, record.Fields = clipped(shown(m.access, m.was)), clipped(shown(m.access, fields))
-		a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, m.stored, m.was, fields})
+		a.change.Records = append(a.change.Records, record)
+		a.results = append(a.results, result{m.access, m.stored, m.was, fields, record.beyondFields()})
 	}
 	return nil
 }
@@ -113,7 +122,7 @@ func (m *mutation) proposed() (fields []FieldChange, err error) {
 		if m.stored != nil {
 			f.From, chosen = m.was[i].From, differs(m.stored, m.checked, column)
 		}
-		if !chosen {
+		if !chosen || slices.Contains(m.adopted, column) && isZero(m.checked, column) { // its parent has no key yet
 			continue
 		}
 		if f.To, err = value.Append(nil, spec, columns.Value(i, table.Row{Record: m.checked})); err != nil {
@@ -148,6 +157,13 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	if !found.Visible {
 		now = nil
 	}
-	a.change.Records, a.results = append(a.change.Records, record), append(a.results, result{m.access, found.Row.Record, now, record.Fields})
+	copies, err := m.copyAfter(found.Row.Record)
+	if err != nil {
+		return err
+	} else if copies != nil {
+		record.copied, record.copies = true, string(jsonx.Marshal(copies))
+	}
+	a.change.Records = append(a.change.Records, record)
+	a.results = append(a.results, result{m.access, found.Row.Record, now, record.Fields, record.beyondFields()})
 	return nil
 }

@@ -27,7 +27,7 @@ const (
 	columns = others + ", subject, request_id"
 	byKey   = " WHERE subject = ? AND request_id = ?"
 
-	selectChange = "SELECT " + columns + " FROM agentkit_changes"
+	selectChange = "SELECT " + columns + ", undone_by FROM agentkit_changes"
 	insertChange = "INSERT INTO agentkit_changes (" + columns + ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
 
 	// mostBytes keeps a statement, even if escaped, within MariaDB's default max_allowed_packet.
@@ -60,16 +60,26 @@ type storedRecord struct {
 	Absent   bool             `json:"absent,omitempty"`
 	Identity string           `json:"identity,omitempty"`
 	Scope    string           `json:"scope,omitempty"`
+	Links    []storedLink     `json:"links,omitempty"`
+	Restores bool             `json:"restores,omitempty"`
+	Copied   bool             `json:"copied,omitempty"`
+}
+
+// A storedLink is one that a change added or removed. Its target has its fields in Shown.
+type storedLink struct {
+	Relation string       `json:"relation"`
+	Added    bool         `json:"added,omitempty"`
+	Target   storedRecord `json:"target"`
 }
 
 func (r *RecordChange) stored() storedRecord {
-	return storedRecord{r.Resource, r.Ability, r.key, r.Shown, r.Fields, r.absent, r.identity, r.scope}
+	return storedRecord{r.Resource, r.Ability, r.key, r.Shown, r.Fields, r.absent, r.identity, r.scope, r.links, r.restores, r.copied}
 }
 
 func (s *storedRecord) record() RecordChange {
 	return RecordChange{
 		Resource: s.Resource, Ability: s.Ability, Key: keyText(s.Key), Shown: s.Shown, Fields: s.Changed,
-		key: s.Key, absent: s.Absent, identity: s.Identity, scope: s.Scope,
+		key: s.Key, absent: s.Absent, identity: s.Identity, scope: s.Scope, links: s.Links, restores: s.Restores, copied: s.Copied,
 	}
 }
 
@@ -107,12 +117,12 @@ func (c *Change) row() (_ []any, bytes int) {
 }
 
 // recordRows returns an applied change's values for [recordColumns], and the size of
-// their details.
+// their details and copies.
 func (c *Change) recordRows() (rows [][]any, bytes int) {
 	for i, r := range c.Records {
 		detail := jsonx.Marshal(r.stored())
-		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, keyName(r.Key), string(detail), ""})
-		bytes += len(detail)
+		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, keyName(r.Key), string(detail), r.copies})
+		bytes += len(detail) + len(r.copies)
 	}
 	return rows, bytes
 }
@@ -122,7 +132,7 @@ func (l *Ledger) scanChange(rows *sql.Rows) (*Change, error) {
 	var made, decided, expires, overruled, bytes int64
 	var detail []byte
 	if err := rows.Scan(&c.ID, &c.Client, &c.TokenID, &c.Tool, &c.arguments, &c.Status, &made, &decided, &expires,
-		&c.DecidedBy, &c.OverruledApprover, &overruled, &bytes, &detail, &c.Subject, &c.RequestID); err != nil {
+		&c.DecidedBy, &c.OverruledApprover, &overruled, &bytes, &detail, &c.Subject, &c.RequestID, &c.UndoneBy); err != nil {
 		return nil, err
 	}
 	c.Time, c.Decided, c.Expires = store.Time(made), store.Time(decided), store.Time(expires)

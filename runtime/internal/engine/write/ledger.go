@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/store"
@@ -31,7 +32,9 @@ type Ledger struct {
 	db       store.DB
 	dialect  dialect.Dialect
 	settings Settings
-	// tools are by name, and sources, which are those of the tools, by ID.
+	// writes has every tool. Tools has them by name, and so only one of the undos. Sources
+	// has their resources and the targets of their links, by ID.
+	writes  []*Tool
 	tools   map[string]*Tool
 	sources map[string]*query.Source
 	// turn queues this process's writers on SQLite, whose own way of waiting is unfair.
@@ -72,6 +75,9 @@ func (l *Ledger) name(c *Change) {
 	if t := l.tools[c.Tool]; t != nil {
 		if c.Resource, c.Ability = t.spec.ID(), t.Ability; t.action != nil {
 			c.Description = t.action.Description
+		}
+		if t.Ability == resource.Undo && c.Records != nil { // whose tool is shared
+			c.Resource = c.Records[0].Resource
 		}
 	}
 }

@@ -190,6 +190,12 @@ func TestRandomWritesDoWhatTheRulesSay(t *testing.T) {
 	})
 }
 
+// withoutIDs cuts from a result what names a row of agentkit_changes, or a time.
+func withoutIDs(result string) string {
+	result, _, _ = strings.Cut(strings.Replace(result, changeOf(result), "", 1), "Ask the user")
+	return result
+}
+
 // In one world Bob's hidden tasks and projects exist, and in the other they do not. His
 // own have other budgets.
 func TestAWriteTellsNothingOfHiddenRecords(t *testing.T) {
@@ -209,9 +215,7 @@ func TestAWriteTellsNothingOfHiddenRecords(t *testing.T) {
 			must(t, bare.db.Model(&desk.Task{}).Where("owner = 'bob'").Order("id").Pluck("id", &ids).Error)
 			s := randomStep(r, n, "bob", slices.Concat(ids, ids, []uint{3, 4}))
 			a, b := full.call(s.String()), bare.call(s.String())
-			// What follows names a row of agentkit_changes and a time.
-			a, _, _ = strings.Cut(a, "Ask the user")
-			if b, _, _ = strings.Cut(b, "Ask the user"); a != b {
+			if withoutIDs(a) != withoutIDs(b) {
 				t.Fatalf("step %d: %s\n%s\n%s", n, s, a, b)
 			}
 			applied += strings.Count(a, `"applied"`)

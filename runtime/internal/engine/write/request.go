@@ -24,6 +24,9 @@ type request struct {
 	keys []key
 	// expect is nil if it holds no condition.
 	expect *arguments.Filter
+	links  []link
+	// change is the ID of the one to undo.
+	change string
 	dryRun bool
 	id     string
 }
@@ -33,6 +36,8 @@ type key struct {
 	filter *arguments.Filter
 	// text is the key as the caller can recognise it, such as "id=45".
 	text string
+	// at is its place in a list, such as "keys[2]".
+	at string
 }
 
 func invalid(format string, args ...any) error {
@@ -49,7 +54,14 @@ func (t *Tool) parse(raw json.RawMessage, limits core.Limits) (*request, error) 
 	if err := t.checkNames(r.args); err != nil {
 		return nil, err
 	}
-	if t.Ability != resource.Create {
+	if err := t.parseLinks(r); err != nil {
+		return nil, err
+	}
+	if t.Ability == resource.Undo {
+		if r.change, _ = jsonx.Text(r.args["change"]); r.change == "" {
+			return nil, invalid("change is required; give that of an applied result")
+		}
+	} else if t.Ability != resource.Create {
 		if r.keys, err = t.parseKeys(r.args); err != nil {
 			return nil, err
 		}
@@ -64,9 +76,9 @@ func (t *Tool) checkNames(args map[string]json.RawMessage) error {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		switch {
 		case slices.Contains(t.names, name):
-		case (name == "set" || name == "clear" || name == "expect") && jsonx.Absent(args[name]):
+		case slices.Contains([]string{"set", "clear", "expect", "link", "unlink"}, name) && jsonx.Absent(args[name]):
 			delete(args, name)
-		case slices.Contains(t.settable, name):
+		case slices.Contains(t.settable, name), slices.Contains(t.children, t.relation(name)):
 			return invalid(`%s; to change it, write {"set": {%q: …}}`, arguments.Unknown("argument", name, t.names), name)
 		default:
 			return arguments.Unknown("argument", name, t.names)
@@ -91,9 +103,15 @@ func (r *request) parseOptions() error {
 	return nil
 }
 
-// parseKeys returns each key once, in the call's order.
+// parseKeys returns the records that the call names.
 func (t *Tool) parseKeys(args map[string]json.RawMessage) ([]key, error) {
 	name, most := t.spec.Key[0], t.spec.MostRecords(t.Ability)
+	if len(t.spec.Key) > 1 && most > 1 && !jsonx.Absent(args["keys"]) {
+		if slices.ContainsFunc(t.spec.Key, func(part string) bool { return !jsonx.Null(args[part]) }) {
+			return nil, invalid("give either keys, or %s", strings.Join(t.spec.Key, " and "))
+		}
+		return parseKeys(t.spec, args["keys"], "keys", most)
+	}
 	raw, first := args[name], t.spec.Field(name)
 	// A key that is free text may look like a list, and still names one record.
 	free := (first.Kind == resource.String || first.Kind == resource.Custom) && strings.HasPrefix(string(raw), `"`)
@@ -101,16 +119,29 @@ func (t *Tool) parseKeys(args map[string]json.RawMessage) ([]key, error) {
 		k, err := parseKey(t.spec, args)
 		return []key{k}, err
 	}
-	if jsonx.Longer(raw, most) {
+	return parseKeys(t.spec, raw, name, most)
+}
+
+// parseKeys reads the list with a name, and returns each key once, in its order.
+func parseKeys(spec *resource.Spec, list json.RawMessage, name string, most int) (keys []key, _ error) {
+	if jsonx.Longer(list, most) {
 		return nil, invalid("%s names too many records: one call takes at most %d", name, most)
 	}
-	var keys []key
-	for _, item := range jsonx.List(raw) {
-		k, err := parseKey(t.spec, map[string]json.RawMessage{name: item})
-		if err != nil {
+	items := jsonx.List(list)
+	for i, item := range items {
+		at, members := fmt.Sprintf("%s[%d]", name, i), map[string]json.RawMessage{spec.Key[0]: item}
+		if len(spec.Key) > 1 {
+			if members, _ = jsonx.Members(item); len(members) != len(spec.Key) {
+				return nil, invalid("%s must be an object with %s, and nothing else", at, strings.Join(spec.Key, " and "))
+			}
+		}
+		k, err := parseKey(spec, members)
+		if err != nil && (len(items) > 1 || name != spec.Key[0]) {
+			return nil, invalid("%s: %s", at, err)
+		} else if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(keys, func(other key) bool { return other.text == k.text }) {
+		if k.at = at; !slices.ContainsFunc(keys, func(other key) bool { return other.text == k.text }) {
 			keys = append(keys, k)
 		}
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -18,6 +19,8 @@ type result struct {
 	access       *query.Access
 	record       table.Record
 	row, changed []FieldChange
+	// beyond has the links and a restore, as they print.
+	beyond []FieldChange
 }
 
 // These stand in for a number of characters, once no text fits.
@@ -31,7 +34,7 @@ const mostEchoed = 10
 
 // outcome cannot fail, since the change may have been committed.
 func (a *attempt) outcome() *Outcome {
-	out, c, limits := &Outcome{}, a.change, a.call.Limits
+	out, c, limits := &Outcome{Change: a.change}, a.change, a.call.Limits
 	notes, link := slices.Concat(a.notes, a.main.values.notes), ""
 	switch c.Status {
 	case Waiting:
@@ -46,6 +49,11 @@ func (a *attempt) outcome() *Outcome {
 		if r.row != nil {
 			a.call.Report.Returned++
 			r.access.NoteRead(r.record)
+		}
+	}
+	for _, m := range a.mutations {
+		for _, l := range m.relinks {
+			l.target.NoteRead(l.found)
 		}
 	}
 	// Text gives way first, then all but the keys, and at last the results.
@@ -89,11 +97,17 @@ func (w *writer) change(a *attempt, link string, notes []string) bool {
 		w.Out = append(w.Out, `,"results":[`...)
 		for i, r := range a.results {
 			w.comma(i)
+			if w.Out = append(w.Out, '{'); r.access != a.main.access {
+				w.Out = append(jsonx.AppendString(append(w.Out, `"resource":`...), r.access.Table().Spec.ID()), ',')
+			}
 			if w.record(r, c.Status); len(w.Out) > most {
 				return false
 			}
 		}
 		w.Out = append(w.Out, ']')
+	}
+	if c.Status == Applied {
+		w.text("change", c.ID)
 	}
 	w.text("approval_url", link)
 	if c.Status != Rejected && (w.chars <= keysOnly || a.results == nil) {
@@ -118,13 +132,14 @@ func (w *writer) comma(i int) {
 // record shows nothing of a stored record that the caller cannot get.
 func (w *writer) record(r result, status Status) {
 	spec, row, changes := r.access.Table().Spec, shown(r.access, r.row), shown(r.access, r.changed)
+	changes = append(changes, r.beyond...)
 	if r.row == nil && status == Applied || w.chars == keysOnly {
 		changes = nil
 	}
 	if w.chars == keysOnly || w.brief {
 		row = slices.DeleteFunc(row, func(f FieldChange) bool { return !slices.Contains(spec.Key, f.Name) })
 	}
-	if w.Out = append(w.Out, `{"row":`...); r.row == nil {
+	if w.Out = append(w.Out, `"row":`...); r.row == nil {
 		w.Out = append(w.Out, "null"...)
 	} else {
 		w.object(row, func(f FieldChange) { w.value(spec, f.Name, f.From) })
@@ -152,6 +167,10 @@ func (w *writer) object(fields []FieldChange, value func(FieldChange)) {
 
 // value clips a field as a read does.
 func (w *writer) value(spec *resource.Spec, name string, raw json.RawMessage) {
+	if spec.Field(name) == nil { // a list of links, whose values are clipped already
+		w.Out = append(w.Out, cmp.Or(string(raw), "null")...)
+		return
+	}
 	f := *spec.Field(name)
 	if !jsonx.Null(raw) && !f.List && (len(raw) <= w.chars || raw[0] != '"') {
 		w.Out = append(w.Out, raw...)

@@ -35,6 +35,9 @@ func (m *mutation) update(db *gorm.DB) error {
 			return err
 		}
 	}
+	if set, err = m.restore(q, set); err != nil {
+		return err
+	}
 	q.Statement.AddClause(clause.Set{}) // or GORM would make its own
 	late(func(stmt *gorm.Statement) {
 		stmt.SkipHooks = false
@@ -58,6 +61,9 @@ func (m *mutation) written() []*schema.Field {
 // changesNothing reports whether the record already has the given values. It asks the
 // database only about a zero, which may stand for a NULL or be a mask.
 func (m *mutation) changesNothing() (bool, error) {
+	if m.reverses != nil { // whose values may differ behind a mask
+		return m.given == nil, nil
+	}
 	written := m.written()
 	if slices.ContainsFunc(written, func(f *schema.Field) bool { return differs(m.stored, m.saved, f) }) {
 		return false, nil
@@ -79,7 +85,7 @@ func (m *mutation) holds(columns []*schema.Field) (bool, error) {
 
 // bare loads the record as it is stored, or nil if it is gone or has a NULL in one of the columns.
 func (m *mutation) bare(notNull ...*schema.Field) (table.Record, error) {
-	return m.access.Bare(m.pin, notNull, m.stored != nil)
+	return m.reader().Bare(m.pin, notNull, m.stored != nil)
 }
 
 // settleAssigned decides on each column that a hook assigned in its receiver, though nobody

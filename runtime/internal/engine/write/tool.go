@@ -1,6 +1,7 @@
 // Package write is the pipeline of a generated tool that changes records.
 //
-// A call becomes a list of mutations (plan.go). One transaction (attempt.go) then locks
+// A call becomes a list of mutations (plan.go), which may have children (children.go) and
+// links (links.go), or take an earlier change back (undo.go). One transaction (attempt.go) then locks
 // their records and checks them all (check.go), waits for a person if a permit asks for
 // one (approval.go), applies them all and reads them again (apply.go), and records the
 // change in the ledger.
@@ -37,6 +38,8 @@ type Tool struct {
 	names, settable, clearable []string
 	// foreign has the relations whose records must be visible to set their keys.
 	foreign []int
+	// children has the relations whose records a create may make.
+	children []int
 }
 
 // Add makes the source's tool for a write, which needs a permission beside
@@ -47,6 +50,7 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 		Name: spec.ToolName(ability), Ability: ability, Source: source, Ledger: l,
 		spec: spec, action: spec.Action(ability), expectable: expectable(spec),
 		names: spec.Arguments(ability), settable: spec.Settable(ability), clearable: spec.Clearable(ability),
+		children: spec.Children(ability),
 	}
 	for _, name := range slices.Concat(spec.Requires, []string{permission}, spec.WriteRequires) {
 		if !slices.Contains(t.Requires, name) {
@@ -61,8 +65,34 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 	if err := errors.Join(t.bind(policies), t.checkFields()); err != nil {
 		return fmt.Errorf("%s: %w; run go generate", t.Name, err)
 	}
-	l.tools[t.Name], l.sources[spec.ID()] = t, source
+	for _, i := range spec.Links(ability) {
+		if source.Model().Relations[i].Through() == nil {
+			return fmt.Errorf("%s: GORM sees no join table in %s; run go generate", t.Name, spec.Includes[i].Path)
+		}
+		l.sources[spec.Includes[i].Target] = source.Included()[i]
+	}
+	l.tools[t.Name], l.sources[spec.ID()], l.writes = t, source, append(l.writes, t)
 	return nil
+}
+
+// Write returns one write of the resource with an ID, or nil.
+func (l *Ledger) Write(id string, ability resource.Ability) *Tool {
+	if i := slices.IndexFunc(l.writes, func(t *Tool) bool { return t.Ability == ability && t.spec.ID() == id }); i >= 0 {
+		return l.writes[i]
+	}
+	return nil
+}
+
+// writeOfTable returns the first such write of a table, or nil, and whether it has any at all.
+func (l *Ledger) writeOfTable(table string, ability resource.Ability) (_ *Tool, some bool) {
+	for _, t := range l.writes {
+		if t.Source.Model().Schema.Table == table {
+			if some = true; t.Ability == ability {
+				return t, true
+			}
+		}
+	}
+	return nil, some
 }
 
 func expectable(spec *resource.Spec) *resource.Spec {

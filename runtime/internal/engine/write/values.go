@@ -68,8 +68,11 @@ func (t *Tool) readValues(r *request, columns *table.Table) (*values, error) {
 	if v.problems != nil {
 		return nil, core.ArgumentError(strings.Join(v.problems, ". "))
 	}
-	if t.Ability == resource.Update && len(v.edits) == 0 {
+	if t.Ability == resource.Update && len(v.edits) == 0 && r.links == nil {
 		problem := "nothing to change; give set with some of: " + strings.Join(t.settable, ", ")
+		if t.settable == nil {
+			problem = "nothing to change; give link or unlink"
+		}
 		return nil, core.ArgumentError(strings.Join(append([]string{problem}, v.notes...), ". "))
 	}
 	slices.SortFunc(v.edits, func(a, b edit) int { return a.index - b.index })

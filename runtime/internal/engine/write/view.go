@@ -43,6 +43,8 @@ func (v *Viewer) View(c *Change) error {
 	if err := v.ledger.complete(v.reads.Context(), c); err != nil {
 		return err
 	}
+	v.ledger.name(c)
+	c.CannotUndo = v.ledger.whyNotUndone(c)
 	for i, record := range c.Records {
 		access, now, err := v.sees(c, record)
 		if err != nil {
@@ -51,8 +53,13 @@ func (v *Viewer) View(c *Change) error {
 		view := RecordChange{Resource: record.Resource, Ability: record.Ability, Withheld: access == nil}
 		if access != nil {
 			view.Shown, view.Fields = shown(access, record.Shown), shown(access, record.Fields)
+			all := len(record.Fields) + len(record.links)
+			if record.links, err = v.links(c, record, access); err != nil {
+				return err
+			}
 			// That a hook changed a restricted field is itself not for its caller to know.
-			view.Withheld = len(view.Fields) < len(record.Fields) && (v.operator || c.Status != Applied)
+			view.Withheld = len(view.Fields)+len(record.links) < all && (v.operator || c.Status != Applied)
+			view.Fields = append(view.Fields, record.beyondFields()...)
 		} else {
 			c.Inputs = nil
 		}
@@ -66,6 +73,24 @@ func (v *Viewer) View(c *Change) error {
 		c.Records[i], c.Withheld = view, c.Withheld || view.Withheld
 	}
 	return nil
+}
+
+// links returns those of a visible record's links whose targets the viewer may see.
+func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (links []storedLink, _ error) {
+	for _, l := range record.links {
+		relation := slices.IndexFunc(owner.Table().Spec.Includes, func(inc resource.Include) bool { return inc.Name == l.Relation })
+		target, _, err := v.sees(c, l.Target.record())
+		if err != nil {
+			return nil, err
+		} else if target == nil || relation < 0 {
+			continue
+		}
+		if followed, _ := owner.Follow(relation); followed == target {
+			l.Target.Shown = shown(target, l.Target.Shown)
+			links = append(links, l)
+		}
+	}
+	return links, nil
 }
 
 // sees returns the viewer's access to a record of a change, or nil if they may not see it.
@@ -90,7 +115,7 @@ func (v *Viewer) sees(c *Change, record RecordChange) (_ *query.Access, now tabl
 		return nil, now, err
 	}
 	defer leave()
-	found, err := current(access, record)
+	found, err := current(access, record, record.restores && c.Status != Applied)
 	if err != nil || !record.absent && !found.Visible {
 		return nil, now, err
 	}
@@ -104,7 +129,7 @@ func (v *Viewer) sees(c *Change, record RecordChange) (_ *query.Access, now tabl
 	return nil, now, nil
 }
 
-// access returns the caller's access to a resource that has writes in this database.
+// access returns the caller's access to a resource that is written or linked in this database.
 func (l *Ledger) access(reads *query.Call, id string) (*query.Access, error) {
 	if l.sources[id] == nil {
 		return nil, core.ErrForbidden
@@ -119,7 +144,10 @@ func (l *Ledger) access(reads *query.Call, id string) (*query.Access, error) {
 }
 
 // current returns the record that now has the key of one in the ledger.
-func current(access *query.Access, record RecordChange) (query.Target, error) {
+func current(access *query.Access, record RecordChange, deleted bool) (query.Target, error) {
+	if deleted {
+		access = access.WithDeleted()
+	}
 	k, err := readKey(access.Table().Spec, record.key)
 	if record.absent || err != nil { // the resource may have another key by now
 		return query.Target{}, nil //nolint:nilerr // such a record cannot be shown

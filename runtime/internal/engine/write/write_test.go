@@ -27,7 +27,7 @@ func TestWrites(t *testing.T) {
 
 		w.want(`bob update_task {"id":1,"set":{"status":"held","points":0},"clear":["project_id"],"expect":{"status":"open"},"request_id":"a"}`,
 			`{"status":"applied","request_id":"a","results":[{"row":{"id":1,"title":"first","status":"held","points":0,"owner":"bob","project_id":null,"code":null},`+
-				`"changed":{"status":{"from":"open","to":"held"},"points":{"from":1,"to":0},"project_id":{"from":1,"to":null}}}]}`)
+				`"changed":{"status":{"from":"open","to":"held"},"points":{"from":1,"to":0},"project_id":{"from":1,"to":null}}}],"change":"`)
 		w.sql("SELECT private FROM tasks WHERE id = 1 AND updated_at > created_at", "hidden")
 		w.want(`bob update_task {"id":[2,1,"2"],"set":{"title":"both","code":null}}`, `"from":"second"`, `"from":"first"`, "leaves its field alone: code")
 		w.want(`bob update_task {"id":2,"set":{"title":"both","project_id":2}}`, `"applied"`, `"changed":{}`)

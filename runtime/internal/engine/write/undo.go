@@ -1,0 +1,249 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/schema"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+	"github.com/agentkit/agentkit/runtime/internal/store"
+)
+
+// ErrNoChange is the answer for a change that is missing, or is someone else's.
+const ErrNoChange core.ArgumentError = "you have no change with this id; give the change of an applied result"
+
+const alreadyUndone = "it has been undone already"
+
+func cannotUndo(reason string) error { return invalid("this change cannot be undone: %s", reason) }
+
+func changedSince(what string) error {
+	return cannotUndo(what + " has changed since, and would be overwritten")
+}
+
+// whyNotUndone says what the ledger alone tells against undoing a change, or nothing.
+func (l *Ledger) whyNotUndone(c *Change) string {
+	uncopied := slices.ContainsFunc(c.Records, func(r RecordChange) bool { return !r.copied })
+	switch t := l.tools[c.Tool]; {
+	case c.Status != Applied:
+		return "it was not applied"
+	case c.UndoneBy != "":
+		return alreadyUndone
+	case t == nil:
+		return "the application no longer has its tool"
+	case t.action != nil:
+		return "it is an action, which ran the application's own code"
+	case t.Ability == resource.Create:
+		return "it is a create; delete the record instead"
+	case t.Ability == resource.Undo:
+		return "it is itself an undo; make the change again instead"
+	case t.Ability == resource.Delete && deletionStamp(t.Source.Model().Schema) == nil:
+		return "it is a hard delete"
+	case !t.spec.Can(resource.Undo):
+		return "the application does not offer undo for " + t.spec.Plural
+	case uncopied || c.Records == nil:
+		return "no exact copy of what it replaced was kept"
+	}
+	return ""
+}
+
+// planUndo makes a mutation for each record of the change that the call names.
+func (r *run) planUndo() error {
+	ledger, ctx := r.tool.Ledger, r.reads.Context()
+	q := Query{ID: r.request.change, Subject: r.call.Caller.Subject, Limit: 1}
+	if r.call.Operator {
+		q.Subject = ""
+	}
+	found, err := ledger.Find(ctx, q)
+	if err != nil || len(found) == 0 {
+		return cmp.Or[error](err, ErrNoChange)
+	}
+	c := found[0]
+	if err := ledger.complete(ctx, c); err != nil {
+		return err
+	}
+	// A repeat of this very call must get as far as its receipt.
+	if why := ledger.whyNotUndone(c); why != "" && why != alreadyUndone {
+		return cannotUndo(why)
+	}
+	all, err := ledger.copiesOf(ctx, c)
+	if r.undoes, r.tool = c, ledger.Write(c.Resource, resource.Undo); err != nil {
+		return err
+	} else if r.tool == nil || len(all) != len(c.Records) || len(all) == 0 {
+		return cannotUndo(cmp.Or(ledger.whyNotUndone(c), "it is too old"))
+	}
+	for i, record := range c.Records {
+		if err := r.planReversal(record, &all[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) copiesOf(ctx context.Context, c *Change) ([]copies, error) {
+	return store.Select(ctx, l.db, func(rows *sql.Rows) (c copies, _ error) {
+		var text []byte
+		if err := rows.Scan(&text); err != nil {
+			return c, err
+		}
+		return c, json.Unmarshal(text, &c)
+	}, "SELECT copies FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal", c.ID)
+}
+
+// A reversal is what an operation undoes.
+type reversal struct {
+	*copies
+	// identity is that of the record as the change left it.
+	identity string
+	// restores is true if the change deleted the record.
+	restores bool
+}
+
+// planReversal holds the earlier values to the rules of those that a caller gives.
+func (r *run) planReversal(record RecordChange, c *copies) error {
+	op, err := r.authorized(r.tool)
+	if err != nil {
+		return err
+	}
+	t := op.access.Table()
+	op.at, op.reverses = "the earlier set", &reversal{c, record.identity, record.Ability == resource.Delete}
+	read, err := decode(r.reads.Context(), t.Schema, reflect.New(t.Type).Interface(), c.asRead())
+	if err != nil {
+		return err
+	}
+	var named []int
+	for _, name := range c.Named {
+		if f := t.Spec.Field(name); f == nil || !f.Updatable {
+			return cannotUndo("a field that it set can no longer be updated")
+		}
+		i := t.Index(name)
+		if named = append(named, i); slices.Contains(read.columns, storedField(t.Model, i)) {
+			v := t.Read[i](read.record)
+			none := t.Columns[i].Settle(v).Form() == value.Null || c.Was[storedField(t.Model, i).DBName] == ""
+			op.values.edits = append(op.values.edits, edit{index: i, value: v, clears: none})
+		}
+	}
+	if op.access.Admit(named) != nil {
+		return cannotUndo("it set a restricted field that is not revealed to you")
+	}
+	links, err := r.tool.reversedLinks(record, c)
+	if err != nil {
+		return err
+	}
+	k, err := readKey(t.Spec, record.key)
+	if err != nil {
+		return cannotUndo("its records now have another key")
+	}
+	r.mutations = append(r.mutations, mutation{operation: op, key: k})
+	return op.place(r.admit(op, links))
+}
+
+func (c *copies) asRead() map[string]cell {
+	if c.Read != nil {
+		return c.Read
+	}
+	return c.Was
+}
+
+func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ error) {
+	for i, l := range record.links {
+		relation := t.relation(l.Relation)
+		if !slices.Contains(t.spec.Links(resource.Update), relation) {
+			return nil, cannotUndo("a relation that it changed can no longer be updated")
+		}
+		k, err := readKey(t.Source.Included()[relation].Spec, l.Target.Key)
+		if err != nil {
+			return nil, cannotUndo("its links now have another key")
+		}
+		k.at = "a link in " + l.Relation
+		links = append(links, link{relation: relation, adds: !l.Added, key: k, earlier: c.Joins[i]})
+	}
+	return links, nil
+}
+
+// restores reports whether the operation lifts a soft delete.
+func (op *operation) restores() bool { return op.reverses != nil && op.reverses.restores }
+
+// reader returns the access that finds the operation's record.
+func (op *operation) reader() *query.Access {
+	if op.restores() {
+		return op.access.WithDeleted()
+	}
+	return op.access
+}
+
+// loadReversal fails unless the record still holds what the change wrote, and then readies
+// the values that it replaced.
+func (m *mutation) loadReversal() (err error) {
+	if m.reverses == nil {
+		return nil
+	}
+	ctx, s, c, now := m.access.DB().Statement.Context, m.schema(), m.reverses, m.stored
+	if _, stamped := createdAt(s, now); stamped && c.identity != "" && c.identity != identityOf(s, now) {
+		return changedSince("the record")
+	}
+	if m.access.Masks() {
+		if now, err = m.bare(); err != nil || now == nil {
+			return cmp.Or[error](err, errConflict)
+		}
+	}
+	wrote, err := decode(ctx, s, now, c.Wrote)
+	if err != nil {
+		return err
+	}
+	for _, f := range wrote.columns {
+		if i := m.access.Table().Exposes(f); !differs(now, wrote.record, f) {
+			continue
+		} else if i >= 0 && m.access.Shows(i) {
+			return changedSince(m.tool.spec.Fields[i].Name)
+		}
+		return changedSince("the record")
+	}
+	m.preset, err = decode(ctx, s, m.stored, c.asRead())
+	return err
+}
+
+// restore makes an undo's statement store the copies as they are, since a hook would hash a
+// hash again. A column that the permit has set anew is left to it.
+func (m *mutation) restore(q *gorm.DB, set setColumns) (setColumns, error) {
+	if m.reverses == nil {
+		return set, nil
+	}
+	ctx := q.Statement.Context
+	was, err := decode(ctx, m.schema(), m.stored, m.reverses.Was)
+	if set == nil {
+		set = setColumns{}
+	}
+	for _, f := range slices.DeleteFunc(was.columns, func(f *schema.Field) bool { return differs(m.preset.record, m.checked, f) }) {
+		var v any
+		if m.reverses.Was[f.DBName] != "" {
+			v, _ = f.ValueOf(ctx, reflect.ValueOf(was.record))
+		}
+		set[f] = clause.Expr{SQL: "?", Vars: []any{v}}
+	}
+	if m.restores() {
+		table.LiftSoftDelete(q.Statement)
+		q.Statement.AddClause(clause.Where{Exprs: []clause.Expression{isDeleted(deletionStamp(m.schema())[0])}})
+	}
+	return set, err
+}
+
+// markUndone lets one undo of a change through, on any replica.
+func (l *Ledger) markUndone(tx *gorm.DB, c *Change, by string) error {
+	const mark = "UPDATE agentkit_changes SET undone_by = ?" + byKey + " AND id = ? AND undone_by = ''"
+	n, err := l.db.In(tx).Exec(tx.Statement.Context, mark, by, name(c.Subject), name(c.RequestID), c.ID)
+	if err == nil && n == 0 {
+		return cannotUndo(alreadyUndone)
+	}
+	return err
+}

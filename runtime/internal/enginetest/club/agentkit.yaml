@@ -1,0 +1,2 @@
+version: 1
+expose: [Invoice, Line, Tag, Person, Watch, Slot]

@@ -1,0 +1,85 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
+	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+)
+
+// shareUndo returns the tools with one undo_change, at the end, in place of each resource's own.
+func shareUndo(tools []Tool) []Tool {
+	undoes := func(t Tool) bool { return t.generated.ability == resource.Undo }
+	first := slices.IndexFunc(tools, undoes)
+	if first < 0 {
+		return tools
+	}
+	shared := tools[first]
+	for _, t := range tools[first+1:] {
+		if undoes(t) {
+			shared.Requires = slices.DeleteFunc(shared.Requires, func(p string) bool { return !slices.Contains(t.Requires, p) })
+			inner.Of(shared).Others = append(inner.Of(shared).Others, t.generated.source)
+		}
+	}
+	shared.Deprecated = false
+	return append(slices.DeleteFunc(tools, undoes), shared)
+}
+
+// PreviewUndo returns what [Changes.Undo] would do, or its refusal, and changes nothing.
+func (c *Changes) PreviewUndo(ctx context.Context, person policy.Caller, id string) (Change, error) {
+	return c.undo(ctx, person, id, true)
+}
+
+// Undo takes an applied change back, and returns the new change that did so. It is the
+// person's own write: it needs [ScopeWrite], and passes their grant and Undo permit. Call
+// it only once they have confirmed a preview, since it counts as their approval too.
+//
+// Its errors are safe to show. One is [ErrNoChange], and the others say why the change
+// cannot be undone.
+func (c *Changes) Undo(ctx context.Context, person policy.Caller, id string) (Change, error) {
+	return c.undo(ctx, person, id, false)
+}
+
+func (c *Changes) undo(ctx context.Context, person policy.Caller, id string, dryRun bool) (Change, error) {
+	f, err := c.one(ctx, person, id)
+	if err != nil {
+		return Change{}, err
+	} else if f.CannotUndo != "" {
+		return Change{}, PublicError("this change cannot be undone: " + f.CannotUndo)
+	} else if !person.HasScopes(ScopeWrite) {
+		return Change{}, PublicError("an undo is a write, and needs the permission " + ScopeWrite)
+	}
+	t := c.writers[f.ledger]
+	g, writer := t.generated, f.ledger.Write(f.Resource, resource.Undo)
+	args := jsonx.Marshal(struct {
+		Change string `json:"change"`
+		DryRun bool   `json:"dry_run"`
+	}{id, dryRun})
+	var done Change
+	t.Name = writer.Name
+	_, err = guarded(t, g.parts(func(ctx context.Context, _ policy.Caller, _ json.RawMessage, limits Limits) (json.RawMessage, error) {
+		call := write.Call{Caller: person, Arguments: args, Limits: limits, Report: new(Report), Operator: person.HasScopes(ScopeAdmin)}
+		outcome, err := writer.Run(ctx, call)
+		if err == nil && outcome.Waiting != nil {
+			call.Answer = &write.Answer{Question: outcome.Question, Yes: true}
+			if outcome, err = writer.Run(ctx, call); err == nil && outcome.Waiting != nil {
+				err = write.ErrOutdated
+			}
+		}
+		if err != nil {
+			return nil, g.writeError(ctx, writer.Name, err)
+		}
+		done = *outcome.Change
+		return nil, f.ledger.Viewer(ctx, person, call.Operator).View(&done)
+	})).Call(ctx, person, nil)
+	if errors.Is(err, ErrForbidden) {
+		err = PublicError("the application's policies do not let you undo this change")
+	}
+	return done, err
+}
