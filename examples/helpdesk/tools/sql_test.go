@@ -43,3 +43,25 @@ func TestTheSnapshotHasAResourceThatOnlySQLReaches(t *testing.T) {
 	others = slices.DeleteFunc(others, func(tool runtime.Tool) bool { return strings.HasPrefix(tool.Name, "v2__") })
 	accesstest.Snapshot(t, slices.Concat(others, sql), personas)
 }
+
+func TestDescribeTablesShowsTheJoinsThatACallerCanMake(t *testing.T) {
+	sql, _ := sqlTools(t)
+	const join = "-- Join: tickets.assignee_id = users.id"
+	for persona, shown := range map[string]int{"agent": 1, "writer": 0} {
+		got, err := accesstest.Call[struct{ Schema string }](t, sql, personas[persona], "describe_tables", `{"tables":["users"]}`)
+		if err != nil || strings.Count(got.Schema, join) != shown {
+			t.Errorf("the %s gets %s, %v", persona, got.Schema, err)
+		}
+	}
+}
+
+func TestDoctorChecksAResourceThatOnlySQLReaches(t *testing.T) {
+	sql, others := sqlTools(t)
+	if _, err := others[0].Pool.ExecContext(t.Context(), "ALTER TABLE tags DROP COLUMN name"); err != nil {
+		t.Fatal(err)
+	}
+	findings := runtime.Diagnose(t.Context(), sql)
+	if !slices.ContainsFunc(findings, func(f runtime.Finding) bool { return f.Fatal && f.Resource == "tag" }) {
+		t.Errorf("found %+v", findings)
+	}
+}

@@ -96,7 +96,7 @@ func Run(ctx context.Context, q sqltable.Query) (*sqltable.Result, error) {
 func (b *box) outside(work func() error) error {
 	done := make(chan error, 1)
 	request := func() {
-		err := error(context.Canceled) // in case of a panic
+		err := context.Canceled // in case of a panic
 		defer func() { done <- err }()
 		err = work()
 	}

@@ -134,7 +134,7 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 		"SELECT id FROM customers WHERE name ILIKE 'j%'", "error: use LIKE",
 		"SELECT total::int FROM orders", "error: CAST(x AS REAL)",
 		"SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY total) FROM orders", "error: percentile_cont(x, 0.9)",
-		"SELECT lenght(name) FROM customers", "error: did you mean length?",
+		"SELECT lengt(name) FROM customers", "error: did you mean length?",
 		"SELECT percentile_cont(total, 90) FROM orders", "error: from 0 to 1",
 		"SELECT median(placed) FROM orders", "error: unixepoch()",
 		"SELECT sum(9223372036854775807) FROM orders", "error: use total()",
@@ -206,9 +206,9 @@ func TestEveryAllowedFunctionExists(t *testing.T) {
 const forever = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
 func TestMemoryIsBounded(t *testing.T) {
-	doubling := "WITH t0 AS (SELECT 1 AS a)"
+	doubling := []string{"WITH t0 AS (SELECT 1 AS a)"}
 	for i := range 7 {
-		doubling += fmt.Sprintf(", t%d AS NOT MATERIALIZED (SELECT x.a FROM t%[2]d x, t%[2]d, t%[2]d, t%[2]d LIMIT 1)", i+1, i)
+		doubling = append(doubling, fmt.Sprintf("t%d AS NOT MATERIALIZED (SELECT x.a FROM t%[2]d x, t%[2]d, t%[2]d, t%[2]d LIMIT 1)", i+1, i))
 	}
 	wide := schema{{Table: sqltable.Table{Name: "wide", Columns: []sqltable.Column{{Name: "a"}}}, size: 1000,
 		row: func(int) []sqltable.Value { return []sqltable.Value{text(strings.Repeat("x", 200_000))} }}}
@@ -216,7 +216,7 @@ func TestMemoryIsBounded(t *testing.T) {
 		forever + "SELECT printf('%01000d', i) FROM n ORDER BY 1 DESC":                                    "more than its 8 MiB",
 		forever + "SELECT count(DISTINCT printf('%01000d', i)) FROM n":                                    "more than its 8 MiB",
 		forever + "SELECT median(i) FROM n":                                                               "more than its 8 MiB",
-		doubling + " SELECT * FROM t7":                                                                    "nested too deep",
+		strings.Join(doubling, ", ") + " SELECT * FROM t7":                                                "nested too deep",
 		"WITH RECURSIVE s(a) AS (SELECT 'x' UNION ALL SELECT a || a FROM s) SELECT max(length(a)) FROM s": "grew past",
 		"SELECT replace(printf('%.9999c', 'a'), 'a', printf('%.9999c', 'b'))":                             "grew past",
 		"SELECT printf('%.*f', 2000000000, 1.5), printf('%.*c', 2000000000, 'a')":                         "grew past",

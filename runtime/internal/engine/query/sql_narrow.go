@@ -115,12 +115,14 @@ func bound(f *resource.Field, typ sqltable.Type, op sqltable.Operator, v sqltabl
 		return timeBound(f, operator, v.Int)
 	case sqltable.Real:
 		x, ok := widen(operator, v.Float())
-		if f.Kind == resource.Duration {
+		switch f.Kind {
+		case resource.Duration:
 			return operator, value.OfInt(int64(math.Round(x * float64(time.Second)))), ok && math.Abs(x) < 9e9
-		} else if f.Kind == resource.Decimal {
+		case resource.Decimal:
 			return operator, value.OfText(strconv.FormatFloat(x, 'f', 9, 64)), ok
+		default:
+			return operator, value.OfFloat(x), ok
 		}
-		return operator, value.OfFloat(x), ok
 	default:
 		return operator, value.OfInt(v.Int), true
 	}

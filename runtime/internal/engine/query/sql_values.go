@@ -79,7 +79,8 @@ func (of sourceField) printsNumbers() bool {
 	for _, f := range m.Schema.Fields {
 		if m.Exposes(f) == of.field {
 			printed, _ := json.Marshal(reflect.New(f.IndirectFieldType).Interface())
-			return len(printed) > 0 && strings.Contains("-0123456789", string(printed[:1]))
+			_, err := strconv.ParseFloat(string(printed), 64)
+			return err == nil
 		}
 	}
 	return false
