@@ -3,12 +3,21 @@ package declare
 import (
 	"cmp"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/model"
 )
+
+// keyName matches the usual names of a foreign key.
+var keyName = regexp.MustCompile(`_(id|uuid|guid|fk)$|^(id|fk)_`)
+
+// names returns all that the field is called, in snake case. Any of them may show it to be a key.
+func (f *Field) names() []string {
+	return []string{model.Snake(f.Var.Name()), model.Snake(f.Column), f.name}
+}
 
 // checkForeignKey makes sure that a write can be held to records that the caller sees.
 func (r *Resource) checkForeignKey(f *Field, resources []*Resource, found *diag.List) {
@@ -30,7 +39,7 @@ func (r *Resource) checkForeignKey(f *Field, resources []*Resource, found *diag.
 		}
 	}
 	joins := slices.ContainsFunc(resources, func(other *Resource) bool { return other.Model.JoinsThrough(f.Field) })
-	if name := model.Snake(f.Var.Name()); joins || strings.HasSuffix(name, "_id") && !r.isOwnKey(f) {
+	if joins || slices.ContainsFunc(f.names(), keyName.MatchString) && !r.isOwnKey(f) {
 		found.Errorf(pos, "if it is one, declare a relation through it and include that; if not, give it the unchecked option",
 			"%s may be a foreign key, and no policy checks what it names", f.Path)
 	}
@@ -45,13 +54,17 @@ func (r *Resource) relationThrough(f *Field) string {
 
 // isOwnKey reports whether the field is a key such as Port.PortID, which names no other record.
 func (r *Resource) isOwnKey(f *Field) bool {
-	return f.Unique && strings.HasPrefix(model.Snake(f.Var.Name()), modelNoun(r.Model)+"_")
+	noun := modelNoun(r.Model)
+	return f.Unique && slices.ContainsFunc(f.names(), func(name string) bool {
+		rest, found := strings.CutPrefix(name, noun+"_")
+		return found && !strings.Contains(rest, "_") || name == "id_"+noun // and not account_owner_id
+	})
 }
 
 func modelNoun(m *model.Model) string { return model.Snake(model.TypeName(m.Type).Name()) }
 
 // keyNamedBy returns the field of r that child's field f refers to, by one of r's
-// relations or by a name such as ProjectSlug. It is nil if there is none.
+// relations or by a name such as ParentProjectSlug. It is nil if there is none.
 func (r *Resource) keyNamedBy(child *Resource, f *Field) *model.Field {
 	if key := child.referredBy[f.Field]; key != nil && slices.Contains(r.Model.Fields, key) {
 		return key
@@ -67,10 +80,12 @@ func (r *Resource) keyNamedBy(child *Resource, f *Field) *model.Field {
 			return link.Own[min(i, len(link.Own)-1)]
 		}
 	}
-	name := model.Snake(f.Var.Name())
 	for _, key := range r.Model.Fields {
 		own := "_" + model.Snake(key.Var.Name())
-		if key.Unique && (name == r.Spec.Name+own || name == modelNoun(r.Model)+own) && !child.isOwnKey(f) {
+		refers := func(name string) bool {
+			return strings.HasSuffix("_"+name, "_"+r.Spec.Name+own) || strings.HasSuffix("_"+name, "_"+modelNoun(r.Model)+own)
+		}
+		if key.Unique && slices.ContainsFunc(f.names(), refers) && !child.isOwnKey(f) {
 			return key
 		}
 	}
