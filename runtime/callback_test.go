@@ -10,6 +10,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
@@ -130,6 +132,22 @@ func TestDoctorFindsAHarmlessCallbackThatMasks(t *testing.T) {
 	f := finding(k.with(runtime.WithHarmlessCallbacks("after")).diagnose(), "changes the field")
 	if f == nil || !f.Fatal || !strings.Contains(f.Message, "greeting of wage, but totals") {
 		t.Errorf("doctor finds %+v", f)
+	}
+}
+
+func TestDoctorFindsAMaskedFieldThatOrdersRowsWithoutAKey(t *testing.T) {
+	t.Parallel()
+	db := testdb.SQLite.Open(t)
+	must(t, db.AutoMigrate(&Visit{}))
+	k := granting(t, db, visits, policy.AllowAll[Visit]())
+	k.create([]Visit{{Door: "vault"}})
+	k.afterQuery(func(tx *gorm.DB) {
+		if rows, ok := tx.Statement.Dest.(*[]*Visit); ok && len(*rows) > 0 {
+			(*rows)[0].Door = "***"
+		}
+	})
+	if f := finding(k.diagnose(), "give the model a key"); f == nil || !f.Fatal {
+		t.Errorf("doctor finds %+v", k.diagnose())
 	}
 }
 

@@ -197,6 +197,8 @@ func (g *generated) diagnoseMasking(t *table.Table, site query.Site) (findings [
 	for _, f := range changed {
 		problem := fmt.Sprintf("a GORM callback (%s) changes the field %s of %s, but ", strings.Join(all, ", "), f.Name, t.Spec.ID())
 		switch {
+		case t.Identity == nil && t.Queryable(f):
+			problem += "rows without a key are sorted by what every field stores; give the model a key"
 		case t.Queryable(f):
 			problem += "filters, sorts and searches see the stored value; do not make the field filterable, sortable, " +
 				"searchable or a key"

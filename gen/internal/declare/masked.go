@@ -22,18 +22,28 @@ func (b *builder) checkMasked() {
 			masked = append(masked, f.name)
 		}
 	}
+	cure := "use no masked field in a filter, sort, search, key or relation"
+	if b.keyless() {
+		cure = "give the model a key, since its rows are otherwise sorted by every exposed field, and " + cure
+	}
 	if masked != nil {
-		b.found.Errorf(b.pos,
-			"use no masked field in a filter, sort, search, key or relation; "+
-				"if the hook hides nothing of it, write unmasked="+strings.Join(masked, ","),
+		b.found.Errorf(b.pos, cure+"; if the hook hides nothing of it, write unmasked="+strings.Join(masked, ","),
 			"the AfterFind hook of %s may mask %s, but queries would see what is stored",
 			b.Type.Name(), strings.Join(masked, ", "))
 	}
 }
 
+func (b *builder) keyless() bool { return len(b.Model.PrimaryKey) == 0 && len(b.Spec.Key) == 0 }
+
 // queried reports whether a call can have the database compare or order the field.
 func (b *builder) queried(f *Field) bool {
-	byKey := b.options.has("key") || b.Spec.Can(resource.Get) || len(b.Writes()) > 0
+	// Every list is in the key's order, which tells little only if the key is a counter.
+	spec := b.Spec.Field(f.name)
+	byKey := b.options.has("key") || b.Spec.Can(resource.Get) || len(b.Writes()) > 0 ||
+		spec != nil && spec.Kind != resource.Int
+	if b.keyless() && spec != nil && spec.Method == "" {
+		return true
+	}
 	return f.options.has("filterable") || f.options.has("sortable") || f.options.has("searchable") ||
 		slices.Contains(b.Spec.Order, f.name) || slices.Contains(b.Spec.Order, "-"+f.name) ||
 		slices.Contains(b.linking, f.Field) || byKey && slices.Contains(b.Spec.Key, f.name)

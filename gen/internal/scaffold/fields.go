@@ -40,7 +40,7 @@ func (p *Proposal) fields(v *View, pg *page) (directives, abilities []string) {
 			continue
 		}
 		name := model.Snake(f.Path)
-		if reason := whyNot(f, name, pg.names); reason != "" {
+		if reason := v.whyNot(f, name, pg.names); reason != "" {
 			pg.note("%s is left out: it %s", f.Path, reason)
 			continue
 		}
@@ -76,7 +76,8 @@ func (p *Proposal) fields(v *View, pg *page) (directives, abilities []string) {
 }
 
 // whyNot says why a column is not proposed even as a comment, or is empty.
-func whyNot(f *model.Field, name string, taken []string) string {
+func (v *View) whyNot(f *model.Field, name string, taken []string) string {
+	key := v.model.PrimaryKey
 	switch {
 	case f.Scalar == nil:
 		return f.Refusal.Reason
@@ -88,6 +89,8 @@ func whyNot(f *model.Field, name string, taken []string) string {
 		return "needs another name="
 	case f.Scalar.Encoded && f.Scalar.Kind == resource.String && values(f) == "":
 		return "is encoded when it is stored, as secrets are"
+	case slices.Contains(v.masked, f) && (len(key) == 0 || slices.Contains(key, f) && f.Scalar.Kind != resource.Int):
+		return "would order the rows, and the AfterFind hook may mask it"
 	}
 	return ""
 }

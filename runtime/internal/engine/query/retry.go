@@ -19,6 +19,9 @@ func (c *Call) retrying(read func() error) error {
 	if errors.Is(err, table.ErrChanged) {
 		err = read()
 	}
+	if _, misstored := errors.AsType[table.Misstored](err); misstored && c.narrow((*Access).checks) {
+		err = read()
+	}
 	if !failedOnARecord(err) || !slices.ContainsFunc(c.accesses, (*Access).computes) {
 		return err
 	}
@@ -30,14 +33,18 @@ func (c *Call) retrying(read func() error) error {
 		return err
 	}
 	// What is left is a filter or a sort on a refused record.
-	narrowed := false
-	for _, a := range c.accesses {
-		narrowed = a.narrowToVisible() || narrowed
-	}
-	if !narrowed {
+	if !c.narrow((*Access).computes) {
 		return err
 	}
 	return read()
+}
+
+// narrow leaves the refused records out of the suspects' scopes, and reports whether it could for any.
+func (c *Call) narrow(suspect func(*Access) bool) (narrowed bool) {
+	for _, a := range c.accesses {
+		narrowed = suspect(a) && a.narrowToVisible() || narrowed
+	}
+	return narrowed
 }
 
 func failedOnARecord(err error) bool {
@@ -55,7 +62,7 @@ func (a *Access) computes() bool {
 // narrowToVisible runs the check on the whole scope, and adds the keys that pass to the scope.
 // It reports false if there is no check, or if those records are more than a call may examine.
 func (a *Access) narrowToVisible() bool {
-	if !a.checks() || !a.computes() || a.table == nil || a.table.Key() == nil {
+	if !a.checks() || a.table == nil || a.table.Key() == nil {
 		return false
 	}
 	reader := keyReader{budget: a.call.newBudget(), left: a.call.limits.ScanBudget + 1}

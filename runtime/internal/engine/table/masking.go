@@ -18,9 +18,11 @@ import (
 // maskingSample is how many records [Table.ChangedByCallbacks] looks at.
 const maskingSample = 1000
 
-// Queryable reports whether a call can make the database test or order by the field.
+// Queryable reports whether a call can make the database test or order by the field. Records
+// without a key are ordered by all their fields.
 func (t *Table) Queryable(f *resource.Field) bool {
 	ordered := slices.ContainsFunc(t.Spec.Order, func(term string) bool { return strings.TrimPrefix(term, "-") == f.Name })
+	ordered = ordered || t.Identity == nil && f.Method == ""
 	return f.Filterable || f.Sortable || f.Searchable || ordered || slices.Contains(t.Spec.Key, f.Name)
 }
 

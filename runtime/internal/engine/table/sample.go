@@ -79,6 +79,11 @@ func (t *Table) count(s Session, records *rehearsal, condition, order string) (r
 	return rows, matches, err
 }
 
+// Misstored is the refusal of a column for a value that one of the scope's records holds.
+type Misstored struct{ error }
+
+func (m Misstored) Unwrap() error { return m.error }
+
 // usable refuses a column that the database would not compare as it prints, by its type or
 // by the values that the scope holds.
 func (t *Table) usable(s Session, scope []clause.Expr, c *dialect.Column) error {
@@ -91,7 +96,7 @@ func (t *Table) usable(s Session, scope []clause.Expr, c *dialect.Column) error 
 	}
 	found, err := t.sample(s, scope, c, misfit.Condition)
 	if found.holds {
-		return c.Refusal(misfit.Problem, misfit.Cure)
+		return Misstored{c.Refusal(misfit.Problem, misfit.Cure)}
 	}
 	return err
 }
