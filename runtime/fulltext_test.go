@@ -44,7 +44,7 @@ func TestSearch(t *testing.T) {
 	each(t, func(k *kit) {
 		k.play("items", scenario{"wildcards", likeWildcards}, scenario{"grammar", searchGrammar}, scenario{"scripts", searchScripts},
 			scenario{"awkward words", awkwardWords}, scenario{"punctuation", wordsWithinPunctuation},
-			scenario{"any text", anyQueryRuns}, scenario{"writes", indexFollowsWrites})
+			scenario{"accents", likeAccents}, scenario{"any text", anyQueryRuns}, scenario{"writes", indexFollowsWrites})
 	})
 }
 
@@ -54,6 +54,14 @@ func likeWildcards(k *kit) {
 		"100%": "1", "%": "1 9", "a_b": "3", "_": "3", `\`: "5", `k\s`: "5", `\%`: "", "wow!": "7", "!": "7 9", "!%": "9", "!!": "", "[a]": "10",
 		"'": "11", "?": "11", "SLASH": "5 6",
 	})
+}
+
+func likeAccents(k *kit) {
+	k.notes("Café Müller", "cafe", "ПРИНТЕР сломан", "Việt [é*?]", "éxyz")
+	k.searches("search_items", map[string]string{"принтер": "3", "CAFÉ müll": "1", "[É*?]": "4", "é*z": "", "é?y": "", strings.Repeat("o", 500): ""})
+	if k.db.Name() != "postgres" { // whose pg_trgm index serves only the text as it is stored
+		k.searches("search_items", map[string]string{"cafe": "1 2", "CAFÉ": "1 2", "muller": "1", "viet": "4"})
+	}
 }
 
 func searchGrammar(k *kit) {

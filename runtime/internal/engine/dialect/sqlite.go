@@ -383,7 +383,18 @@ func (d sqlite) list(c *Column, keys []string, element *resource.Field) *list {
 	return &list{array: array, rows: "json_each(" + array + ") AS " + items, element: c.scalarAt(each, element)}
 }
 
-func (sqlite) like(s *SQL, c *Column, text string) { c.containing(s.Write(c.Ref, " LIKE "), Var, text) }
+// like leaves values beyond ASCII to GLOB, since LIKE knows neither their case nor their accents.
+func (sqlite) like(s *SQL, c *Column, text string) {
+	const longestPattern = 50_000 // SQLITE_MAX_LIKE_PATTERN_LENGTH
+	plain := strings.Map(unaccented, text)
+	pattern := anySpelling(plain)
+	if pattern == "" || len(pattern) > longestPattern {
+		c.containing(s.Write(c.Ref, " LIKE "), Var, text)
+		return
+	}
+	c.containing(s.Write("(", c.Ref, " LIKE "), Var, plain)
+	s.Write(" OR length(", c.Ref, ") < length(", cast(c.Ref, "BLOB"), ") AND ", c.Ref).Bind(" GLOB "+Var+")", pattern)
+}
 
 func (d sqlite) holdsAny(c *Column, class string) string {
 	return c.Ref + " GLOB " + d.literal("*"+class+"*")
