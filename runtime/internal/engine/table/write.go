@@ -93,12 +93,14 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 	for _, noOp := range t.noOps(p.name, returns(primary), ledger) {
 		// MariaDB misses a NOT NULL column even for no row, but only once it has checked privileges.
 		if err := try(primary, noOp.statement); err != nil && t.Dialect.Violation(err).Broke == dialect.NoConstraint {
-			list = append(list, fatal("the database refuses %s, so writes fail; a privilege may be missing: %v", noOp.what, err))
+			const problem = "the database refuses %s, so writes fail; a privilege may be missing: %v"
+			list = append(list, fatal(problem, noOp.what, err))
 		}
 	}
 	for i, f := range t.fields {
 		if spec := &t.Spec.Fields[i]; f != nil && t.Column(f).Rules.Generated && (spec.Creatable || spec.Updatable) {
-			list = append(list, fatal("%s.%s is generated, so no write can set it; do not make it creatable or updatable", p.name, f.DBName))
+			const problem = "%s.%s is generated, so no write can set it; do not make it creatable or updatable"
+			list = append(list, fatal(problem, p.name, f.DBName))
 		}
 	}
 	if !t.Spec.Can(resource.Create) {
@@ -113,20 +115,23 @@ func fatal(format string, args ...any) Problem {
 
 func (t *Table) createProblems(table string, primary *gorm.DB) (list []Problem) {
 	for _, name := range t.unfilled() {
-		list = append(list, fatal("%s.%s is NOT NULL and has no default, but GORM does not write it, so every create fails; "+
-			"give it a default, or a field in %s", table, name, t.Type.Name()))
+		const problem = "%s.%s is NOT NULL and has no default, but GORM does not write it, so every create fails; " +
+			"give it a default, or a field in %s"
+		list = append(list, fatal(problem, table, name, t.Type.Name()))
 	}
 	for _, column := range slices.Sorted(maps.Keys(t.stored)) {
 		if t.stored[column].Rules.Barred {
-			list = append(list, fatal("the database's user may not use the sequence of %s.%s, so creates fail; grant it USAGE", table, column))
+			const problem = "the database's user may not use the sequence of %s.%s, so creates fail; grant it USAGE"
+			list = append(list, fatal(problem, table, column))
 		}
 	}
 	for _, f := range t.Identifying() {
 		i := t.Exposes(f)
 		chosen := t.Schema.BeforeCreate || t.Schema.BeforeSave || i >= 0 && t.Spec.Fields[i].Required
 		if t.Column(f).Rules.Filled && f.DefaultValueInterface == nil && !t.ReportsKey(primary, f) && !chosen {
-			list = append(list, fatal("the database makes the key %s.%s but cannot report it, so a create that leaves it out fails; "+
-				"set it in a BeforeCreate hook", table, f.DBName))
+			const problem = "the database makes the key %s.%s but cannot report it, so a create that leaves it out fails; " +
+				"set it in a BeforeCreate hook"
+			list = append(list, fatal(problem, table, f.DBName))
 		}
 	}
 	return list

@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -48,12 +49,13 @@ func (m *mutation) altered(now table.Record) (altered []edit, names []string, er
 		}
 		if bare == now && m.access.Masks() {
 			if bare, err = m.bare(); err != nil || bare == nil {
-				return nil, nil, err
+				return nil, nil, cmp.Or(err, errLost)
 			}
 		}
 		f, read := &m.tool.spec.Fields[e.index], t.Read[e.index]
-		asked := bytes.Equal(printed(f, e.value), printed(f, read(m.checked)))                       // and not the permit's own value
-		counted := storedField(t.Model, e.index).HasDefaultValue && t.Columns[e.index].Rules.Counter // which GORM reads into saved
+		// The permit may have replaced the caller's value, and GORM reads a counter back into saved.
+		asked := bytes.Equal(printed(f, e.value), printed(f, read(m.checked)))
+		counted := storedField(t.Model, e.index).HasDefaultValue && t.Columns[e.index].Rules.Counter
 		switch {
 		case m.alike(e.index, m.checked, bare): // it only seems to differ, since it is masked
 			continue
@@ -62,7 +64,8 @@ func (m *mutation) altered(now table.Record) (altered []edit, names []string, er
 		case !asked, respells(read(m.checked), read(bare)):
 			e.value = read(bare)
 		default:
-			return nil, nil, invalid("set.%s cannot be stored exactly, since the database would round or replace it%s", f.Name, unchanged)
+			const inexact = "set.%s cannot be stored exactly, since the database would round or replace it%s"
+			return nil, nil, invalid(inexact, f.Name, unchanged)
 		}
 		altered, names = append(altered, e), append(names, f.Name)
 	}
@@ -81,7 +84,8 @@ func (m *mutation) alike(field int, written, read table.Record) bool {
 		single := float64(float32(b.Float()))
 		return single == b.Float() && strconv.FormatFloat(single, 'g', -1, 32) == strconv.FormatFloat(a.Float(), 'g', -1, 64)
 	}
-	return b.Form() == value.Text && a.Text() == strings.TrimRight(b.Text(), " ") && a.Form() == value.Text // a char(n) is padded
+	// A char(n) is padded.
+	return a.Form() == value.Text && b.Form() == value.Text && a.Text() == strings.TrimRight(b.Text(), " ")
 }
 
 // respells reports whether one text may stand for another. A column's type or a trigger
@@ -93,5 +97,8 @@ func respells(given, stored value.Value) bool {
 	const longest = 1000 // or an exponent could be costly
 	a, errA := decimal.NewFromString(given.Text())
 	b, errB := decimal.NewFromString(stored.Text())
-	return errA != nil || errB != nil || max(a.Exponent(), -a.Exponent(), b.Exponent(), -b.Exponent()) < longest && a.Equal(b)
+	if errA != nil || errB != nil {
+		return true
+	}
+	return max(a.Exponent(), -a.Exponent(), b.Exponent(), -b.Exponent()) < longest && a.Equal(b)
 }

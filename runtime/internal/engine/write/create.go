@@ -118,7 +118,8 @@ func (m *mutation) omits(stmt *gorm.Statement, f *schema.Field) (bool, error) {
 	case f.PrimaryKey && (f.GORMDataType == schema.Int || f.GORMDataType == schema.Uint) && !c.Field.Creatable:
 		return false, nil // a permit may have chosen that zero
 	case f.PrimaryKey && !c.Rules.Triggered:
-		return false, fmt.Errorf("nothing gives the key %s a value; make it creatable, or set it in the permit or a hook", f.Name)
+		const unfilled = "nothing gives the key %s a value; make it creatable, or set it in the permit or a hook"
+		return false, fmt.Errorf(unfilled, f.Name)
 	case !f.PrimaryKey:
 		return m.zeroIsNoValue(f) && (c.MayBeNull || c.Field.Creatable), nil
 	}
@@ -134,7 +135,8 @@ func (m *mutation) omits(stmt *gorm.Statement, f *schema.Field) (bool, error) {
 func (m *mutation) zeroIsNoValue(f *schema.Field) bool {
 	t := m.access.Table()
 	c := t.Column(f)
-	links := c.Field.Creatable && slices.ContainsFunc(m.tool.foreign, func(i int) bool { return slices.Contains(t.Relations[i].Own, f) })
+	owns := func(relation int) bool { return slices.Contains(t.Relations[relation].Own, f) }
+	links := c.Field.Creatable && slices.ContainsFunc(m.tool.foreign, owns)
 	parsed := f.FieldType.Kind() == reflect.String && f.Serializer == nil && c.Type != "" && !c.TakesEmptyText()
 	timed := f.FieldType == reflect.TypeFor[time.Time]()
 	return c.Field.Null == nil && (c.Rules.Refers || links || c.Rules.Narrow || parsed || timed)

@@ -117,9 +117,9 @@ func (m *mutation) settleAssigned(set setColumns) error {
 	for _, f := range undeclared {
 		// The hook may only have undone what AfterFind did.
 		if bare == nil || differs(bare, m.saved, f) {
-			return fmt.Errorf("a hook of %s assigned %s, to which the update gave no new value; give that field the option hook=keep "+
-				"if the new value should be stored, as a slug's should, or hook=discard if not, as with a password's hash",
-				t.Type.Name(), f.Name)
+			return fmt.Errorf("a hook of %s assigned %s, to which the update gave no new value; "+
+				"give that field the option hook=keep if the hook's value should be stored, as a slug should, "+
+				"or hook=discard if not, as with a password's hash", t.Type.Name(), f.Name)
 		}
 		assign(m.saved, m.checked, f)
 	}
