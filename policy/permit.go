@@ -11,7 +11,7 @@ import (
 // write once a person has agreed to it.
 var ErrNeedsApproval = errors.New("the write needs a person's approval")
 
-// A Permit is what one caller may create, update or delete of the records of type
+// A Permit is what one caller may create, update, delete or undo of the records of type
 // T during one call. The zero Permit forbids.
 //
 // A permit never widens a [Grant]: a write reaches only the records that the

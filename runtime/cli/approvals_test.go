@@ -24,6 +24,10 @@ func atTheDesk(t *testing.T) func(command, want string) string {
 		tools, err := fixture.Tools(db, fixture.Rules{}, append(options, runtime.WithCreateTables())...)
 		return cli.Backend{DB: db, Tools: tools}, err
 	}}
+	return runner(t, app)
+}
+
+func runner(t *testing.T, app cli.App) func(command, want string) string {
 	return func(command, want string) string {
 		t.Helper()
 		var out strings.Builder

@@ -1,6 +1,6 @@
 // Package cli is the "mcp" command that an application mounts in its own binary,
 // where its policies live: serve, tools, call, token, audit, traces, console,
-// approvals, migrate, doctor and config.
+// approvals, changes, migrate, doctor and config.
 //
 // Rate limits and the audit table are on by default. Redis, OIDC and OpenTelemetry
 // are not linked unless the application plugs them into its [App].
@@ -96,7 +96,7 @@ func Command(app App) *cobra.Command {
 	c := &commands{app: app}
 	root := group("mcp", "Serve this application's tools to agents, and inspect what they do")
 	c.log.add(root)
-	root.AddCommand(c.serve(), c.tools(), c.call(), c.token(), c.audit(), c.traces(), c.console(), c.approvals(), c.migrate(), c.doctor(), c.config())
+	root.AddCommand(c.serve(), c.tools(), c.call(), c.token(), c.audit(), c.traces(), c.console(), c.approvals(), c.changes(), c.migrate(), c.doctor(), c.config())
 	return root
 }
 

@@ -75,8 +75,8 @@ type Customer struct {
 //agentkit:resource fields=id,subject,body,status,priority,team,channel,customer_id,assignee_id
 //agentkit:resource fields=created_at,due_at,solved_at,first_reply_minutes,minutes_spent,satisfaction
 //agentkit:resource searchable=subject,body filterable=status,priority,team,channel,customer_id,assignee_id
-//agentkit:resource include=Customer,Assignee,Comments,Tags abilities=get,list,search,aggregate,sql,update maxResults=25
-//agentkit:resource updatable=status,priority,team,assignee_id,due_at maxWrites=10
+//agentkit:resource include=Customer,Assignee,Comments,Tags abilities=get,list,search,aggregate,sql,update,undo maxResults=25
+//agentkit:resource updatable=status,priority,team,assignee_id,due_at,Tags maxWrites=20
 //agentkit:description Support tickets of the caller's organisation.
 //agentkit:field Status values=open,pending,solved description="Open awaits our staff; pending awaits the customer."
 //agentkit:field Priority values=1:low,2:normal,3:high,4:urgent sortable

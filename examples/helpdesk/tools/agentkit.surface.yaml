@@ -8,13 +8,13 @@ resources:
   model: github.com/agentkit/agentkit/examples/helpdesk/models.Ticket
   policy: Ticket
   description: Support tickets of the caller's organisation.
-  tools: [get_ticket, list_tickets, search_tickets, aggregate_tickets, update_ticket, solve_ticket]
+  tools: [get_ticket, list_tickets, search_tickets, aggregate_tickets, update_ticket, undo_change, solve_ticket]
   sqlTable: tickets
   maxResults: 25
   denied: coarse
   search: like
   key: [id]
-  maxWrites: 10
+  maxWrites: 20
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: subject, go: Subject, type: string, search: true}
@@ -37,7 +37,8 @@ resources:
     - {name: comments, go: Comments, resource: comment, many: true}
     - {name: tags, go: Tags, resource: tag, many: true}
   writes:
-    - {tool: update_ticket, policy: UpdateTicket}
+    - {tool: update_ticket, policy: UpdateTicket, links: [tags]}
+    - {tool: undo_change, policy: UndoTicket}
     - tool: solve_ticket
       policy: SolveTicket
       action: Solve
@@ -162,4 +163,4 @@ resources:
   includes:
     - {name: author, go: Author, resource: user}
 
-# Checksum: 1bc5531ca2d6c2f8
+# Checksum: 4da65b02cdf77643

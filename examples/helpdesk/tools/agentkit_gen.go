@@ -25,6 +25,7 @@ const _ = runtime.SupportsGenV3
 type Policies interface {
 	Ticket(ctx context.Context, caller policy.Caller) (policy.Grant[models.Ticket], error)
 	UpdateTicket(ctx context.Context, caller policy.Caller) (policy.Permit[models.Ticket], error)
+	UndoTicket(ctx context.Context, caller policy.Caller) (policy.Permit[models.Ticket], error)
 	SolveTicket(ctx context.Context, caller policy.Caller) (policy.Action[models.Ticket, Solve], error)
 	Customer(ctx context.Context, caller policy.Caller) (policy.Grant[models.Customer], error)
 	Comment(ctx context.Context, caller policy.Caller) (policy.Grant[models.Comment], error)
@@ -41,6 +42,7 @@ func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime
 	return runtime.Build(db, policies, []runtime.Binding[Policies]{
 		runtime.Bind(ticketResource, Policies.Ticket).With(
 			runtime.BindWrite(resource.Update, Policies.UpdateTicket),
+			runtime.BindWrite(resource.Undo, Policies.UndoTicket),
 			runtime.BindAction("solve", Policies.SolveTicket),
 		),
 		runtime.Bind(customerResource, Policies.Customer),
@@ -61,15 +63,15 @@ var ticketResource = runtime.Resource[models.Ticket]{
 		Plural:      "tickets",
 		Description: "Support tickets of the caller's organisation.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL, resource.Update},
+		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL, resource.Update, resource.Undo},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "customer", Path: "Customer", Target: "customer"},
 			{Name: "assignee", Path: "Assignee", Target: "user"},
 			{Name: "comments", Path: "Comments", Target: "comment", Many: true},
-			{Name: "tags", Path: "Tags", Target: "tag", Many: true},
+			{Name: "tags", Path: "Tags", Target: "tag", Many: true, Updatable: true, Joined: true},
 		},
-		MaxWrites: 10,
+		MaxWrites: 20,
 		Actions: []resource.Action{
 			{
 				Name:        "solve",
@@ -306,4 +308,4 @@ var articleV2Resource = runtime.Resource[ArticleV2]{
 	},
 }
 
-// Checksum: 242350770bffaa7f
+// Checksum: 6c91add84146311e

@@ -35,6 +35,24 @@ func (r Rules) UpdateTicket(ctx context.Context, caller policy.Caller) (policy.P
 
 // snippet:end update
 
+// snippet:start undo
+
+// UndoTicket lets staff take a change back, until the ticket is solved.
+func (r Rules) UndoTicket(ctx context.Context, caller policy.Caller) (policy.Permit[models.Ticket], error) {
+	u, err := r.user(ctx, caller)
+	if u.Role != models.Manager && u.Role != models.Agent {
+		return policy.Permit[models.Ticket]{}, err
+	}
+	return policy.PermitIf(func(before, after *models.Ticket) error {
+		if before.Status == "solved" && u.Role != models.Manager {
+			return runtime.PublicError("only a manager may undo a change to a solved ticket")
+		}
+		return nil
+	}), nil
+}
+
+// snippet:end undo
+
 // snippet:start create
 
 // CreateComment signs a comment with its author.

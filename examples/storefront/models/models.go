@@ -99,8 +99,9 @@ type StockLevel struct {
 //
 //agentkit:resource fields=id,customer_id,status,total,refunded,refundable,placed_at
 //agentkit:resource filterable=customer_id,status,total,refunded,placed_at sortable=total,refunded,placed_at
-//agentkit:resource include=Customer,Lines,Shipment,Refunds abilities=get,list,aggregate
+//agentkit:resource include=Customer,Lines,Shipment,Refunds abilities=get,list,aggregate,create creatable=customer_id,Lines
 //agentkit:description Customers' orders, with amounts in euros.
+//agentkit:field CustomerID required
 //agentkit:field Status values=paid,shipped,delivered,cancelled description="Paid is not yet shipped."
 //agentkit:field Refunded description="How much of the total has been paid back."
 //agentkit:derived refundable method=Refundable description="The most that can still be paid back."
@@ -126,8 +127,10 @@ func (o *Order) Refundable() decimal.Decimal { return o.Total.Sub(o.Refunded) }
 //
 //agentkit:resource fields=id,order_id,product_id,quantity,amount,placed_at
 //agentkit:resource filterable=order_id,product_id,quantity,placed_at sortable=quantity,amount
-//agentkit:resource include=Order,Product abilities=list,aggregate
+//agentkit:resource include=Order,Product abilities=list,aggregate,create creatable=product_id,quantity maxWrites=20
 //agentkit:description The products in each order, cancelled ones too, with quantity and amount in euros.
+//agentkit:field ProductID required
+//agentkit:field Quantity required
 type OrderLine struct {
 	ID        uint
 	OrderID   uint `gorm:"index"`

@@ -7,13 +7,14 @@ resources:
   model: github.com/agentkit/agentkit/examples/storefront/models.Order
   policy: Order
   description: Customers' orders, with amounts in euros.
-  tools: [get_order, list_orders, aggregate_orders]
+  tools: [get_order, list_orders, aggregate_orders, create_order]
   maxResults: 25
   denied: coarse
   key: [id]
+  maxWrites: 1
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
-    - {name: customer_id, go: CustomerID, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], group: true, measure: true}
+    - {name: customer_id, go: CustomerID, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], group: true, measure: true, create: true, required: true}
     - {name: status, go: Status, type: string, filter: [eq, ne, in, not_in], group: true, values: [paid, shipped, delivered, cancelled], description: Paid is not yet shipped.}
     - {name: total, go: Total, type: decimal, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true}
     - {name: refunded, go: Refunded, type: decimal, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true, description: How much of the total has been paid back.}
@@ -24,25 +25,30 @@ resources:
     - {name: lines, go: Lines, resource: order_line, many: true}
     - {name: shipment, go: Shipment, resource: shipment}
     - {name: refunds, go: Refunds, resource: refund, many: true}
+  writes:
+    - {tool: create_order, policy: CreateOrder, children: [lines]}
 
 - resource: order_line
   model: github.com/agentkit/agentkit/examples/storefront/models.OrderLine
   policy: OrderLine
   description: The products in each order, cancelled ones too, with quantity and amount in euros.
-  tools: [list_order_lines, aggregate_order_lines]
+  tools: [list_order_lines, aggregate_order_lines, create_order_line]
   maxResults: 25
   denied: coarse
   key: [id]
+  maxWrites: 20
   fields:
     - {name: id, go: ID, type: int}
     - {name: order_id, go: OrderID, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], group: true, measure: true}
-    - {name: product_id, go: ProductID, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], group: true, measure: true}
-    - {name: quantity, go: Quantity, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true}
+    - {name: product_id, go: ProductID, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], group: true, measure: true, create: true, required: true}
+    - {name: quantity, go: Quantity, type: int, filter: [eq, ne, in, not_in, gt, gte, lt, lte], sort: true, group: true, measure: true, create: true, required: true}
     - {name: amount, go: Amount, type: decimal, sort: true, measure: true}
     - {name: placed_at, go: PlacedAt, type: time, filter: [eq, ne, gt, gte, lt, lte], group: true}
   includes:
     - {name: order, go: Order, resource: order}
     - {name: product, go: Product, resource: product}
+  writes:
+    - {tool: create_order_line, policy: CreateOrderLine}
 
 - resource: customer
   model: github.com/agentkit/agentkit/examples/storefront/models.Customer
@@ -158,4 +164,4 @@ resources:
     - {name: order, go: Order, resource: order}
     - {name: warehouse, go: Warehouse, resource: warehouse}
 
-# Checksum: b8eb111f6b2d47df
+# Checksum: a0048e144b58de98

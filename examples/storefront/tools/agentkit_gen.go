@@ -23,7 +23,9 @@ const _ = runtime.SupportsGenV3
 // Policies decides what each caller gets. A method runs once per call.
 type Policies interface {
 	Order(ctx context.Context, caller policy.Caller) (policy.Grant[models.Order], error)
+	CreateOrder(ctx context.Context, caller policy.Caller) (policy.Permit[models.Order], error)
 	OrderLine(ctx context.Context, caller policy.Caller) (policy.Grant[models.OrderLine], error)
+	CreateOrderLine(ctx context.Context, caller policy.Caller) (policy.Permit[models.OrderLine], error)
 	Customer(ctx context.Context, caller policy.Caller) (policy.Grant[models.Customer], error)
 	Refund(ctx context.Context, caller policy.Caller) (policy.Grant[models.Refund], error)
 	Product(ctx context.Context, caller policy.Caller) (policy.Grant[models.Product], error)
@@ -36,8 +38,12 @@ type Policies interface {
 // disagrees with what was generated.
 func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime.Tool, error) {
 	return runtime.Build(db, policies, []runtime.Binding[Policies]{
-		runtime.Bind(orderResource, Policies.Order),
-		runtime.Bind(orderLineResource, Policies.OrderLine),
+		runtime.Bind(orderResource, Policies.Order).With(
+			runtime.BindWrite(resource.Create, Policies.CreateOrder),
+		),
+		runtime.Bind(orderLineResource, Policies.OrderLine).With(
+			runtime.BindWrite(resource.Create, Policies.CreateOrderLine),
+		),
 		runtime.Bind(customerResource, Policies.Customer),
 		runtime.Bind(refundResource, Policies.Refund),
 		runtime.Bind(productResource, Policies.Product),
@@ -54,11 +60,11 @@ var orderResource = runtime.Resource[models.Order]{
 		Plural:      "orders",
 		Description: "Customers' orders, with amounts in euros.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Aggregate},
+		Abilities:   []resource.Ability{resource.Get, resource.List, resource.Aggregate, resource.Create},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "customer", Path: "Customer", Target: "customer"},
-			{Name: "lines", Path: "Lines", Target: "order_line", Many: true},
+			{Name: "lines", Path: "Lines", Target: "order_line", Many: true, Creatable: true, Fills: "order_id"},
 			{Name: "shipment", Path: "Shipment", Target: "shipment", HasOne: true},
 			{Name: "refunds", Path: "Refunds", Target: "refund", Many: true},
 		},
@@ -66,7 +72,7 @@ var orderResource = runtime.Resource[models.Order]{
 	Fields: []runtime.Field[models.Order]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
 			func(m *models.Order) scalar.Value { return scalar.Uint(m.ID) }),
-		runtime.Expose(resource.Field{Name: "customer_id", Path: "CustomerID", Kind: resource.Int, Filterable: true},
+		runtime.Expose(resource.Field{Name: "customer_id", Path: "CustomerID", Kind: resource.Int, Filterable: true, Creatable: true, Required: true},
 			func(m *models.Order) scalar.Value { return scalar.Uint(m.CustomerID) }),
 		runtime.Expose(resource.Field{Name: "status", Path: "Status", Kind: resource.String, Filterable: true,
 			Values:      []resource.Choice{{Stored: "paid"}, {Stored: "shipped"}, {Stored: "delivered"}, {Stored: "cancelled"}},
@@ -92,21 +98,22 @@ var orderLineResource = runtime.Resource[models.OrderLine]{
 		Plural:      "order_lines",
 		Description: "The products in each order, cancelled ones too, with quantity and amount in euros.",
 		MaxResults:  25,
-		Abilities:   []resource.Ability{resource.List, resource.Aggregate},
+		Abilities:   []resource.Ability{resource.List, resource.Aggregate, resource.Create},
 		Key:         []string{"id"},
 		Includes: []resource.Include{
 			{Name: "order", Path: "Order", Target: "order"},
 			{Name: "product", Path: "Product", Target: "product"},
 		},
+		MaxWrites: 20,
 	},
 	Fields: []runtime.Field[models.OrderLine]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
 			func(m *models.OrderLine) scalar.Value { return scalar.Uint(m.ID) }),
 		runtime.Expose(resource.Field{Name: "order_id", Path: "OrderID", Kind: resource.Int, Filterable: true},
 			func(m *models.OrderLine) scalar.Value { return scalar.Uint(m.OrderID) }),
-		runtime.Expose(resource.Field{Name: "product_id", Path: "ProductID", Kind: resource.Int, Filterable: true},
+		runtime.Expose(resource.Field{Name: "product_id", Path: "ProductID", Kind: resource.Int, Filterable: true, Creatable: true, Required: true},
 			func(m *models.OrderLine) scalar.Value { return scalar.Uint(m.ProductID) }),
-		runtime.Expose(resource.Field{Name: "quantity", Path: "Quantity", Kind: resource.Int, Filterable: true, Sortable: true},
+		runtime.Expose(resource.Field{Name: "quantity", Path: "Quantity", Kind: resource.Int, Filterable: true, Sortable: true, Creatable: true, Required: true},
 			func(m *models.OrderLine) scalar.Value { return scalar.Int(m.Quantity) }),
 		runtime.Expose(resource.Field{Name: "amount", Path: "Amount", Kind: resource.Decimal, Sortable: true},
 			func(m *models.OrderLine) scalar.Value { return scalar.Decimal(m.Amount) }),
@@ -303,4 +310,4 @@ var shipmentResource = runtime.Resource[models.Shipment]{
 	},
 }
 
-// Checksum: 27a6c1ce4c9dbc26
+// Checksum: 29b04422ce0ac8ec

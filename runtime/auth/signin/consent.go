@@ -124,7 +124,7 @@ func describe(tools []runtime.Tool) reach {
 	for _, tool := range tools {
 		switch {
 		case !tool.ReadOnly:
-			changes = append(changes, tool.Name)
+			changes = append(changes, tool.Name+alsoWritten(tool))
 		case tool.Resource != nil:
 			reads = append(reads, tool.Resource.Plural)
 			related = related || len(tool.Resource.Includes) > 0
@@ -137,6 +137,18 @@ func describe(tools []runtime.Tool) reach {
 		}
 	}
 	return reach{list(reads), list(changes), related}
+}
+
+// alsoWritten names the children and the links that a generated write can change.
+func alsoWritten(tool runtime.Tool) string {
+	for _, a := range []resource.Ability{resource.Create, resource.Update} {
+		if s := tool.Resource; s != nil && s.ToolName(a) == tool.Name {
+			if names := s.IncludeNames(slices.Concat(s.Children(a), s.Links(a))); names != nil {
+				return " with its " + strings.Join(names, " and ")
+			}
+		}
+	}
+	return ""
 }
 
 func list(names []string) string {

@@ -26,7 +26,8 @@ func (c *Call) NewLinkBudget() LinkBudget { return LinkBudget{c.newBudget()} }
 func (a *Access) Linked(relation int, record table.Record, within LinkBudget) (targets []table.Record, _ error) {
 	r := (&plan{access: a}).relation(relation)
 	all := *r.target
-	all.scope, all.check = nil, func(table.Record) bool { return true } // under a check, records load whole
+	all.scope, all.parents = nil, nil
+	all.check = func(table.Record) bool { return true } // under a check, records load whole
 	r.target = &all
 	of, linked, err := r.families([]visible{{Row: table.Row{Record: record}}})
 	if err != nil {

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/cli/internal/render"
+)
+
+func (c *commands) changes() *cobra.Command {
+	cmd := group("changes", "List the writes that were applied, and undo one")
+	list := &cobra.Command{Use: "list", Short: "Show the newest writes, each with its ID", Args: cobra.NoArgs}
+	q := runtime.ChangeQuery{Status: []runtime.ChangeStatus{runtime.ChangeApplied}}
+	list.Flags().StringVar(&q.Subject, "subject", "", "only the writes of this `subject`")
+	list.Flags().IntVar(&q.Limit, "limit", 10, "how many to show")
+	c.asApprover(list, func(a *approver, _ []string) error { return a.applied(q) })
+	undo := &cobra.Command{Use: "undo ID", Short: "Preview the undo of a write, or make it with --apply", Args: cobra.ExactArgs(1)}
+	apply := undo.Flags().Bool("apply", false, "make the undo, and not only its preview")
+	c.asApprover(undo, func(a *approver, ids []string) error { return a.undo(ids[0], *apply) })
+	undo.Flags().Lookup("as").Usage = "undo under the grant and permit of this `subject`"
+	cmd.AddCommand(list, undo)
+	return cmd
+}
+
+func (a *approver) applied(q runtime.ChangeQuery) error {
+	found, err := a.find(q)
+	if err == nil && len(found) == 0 {
+		_, err = fmt.Fprintln(a.out, "Nothing has been written.")
+	}
+	for _, named := range found {
+		c, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
+		if err != nil {
+			return err
+		}
+		text := c.Text()
+		if c.CannotUndo != "" {
+			text += "\nThis cannot be undone: " + c.CannotUndo + "."
+		}
+		if _, err := fmt.Fprintf(a.out, "%s  (%s)\n%s\n\n", c.ID, render.Time(c.Time), text); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// undo needs a subject, since it is recorded as that subject's own write.
+func (a *approver) undo(id string, apply bool) error {
+	if a.as.Subject == "" {
+		return errors.New("say who undoes it, with --as SUBJECT --scope " + runtime.ScopeWrite)
+	}
+	undo, outcome := a.changes.PreviewUndo, "Nothing has changed yet. To undo it, repeat this command with --apply."
+	if apply {
+		undo, outcome = a.changes.Undo, "Undone."
+	}
+	change, err := undo(a.ctx, a.viewerOf(runtime.Change{}), id)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(a.out, "%s\n%s\n", change.Text(), outcome)
+	return err
+}
