@@ -25,20 +25,26 @@ resources:
     grants:
       manager:
         records: {seen: [1, 2]}
+        writes: {create_order: permitted}
       support:
         records: {seen: [1, 2]}
+        writes: {create_order: permitted}
       support-read-only:
         records: {seen: [1, 2]}
+        writes: {create_order: forbidden}
   order_line:
     fixtures: [1]
     forbidden: [packer, stranger]
     grants:
       manager:
         records: {seen: [1]}
+        writes: {create_order_line: permitted}
       support:
         records: {seen: [1]}
+        writes: {create_order_line: permitted}
       support-read-only:
         records: {seen: [1]}
+        writes: {create_order_line: forbidden}
   product:
     fixtures: [1]
     forbidden: [stranger]
