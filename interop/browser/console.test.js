@@ -202,12 +202,12 @@ function helpdesk() {
     await page.locator('[name="arg.id"]').fill("45");
     await page.locator('[name="arg.set.status"]').selectOption("pending");
     await press(page, "Preview");
-    await shows(page, "#write", /nothing has changed yet.*status open pending/);
+    await shows(page, "#write", /nothing has changed yet.*status “open” → “pending”/);
     await doubleClick(page, "Apply as alice");
     await page.reload();
-    await shows(page, "#write", /Applied.*status open pending/);
+    await shows(page, "#write", /Applied.*status “open” → “pending”/);
     await page.goto(desk.url + "changes?subject=alice&tool=update_ticket");
-    assert.equal(await page.locator("#done .change").count(), 1);
+    assert.equal(await page.locator(".change").count(), 1);
     await press(page, "Clear", "link");
     await press(page, "Approve");
     await shows(page, "[role=status]", "is approved");

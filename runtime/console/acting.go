@@ -69,6 +69,9 @@ func (c *console) caller(v *visit, p persona) (policy.Caller, error) {
 		return policy.Caller{}, errNotDevelopment
 	}
 	caller := policy.Caller{Subject: cmp.Or(p.Subject, v.operator.Subject), Client: cmp.Or(p.Client, via), Scopes: scopesOf(p.Scopes), Tier: v.operator.Tier}
+	if caller.Subject == v.operator.Subject && p.Scopes == "" {
+		caller.Scopes = v.operator.Scopes
+	}
 	if p.Claims == "" {
 		return caller, nil
 	}

@@ -38,7 +38,7 @@ func TestAWriteIsPreviewedAndThenAppliedOnce(t *testing.T) {
 		const body, written = "<b>Hello</b>", "SELECT COUNT(*) FROM comments WHERE body = ?"
 		id := s.first(bobsOrg + " AND " + bobsTeam)
 		s.submit("try?tool=create_comment", "raw", `{"dry_run":false,"set":{"ticket_id":`+id+`,"body":"`+body+`"}}`, "apply", "yes").want(http.StatusOK, "Preview")
-		preview := s.submit("try?tool=create_comment", "arg.set.ticket_id", id, "arg.set.body", body).want(http.StatusOK, "nothing has changed yet", "body null "+body)
+		preview := s.submit("try?tool=create_comment", "arg.set.ticket_id", id, "arg.set.body", body).want(http.StatusOK, "nothing has changed yet", "body none → “"+body)
 		s.get(applyAddress(preview)+"&apply=yes").want(http.StatusOK, "nothing has changed yet")
 		if n := s.value(written, body); n != "0" {
 			t.Fatalf("previews wrote %s comments", n)
@@ -49,10 +49,10 @@ func TestAWriteIsPreviewedAndThenAppliedOnce(t *testing.T) {
 		if n := s.value(written, body); n != "1" {
 			t.Errorf("a double click wrote %s comments", n)
 		}
-		if page := s.get("changes").want(http.StatusOK, "Nothing waits", "create_comment applied bob on browser", body); strings.Contains(page.Body.String(), "<b>") {
+		if page := s.get("changes").want(http.StatusOK, "Create 1 comment applied create_comment by bob on browser", body); strings.Contains(page.Body.String(), "<b>") {
 			t.Error("the page has the markup")
 		}
-		s.as("carol").get("changes").want(http.StatusOK, "create_comment applied", "does not show all").without("Hello")
+		s.as("carol").get("changes").want(http.StatusOK, "1 comment applied", "are left out").without("Hello")
 		s.get("changes?subject=alice").without("create_comment")
 	})
 }
@@ -69,11 +69,11 @@ func TestApplyHoldsOnlyForWhatWasPreviewed(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
 		s := tasks(t, db, desk.Rules{})
 		for _, c := range []struct{ tool, arguments, remark, done string }{
-			{"update_task", `{"id":[1,2],"set":{"title":"new"}}`, "id 2 title second new", "title = 'new'"},
-			{"update_task", `{"id":2,"set":{"points":4}}`, "id 2 No field that this caller gets will change", "points = 4"},
-			{"spend_task", `{"id":2,"points":50}`, "id 2 The application's own code will act", "points > 50"},
-			{"notify_task", `{"id":2,"channel":"mail"}`, "id 2 The application's own code will act", "EXISTS (SELECT 1 FROM traces)"},
-			{"delete_task", `{"id":2}`, "id 2 It will be deleted", "deleted_at IS NOT NULL"},
+			{"update_task", `{"id":[1,2],"set":{"title":"new"}}`, "id 2 title “second” → “new”", "title = 'new'"},
+			{"update_task", `{"id":2,"set":{"points":4}}`, "id 2 No field that this caller gets changes", "points = 4"},
+			{"spend_task", `{"id":2,"points":50}`, "id 2 The application's own code acts", "points > 50"},
+			{"notify_task", `{"id":2,"channel":"mail"}`, "id 2 The application's own code acts", "EXISTS (SELECT 1 FROM traces)"},
+			{"delete_task", `{"id":2}`, "id 2 To be deleted", "deleted_at IS NOT NULL"},
 		} {
 			done := func() bool { return s.value("SELECT COUNT(*) FROM tasks WHERE id = 2 AND "+c.done) == "1" }
 			preview := s.submit("try?tool="+c.tool, "raw", c.arguments).want(http.StatusOK, c.remark)
@@ -144,12 +144,12 @@ func TestAnOperatorAnswersWhatWaits(t *testing.T) {
 	ask := func() (waiting reply, change string) {
 		preview := bob.submit("try?tool=solve_ticket", "arg.id", id, "arg.resolution", "fixed").want(http.StatusOK, "approval")
 		waiting = bob.submit(applyAddress(preview), "apply", "yes").want(http.StatusOK, "Waiting for approval")
-		return waiting, alice.get("changes").want(http.StatusOK, "solve_ticket waiting", "resolution fixed", "status open").find(`name="approve" value="([^"]*)"`)
+		return waiting, alice.get("changes").want(http.StatusOK, "Run “solve” on 1 ticket waiting", "resolution “fixed”", "status “open”").find(`name="approve" value="([^"]*)"`)
 	}
 
 	waiting, change := ask()
-	carol.get("changes").want(http.StatusOK, "reject it but not approve it").without(`name="approve"`)
-	carol.post("changes", "approve", change).want(http.StatusConflict)
+	carol.get("changes").want(http.StatusOK, "reject this but not approve it").without(`name="approve"`)
+	carol.post("changes", "approve", change).want(http.StatusForbidden)
 	alice.submit("changes", "reject", change).want(http.StatusOK, "is rejected", "Rejected by alice")
 	alice.post("changes", "approve", change).want(http.StatusConflict)
 	bob.submit(applyAddress(waiting), "apply", "yes").want(http.StatusOK, "Rejected: nothing was changed")
@@ -161,8 +161,8 @@ func TestAnOperatorAnswersWhatWaits(t *testing.T) {
 	if status := s.value("SELECT status FROM tickets WHERE id = ?", id); status != "open" {
 		t.Errorf("before the call is repeated, the ticket is %s", status)
 	}
-	bob.submit(applyAddress(waiting), "apply", "yes").want(http.StatusOK, "Applied", "status open solved")
-	alice.get("changes").want(http.StatusOK, "solve_ticket applied", "Approved by alice", "status open solved")
+	bob.submit(applyAddress(waiting), "apply", "yes").want(http.StatusOK, "Applied", "status “open” → “solved”")
+	alice.get("changes").want(http.StatusOK, "1 ticket applied", "Approved by alice", "status “open” → “solved”")
 	alice.post("changes", "approve", "nothing").want(http.StatusNotFound)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/chart"
+	"github.com/agentkit/agentkit/runtime/internal/page"
 	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
@@ -79,7 +80,7 @@ var (
 
 func charts(series trail.Series, p period, state url.Values) []chartView {
 	total := series.Total
-	counts := drawing{Series: series, period: p, state: state, bars: true, format: func(n float64) string { return count(int64(n)) }}
+	counts := drawing{Series: series, period: p, state: state, bars: true, format: func(n float64) string { return page.Count(int64(n)) }}
 	times := drawing{Series: series, period: p, state: state, format: func(n float64) string {
 		if math.IsNaN(n) {
 			return "none"
@@ -87,8 +88,8 @@ func charts(series trail.Series, p period, state url.Values) []chartView {
 		return strings.NewReplacer(".00 ", " ", ".0 ", " ").Replace(elapsed(time.Duration(n)))
 	}}
 	return []chartView{
-		counts.draw("Agents' calls in the period", count(total.Calls), plural(int(total.Returned), "row")+" returned", callMeasures),
-		counts.draw("Calls refused in the period", counts.format(refusedCalls.of(total)), "and "+plural(int(total.Refused), "record")+" withheld by checks", refusalMeasures),
+		counts.draw("Agents' calls in the period", page.Count(total.Calls), page.Plural(int(total.Returned), "row")+" returned", callMeasures),
+		counts.draw("Calls refused in the period", counts.format(refusedCalls.of(total)), "and "+page.Plural(int(total.Refused), "record")+" withheld by checks", refusalMeasures),
 		times.draw("Mean latency", times.format(float64(total.Mean)), "slowest "+times.format(float64(total.Max)), latencyMeasures),
 	}
 }

@@ -65,6 +65,7 @@ const (
 	via           = "console"
 	minSessionKey = 32
 	maxFormBytes  = 1 << 20
+	maxDraftBytes = 64 << 10
 )
 
 func (c Config) check() error {

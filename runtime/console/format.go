@@ -12,19 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/page"
 	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
 var functions = template.FuncMap{
-	"link": link, "join": strings.Join, "has": slices.Contains[[]string], "elapsed": elapsed, "ago": ago,
-	"count": count[int], "count64": count[int64], "plural": plural, "tone": tone, "verdict": verdict,
+	"link": link, "join": strings.Join, "has": slices.Contains[[]string], "elapsed": elapsed,
+	"count64": page.Count[int64], "tone": tone, "verdict": verdict,
 	"stamp":   func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05") },
-	"iso":     func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	"next":    func(i int) int { return i + 1 },
 	"without": without, "words": strings.Fields, "source": source, "operator": func(e runtime.Event) bool { return e.Via == via },
 }
@@ -59,17 +56,6 @@ func without(values url.Values, names ...string) url.Values {
 	return values
 }
 
-var english = message.NewPrinter(language.English)
-
-func count[N int | int64](n N) string { return english.Sprint(n) }
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
-}
-
 func elapsed(d time.Duration) string {
 	switch ms := float64(d) / float64(time.Millisecond); {
 	case ms < 1:
@@ -80,23 +66,6 @@ func elapsed(d time.Duration) string {
 		return fmt.Sprintf("%.0f ms", ms)
 	}
 	return fmt.Sprintf("%.1f s", d.Seconds())
-}
-
-// ago says roughly how far a time is from now, either way.
-func ago(t time.Time) string {
-	distance, phrase := time.Since(t), "%s ago"
-	if distance < 0 {
-		distance, phrase = -distance, "in %s"
-	}
-	switch {
-	case distance < time.Minute:
-		return "just now"
-	case distance < time.Hour:
-		return fmt.Sprintf(phrase, count(int(distance/time.Minute))+" min")
-	case distance < 2*day:
-		return fmt.Sprintf(phrase, plural(int(distance.Round(time.Hour)/time.Hour), "hour"))
-	}
-	return fmt.Sprintf(phrase, plural(int(distance.Round(day)/day), "day"))
 }
 
 // source shortens a file's path to what tells it from others in a project.
@@ -134,6 +103,7 @@ func verdict(run trail.Run) finding {
 	return cmp.Or(map[trail.Verdict]finding{
 		trail.VerdictFound:            {"Found", "good", ""},
 		trail.VerdictNothingFound:     {"Nothing found", "bad", "Add a tool, or keywords to one."},
+		trail.VerdictNotPermitted:     {"Not permitted", "bad", "Look at the caller's permissions and the policy."},
 		trail.VerdictBadRanking:       {"Bad ranking", "warn", "Give that tool keywords."},
 		trail.VerdictVagueDescription: {"Vague description", "warn", "Rewrite the description."},
 		trail.VerdictIgnored:          {"Ignored", "warn", "Look at the agent's prompt or model."},

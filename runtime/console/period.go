@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/agentkit/agentkit/runtime/internal/page"
 )
 
 const (
@@ -95,7 +97,7 @@ func span(length time.Duration) string {
 	} else if length%time.Hour == 0 {
 		n, unit = length/time.Hour, "hour"
 	}
-	return plural(int(n), unit)
+	return page.Plural(int(n), unit)
 }
 
 // tick labels a time on a chart's axis.

@@ -1,13 +1,13 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
+	"github.com/agentkit/agentkit/runtime/internal/review"
 	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
@@ -19,7 +19,7 @@ type recordsPage struct {
 
 	Record      string
 	Read, Maybe eventList
-	Changes     []changeView
+	Changes     review.List
 
 	OfCaller bool
 	Reads    pager[trail.Read]
@@ -52,10 +52,8 @@ func (c *console) records(v *visit) error {
 }
 
 func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filter, record string) error {
-	location, err := inspect.Locate(v.Context(), c.Invoker.Tools(), record)
-	if wrong, ok := errors.AsType[runtime.ArgumentError](err); ok {
-		return mistake(wrong)
-	} else if err != nil {
+	location, err := c.locate(v, record)
+	if err != nil {
 		return err
 	}
 	page.Record, filter.Record = location.Name, location.Name
@@ -73,30 +71,20 @@ func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filte
 	if page.Gaps, err = c.Events.Stored().Gaps(v.Context(), filter.Since, filter.Until); err != nil {
 		return err
 	}
-	return page.findChanges(v, runtime.ChangesOf(c.Invoker.Tools()), location)
+	if ledger := c.ledger(); ledger != nil && len(location.Keys) == 0 {
+		page.Gaps = append(page.Gaps, noKey)
+	} else if ledger != nil {
+		page.Changes, err = ledger.List(v.Context(), v.operator, runtime.ChangeQuery{Limit: 20}, location.Keys)
+	}
+	return err
 }
 
-// findChanges finds what was written to the record through any of its views.
-func (p *recordsPage) findChanges(v *visit, ledger *runtime.Changes, location inspect.Location) error {
-	const most = 100
-	if ledger == nil {
-		return nil
+const noKey = "No resource has this key, so the record's changes cannot be found by it."
+
+func (c *console) locate(v *visit, record string) (inspect.Location, error) {
+	location, err := inspect.Locate(v.Context(), c.Invoker.Tools(), record)
+	if wrong, ok := errors.AsType[runtime.ArgumentError](err); ok {
+		err = mistake(wrong)
 	}
-	if len(location.Keys) == 0 {
-		p.Gaps = append(p.Gaps, "No resource has this key, so the record's changes cannot be found by it.")
-	}
-	for view, key := range location.Keys {
-		changes, err := ledger.List(v.Context(), v.operator, runtime.ChangeQuery{Resource: view, Key: key, Limit: most})
-		if err != nil {
-			return err
-		}
-		for _, change := range changes {
-			p.Changes = append(p.Changes, changeView{change})
-		}
-		if len(changes) == most {
-			p.Gaps = append(p.Gaps, "Only the latest "+count(most)+" changes of "+view+" are shown.")
-		}
-	}
-	slices.SortFunc(p.Changes, func(a, b changeView) int { return cmp.Compare(b.ID, a.ID) })
-	return nil
+	return location, err
 }

@@ -41,7 +41,7 @@ func TestAnOperatorFindsWhoReadARecordAndWhatATokenRead(t *testing.T) {
 			t.Errorf("got %s", page.text())
 		}
 		s.get(page.find(`href="./(call[^"]*)"`)).want(http.StatusOK, "Records tickets:"+id+" customers:"+customer)
-		page = s.get("records?record=ticket:"+id).want(http.StatusOK, "status open pending")
+		page = s.get("records?record=ticket:"+id).want(http.StatusOK, "status “open” → “pending”")
 		if !strings.Contains(section(page, "read"), "update_ticket") {
 			t.Errorf("a write's result is no reading: %s", page.text())
 		}

@@ -1,25 +1,24 @@
 package console
 
 import (
-	"bytes"
 	"crypto/rand"
 	"embed"
 	"errors"
 	"html/template"
 	"net/http"
-	"strings"
 	"sync"
 
-	"github.com/agentkit/agentkit/internal/invisible"
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/page"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
+	"github.com/agentkit/agentkit/runtime/internal/review"
 )
 
 //go:embed templates assets
 var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
+	return template.Must(review.AddTo(template.New("").Funcs(page.Functions)).Funcs(functions).ParseFS(files, "templates/*.html"))
 })
 
 type tab struct{ Page, Title string }
@@ -43,27 +42,8 @@ func (c *console) frame(v *visit, title string) frame {
 	return frame{App: c.Name, Title: title, Tabs: tabs, Operator: v.operator, Session: v.session, Development: c.Development, Once: rand.Text()}
 }
 
-// render writes nothing unless the whole page can be written.
 func render[T any](v *visit, status int, name string, data T) error {
-	var page bytes.Buffer
-	if err := templates().ExecuteTemplate(&page, name+".html", data); err != nil {
-		return err
-	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(status)
-	_, _ = v.w.Write(reveal(page.String())) // a reader who has left needs no answer
-	return nil
-}
-
-// reveal spells out the invisible characters of a page's text. A model reads them, so a
-// reviewer has to see them. Attributes keep theirs, so that a form sends back what it was
-// given; html/template has escaped every angle bracket that is not a tag's.
-func reveal(page string) (shown []byte) {
-	for part := range strings.SplitAfterSeq(page, ">") {
-		text, _, _ := strings.Cut(part, "<")
-		shown = append(append(shown, invisible.AsJSON(text)...), part[len(text):]...)
-	}
-	return shown
+	return page.Write(v.w, status, templates().Lookup(name+".html"), data)
 }
 
 func serveAsset(v *visit) error {
@@ -71,18 +51,16 @@ func serveAsset(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if v.page == "console.css" {
+		content = append([]byte(page.SharedStyle), content...)
+	}
 	v.w.Header().Set("Content-Type", map[string]string{"console.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}[v.page])
 	_, _ = v.w.Write(content)
 	return nil
 }
 
 // A problem is an error that the operator is shown as written.
-type problem struct {
-	status int
-	detail string
-}
-
-func (p problem) Error() string { return p.detail }
+type problem = page.Problem
 
 type problemPage struct {
 	frame
@@ -104,14 +82,20 @@ func (c *console) fail(v *visit, err error) {
 		c.logCause(v, err)
 		p = problem{http.StatusInternalServerError, "The page could not be built. The server's log has the cause."}
 	}
-	page := problemPage{frame: c.frame(v, http.StatusText(p.status)), Status: p.status, Detail: p.detail}
+	v.Body = http.MaxBytesReader(v.w, v.Body, maxDraftBytes)
+	if v.ParseForm() == nil && v.PostForm.Has("revoke") && p.Status != http.StatusNotFound {
+		p.Detail += " The token was not revoked, so count on it still working."
+	} else if name == "sign-in" && v.posted() && v.page == "changes" {
+		p.Detail += " Your decision was not recorded."
+	}
+	page := problemPage{frame: c.frame(v, http.StatusText(p.Status)), Status: p.Status, Detail: p.Detail}
 	if name == "sign-in" {
 		draft := c.sealDraft(v)
 		page.Title, page.Form, page.Kept, page.Next = "Sign in", c.Tokens != nil, draft != "", v.destination(draft)
 	}
-	if err := render(v, p.status, name, page); err != nil {
+	if err := render(v, p.Status, name, page); err != nil {
 		c.logCause(v, err)
-		http.Error(v.w, p.detail, p.status)
+		http.Error(v.w, p.Detail, p.Status)
 	}
 }
 

@@ -16,6 +16,8 @@ type resourceView struct {
 	Tools     []toolView
 	// Inner is nil for a resource that was not generated.
 	Inner *inspect.Resource
+	// Hidden has the columns that no view of the table exposes, and Elsewhere those that only others do.
+	Hidden, Elsewhere []string
 	// Grant is what the chosen caller gets, and Verdict says so of one record.
 	Grant   *grantView
 	Verdict *verdictView
@@ -24,14 +26,6 @@ type resourceView struct {
 // Anchor tells the resource from one of the same name in another namespace.
 func (r *resourceView) Anchor() string { return strings.TrimPrefix(r.Namespace+"."+r.ID(), ".") }
 
-// Hidden names the columns that no field exposes.
-func (r *resourceView) Hidden() []string {
-	if r.Inner == nil {
-		return nil
-	}
-	return r.Inner.HiddenColumns()
-}
-
 // Derives reports whether any field is derived.
 func (r *resourceView) Derives() bool {
 	return slices.ContainsFunc(r.FieldViews(), func(f fieldView) bool { return f.Source() != "" })
@@ -39,8 +33,8 @@ func (r *resourceView) Derives() bool {
 
 // words are all that the card shows, and that someone might search for.
 func (r *resourceView) words() []string {
-	words := slices.Concat([]string{r.ID(), r.Namespace, r.Description, r.Successor}, r.Permissions(), r.Hidden())
-	if len(r.Hidden()) > 0 {
+	words := slices.Concat([]string{r.ID(), r.Namespace, r.Description, r.Successor}, r.Permissions(), r.Hidden, r.Elsewhere)
+	if len(r.Hidden) > 0 {
 		words = append(words, "hidden")
 	}
 	if r.Inner != nil {

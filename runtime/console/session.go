@@ -21,10 +21,10 @@ const (
 // A refusal is answered with the sign-in page, and its reason if it has one.
 type refusal problem
 
-func (r refusal) Error() string { return r.detail }
+func (r refusal) Error() string { return r.Detail }
 
 var (
-	errAnonymous = refusal{status: http.StatusUnauthorized}
+	errAnonymous = refusal{Status: http.StatusUnauthorized}
 	errNotAdmin  = refusal{http.StatusForbidden, "That credential does not have the " + runtime.ScopeAdmin + " permission."}
 	errBadToken  = refusal{http.StatusUnauthorized, "That token is unknown, expired or revoked."}
 	errEnded     = refusal{http.StatusUnauthorized, "Your session has ended. Sign in again."}

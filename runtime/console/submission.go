@@ -84,12 +84,7 @@ func filledIn(form url.Values) url.Values {
 // sealDraft keeps a form that was posted without a session, to fill it in again
 // after the sign-in. A draft never runs by itself.
 func (c *console) sealDraft(v *visit) string {
-	const most = 64 << 10
-	if v.page == "sign-in" || v.ContentLength > most {
-		return ""
-	}
-	v.Body = http.MaxBytesReader(v.w, v.Body, most)
-	if v.ParseForm() != nil || !v.fromBrowser() {
+	if v.page == "sign-in" || !v.fromBrowser() {
 		return ""
 	}
 	if sealed := seal(c.sealer, "draft "+v.page, sessionAge, filledIn(v.PostForm)); len(sealed) <= maxSealed {

@@ -127,27 +127,30 @@ func (p *surfacePage) group(tools []runtime.Tool, listed []listedTool) (resource
 		}
 	}
 	// An include can lead to a resource whose own tools are not served.
-	for _, inner := range inspect.Resources(tools) {
+	all := inspect.Resources(tools)
+	for _, inner := range all {
 		if len(inner.Tools) == 0 {
 			resources = append(resources, &resourceView{Spec: inner.Spec, Inner: inner})
 		}
 	}
-	for _, r := range resources {
-		p.count(r)
-	}
+	p.count(resources, all)
 	p.Meta = slices.DeleteFunc(listed, func(t listedTool) bool { return sizes[t.Name] == 0 })
 	return resources, others
 }
 
-func (p *surfacePage) count(r *resourceView) {
-	p.ResourceCount++
-	p.FieldCount += len(r.Fields)
-	p.Hidden += len(r.Hidden())
-	for _, f := range r.Fields {
-		if f.Restricted {
-			p.Restricted++
+func (p *surfacePage) count(resources []*resourceView, all []*inspect.Resource) {
+	hidden := map[[2]string]bool{}
+	for _, r := range resources {
+		p.FieldCount += len(r.Fields)
+		p.Restricted += len(r.Names(func(f *resource.Field) bool { return f.Restricted }))
+		if r.Inner != nil {
+			r.Hidden, r.Elsewhere = r.Inner.HiddenColumns(all)
+		}
+		for _, column := range r.Hidden {
+			hidden[[2]string{r.Inner.Table(), column}] = true
 		}
 	}
+	p.ResourceCount, p.Hidden = len(resources), len(hidden)
 }
 
 func listedTools(list json.RawMessage) ([]listedTool, error) {

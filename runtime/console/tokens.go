@@ -29,7 +29,8 @@ type tokensPage struct {
 	Typed         url.Values
 	Problems      formProblems
 
-	Created, Revoked *tokenView
+	// Unrevoked is a token whose revocation met the end of the operator's session.
+	Created, Revoked, Unrevoked *tokenView
 	// Secret is empty once it has been shown.
 	Secret   string
 	Warnings []string
@@ -67,6 +68,10 @@ func (v *visit) secretPurpose(id string) string { return "secret " + id + " " + 
 
 func (c *console) tokens(v *visit) error {
 	page := tokensPage{Typed: c.draft(v)}
+	if page.Unrevoked = c.token(v, page.Typed.Get("revoke")); page.Unrevoked != nil {
+		page.Typed = nil
+		v.Form.Set("q", page.Unrevoked.ID)
+	}
 	if revoked := c.token(v, v.Form.Get("revoked")); revoked != nil && !revoked.Revoked.IsZero() {
 		page.Revoked = revoked
 	}

@@ -30,6 +30,8 @@ type trial struct {
 	Comparison *result.Comparison
 	// Write is the answer of a generated write.
 	Write *result.Write
+	// Since is what has come of the write since this answer, if anything has.
+	Since string
 	// Outdated is true if Apply found that its preview no longer held.
 	Outdated bool
 	// Added has the keys that were added to fields, so that rows can be matched.
@@ -53,8 +55,8 @@ type side struct {
 	Notes   []string
 	Grant   *grantView
 	Verdict *verdictView
-	// WritePolicy names the policy of a generated write, which decides after the grant.
-	WritePolicy string
+	// Policies names those that decide beside the grant: a write's, and those of related records.
+	Policies []string
 	// Why leads to the form that asks about one record.
 	Why string
 
@@ -104,29 +106,26 @@ func (c *console) show(v *visit, t *trial, sent submission, known []string) {
 	}
 	if first := t.Sides[0]; t.tool.Previews && first.OK() {
 		t.Write = result.NewWrite(first.Result, t.tool.own.Spec.Key)
-		t.remark()
+		t.Since = c.outcomeSince(v, t, sent)
 	}
 	if len(t.Sides) == 2 && t.Sides[0].OK() && t.Sides[1].OK() {
 		t.Comparison = result.Compare(t.Sides[0].View, t.Sides[1].View, c.shape(v, t))
 	}
 }
 
-// remark says what becomes of the records of a write that lists no fields.
-func (t *trial) remark() {
-	remark := "The application's own code will act on it, which a preview cannot foresee"
-	switch {
-	case t.Write.Status == "applied" && t.tool.is(resource.Delete):
-		remark = "Deleted"
-	case t.Write.Status != "preview" || t.tool.is(resource.Create):
-		return
+// Remark says what becomes of a record of a write that lists no fields.
+func (t *trial) Remark(r runtime.RecordChange) string {
+	switch applied := t.Write.Status == "applied"; {
+	case applied && t.tool.is(resource.Delete):
+		return "Deleted"
+	case applied && r.Label == "":
+		return "The write took effect, and this caller can no longer see the record"
+	case applied || t.tool.is(resource.Create) || t.tool.is(resource.Update):
+		return "No field that this caller gets changes"
 	case t.tool.is(resource.Delete):
-		remark = "It will be deleted"
-	case t.tool.is(resource.Update):
-		remark = "No field that this caller gets will change"
+		return "To be deleted"
 	}
-	for i := range t.Write.Records {
-		t.Write.Records[i].Remark = remark
-	}
+	return "The application's own code acts on it, which a preview cannot foresee"
 }
 
 func (t *trial) view(a answer, earlier ...json.RawMessage) *result.View {
@@ -166,6 +165,13 @@ func (t *trial) names(argument string) (names []string) {
 	return names
 }
 
+// follows reports whether the call reads through a relation.
+func (t *trial) follows(relation string) bool {
+	named := slices.Concat(t.names("include"), t.names("fields"), t.names("group_by"))
+	return slices.ContainsFunc(named, func(name string) bool { return strings.HasPrefix(name+".", relation+".") }) ||
+		strings.Contains(string(t.arguments.Get("filter")), `"`+relation+`":`)
+}
+
 // addKeys asks for the key of each kind of record whose fields were chosen.
 func (t *trial) addKeys() {
 	fields := t.names("fields")
@@ -202,7 +208,7 @@ func (c *console) shape(v *visit, t *trial) result.Shape {
 	records := func(r *inspect.Resource) result.Shape {
 		return result.Shape{Key: r.Spec.Key, Why: func(side int, key ordered.Object) (string, bool) {
 			if asked++; asked > maxVerdicts {
-				return "", false
+				return fmt.Sprint("for a reason that is looked up only for the first ", maxVerdicts), false
 			}
 			verdict := c.verdict(v, r, t.Sides[side].Caller, key)
 			if verdict.visible {
@@ -237,7 +243,12 @@ func (c *console) explain(v *visit, t *trial, s *side, known []string) {
 		s.Grant = c.grant(v, own, s.Caller)
 		for _, w := range s.Grant.Writes {
 			if w.Tool == t.tool.Name {
-				s.WritePolicy = w.Policy.Name
+				s.Policies = append(s.Policies, w.Policy.Name)
+			}
+		}
+		for _, inc := range own.Spec.Includes {
+			if target := t.tool.related[inc.Name]; target != nil && t.follows(inc.Name) {
+				s.Policies = append(s.Policies, target.Policy().Name+" for "+inc.Name)
 			}
 		}
 		s.Why = link("", nil, "q", t.tool.Name, "as", s.Caller.Subject, "as.scopes", strings.Join(s.Caller.Scopes, " "), "as.client", s.persona.Client, "as.claims", s.persona.Claims)

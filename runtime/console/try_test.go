@@ -258,7 +258,7 @@ func TestAFormOutlivesItsSession(t *testing.T) {
 	s := newSite(t)
 	for page, input := range map[string]string{"try?tool=echo": "arg.text", "tokens": "subject", "discovery": "query"} {
 		s.cookie = nil
-		next := s.post(page, "once", "1", input, "typed").want(http.StatusUnauthorized, "filled in again").find(`name="next" value="([^"]*)"`)
+		next := s.post(page, "once", "1", input, "typed").want(http.StatusUnauthorized, "will return to it").find(`name="next" value="([^"]*)"`)
 		s.follow(s.post("sign-in", "token", s.secret, "next", next)).want(http.StatusOK).find(`name="` + input + `" value="(typed)"`)
 	}
 	if trail := s.trail(); len(trail) > 0 {

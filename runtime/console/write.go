@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -72,7 +73,7 @@ func (c *console) preview(v *visit, t *trial) *written {
 func (c *console) apply(v *visit, t *trial, sent submission) *written {
 	arguments, shown := t.arguments.With("dry_run", nil), sent.Written.Shown
 	if jsonx.Absent(arguments.Get("request_id")) {
-		arguments = arguments.With("request_id", ordered.Quote("console-"+sent.ID[:22]))
+		arguments = arguments.With("request_id", ordered.Quote(sent.requestID()))
 	}
 	w := c.send(v.with(write.WithPreview(v.Context(), &shown)), t, arguments)
 	if w.Shown = shown; w.Answer.Failure == write.ErrOutdated.Error() {
@@ -80,6 +81,22 @@ func (c *console) apply(v *visit, t *trial, sent submission) *written {
 		w.Outdated = true
 	}
 	return w
+}
+
+func (s submission) requestID() string { return "console-" + s.ID[:22] }
+
+// outcomeSince keeps a page that Back leads to from saying that nothing has changed.
+func (c *console) outcomeSince(v *visit, t *trial, sent submission) string {
+	side := t.Sides[0]
+	id := cmp.Or(ordered.Text(t.arguments.Get("request_id")), sent.requestID())
+	query := runtime.ChangeQuery{Subject: side.Caller.Subject, RequestID: id, Tool: t.tool.Name, Limit: 1}
+	list, err := c.ledger().List(v.Context(), v.operator, query, nil)
+	if err != nil {
+		return "unknown, since the record of changes cannot be read"
+	} else if len(list.Changes) == 0 || list.Changes[0].Open() || string(list.Changes[0].Status) == t.Write.Status {
+		return ""
+	}
+	return list.Changes[0].State().Label
 }
 
 // with returns the visit under another context.

@@ -18,13 +18,16 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { equal(t, traces.Close(context.Background()), nil) })
-	srv, err := server.New(server.Config{Name: "test", Catalog: shop(), Discovery: traces})
+	refund := described("", "refund_order", "Refund an order.")
+	refund.Requires = []string{"billing"}
+	srv, err := server.New(server.Config{Name: "test", Catalog: append(shop(), refund), Discovery: traces})
 	equal(t, err, nil)
 
 	for want, run := range map[trail.Verdict]struct{ query, call string }{
 		trail.VerdictFound:            {"parcel", `{"name":"track_parcel"}`},
 		trail.VerdictAbandoned:        {"customers", `{"name":"track_parcel"}`},
 		trail.VerdictVagueDescription: {"parcel", `{"name":"track_parcel","arguments":{"id":"x"}}`},
+		trail.VerdictNotPermitted:     {"refund", ""},
 		trail.VerdictIgnored:          {"parcel", ""},
 		trail.VerdictNothingFound:     {"zzyzx", ""},
 	} {
@@ -38,6 +41,9 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 		if err != nil || len(runs) != 1 || runs[0].Verdict != want {
 			t.Errorf("want one run that is %s, got %+v, %v", want, runs, err)
 		}
+	}
+	if empty, err := traces.Stored().EmptySearches(t.Context(), trail.Filter{}); len(empty) != 1 || empty[0].Query != "zzyzx" {
+		t.Errorf("the tools to add are %+v, %v", empty, err)
 	}
 }
 

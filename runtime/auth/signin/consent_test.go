@@ -38,7 +38,7 @@ func TestConsentPageSaysWhatIsAtStake(t *testing.T) {
 	page := a.open("alice", authorizeURL(client))
 	wantWords(t, page, "<b>Ed</b> itor asks to use desk.example as you, alice.", "Access goes to client.example", "nobody has checked it",
 		"may see them: tickets, and records that are linked to these.", "change Nothing, unless", "See invoices Read: invoice lines.", "Make changes in your name As far as your account may: solve ticket.")
-	if body := page.Body.String(); !strings.Contains(body, `value="billing" checked>`) || !strings.Contains(body, `value="mcp:write">`) || strings.Contains(body, "drop") {
+	if body := page.Body.String(); !strings.Contains(body, `value="billing" checked>`) || !strings.Contains(body, `value="mcp:write">`) || strings.Contains(words(page), "drop") {
 		t.Errorf("reading should be ticked, writing not, and mcp:admin absent: %s", body)
 	}
 	wantWords(t, a.open("bob", authorizeURL(client, url.Values{"redirect_uri": {"http://[::1]:99/back"}})), "change Nothing. The connection lasts", "a program on this device")

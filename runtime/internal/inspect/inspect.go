@@ -80,10 +80,23 @@ func (r *Resource) Policy() Method { return locate(r.source.Policy) }
 // Table returns the name of the model's table.
 func (r *Resource) Table() string { return r.source.Model().Schema.Table }
 
-// HiddenColumns returns the names of the model's columns that no field exposes.
-func (r *Resource) HiddenColumns() []string {
+// HiddenColumns returns the names of the model's columns that no field exposes. Those that
+// another of the resources exposes, from the same table, are given apart.
+func (r *Resource) HiddenColumns(all []*Resource) (hidden, elsewhere []string) {
+	for _, name := range r.source.Model().Schema.DBNames {
+		switch {
+		case r.exposes(name):
+		case slices.ContainsFunc(all, func(view *Resource) bool { return view.Table() == r.Table() && view.exposes(name) }):
+			elsewhere = append(elsewhere, name)
+		default:
+			hidden = append(hidden, name)
+		}
+	}
+	return hidden, elsewhere
+}
+
+func (r *Resource) exposes(column string) bool {
 	m := r.source.Model()
-	return slices.DeleteFunc(slices.Clone(m.Schema.DBNames), func(name string) bool {
-		return m.Exposes(m.Schema.FieldsByDBName[name]) >= 0
-	})
+	f := m.Schema.FieldsByDBName[column]
+	return f != nil && m.Exposes(f) >= 0
 }

@@ -79,7 +79,8 @@ func TestGrant(t *testing.T) {
 	t.Parallel()
 	db := testdb.SQLite.Open(t)
 	people, items := open(t, db, Rules, "get_person"), open(t, db, Rules, "get_item")
-	if got := fmt.Sprint(people.Table(), people.HiddenColumns()); got != "people[id org_id refused marker boss_id]" {
+	hidden, _ := people.HiddenColumns(nil)
+	if got := fmt.Sprint(people.Table(), hidden); got != "people[id org_id refused marker boss_id]" {
 		t.Errorf("hidden are %s", got)
 	}
 	if inspect.Of(runtime.Tool{Name: "mine"}) != nil {

@@ -4,7 +4,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"html/template"
+	"maps"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -15,7 +19,8 @@ var parts string
 
 // AddTo gives a template the parts that show a [Change], and returns it.
 func AddTo(t *template.Template) *template.Template {
-	template.Must(t.New("review").Funcs(template.FuncMap{"value": value, "record": recordName}).Parse(parts))
+	functions := template.FuncMap{"value": value, "newValue": newValue, "record": recordName}
+	template.Must(t.New("review").Funcs(functions).Parse(parts))
 	return t
 }
 
@@ -26,10 +31,19 @@ type Change struct {
 	Summary string
 	// Disconnected is true if the change is open, and the token that asked for it has ended.
 	Disconnected bool
+	// Undoable is true if the viewer may undo the change. NoUndo says why not, if it is of a
+	// kind that can be undone.
+	Undoable bool
+	NoUndo   string
 }
 
 // Title is the summary as a heading.
-func (c Change) Title() string { return strings.ToUpper(c.Summary[:1]) + c.Summary[1:] }
+func (c Change) Title() string { return capital(c.Summary) }
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
 
 // Waiting reports whether the change waits for a person.
 func (c Change) Waiting() bool { return c.Status == runtime.ChangeWaiting }
@@ -45,6 +59,8 @@ type State struct{ Label, Tone, Note string }
 // State says what holds now, which the stored status alone does not.
 func (c Change) State() State {
 	switch {
+	case c.UndoneBy != "":
+		return State{"undone", "", "It was made, and then taken back."}
 	case c.Outdated:
 		return State{"outdated", "", "A record has changed since the agent asked, so it must ask again."}
 	case c.Disconnected:
@@ -55,7 +71,7 @@ func (c Change) State() State {
 
 var states = map[runtime.ChangeStatus]State{
 	runtime.ChangeWaiting:  {"waiting", "warn", ""},
-	runtime.ChangeApproved: {"approved", "accent", "It is applied when the agent repeats its call."},
+	runtime.ChangeApproved: {"approved", "accent", "It is applied only once the agent repeats its call."},
 	runtime.ChangeApplied:  {"applied", "good", ""},
 	runtime.ChangeRejected: {"rejected", "bad", "Nothing was changed."},
 	runtime.ChangeExpired:  {"expired", "", "Nothing was changed. The agent can ask again."},
@@ -76,4 +92,26 @@ func value(raw json.RawMessage) string {
 		return "none"
 	}
 	return string(raw)
+}
+
+// newValue writes the targets of links as a list of records, such as (id 1, name “red”).
+func newValue(f runtime.FieldChange) string {
+	if relationOf(f.Name) == f.Name {
+		return value(f.To)
+	}
+	var targets []string
+	for _, target := range jsonx.List(f.To) {
+		fields, _ := jsonx.Object(target)
+		var parts []string
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			parts = append(parts, name+" "+value(fields[name]))
+		}
+		targets = append(targets, "("+strings.Join(parts, ", ")+")")
+	}
+	return strings.Join(targets, " ")
+}
+
+// relationOf turns link.tags and unlink.tags into tags, and leaves a field's name as it is.
+func relationOf(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, "link."), "unlink.")
 }

@@ -16,10 +16,13 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/page"
 )
 
-// Settled has every status but that of a change which waits for a person.
-var Settled = []runtime.ChangeStatus{
-	runtime.ChangeApproved, runtime.ChangeApplied, runtime.ChangeRejected,
-	runtime.ChangeExpired, runtime.ChangeReplaced, runtime.ChangeUnknown,
+// Statuses divides changes into those that wait for a person, and the rest.
+var Statuses = map[string][]runtime.ChangeStatus{
+	"waiting": {runtime.ChangeWaiting},
+	"done": {
+		runtime.ChangeApproved, runtime.ChangeApplied, runtime.ChangeRejected,
+		runtime.ChangeExpired, runtime.ChangeReplaced, runtime.ChangeUnknown,
+	},
 }
 
 const errDisconnected runtime.PublicError = "the client that asked is no longer connected"
@@ -76,7 +79,7 @@ func (l *Ledger) List(
 		found, list.Next = found[:size], found[size-1].ID
 	}
 	for _, change := range found {
-		c, err := l.view(ctx, change)
+		c, err := l.view(ctx, viewer, change)
 		if err != nil {
 			return list, err
 		}
@@ -91,11 +94,21 @@ func (l *Ledger) Get(ctx context.Context, viewer policy.Caller, id string) (Chan
 	if err != nil {
 		return Change{}, problem(err)
 	}
-	return l.view(ctx, change)
+	return l.view(ctx, viewer, change)
 }
 
-func (l *Ledger) view(ctx context.Context, change runtime.Change) (Change, error) {
+func (l *Ledger) view(ctx context.Context, viewer policy.Caller, change runtime.Change) (Change, error) {
 	c := Change{Change: change, Summary: l.summarise(change)}
+	if c.Ability == resource.Undo {
+		c.Inputs = nil // which is an id
+	}
+	if c.CannotUndo == "" && viewer.HasScopes(runtime.ScopeWrite) {
+		// Only a dry run knows what the permit says, and whether the records still hold the change.
+		_, refusal := l.changes.PreviewUndo(ctx, viewer, c.ID)
+		if c.Undoable = refusal == nil; refusal != nil {
+			c.NoUndo = capital(refusal.Error()) + "."
+		}
+	}
 	if !c.Open() || l.tokens == nil {
 		return c, nil
 	}
@@ -107,9 +120,33 @@ func (l *Ledger) view(ctx context.Context, change runtime.Change) (Change, error
 	return c, err
 }
 
-// Decide approves or rejects a change. Giving one's own answer again changes nothing, and
-// is no error.
-func (l *Ledger) Decide(ctx context.Context, viewer policy.Caller, id string, approve bool) error {
+// PreviewUndo returns the change that would take another back.
+func (l *Ledger) PreviewUndo(ctx context.Context, viewer policy.Caller, id string) (*Change, error) {
+	change, err := l.changes.PreviewUndo(ctx, viewer, id)
+	if err != nil {
+		return nil, problem(err)
+	}
+	change.Inputs = nil // which is the id
+	return &Change{Change: change, Summary: l.summarise(change)}, nil
+}
+
+// Decide takes a decision, which is "approve", "reject" or "undo". Taking it again, as the
+// second tap of two does, changes nothing and is no error.
+func (l *Ledger) Decide(ctx context.Context, viewer policy.Caller, id, decision string) error {
+	switch decision {
+	case "approve", "reject":
+		return l.answer(ctx, viewer, id, decision == "approve")
+	case "undo":
+		_, refusal := l.changes.Undo(ctx, viewer, id)
+		if c, err := l.changes.Get(ctx, viewer, id); err == nil && c.UndoneBy != "" {
+			return nil
+		}
+		return problem(refusal)
+	}
+	return page.Problem{Status: http.StatusBadRequest, Detail: "Choose Approve or Reject."}
+}
+
+func (l *Ledger) answer(ctx context.Context, viewer policy.Caller, id string, approve bool) error {
 	c, err := l.Get(ctx, viewer, id)
 	if err != nil {
 		return err
@@ -135,6 +172,9 @@ var ErrMissing = page.Problem{
 
 func problem(err error) error {
 	refusal, public := errors.AsType[runtime.PublicError](err)
+	if wrong, ok := errors.AsType[runtime.ArgumentError](err); ok {
+		refusal, public = runtime.PublicError(wrong), true
+	}
 	status := http.StatusConflict
 	switch {
 	case !public:

@@ -48,6 +48,8 @@ func verb(records []runtime.RecordChange) string {
 		return string(ability)
 	case resource.Update:
 		return updateVerb(records)
+	case resource.Undo:
+		return "undo a change to"
 	default:
 		return "run “" + words(string(ability)) + "” on"
 	}
@@ -74,9 +76,9 @@ func updateVerb(records []runtime.RecordChange) string {
 	}
 	var names []string
 	for _, f := range fields {
-		names = append(names, words(f.Name))
+		names = append(names, words(relationOf(f.Name)))
 	}
-	return "change " + and(names) + " of"
+	return "change " + and(slices.Compact(names)) + " of"
 }
 
 func words(name string) string { return strings.ReplaceAll(name, "_", " ") }

@@ -18,6 +18,9 @@ type changeView struct {
 	review.Change
 	// Refusal says why the answer that was just sent was not taken.
 	Refusal string
+	// Address is the change's own. Confirming is true if Change is the preview of its undo.
+	Address    string
+	Confirming bool
 }
 
 // ServeChange answers at an address that ends in a change's id. An operator reaches anyone's.
@@ -34,14 +37,18 @@ func (v *visit) change(id, prefix string) error {
 	c, err := v.get(id)
 	if err != nil {
 		return err
-	} else if !v.Posted() {
-		return v.showChange(http.StatusOK, changeView{Change: c})
+	} else if v.Posted() {
+		decision := v.Request.PostForm.Get("decision")
+		return v.answered(c.ID, prefix, v.Changes.Decide(v.Request.Context(), v.user, id, decision))
+	} else if !c.Undoable || !v.Request.Form.Has("undo") {
+		return v.showChange(http.StatusOK, changeView{Change: c, Address: prefix + c.ID})
 	}
-	decision := v.Request.PostForm.Get("decision")
-	if decision != "approve" && decision != "reject" {
-		return page.Problem{Status: http.StatusBadRequest, Detail: "Choose Approve or Reject."}
+	undo, err := v.Changes.PreviewUndo(v.Request.Context(), v.user, id)
+	if err != nil {
+		return err
 	}
-	return v.answered(c.ID, prefix, v.Changes.Decide(v.Request.Context(), v.user, id, decision == "approve"))
+	view := changeView{Change: *undo, Address: prefix + c.ID, Confirming: true}
+	return v.Render(http.StatusOK, changePage, "If you confirm, you will "+undo.Summary+".", view)
 }
 
 func (v *visit) get(id string) (review.Change, error) {
@@ -64,7 +71,7 @@ func (v *visit) answered(id, prefix string, err error) error {
 	if err != nil {
 		return err
 	}
-	return v.showChange(refusal.Status, changeView{c, refusal.Detail})
+	return v.showChange(refusal.Status, changeView{Change: c, Refusal: refusal.Detail, Address: prefix + id})
 }
 
 func (v *visit) showChange(status int, c changeView) error {

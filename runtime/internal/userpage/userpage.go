@@ -121,18 +121,18 @@ func (v *visit) overview(query url.Values) (err error) {
 		}
 	}
 	if v.Changes != nil {
-		if view.Waiting, err = v.list(query.Get("waiting"), runtime.ChangeWaiting); err != nil {
+		if view.Waiting, err = v.list(query, "waiting"); err != nil {
 			return err
 		}
-		if view.Done, err = v.list(query.Get("done"), review.Settled...); err != nil {
+		if view.Done, err = v.list(query, "done"); err != nil {
 			return err
 		}
 	}
 	return v.Render(http.StatusOK, overviewPage, page.UserPageTitle, view)
 }
 
-func (v *visit) list(after string, statuses ...runtime.ChangeStatus) (review.List, error) {
-	query := runtime.ChangeQuery{Status: statuses, After: after, Limit: changesAPage}
+func (v *visit) list(address url.Values, name string) (review.List, error) {
+	query := runtime.ChangeQuery{Status: review.Statuses[name], After: address.Get(name), Limit: changesAPage}
 	list, err := v.Changes.List(v.Request.Context(), v.user, query, nil)
 	list.Changes = slices.DeleteFunc(list.Changes, v.isFormer)
 	return list, err

@@ -102,7 +102,7 @@ func rows(input, label string, least int, operands []operand, values url.Values)
 	for i := range most {
 		c := &Condition{Label: fmt.Sprint(label, " ", i+1), Input: fmt.Sprintf("%s.%d", input, i), Fields: fields, Operators: operators, Default: operators[0], operands: operands}
 		c.Field = values.Get(c.Input + ".field")
-		if c.read(values); c.Field != "" || c.filled() {
+		if c.read(values); c.filled() {
 			least = max(least, i+2)
 		}
 		all = append(all, c)
@@ -114,7 +114,9 @@ func (c *Condition) read(values url.Values) {
 	c.Value, c.Operator = strings.TrimSpace(values.Get(c.Input)), cmp.Or(values.Get(c.Input+".op"), c.Default)
 }
 
-func (c *Condition) filled() bool { return c.Value != "" || c.Operator == "is_null" }
+func (c *Condition) filled() bool {
+	return c.Value != "" || c.Operator == "is_null" || c.Fields != nil && c.Field != ""
+}
 
 // Filled reports whether anything was typed into the section.
 func (s *Section) Filled() bool {
@@ -200,6 +202,8 @@ func (c *Condition) encode() (schema, json.RawMessage, error) {
 	switch {
 	case !ok:
 		return s, nil, errors.New("takes only " + strings.Join(c.operands[i].operators, ", "))
+	case c.Value == "" && c.Operator != "is_null":
+		return s, nil, errors.New("needs a value")
 	case c.Value == "":
 		return s, json.RawMessage("true"), nil
 	case c.againstField:

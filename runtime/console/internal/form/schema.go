@@ -2,6 +2,7 @@ package form
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -119,6 +120,8 @@ func (s schema) encode(text string) (json.RawMessage, error) {
 	switch {
 	case s.Type == "string":
 		return ordered.Quote(text), nil
+	case trimmed == "null" && (s.scalar() || s.list()):
+		return nil, errors.New("would be ignored as null: use is_null in a filter, or clear in a write")
 	case s.list() && !strings.HasPrefix(trimmed, "["):
 		items := strings.Split(trimmed, ",")
 		for i := range items {

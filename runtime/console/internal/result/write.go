@@ -3,28 +3,15 @@ package result
 import (
 	"encoding/json"
 
+	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 )
 
 // A Write is the result of a generated write.
 type Write struct {
 	Status, RequestID, Note string
-	Records                 []Record
-}
-
-// A Record is one that a write changes, or would.
-type Record struct {
-	// Label is empty for a record that has no key yet, or that is no longer visible.
-	Label  string
-	Fields []Edit
-	// Remark stands in for the fields, if there are none.
-	Remark string
-}
-
-// An Edit is one field before and after.
-type Edit struct {
-	Name     string
-	From, To Cell
+	// Records have no Label if they have no key yet, or are no longer visible.
+	Records []runtime.RecordChange
 }
 
 // NewWrite lays out a write's result. The key names its records.
@@ -35,17 +22,12 @@ func NewWrite(result json.RawMessage, key []string) *Write {
 	for _, record := range records {
 		row, _ := ordered.Parse(record.Get("row"))
 		fields, _ := ordered.Parse(record.Get("changed"))
-		r := Record{Label: Label(row.Pick(key))}
+		r := runtime.RecordChange{Label: Label(row.Pick(key))}
 		for _, field := range fields {
 			edit, _ := ordered.Parse(field.Value)
-			r.Fields = append(r.Fields, NewEdit(field.Name, edit.Get("from"), edit.Get("to")))
+			r.Fields = append(r.Fields, runtime.FieldChange{Name: field.Name, From: edit.Get("from"), To: edit.Get("to")})
 		}
 		w.Records = append(w.Records, r)
 	}
 	return w
-}
-
-// NewEdit lays out a field's two values. A side that does not exist is empty.
-func NewEdit(name string, from, to json.RawMessage) Edit {
-	return Edit{name, cellOf(from, maxDepth), cellOf(to, maxDepth)}
 }

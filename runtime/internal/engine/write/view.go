@@ -116,6 +116,11 @@ func (v *Viewer) sees(c *Change, record RecordChange) (_ *query.Access, now tabl
 	}
 	defer leave()
 	found, err := current(access, record, record.restores && c.Status != Applied)
+	if err == nil && !found.Visible && !c.Open() {
+		if kept, err := softDeleted(access, record); err != nil || kept.Visible {
+			return access, kept.Row, err
+		}
+	}
 	if err != nil || !record.absent && !found.Visible {
 		return nil, now, err
 	}
@@ -141,6 +146,20 @@ func (l *Ledger) access(reads *query.Call, id string) (*query.Access, error) {
 		return nil, core.ErrForbidden
 	}
 	return access, reads.Connect()
+}
+
+// softDeleted returns the very record of a change, if a soft delete has left it in the table.
+func softDeleted(access *query.Access, record RecordChange) (query.Target, error) {
+	s := access.Table().Schema
+	if record.identity == "" || deletionStamp(s) == nil {
+		return query.Target{}, nil
+	}
+	record.absent = false
+	found, err := current(access, record, true)
+	if err != nil || !found.Visible || identityOf(s, found.Row.Record) != record.identity {
+		return query.Target{}, err
+	}
+	return found, nil
 }
 
 // current returns the record that now has the key of one in the ledger.
