@@ -8,6 +8,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/inner"
 )
 
@@ -37,12 +38,11 @@ func (g *generated) parts(run inner.Run) inner.Parts {
 	return inner.Parts{Run: run, Log: g.log, Source: g.source, Writes: g.writes}
 }
 
-// writes returns the policies of all the resource's writes.
-func (g *generated) writes() (writes []inner.Write) {
+// writes returns all the resource's writes.
+func (g *generated) writes() (writes []*write.Tool) {
 	for _, ability := range g.source.Spec.AllAbilities() {
 		if ability.Writes() {
-			w := g.ledger.Write(g.source.Spec.ID(), ability)
-			writes = append(writes, inner.Write{Ability: ability, Policy: w.Policy.Method, Permitted: w.Permitted})
+			writes = append(writes, g.ledger.Write(g.source.Spec.ID(), ability))
 		}
 	}
 	return writes

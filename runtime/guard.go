@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/agentkit/agentkit/policy"
@@ -45,6 +46,7 @@ func (t *Tool) Guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 // nothing of whoever serves it. Set Name, ReadOnly, Resource, Limits and Pool first.
 func guarded(tool Tool, parts inner.Parts) Tool {
 	own := tool
+	parts.Requires = slices.Clone(tool.Requires)
 	if own.Resource != nil && !own.ReadOnly {
 		parts.Run = toItsEnd(parts.Run, parts.Log, own.Name)
 	}

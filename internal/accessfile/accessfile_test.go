@@ -158,7 +158,7 @@ func TestDiff(t *testing.T) {
 		"a persona": {
 			[]string{"[agent, manager, writer]", "[agent, boss, manager, writer]", "[writer]", "[boss, writer]", "[manager]", "[boss, manager]",
 				"    grants:\n      agent:\n        scopes", "    grants:\n      boss: {records: {seen: [9]}}\n      agent:\n        scopes"},
-			[]string{"access-changed boss is a new persona", "access-changed boss may now read ticket", "access-changed boss now sees ticket 9", "access-changed the tool refund is visible to boss"},
+			[]string{"access-changed boss is a new persona", "access-gained boss may now read ticket", "access-gained boss now sees ticket 9", "access-gained the tool refund is now visible to boss"},
 			[]string{"persona-removed boss is no longer a persona, so nothing shows what such a caller gains"}},
 		"a permission": {
 			[]string{"['mcp:write']", "['mcp:write', refunds]"},

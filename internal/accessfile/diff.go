@@ -57,6 +57,12 @@ func Diff(before, after *Snapshot, served func(resource string) bool) []Change {
 			d.at("resources").add(Lost, "%s is gone", id)
 		}
 	}
+	for _, name := range sorted(before.Requires, after.Requires) {
+		// What only one side has taken away, the other requires.
+		old, now := before.Requires[name], after.Requires[name]
+		d.at("requires", name).requires(name,
+			slices.Concat(signed("+", old), signed("-", now)), slices.Concat(signed("+", now), signed("-", old)))
+	}
 	for _, name := range sorted(before.Tools, after.Tools) {
 		old, existed := before.Tools[name]
 		switch now, stays := after.Tools[name]; {
@@ -75,8 +81,6 @@ func Diff(before, after *Snapshot, served func(resource string) bool) []Change {
 type differ struct {
 	changes *[]Change
 	path    []string
-	// firstLook is set for a new persona, who gains nothing by being looked at.
-	firstLook bool
 }
 
 func (d differ) at(names ...string) differ {
@@ -85,9 +89,6 @@ func (d differ) at(names ...string) differ {
 }
 
 func (d differ) add(rule Rule, format string, args ...any) {
-	if d.firstLook {
-		rule = Changed
-	}
 	*d.changes = append(*d.changes, Change{rule, d.path, fmt.Sprintf(format, args...)})
 }
 
@@ -109,20 +110,15 @@ func (d differ) resource(id string, before, after *Snapshot) {
 		old.Fixtures = now.Fixtures
 	}
 	for _, persona := range after.Personas {
-		g := grantDiffer{differ: d.at("grants", persona), persona: persona, id: id, before: old, after: now}
-		g.firstLook = !slices.Contains(before.Personas, persona)
-		g.compare()
+		grantDiffer{differ: d.at("grants", persona), persona: persona, id: id, before: old, after: now}.compare()
 	}
 }
 
 func (d differ) tool(name string, old, now Tool, kept []string) {
-	gained, first := split(without(now.VisibleTo, old.VisibleTo), kept)
 	lost, _ := split(without(old.VisibleTo, now.VisibleTo), kept)
-	d.at("visibleTo").list(Gained, gained, "the tool %s is now visible to %s", name)
-	d.at("visibleTo").list(Changed, first, "the tool %s is visible to %s", name)
+	d.at("visibleTo").list(Gained, without(now.VisibleTo, old.VisibleTo), "the tool %s is now visible to %s", name)
 	d.at("visibleTo").list(Lost, lost, "the tool %s is no longer visible to %s", name)
-	d.at("requires").list(Gained, without(old.Requires, now.Requires), "the tool %s no longer requires %s", name)
-	d.at("requires").list(Lost, without(now.Requires, old.Requires), "the tool %s now requires %s", name)
+	d.at("requires").requires(name, old.Requires, now.Requires)
 	if now.Writes && !old.Writes {
 		d.at("writes").add(Gained, "the tool %s now writes", name)
 	} else if old.Writes && !now.Writes {
@@ -131,6 +127,21 @@ func (d differ) tool(name string, old, now Tool, kept []string) {
 	if old.Schemas != now.Schemas {
 		d.at("schemas").add(Gained, "the tool %s has another schema, so it may take or return more", name)
 	}
+}
+
+func (d differ) requires(tool string, old, now Keys) {
+	d.list(Gained, without(old, now), "the tool %s no longer requires %s", tool)
+	d.list(Lost, without(now, old), "the tool %s now requires %s", tool)
+}
+
+// signed returns the permissions that have the sign, without it.
+func signed(sign string, permissions Keys) (found Keys) {
+	for _, p := range permissions {
+		if name, ok := strings.CutPrefix(p, sign); ok {
+			found = append(found, name)
+		}
+	}
+	return found
 }
 
 func (t Tool) effect() string {

@@ -32,6 +32,12 @@ func (d grantDiffer) compare() {
 	d.at("revealed").list(Gained, without(now.Revealed, old.Revealed), "%s now sees these restricted fields of %s: %s", d.persona, d.id)
 	d.at("revealed").list(Lost, without(old.Revealed, now.Revealed), "%s no longer sees these restricted fields of %s: %s", d.persona, d.id)
 	d.writes(old.Writes, now.Writes, had && has)
+	hidden, _ := split(without(old.Records.Seen, now.Records.Seen), d.after.Fixtures)
+	for _, tool := range sorted(old.Permits, now.Permits) {
+		if old.Writes[tool] == Permitted && now.Writes[tool] == Permitted {
+			d.permit(tool, ungroup(old.Permits[tool]), ungroup(now.Permits[tool]), hidden)
+		}
+	}
 }
 
 // records counts as gained or lost only the fixtures that both snapshots have.

@@ -35,15 +35,20 @@ type Snapshot struct {
 	// Permissions has those of each persona that has any.
 	Permissions map[string]Keys     `yaml:"permissions,omitempty"`
 	Resources   map[string]Resource `yaml:"resources,omitempty"`
+	// Requires has, for each generated tool whose Requires was changed in Go, the permissions
+	// that were added, after "+", and those that were taken away, after "-".
+	Requires map[string]Keys `yaml:"requires,omitempty"`
 	// Tools has those that run code other than the pipeline's.
 	Tools map[string]Tool `yaml:"tools,omitempty"`
 }
 
 // A Resource has each persona either in Forbidden or in Grants.
 type Resource struct {
-	Fixtures  Keys             `yaml:"fixtures"`
-	Forbidden []string         `yaml:"forbidden,flow,omitempty"`
-	Grants    map[string]Grant `yaml:"grants,omitempty"`
+	Fixtures  Keys     `yaml:"fixtures"`
+	Forbidden []string `yaml:"forbidden,flow,omitempty"`
+	// Unproven has the writes whose permit decides the same in every trial, or is in none.
+	Unproven []string         `yaml:"unproven,flow,omitempty"`
+	Grants   map[string]Grant `yaml:"grants,omitempty"`
 }
 
 // A Grant is what one persona gets of one resource.
@@ -60,6 +65,8 @@ type Grant struct {
 	Records  Records          `yaml:"records,flow"`
 	Revealed []string         `yaml:"revealed,flow,omitempty"`
 	Writes   map[string]Write `yaml:"writes,flow,omitempty"`
+	// Permits has the trials of each permitted write.
+	Permits map[string][]Trials `yaml:"permits,omitempty"`
 	// Hidden has the resource's reading tools that the persona cannot see.
 	Hidden []string `yaml:"hiddenTools,flow,omitempty"`
 }
@@ -177,6 +184,9 @@ func (r Resource) check(personas []string) error {
 		for name, answer := range g.Writes {
 			if answer != Permitted && answer != Forbidden {
 				return fmt.Errorf("the write %s of %s is %q, neither permitted nor forbidden", name, persona, answer)
+			}
+			if err := checkTrials(g.Permits[name]); err != nil {
+				return fmt.Errorf("the trials of %s by %s: %w", name, persona, err)
 			}
 		}
 	}

@@ -23,12 +23,16 @@ import (
 // Personas are the kinds of caller, by name. Every resource is read to its last
 // record, whatever its abilities and limits. A resource with no record, and a policy
 // that fails or panics, fail the test, and no file is written. Hand-written and
-// proxied tools are listed, and never called. Nothing in the database changes.
+// proxied tools are listed, and never called.
+//
+// Each generated write is tried as a dry run for each persona, with values from the
+// declarations and the fixtures, and then with the trials. So permits run, but no hook
+// and no action does, and nothing in the database changes.
 //
 // A folder has one snapshot. Several tests may check it, as on several databases.
-func Snapshot(t testing.TB, tools []runtime.Tool, personas map[string]policy.Caller) {
+func Snapshot(t testing.TB, tools []runtime.Tool, personas map[string]policy.Caller, trials ...Trial) {
 	t.Helper()
-	now, err := take(t.Context(), tools, personas)
+	now, err := take(t.Context(), tools, personas, trials)
 	if err == nil {
 		if update, _ := strconv.ParseBool(os.Getenv(accessfile.UpdateVariable)); update {
 			err = save(now)

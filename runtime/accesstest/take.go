@@ -24,16 +24,25 @@ type census struct {
 	personas map[string]policy.Caller
 	// names has the personas in order.
 	names []string
+	// resources and fixtures are by the resource's id. Those are the fixtures that a write can reach.
+	resources map[string]*inspect.Resource
+	fixtures  map[string][]inspect.Record
+	// own has the test's trials, and unreached says why one has not yet got as far as a permit.
+	own       []Trial
+	unreached map[Trial]error
 }
 
 // take returns today's snapshot, or every reason why there can be none.
-func take(ctx context.Context, tools []runtime.Tool, personas map[string]policy.Caller) (*accessfile.Snapshot, error) {
-	if err := checkInput(tools, personas); err != nil {
+func take(ctx context.Context, tools []runtime.Tool, personas map[string]policy.Caller, own []Trial) (*accessfile.Snapshot, error) {
+	if err := checkInput(tools, personas, own); err != nil {
 		return nil, err
 	}
-	c := census{ctx, personas, slices.Sorted(maps.Keys(personas))}
+	c := census{
+		ctx: ctx, personas: personas, names: slices.Sorted(maps.Keys(personas)), own: own,
+		resources: map[string]*inspect.Resource{}, fixtures: map[string][]inspect.Record{}, unreached: map[Trial]error{},
+	}
 	s := &accessfile.Snapshot{Personas: c.names, Resources: map[string]accessfile.Resource{}, Tools: map[string]accessfile.Tool{}}
-	s.Permissions = map[string]accessfile.Keys{}
+	s.Permissions, s.Requires = map[string]accessfile.Keys{}, map[string]accessfile.Keys{}
 	for name, caller := range personas {
 		if len(caller.Scopes) > 0 {
 			s.Permissions[name] = slices.Compact(slices.SortedFunc(slices.Values(caller.Scopes), accessfile.Compare))
@@ -46,18 +55,36 @@ func take(ctx context.Context, tools []runtime.Tool, personas map[string]policy.
 			return nil, fmt.Errorf("two resources are named %s; test each package of tools in a folder of its own", id)
 		}
 		found, err := c.resource(r)
-		s.Resources[id], problems = found, append(problems, err)
+		c.resources[id], s.Resources[id], problems = r, found, append(problems, err)
 	}
 	for _, tool := range tools {
 		if inspect.HandWritten(tool) {
 			found, err := c.tool(tool)
 			s.Tools[tool.Name], problems = found, append(problems, err)
+		} else if changed := changedRequires(tool); changed != nil {
+			s.Requires[tool.Name] = changed
 		}
 	}
-	return s, errors.Join(problems...)
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	return s, c.tryWrites(s)
 }
 
-func checkInput(tools []runtime.Tool, personas map[string]policy.Caller) error {
+// changedRequires compares the permissions of a generated tool with those that it was built with.
+func changedRequires(tool runtime.Tool) (changed accessfile.Keys) {
+	built := inspect.BuiltRequires(tool)
+	for _, p := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(built, tool.Requires)))) {
+		if !slices.Contains(built, p) {
+			changed = append(changed, "+"+p)
+		} else if !slices.Contains(tool.Requires, p) {
+			changed = append(changed, "-"+p)
+		}
+	}
+	return changed
+}
+
+func checkInput(tools []runtime.Tool, personas map[string]policy.Caller, own []Trial) error {
 	if len(tools) == 0 {
 		return errors.New("there are no tools; check the error of Tools, and the list in agentkit.yaml")
 	}
@@ -70,6 +97,12 @@ func checkInput(tools []runtime.Tool, personas map[string]policy.Caller) error {
 			return fmt.Errorf("two tools are named %s", tool.Name)
 		}
 		seen[tool.Name] = true
+	}
+	for i, trial := range own {
+		again := slices.ContainsFunc(own[:i], func(other Trial) bool { return other.Name == trial.Name })
+		if again || trial.Name == "" {
+			return fmt.Errorf("trial %d needs a name of its own", i+1)
+		}
 	}
 	return nil
 }
@@ -107,11 +140,12 @@ func (c census) resource(r *inspect.Resource) (accessfile.Resource, error) {
 	}
 	records, err := r.Fixtures(c.ctx)
 	t.addFixtures(records)
+	c.fixtures[r.Spec.ID()] = records
 	advice := fmt.Sprintf("store a few %s in the test's database", r.Type)
 	switch {
 	// Where policies pick the handle, the plain one may have no table, or no tenant.
 	case err != nil && !t.redirected:
-		return t.found, errors.Join(problem, fmt.Errorf("%s has no fixture that can be read (%w); %s", r.Spec.ID(), err, advice))
+		return t.found, errors.Join(problem, fmt.Errorf("%s has no fixture that can be read (%w); if it has no table, %s", r.Spec.ID(), err, advice))
 	case problem != nil:
 		return t.found, problem
 	case len(t.fixtures) == 0:

@@ -21,7 +21,7 @@ func TestSnapshotSaysWhoMayWrite(t *testing.T) {
 		func(struct{}, context.Context, policy.Caller) (policy.Grant[Ticket], error) {
 			return policy.AllowAll[Ticket](), nil
 		}).With(runtime.BindWrite(resource.Delete, func(_ struct{}, _ context.Context, c policy.Caller) (policy.Permit[Ticket], error) {
-		permit := policy.PermitIf(func(_, _ *Ticket) error { panic("a snapshot runs no write's check") })
+		permit := policy.PermitIf(func(_, _ *Ticket) error { panic("which refuses") })
 		if c.Subject == bob.Subject {
 			return permit, refusal
 		}
@@ -34,7 +34,8 @@ func TestSnapshotSaysWhoMayWrite(t *testing.T) {
 	grant := func(persona, answer string) string {
 		return persona + ":\n        records: {seen: [1]}\n        writes: {delete_ticket: " + answer + "}\n"
 	}
-	contains(t, record(t, tools), grant("agent", "forbidden"), grant("manager", "permitted"), grant("stranger", "forbidden"))
+	contains(t, record(t, tools), grant("agent", "forbidden"), grant("manager", "permitted"), grant("stranger", "forbidden"),
+		"unproven: [delete_ticket]", "delete_ticket:\n            - {outcome: refused, records: [1]}\n")
 	refusal = nil
 	contains(t, snapshot(t, tools, ""), ":\n\tagent may now write with delete_ticket\nIf")
 	refusal = errors.New("no such role")

@@ -3,6 +3,7 @@ package tools_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/libtnb/sqlite"
 	"gorm.io/gorm"
@@ -17,6 +18,7 @@ import (
 // fixtures has a record on each side of every rule. Each one's id is its place.
 func fixtures(t testing.TB) *gorm.DB {
 	const alice, bob, wendy = 1, 2, 3
+	june := time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC)
 	return accesstest.SQLite(t, sqlite.Open,
 		[]models.User{
 			{OrgID: 1, Login: "alice", Role: models.Manager, Active: true},
@@ -28,8 +30,8 @@ func fixtures(t testing.TB) *gorm.DB {
 		[]models.Customer{{OrgID: 1}, {OrgID: 2}},
 		[]models.Tag{{OrgID: 1}, {OrgID: 2}},
 		[]models.Ticket{
-			{OrgID: 1, CustomerID: 1, Status: "open", Priority: 2, Team: "technical"},
-			{OrgID: 1, CustomerID: 1, Status: "open", Priority: 2, Team: "billing", AssigneeID: new(uint(bob))},
+			{OrgID: 1, CustomerID: 1, Status: "open", Priority: 2, Team: "technical", DueAt: june},
+			{OrgID: 1, CustomerID: 1, Status: "solved", Priority: 2, Team: "billing", AssigneeID: new(uint(bob)), SolvedAt: &june},
 			{OrgID: 1, CustomerID: 1, Status: "open", Priority: 2, Team: "billing"},
 			{OrgID: 2, CustomerID: 2, Status: "open", Priority: 2, Team: "technical"},
 		},
@@ -85,7 +87,6 @@ func TestRulesThatAlwaysHold(t *testing.T) {
 	}
 	// snippet:end visible
 
-	// snippet:start call
 	type customers = accesstest.Page[struct {
 		AnnualValue *string `json:"annual_value"`
 	}]
@@ -97,5 +98,4 @@ func TestRulesThatAlwaysHold(t *testing.T) {
 	if !errors.Is(err, runtime.ErrForbidden) {
 		t.Errorf("the writer lists customers, and gets %v", err)
 	}
-	// snippet:end call
 }

@@ -11,21 +11,28 @@ resources:
   comment:
     fixtures: [1..6]
     forbidden: [former-agent, writer]
+    unproven: [create_comment]
     grants:
       agent:
         scopes:
-          - EXISTS (SELECT 1 FROM tickets t WHERE t.id = comments.ticket_id AND t.deleted_at IS NULL AND t.org_id = ? AND (t.team = ? OR t.assignee_id = ?))
+          - through ticket
         check: true
         records: {seen: [1, 2, 4], withheld: [3]}
         writes: {create_comment: permitted}
+        permits:
+          create_comment:
+            - {outcome: applied, records: [1..4], with: [copy, private=false, private=true], fills: [author_id]}
       manager:
         scopes:
-          - EXISTS (SELECT 1 FROM tickets t WHERE t.id = comments.ticket_id AND t.deleted_at IS NULL AND t.org_id = ?)
+          - through ticket
         records: {seen: [1..5]}
         writes: {create_comment: permitted}
+        permits:
+          create_comment:
+            - {outcome: applied, records: [1..5], with: [copy, private=false, private=true], fills: [author_id]}
       other-manager:
         scopes:
-          - EXISTS (SELECT 1 FROM tickets t WHERE t.id = comments.ticket_id AND t.deleted_at IS NULL AND t.org_id = ?)
+          - through ticket
         records: {seen: [6]}
         writes: {create_comment: forbidden}
   customer:
@@ -72,11 +79,32 @@ resources:
         check: true
         records: {seen: [1, 2], withheld: [3]}
         writes: {solve_ticket: permitted, update_ticket: permitted}
+        permits:
+          solve_ticket:
+            - {outcome: waits, records: [1], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
+            - {outcome: refused, records: [2], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
+          update_ticket:
+            - {outcome: applied, records: [1], with: [status=open, status=pending, due_at=#1]}
+            - {outcome: refused, records: [1], with: [status=solved]}
+            - {outcome: applied, records: [1, 2], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, due_at=#2, assignee_id=null]}
+            - {outcome: applied, records: [2], with: [status=open, status=pending], fills: [solved_at]}
+            - {outcome: applied, records: [2], with: [status=solved]}
+            - {outcome: refused, records: [2], with: [due_at=#1]}
       manager:
         scopes:
           - tickets.org_id = ?
         records: {seen: [1..3]}
         writes: {solve_ticket: permitted, update_ticket: permitted}
+        permits:
+          solve_ticket:
+            - {outcome: waits, records: [1, 3], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
+            - {outcome: refused, records: [2], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
+          update_ticket:
+            - {outcome: applied, records: [1, 3], with: [status=open, status=pending]}
+            - {outcome: refused, records: [1, 3], with: [status=solved]}
+            - {outcome: applied, records: [1..3], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, due_at=#1, due_at=#2, assignee_id=null]}
+            - {outcome: applied, records: [2], with: [status=open, status=pending], fills: [solved_at]}
+            - {outcome: applied, records: [2], with: [status=solved]}
       other-manager:
         scopes:
           - tickets.org_id = ?

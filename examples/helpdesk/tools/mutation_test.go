@@ -16,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/internal/accessfile"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/accesstest"
 )
 
@@ -32,6 +33,7 @@ type mutant struct {
 const (
 	dropWhere     = "drop a Where"
 	wrongArgument = "give a Where the other organisation"
+	dropThrough   = "drop a Through"
 	addReveal     = "add a Reveal"
 	allowAll      = "turn a Deny into AllowAll"
 	dropCheck     = "drop a check"
@@ -51,11 +53,15 @@ func mutate[T any](ctx context.Context, m *mutant, id string, caller policy.Call
 	}
 	decision, check, err := grant.Decide()
 	switch m.kind {
+	case allowAll: // the denial may be a parent's
+		return policy.AllowAll[T](), err
 	case dropWhere:
 		decision.Scope = slices.Delete(decision.Scope, m.index, m.index+1)
 	case wrongArgument:
 		scope := decision.Scope[m.index]
 		decision.Scope[m.index] = clause.Expr{SQL: scope.SQL, Vars: append([]any{3 - scope.Vars[0].(uint)}, scope.Vars[1:]...)}
+	case dropThrough:
+		decision.Through = nil
 	case addReveal:
 		decision.Revealed = append(decision.Revealed, m.field)
 	case dropCheck:
@@ -66,6 +72,9 @@ func mutate[T any](ctx context.Context, m *mutant, id string, caller policy.Call
 	options := []policy.Option{policy.Reveal(decision.Revealed...)}
 	for _, scope := range decision.Scope {
 		options = append(options, policy.Where(scope.SQL, scope.Vars...))
+	}
+	for _, relation := range decision.Through {
+		options = append(options, policy.Through(relation))
 	}
 	if check == nil {
 		return policy.AllowAll[T](options...), err
@@ -110,7 +119,11 @@ func mutants(spec *resource.Spec, r accessfile.Resource) (all []mutant) {
 		add(persona, allowAll, 0, "")
 	}
 	for persona, grant := range r.Grants {
-		for i := range grant.Scopes {
+		for i, scope := range grant.Scopes {
+			if strings.HasPrefix(scope, "through ") {
+				add(persona, dropThrough, i, "")
+				continue
+			}
 			add(persona, dropWhere, i, "")
 			add(persona, wrongArgument, i, "")
 		}
@@ -158,11 +171,12 @@ func TestSnapshotCatchesEveryMutant(t *testing.T) {
 			specs[tool.Resource.ID()] = tool.Resource
 		}
 	}
+	reads := slices.DeleteFunc(all, func(tool runtime.Tool) bool { return !tool.ReadOnly })
 	caught, total := map[string]int{}, 0
 	for id, r := range committed.Resources {
 		for _, *current = range mutants(specs[id], r) {
 			result := &recorder{TB: t}
-			accesstest.Snapshot(result, all, personas)
+			accesstest.Snapshot(result, reads, personas)
 			if total++; strings.Contains(result.failure, "\t"+current.persona+" now sees ") {
 				caught[current.kind]++
 			} else {
@@ -173,8 +187,11 @@ func TestSnapshotCatchesEveryMutant(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(caught)) {
 		t.Logf("%s: %d caught", kind, caught[kind])
 	}
-	page, err := os.ReadFile("../../../docs/ci-gate.md")
-	if figure := fmt.Sprintf("all %d of them", total); err != nil || !strings.Contains(string(page), figure) {
+	wantInManual(t, fmt.Sprintf("all %d in the read policies", total))
+}
+
+func wantInManual(t *testing.T, figure string) {
+	if page, err := os.ReadFile("../../../docs/ci-gate.md"); err != nil || !strings.Contains(string(page), figure) {
 		t.Errorf("docs/ci-gate.md should say %q (%v)", figure, err)
 	}
 }

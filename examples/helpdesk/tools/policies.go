@@ -47,6 +47,8 @@ func (r Rules) Ticket(ctx context.Context, caller policy.Caller) (policy.Grant[m
 
 // snippet:end ticket
 
+// snippet:start customer
+
 // Customer shows what a contract is worth only to managers.
 func (r Rules) Customer(ctx context.Context, caller policy.Caller) (policy.Grant[models.Customer], error) {
 	u, err := r.user(ctx, caller)
@@ -60,21 +62,23 @@ func (r Rules) Customer(ctx context.Context, caller policy.Caller) (policy.Grant
 	return policy.Deny[models.Customer](), err
 }
 
+// snippet:end customer
+
+// snippet:start comment
+
 // Comment follows the ticket, since a comment has no owner of its own. An agent
 // reads only the private notes that they wrote.
 func (r Rules) Comment(ctx context.Context, caller policy.Caller) (policy.Grant[models.Comment], error) {
-	const onTicket = "EXISTS (SELECT 1 FROM tickets t WHERE t.id = comments.ticket_id AND t.deleted_at IS NULL AND t.org_id = ?"
 	u, err := r.user(ctx, caller)
-	switch u.Role {
-	case models.Manager:
-		return policy.AllowAll[models.Comment](policy.Where(onTicket+")", u.OrgID)), nil
-	case models.Agent:
-		return policy.AllowIf(func(c *models.Comment) bool {
-			return !c.Private || c.AuthorID != nil && *c.AuthorID == u.ID
-		}, policy.Where(onTicket+" AND (t.team = ? OR t.assignee_id = ?))", u.OrgID, u.Team, u.ID)), nil
+	if u.Role == models.Manager {
+		return policy.AllowAll[models.Comment](policy.Through("ticket")), nil
 	}
-	return policy.Deny[models.Comment](), err
+	return policy.AllowIf(func(c *models.Comment) bool {
+		return !c.Private || c.AuthorID != nil && *c.AuthorID == u.ID
+	}, policy.Through("ticket")), err
 }
+
+// snippet:end comment
 
 // User lets all staff see their colleagues.
 func (r Rules) User(ctx context.Context, caller policy.Caller) (policy.Grant[models.User], error) {

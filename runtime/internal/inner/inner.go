@@ -9,9 +9,9 @@ import (
 	"reflect"
 
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 )
 
 // A Run is the work of a tool. It checks its own arguments, and must run within the guard.
@@ -23,9 +23,10 @@ type Call = func(ctx context.Context, caller policy.Caller, args json.RawMessage
 // Parts are what stands behind a generated tool, or one from runtime.Func.
 type Parts struct {
 	Run Run
-	// Limits and Log are those that the tool was built with.
-	Limits core.Limits
-	Log    *slog.Logger
+	// Requires, Limits and Log are those that the tool was built with.
+	Requires []string
+	Limits   core.Limits
+	Log      *slog.Logger
 	// Source and Writes are nil unless the tool is generated.
 	Source *query.Source
 	Writes func() []Write
@@ -37,13 +38,8 @@ type Parts struct {
 	call reflect.Value
 }
 
-// A Write is the policy of one of a source's writes.
-type Write struct {
-	Ability resource.Ability
-	Policy  query.Method
-	// Permitted runs the policies, and reads no record.
-	Permitted func(context.Context, policy.Caller) (bool, error)
-}
+// A Write is the pipeline of one of a source's writes.
+type Write = *write.Tool
 
 // Behind reports whether call is still the one that the tool was built with, and so does
 // nothing but guard Run. An application may have replaced or wrapped it.

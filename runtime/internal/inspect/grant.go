@@ -12,6 +12,8 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
 
@@ -43,12 +45,20 @@ type Write struct {
 	// Permitted says that the caller may try the write. Its check still decides on
 	// each record.
 	Permitted bool
+
+	tool *write.Tool
+}
+
+// Try is [write.Tool.Try].
+func (w Write) Try(ctx context.Context, caller policy.Caller, args json.RawMessage) (_, undo *write.Trial, err error) {
+	defer catch(&err)
+	return w.tool.Try(ctx, caller, args)
 }
 
 // Writes returns the resource's writes, with none permitted.
 func (r *Resource) Writes() (writes []Write) {
 	for _, w := range r.writes {
-		writes = append(writes, Write{Name: string(w.Ability), Tool: r.Spec.ToolName(w.Ability), Policy: locate(w.Policy)})
+		writes = append(writes, Write{Name: string(w.Ability), Tool: w.Name, Policy: locate(w.Policy.Method), tool: w})
 	}
 	return writes
 }
@@ -74,6 +84,9 @@ func (r *Resource) Grant(ctx context.Context, caller policy.Caller) (g Grant, er
 	}
 	return g, nil
 }
+
+// BuiltRequires returns the permissions that a generated tool required when it was built.
+func BuiltRequires(tool runtime.Tool) []string { return inner.Of(tool).Requires }
 
 // catch turns a panic of the application's code into an error.
 func catch(err *error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql/driver"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/agentkit/agentkit/internal/accessfile"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
 // A Record is one record, with every column loaded.
@@ -30,6 +32,19 @@ type Record struct {
 	Value table.Record
 	// Withheld says that the per-record check refused it.
 	Withheld bool
+
+	table *table.Table
+}
+
+// Field returns an exposed field as JSON. It is null for a derived one.
+func (r Record) Field(name string) json.RawMessage {
+	i := r.table.Index(name)
+	if f := &r.table.Spec.Fields[i]; !f.Derived() {
+		if text, err := value.Append(nil, f, r.table.Value(i, table.Row{Record: r.Value})); err == nil {
+			return text
+		}
+	}
+	return json.RawMessage("null")
 }
 
 // Fixtures returns every record of the database that was given to Tools, read with
@@ -60,7 +75,7 @@ func read(s *query.Survey) (records []Record, err error) {
 	defer catch(&err)
 	var withheld []Record
 	err = s.Each(func(t *table.Table, row table.Row, allowed bool) {
-		r := Record{Identity: identityOf(t.Schema, row.Record), Value: row.Record, Withheld: !allowed}
+		r := Record{Identity: identityOf(t.Schema, row.Record), Value: row.Record, Withheld: !allowed, table: t}
 		if r.Key = key(t, row); r.Key == "" {
 			r.Key = r.Identity
 		}

@@ -1,0 +1,122 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/redact"
+)
+
+// A Trial is what the permits make of a write.
+type Trial struct {
+	Refused, Waits bool
+	// Fills has the columns that they set, after their table's name if that is another one.
+	Fills []string
+}
+
+// Try makes a dry run for the access test, and asks about undoing it. Undo is nil unless the
+// caller could ask for that. An error says why the call did not get as far as its permit.
+// A trial tells of hidden columns, so no tool may use one.
+func (t *Tool) Try(ctx context.Context, caller policy.Caller, args json.RawMessage) (write, undo *Trial, err error) {
+	call := Call{Caller: caller, Arguments: args, Limits: core.Limits{}.OrDefaults(), Report: new(core.Report)}
+	r := &run{tool: t, call: call, reads: t.Ledger.engine.BeginSurvey(ctx, caller)}
+	if r.request, err = t.parse(args, call.Limits); err != nil {
+		return nil, nil, err
+	}
+	if err := r.plan(); err != nil {
+		return nil, nil, err
+	}
+	check, reached := r.main.permit.Check, false
+	r.main.permit.Check = func(before, after table.Record, in reflect.Value) error {
+		reached = true
+		return check(before, after, in)
+	}
+	a := r.newAttempt(query.NoLock)
+	if err := recovering(func() error { return r.onPrimary(a.preview) }); !reached {
+		return nil, nil, err
+	} else if err != nil {
+		return &Trial{Refused: true}, nil, nil //nolint:nilerr // any error of a permit refuses
+	}
+	write = &Trial{Waits: a.needsApproval()}
+	for i := range a.mutations {
+		m := &a.mutations[i]
+		write.noteFills(t, m)
+		for _, l := range m.relinks {
+			write.noteFills(t, l.through)
+		}
+	}
+	undo, err = r.tryUndo(a.mutations[0])
+	return write, undo, err
+}
+
+func recovering(step func() error) (err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = redact.Panic(v)
+		}
+	}()
+	return step()
+}
+
+// noteFills compares the record that the permits left with the one that the call asked for.
+func (trial *Trial) noteFills(t *Tool, m *mutation) {
+	if m == nil || m.checked == nil {
+		return
+	}
+	s, asked, prefix := m.schema(), m.withDefaults(), ""
+	if m.stored != nil {
+		asked = duplicate(s, m.stored)
+	}
+	fill(reflect.ValueOf(asked), m.tool.spec.Fields, m.values.edits)
+	if m.parent == nil { // a child's preset is the work of its parent's permit
+		for _, f := range m.preset.columns {
+			assign(asked, m.preset.record, f)
+		}
+	}
+	if m.tool.spec != t.spec {
+		prefix = s.Table + "."
+	}
+	for _, name := range s.DBNames {
+		if f := s.FieldsByDBName[name]; differs(asked, m.checked, f) && !slices.Contains(m.adopted, f) {
+			trial.Fills = append(trial.Fills, prefix+name)
+		}
+	}
+	slices.Sort(trial.Fills)
+	trial.Fills = slices.Compact(trial.Fills)
+}
+
+// tryUndo shows the permit of undo the record as the mutation would leave it, and as it was.
+func (r *run) tryUndo(m mutation) (*Trial, error) {
+	s, t := m.schema(), r.tool.Ledger.Write(m.tool.spec.ID(), resource.Undo)
+	restores := m.tool.Ability == resource.Delete && deletionStamp(s) != nil
+	if t == nil || m.tool.Ability != resource.Update && !restores {
+		return nil, nil
+	}
+	op, err := r.authorized(t)
+	if errors.Is(err, core.ErrForbidden) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	undo := &mutation{operation: op, stored: m.stored, checked: duplicate(s, m.stored)}
+	m.checked = duplicate(s, cmp.Or(m.checked, m.stored))
+	if m.offerLinks(undo.checked); restores {
+		_ = deletionStamp(s)[0].Set(r.reads.Context(), reflect.ValueOf(m.checked), time.Now()) // a flag may take no time
+	}
+	err = recovering(func() error { return op.permit.Check(m.checked, undo.checked, reflect.Value{}) })
+	trial := &Trial{Waits: needsApproval(err)}
+	if trial.Refused = err != nil && !trial.Waits; !trial.Refused {
+		trial.noteFills(t, undo)
+	}
+	return trial, nil
+}
