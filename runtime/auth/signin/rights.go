@@ -12,24 +12,31 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth"
 )
 
-// AccountClaim is the one claim of [Config.User]'s caller that a connection keeps. Where
-// a subject can pass to another person, as a login name can, set it to an id that cannot.
-// [Config.Refresh] gets it back as text, and [SameRights] compares it.
+// AccountClaim is the one claim of [Config.User]'s caller that a connection keeps. Set it
+// to an id that never passes to another person, as a login name can. [Config.Refresh] gets
+// it back as text, and [SameRights] requires and compares it.
 const AccountClaim = "account"
 
 // askEvery is how long a process relies on the application's word for a connection.
 const askEvery = time.Minute
 
+var errNoAccount = errors.New("signin.SameRights needs Claims[signin.AccountClaim] from User and from the look-up: " +
+	"give the user's id, or the subject if that never passes to another person")
+
 // SameRights returns a [Config.Refresh] that ends a connection once its user has left,
 // lost one of its permissions, moved to another tier, or is another account.
 //
-// lookup returns what [Config.User] would now return for the subject, and a caller with
-// no Subject if that user is gone. Its error fails the request and keeps the connection.
+// lookup returns what [Config.User] would now return for the subject, with its
+// [AccountClaim], and a caller with no Subject if that user is gone. Its error fails the
+// request and keeps the connection.
 func SameRights(lookup func(ctx context.Context, subject string) (policy.Caller, error)) func(context.Context, policy.Caller) error {
 	return func(ctx context.Context, connection policy.Caller) error {
 		user, err := lookup(ctx, connection.Subject)
 		if err != nil {
 			return err
+		}
+		if user.Subject != "" && accountOf(user) == "" {
+			return errNoAccount
 		}
 		lost := func(scope string) bool { return scope != runtime.ScopeConnect && !user.HasScopes(scope) }
 		account := accountOf(connection)

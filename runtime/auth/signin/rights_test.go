@@ -89,6 +89,12 @@ func TestNobodyIsAdmittedWhileTheApplicationCannotBeAsked(t *testing.T) {
 		d.err = nil
 		a.wantWorking(got.Access, true)
 
+		d.user.Claims = nil
+		_, refusal := a.caller(0, a.connect(a.newClient()).Access)
+		if refusal == nil || !strings.Contains(refusal.Unwrap().Error(), "AccountClaim") {
+			t.Errorf("a user without an account gave %+v", refusal)
+		}
+
 		d.user.Claims = account(strings.Repeat("7", 256))
 		address := authorizeURL(a.newClient())
 		form, cookies := a.form("alice", address)
