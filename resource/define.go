@@ -98,12 +98,12 @@ func (s *Spec) deniedHint(a Ability) string {
 	if s.Denied == DeniedNever || a == Search && s.Denied != DeniedAlways {
 		return ""
 	}
-	hint := "denied counts matching records that you may not view"
+	hint := "denied counts matches that you may not view"
 	if a == Aggregate {
 		hint += ", which are in no figure"
 	}
 	if s.Denied == "" || s.Denied == DeniedCoarse {
-		hint += "; it needs no filter, or one on a single enum or boolean"
+		hint += ", if the filter is empty or one enum or boolean"
 	}
 	return hint + "."
 }

@@ -5,95 +5,122 @@ import (
 	"strings"
 )
 
-// filterSchema spells the filter out in one tool of a resource. Where that is the list
-// tool, the others name the fields and refer to it.
+// explains reports whether the ability's tool explains the arguments that it shares with
+// the resource's other tools. That is the list tool, where there is one.
+func (s *Spec) explains(a Ability) bool { return a == List || !s.Can(List) }
+
+// filterSchema is an open object, with its grammar in words. The words are in the schema
+// because a catalog's search clips descriptions, and a server's instructions often never
+// reach the model. No member is declared, or a strict client would forbid all others.
 func (s *Spec) filterSchema(a Ability, related map[string]*Spec) *schema {
-	if a != List && s.Can(List) {
-		return &schema{Type: "object", Description: s.filterSummary(related)}
+	form, explained := "{NAME: {OP: value}}. OP: "+s.operatorNames()+".", s.explains(a)
+	if explained {
+		form += " " + strings.Join(s.filterRules(), " ")
+	} else {
+		form = "As in " + s.ToolName(List) + ": " + form
 	}
-	filter := object()
-	filter.Description = s.filterHint()
-	for i := range s.Fields {
-		if f := &s.Fields[i]; len(s.Operators(f)) > 0 {
-			property(filter, f.Name, s.conditionSchema(f))
+	if a == Search && !explained {
+		return openObject(form)
+	}
+	names := s.filterNames(explained)
+	for _, inc := range s.followed(related) {
+		name := inc.Name
+		if explained {
+			name += " (" + s.relationForm(inc, related[inc.Target]) + ")"
 		}
+		names = append(names, name)
 	}
-	for _, inc := range s.Includes {
-		if target := related[inc.Target]; s.Follows(inc, target) {
-			property(filter, inc.Name, s.relationSchema(inc, target))
-		}
-	}
-	if s.Lists() && filter.Properties["or"] == nil {
-		property(filter, "or", array(&schema{Type: "object"}, "Filters like this one, of which one must hold."))
-	}
-	return filter
+	return openObject(form + " NAME: " + strings.Join(names, ", ") + ".")
 }
 
-func (s *Spec) filterSummary(related map[string]*Spec) string {
-	var names []string
+// followed returns the relations that filters and groups may go through.
+func (s *Spec) followed(related map[string]*Spec) []Include {
+	return slices.DeleteFunc(slices.Clone(s.Includes), func(inc Include) bool { return !s.Follows(inc, related[inc.Target]) })
+}
+
+// takes returns a test of whether a filter can apply the operator to a field.
+func (s *Spec) takes(op Operator) func(*Field) bool {
+	return func(f *Field) bool { return slices.Contains(s.Operators(f), op) }
+}
+
+func (s *Spec) operatorNames() string {
+	names := []string{string(Eq)}
+	for _, op := range []Operator{Ne, In, NotIn, Gt, Gte, Lt, Lte, IsNull, Has} {
+		if s.Names(s.takes(op)) != nil {
+			names = append(names, string(op))
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// filterRules returns the rules that this resource's fields have a use for.
+func (s *Spec) filterRules() []string {
+	rules := []string{"All must hold."}
+	if s.Lists() {
+		rules = []string{`All must hold, and one of "or": [filters].`}
+	}
+	ranged := s.takes(Gt)
+	if s.Names(func(f *Field) bool { return f.Nullable && ranged(f) }) != nil {
+		rules = append(rules, "Ranges skip nulls.")
+	}
+	if s.Lists() && len(s.Names(ranged)) > 1 {
+		rules = append(rules, `A value may be {"field": NAME}.`)
+	}
+	if s.Names(func(f *Field) bool { return f.IsTime() && ranged(f) }) != nil {
+		rules = append(rules, "A time or date is RFC 3339, now, now-7d, now+12h (min, h, d, w, mo, y), or a whole period, "+
+			"which eq matches: YYYY-MM-DD, today, yesterday, this_week, last_month, next_year, etc.")
+	}
+	return rules
+}
+
+// filterNames returns the fields of a filter with their enums' values and, if explained,
+// with their forms and notes.
+func (s *Spec) filterNames(explained bool) (names []string) {
 	for i := range s.Fields {
-		if f := &s.Fields[i]; len(f.Values) > 0 && f.Filterable {
-			names = append(names, f.Name+" ("+strings.Join(f.labels(), "|")+")")
-		} else if len(s.Operators(f)) > 0 {
+		f := &s.Fields[i]
+		if len(s.Operators(f)) == 0 {
+			continue
+		}
+		about := []string{strings.Join(f.labels(), "|")}
+		if explained {
+			about = append(about, f.filterForm(), strings.TrimSuffix(f.note(), "."))
+		}
+		if about = slices.DeleteFunc(about, func(text string) bool { return text == "" }); len(about) > 0 {
+			names = append(names, f.Name+" ("+strings.Join(about, "; ")+")")
+		} else {
 			names = append(names, f.Name)
 		}
 	}
-	for _, inc := range s.Includes {
-		if s.Follows(inc, related[inc.Target]) {
-			names = append(names, inc.Name)
-		}
-	}
-	return "The filter of " + s.ToolName(List) + `, as in {NAME: {"eq": …}}, by ` + strings.Join(names, ", ") + "."
+	return names
 }
 
-func (s *Spec) filterHint() string {
-	hint := "All conditions must hold."
-	some := func(match func(*Field) bool) bool {
-		return s.Names(func(f *Field) bool { return f.Filterable && match(f) }) != nil
+func (f *Field) filterForm() string {
+	switch {
+	case !f.Filterable:
+		return "eq or in"
+	case f.List:
+		return "a list; has matches any of the values"
+	case len(f.Values) > 0:
+		return ""
+	case f.As == AsDate:
+		return "date"
+	case f.IsTime():
+		return "time"
+	case f.Kind == Duration:
+		return "duration, such as 1h30m"
+	case f.Kind == String, f.Kind == Custom:
+		return "exact text"
 	}
-	ranged := func(f *Field) bool { return slices.Contains(f.Operators(), Gt) }
-	if some(func(f *Field) bool { return f.Nullable && ranged(f) }) {
-		hint += " Ranges skip nulls; to keep them, add is_null in an or."
-	}
-	if s.Lists() && len(s.Names(func(f *Field) bool { return f.Filterable && ranged(f) })) > 1 {
-		hint += ` Compare two fields with {"gt": {"field": NAME}}.`
-	}
-	if some((*Field).IsTime) {
-		hint += " A time or date is RFC 3339, now, now-7d or now+12h (min, h, d, w, mo, y), or a whole period, which eq matches: YYYY-MM-DD, today, yesterday, this_week, last_month, last_year, …."
-	}
-	return hint
+	return string(f.Kind)
 }
 
-func (s *Spec) conditionSchema(f *Field) *schema {
-	condition, operators := object(), s.Operators(f)
-	condition.Description = f.hint()
-	for _, op := range operators {
-		operand := f.operand()
-		if op != operators[0] {
-			operand.Enum = nil // the first has listed them
-		}
-		switch op {
-		case In, NotIn, Has:
-			operand = array(operand, "")
-		case IsNull:
-			operand = &schema{Type: "boolean"}
-		}
-		property(condition, string(op), operand)
-	}
-	return condition
-}
-
-func (s *Spec) relationSchema(inc Include, target *Spec) *schema {
-	fields := ""
+func (s *Spec) relationForm(inc Include, target *Spec) string {
+	filter := "a filter"
 	if names := s.targetNames(target, func(f *Field) bool { return len(target.Operators(f)) > 0 }); names != nil {
-		fields = ", by " + strings.Join(names, ", ")
+		filter += " by " + strings.Join(names, ", ")
 	}
-	if !inc.Many {
-		return &schema{Type: "object", Description: "A filter on the related " + strings.ReplaceAll(target.Name, "_", " ") + fields + "."}
+	if inc.Many {
+		return `{"some" or "none": {} or ` + filter + "}"
 	}
-	quantified := object()
-	quantified.Description = "Filters on the related " + strings.ReplaceAll(target.Plural, "_", " ") + fields + "; {} is any."
-	property(quantified, "some", &schema{Type: "object"})
-	property(quantified, "none", &schema{Type: "object"})
-	return quantified
+	return filter
 }

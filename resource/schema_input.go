@@ -13,6 +13,8 @@ type schema = jsonschema.Schema
 
 func object() *schema { return &schema{Type: "object", Properties: map[string]*schema{}} }
 
+func openObject(description string) *schema { return &schema{Type: "object", Description: description} }
+
 func closedObject() *schema {
 	s := object()
 	s.AdditionalProperties = &schema{Not: &schema{}}
@@ -40,9 +42,7 @@ func (s *Spec) inputSchema(a Ability, related map[string]*Spec) *schema {
 	root := closedObject()
 	for _, name := range s.Arguments(a) {
 		if a == Get && slices.Contains(s.Key, name) {
-			key := s.Field(name).operand()
-			key.Description = s.Field(name).hint()
-			property(root, name, key)
+			property(root, name, s.Field(name).given())
 			root.Required = append(root.Required, name)
 		} else {
 			property(root, name, s.argument(a, name, related))
@@ -50,6 +50,11 @@ func (s *Spec) inputSchema(a Ability, related map[string]*Spec) *schema {
 	}
 	if a == Search {
 		root.Required = []string{"query"}
+	}
+	for name, argument := range root.Properties {
+		if a == Search && !s.explains(a) && name != "query" && name != "filter" {
+			argument.Description = "" // the list tool has said it
+		}
 	}
 	return root
 }
@@ -69,21 +74,17 @@ func (s *Spec) argument(a Ability, name string, related map[string]*Spec) *schem
 	case "limit":
 		return &schema{Type: "integer", Minimum: new(1.0), Maximum: new(float64(s.MaxResults))}
 	case "cursor":
-		return &schema{Type: "string", Description: "A result's next_cursor. Repeat the other arguments."}
+		return &schema{Type: "string", Description: "next_cursor; repeat the other arguments."}
 	case "group_by":
 		return s.groupBySchema(related)
 	case "interval":
 		interval := enum(string(Day), string(Week), string(Month))
-		interval.Description = "Bucket for a time in group_by, shown as its first day; default day. Weeks start on Monday. Empty buckets are left out."
+		interval.Description = "Buckets a time in group_by; default day. Weeks start on Monday. Empty ones are left out."
 		return interval
 	case "time_zone":
-		return &schema{Type: "string", Description: "IANA zone of dates; default UTC."}
+		return &schema{Type: "string", Description: "IANA; default UTC."}
 	case "having":
-		having, count := object(), object()
-		property(count, string(Gt), &schema{Type: "integer"})
-		property(having, string(Count), count)
-		having.Description = "Keeps the groups that meet all of it. Takes any metric, with eq, ne, gt, gte, lt or lte."
-		return having
+		return openObject(`Keeps groups by any metric, as in {"count": {"gt": 5}}.`)
 	}
 	return s.metricsSchema()
 }
@@ -106,47 +107,38 @@ func (s *Spec) example(inc Include, target *Spec) string {
 }
 
 func (s *Spec) fieldsSchema(related map[string]*Spec) *schema {
-	names := s.Names(func(*Field) bool { return true })
-	if len(s.Includes) == 0 {
-		return array(enum(names...), "Return only these; default all.")
+	hint := "Default all of " + strings.Join(s.Names(func(*Field) bool { return true }), ", ") + "."
+	if len(s.Includes) > 0 {
+		hint += " Also any related field, as in " + s.example(s.Includes[0], related[s.Includes[0].Target]) + "."
 	}
-	return array(&schema{Type: "string"}, "Default all of "+strings.Join(names, ", ")+
-		". Add any field of a related record, as in "+s.example(s.Includes[0], related[s.Includes[0].Target])+".")
+	return array(&schema{Type: "string"}, hint)
 }
 
 func (s *Spec) groupBySchema(related map[string]*Spec) *schema {
-	const overall = "Leave out for one overall row."
 	var examples []string
-	for _, inc := range s.Includes {
-		if target := related[inc.Target]; s.Follows(inc, target) {
-			examples = append(examples, s.example(inc, target))
-		}
+	for _, inc := range s.followed(related) {
+		examples = append(examples, s.example(inc, related[inc.Target]))
 	}
-	if examples == nil {
-		return array(enum(s.Names(s.Groupable)...), "Up to 3. "+overall)
+	names := s.Names(s.Groupable)
+	if examples != nil {
+		names = append(names, "or any related field, as in "+strings.Join(examples, ", "))
 	}
-	return array(&schema{Type: "string"}, "Up to 3 of "+strings.Join(append(s.Names(s.Groupable), "or any field of a related record"), ", ")+
-		", as in "+strings.Join(examples, ", ")+". "+overall)
+	return array(&schema{Type: "string"}, "Up to 3 of "+strings.Join(names, ", ")+". Leave out for one overall row.")
 }
 
 func (s *Spec) metricsSchema() *schema {
+	parts, totals := []string{"count (the default)"}, "sum_X, avg_X, min_X, max_X"
+	if s.Lists() {
+		totals += ", median_X, p90_X, p95_X, p99_X"
+	}
 	// Totals of foreign keys are accepted, but are not worth a model's attention.
-	numbers := s.Names(func(f *Field) bool { return s.Measurable(f) && !strings.HasSuffix(f.Name, "_id") })
-	if !s.Lists() {
-		names := []string{string(Count)}
-		for _, name := range numbers {
-			names = append(names, "sum_"+name, "avg_"+name, "min_"+name, "max_"+name)
-		}
-		return array(enum(names...), "Default count. The others skip nulls.")
+	if numbers := s.Names(func(f *Field) bool { return s.Measurable(f) && !strings.HasSuffix(f.Name, "_id") }); numbers != nil {
+		parts = append(parts, totals+" for X in "+strings.Join(numbers, ", "))
 	}
-	parts := []string{"count (the default)"}
-	if numbers != nil {
-		parts = append(parts, "sum_X, avg_X, min_X, max_X, median_X, p90_X, p95_X or p99_X for X in "+strings.Join(numbers, ", "))
+	if times := s.Names(func(f *Field) bool { return f.IsTime() && f.Plain() }); s.Lists() && times != nil {
+		parts = append(parts, "min_X, max_X for "+strings.Join(times, ", "))
 	}
-	if times := s.Names(func(f *Field) bool { return f.IsTime() && f.Plain() }); times != nil {
-		parts = append(parts, "min_X or max_X for "+strings.Join(times, ", "))
-	}
-	if s.Names(func(f *Field) bool { return f.Filterable && !f.List }) != nil {
+	if s.Lists() && s.Names(func(f *Field) bool { return f.Filterable && !f.List }) != nil {
 		parts = append(parts, "distinct_X for a field of filter")
 	}
 	return array(&schema{Type: "string"}, strings.Join(parts, "; ")+". All but count skip nulls.")
@@ -157,15 +149,15 @@ func (s *Spec) queryHint() string {
 	if s.Search == SearchFullText {
 		matching = "Matches whole words only, with no stemming"
 	}
-	return `Words that must all occur, "a phrase", and OR between such alternatives. ` + matching + ", ignoring case."
+	return `Words that must all occur, "a phrase", OR between alternatives. ` + matching + ", ignoring case."
 }
 
 func (s *Spec) sortSchema(a Ability) *schema {
 	if a == Aggregate {
-		return array(&schema{Type: "string"}, `Up to 3 names from this call's group_by or metrics; "-count" is descending. Default: by group.`)
+		return array(&schema{Type: "string"}, `Up to 3 of this call's group_by or metrics; -count is descending.`)
 	}
 	var keys []string
-	hint := `Up to 3; "-" is descending. Nulls come last.`
+	hint := "Up to 3; - is descending. Nulls come last."
 	for i := range s.Fields {
 		if f := &s.Fields[i]; f.Sortable {
 			keys, hint = append(keys, f.Name, "-"+f.Name), hint+f.ascent()
@@ -195,7 +187,7 @@ func (s *Spec) includeSchema() *schema {
 	for _, inc := range s.Includes {
 		names = append(names, inc.Name)
 	}
-	return array(enum(names...), "Related records to add to each row.")
+	return array(enum(names...), "Related records to add.")
 }
 
 func (f *Field) operand() *schema {
@@ -220,23 +212,7 @@ func (f *Field) labels() []string {
 	return labels
 }
 
-// hint adds to a field's note what its JSON type does not tell.
-func (f *Field) hint() string {
-	form := f.form()
-	switch {
-	case f.List:
-		form = "A list; has matches any of the values."
-	case f.As == AsDate:
-		form = "A date."
-	case f.IsTime():
-		form = "A time."
-	case f.Kind == String && len(f.Values) == 0:
-		form = "Exact text."
-	}
-	return strings.TrimSpace(f.note() + " " + form)
-}
-
-// form names the kinds that are given as text, in a filter as in a write.
+// form names the kinds that are given as text.
 func (f *Field) form() string {
 	return map[Kind]string{Duration: "A duration, such as 1h30m.", Decimal: "A decimal.", UUID: "A uuid."}[f.Kind]
 }

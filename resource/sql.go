@@ -54,8 +54,8 @@ func DefineSQL(prefix string, tables []*Spec) (describe, query Definition, err e
 	describe, describeErr := define(describeName,
 		"Get the columns, enum values and joins of the tables that "+queryName+" reads, as CREATE TABLE text.", input, output)
 
-	description := fmt.Sprintf("Answer a question with one SQLite SELECT: joins, grouping, ratios, windows, recursion. "+
-		"Call %s first for the columns%s. %s", describeName, listTables(tables), sqlDialect)
+	description := fmt.Sprintf("Run one SQLite SELECT, for a question that no other tool answers in one call: "+
+		"ratios, the top N of each group, one period against another, joins, recursion. Call %s first for the columns%s. %s", describeName, listTables(tables), sqlDialect)
 	query, err = define(queryName, description, queryInput(tables), listOf(object()))
 	return describe, query, errors.Join(describeErr, err)
 }

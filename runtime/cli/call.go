@@ -60,7 +60,7 @@ func (s *session) call(flags callFlags, name string, words []string, stdin io.Re
 	}
 	call := flags.call
 	call.Tool, call.Via, call.Actor = name, "cli", operator()
-	if call.Arguments, err = arguments.Parse(words, tool.InputSchema, stdin); err != nil {
+	if call.Arguments, err = arguments.Parse(words, tool.InputSchema, tool.Resource, stdin); err != nil {
 		return err
 	}
 	report := &runtime.Report{Explain: flags.explain}

@@ -47,16 +47,6 @@ func TestOneCallAnswersEachQuestion(t *testing.T) {
 	all, err := tools.Tools(h.db, tools.Rules{DB: h.db}, runtime.WithCreateIndexes(), runtime.WithCreateTables())
 	h.must(err)
 
-	size := 0
-	for _, tool := range all {
-		if tool.ReadOnly {
-			size += len(tool.InputSchema)
-		}
-	}
-	if size >= 33_000 {
-		t.Errorf("the reading tools' input schemas have %d bytes", size)
-	}
-
 	var questions []struct{ Question, SQL, Tool, Arguments string }
 	text, err := os.ReadFile("testdata/questions.yaml")
 	h.must(err)

@@ -8,12 +8,14 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/agentkit/agentkit/resource"
 )
 
 // Parse reads one JSON object, "-" for the one on stdin, or KEY=VALUE pairs. Dots
 // in a key nest, a number in a key is a place in a list, and a value takes its type
-// from the schema, which may be nil.
-func Parse(words []string, inputSchema json.RawMessage, stdin io.Reader) (json.RawMessage, error) {
+// from the schema, or in a filter from a generated tool's spec. Both may be nil.
+func Parse(words []string, inputSchema json.RawMessage, spec *resource.Spec, stdin io.Reader) (json.RawMessage, error) {
 	if len(words) == 1 && words[0] == "-" {
 		text, err := io.ReadAll(stdin)
 		if err != nil {
@@ -27,6 +29,9 @@ func Parse(words []string, inputSchema json.RawMessage, stdin io.Reader) (json.R
 	var root schema
 	// Whatever part of a schema is understood is a help, and the rest is no harm.
 	_ = json.Unmarshal(inputSchema, &root)
+	if filter := root.Properties["filter"]; spec != nil && filter.is("object") {
+		root.Properties["filter"] = filterOf(spec)
+	}
 	all := object{}
 	for _, word := range words {
 		key, text, ok := strings.Cut(word, "=")
@@ -55,8 +60,32 @@ type schema struct {
 
 func (s schema) is(kind string) bool { return strings.Contains(string(s.Type), `"`+kind+`"`) }
 
-// member returns the schema of a key. A tool's schema describes the inside of a
-// filter's "or" and of its relations only in words, so their lists are known by name.
+// filterOf says which of a filter's values are text, so that a code such as 1.50 or
+// null stays as it was typed. The tool's schema says that only in words.
+func filterOf(spec *resource.Spec) schema {
+	filter := schema{Properties: map[string]schema{}}
+	for _, f := range spec.Fields {
+		var operand schema
+		if len(f.Values) > 0 || f.As != "" || f.Kind != resource.Bool && f.Kind != resource.Int && f.Kind != resource.Float {
+			operand.Type = json.RawMessage(`"string"`)
+		}
+		condition := schema{Properties: map[string]schema{}}
+		for _, op := range spec.Operators(&f) {
+			switch op {
+			case resource.In, resource.NotIn, resource.Has:
+				condition.Properties[string(op)] = schema{Type: array, Items: &operand}
+			case resource.IsNull:
+			default:
+				condition.Properties[string(op)] = operand
+			}
+			filter.Properties[f.Name] = condition
+		}
+	}
+	return filter
+}
+
+// member returns the schema of a key. The lists of a filter's "or" and of its relations
+// are known by name.
 func (s schema) member(key string) schema {
 	known, described := s.Properties[key]
 	switch {
