@@ -5,6 +5,7 @@ import (
 	"go/token"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
+	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/write"
 )
@@ -22,6 +23,7 @@ func Generate(ctx context.Context, o Options) error {
 			found.Warnf(token.Position{Filename: p.config.Path(config.File)}, `run "agentkit add" with the names of your models`,
 				"nothing is listed under expose:, so there are no tools")
 		}
+		declare.WarnOfClientLimits(p.resources, p.config.SQLPrefix, &found)
 		planned, err := p.plan()
 		files = append(files, planned...)
 		return err

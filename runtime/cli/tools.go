@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,8 @@ type toolJSON struct {
 	Deprecated  bool            `json:"deprecated"`
 	Requires    []string        `json:"requires,omitempty"`
 	InputSchema json.RawMessage `json:"input_schema"`
+	// Bytes is what the description and the input schema take of a model's context.
+	Bytes int `json:"bytes"`
 }
 
 func (c *commands) tools() *cobra.Command {
@@ -40,9 +43,10 @@ func (c *commands) tools() *cobra.Command {
 		case *asJSON:
 			return render.Lines(s.out, tools)
 		}
-		table := render.NewTable(s.out, "NAME", "LISTED", "ACCESS", "REQUIRES", "DESCRIPTION")
+		table := render.NewTable(s.out, "NAME", "LISTED", "ACCESS", "BYTES", "REQUIRES", "DESCRIPTION")
 		for _, t := range tools {
-			table.Row(t.Name, pick(t.Advertised, "advertised", "catalog"), pick(t.ReadOnly, "reads", "writes"), strings.Join(t.Requires, " "), printable.Clip(t.Description, 80))
+			table.Row(t.Name, pick(t.Advertised, "advertised", "catalog"), pick(t.ReadOnly, "reads", "writes"),
+				strconv.Itoa(t.Bytes), strings.Join(t.Requires, " "), printable.Clip(t.Description, 80))
 		}
 		return table.Close("No tools.")
 	})
@@ -62,7 +66,11 @@ func (s *session) listTools(caller policy.Caller) ([]toolJSON, error) {
 	var tools []toolJSON
 	for _, t := range srv.Tools() {
 		if caller.Subject == "" || t.VisibleTo(caller) {
-			tools = append(tools, toolJSON{t.Name, t.Description, t.Namespace, !inCatalog[t.Name], t.ReadOnly, t.Deprecated, t.Requires, t.InputSchema})
+			tools = append(tools, toolJSON{
+				Name: t.Name, Description: t.Description, Namespace: t.Namespace, Advertised: !inCatalog[t.Name],
+				ReadOnly: t.ReadOnly, Deprecated: t.Deprecated, Requires: t.Requires, InputSchema: t.InputSchema,
+				Bytes: len(t.Description) + len(t.InputSchema),
+			})
 		}
 	}
 	return tools, nil

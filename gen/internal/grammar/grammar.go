@@ -53,6 +53,7 @@ var resourceOptions = vocabulary{"resource", []definition{
 	{"maxWrites", Single, "20"},
 	{"writeRequires", List, "tickets:write"},
 	{"unmasked", List, "status"},
+	{"quiet", Flag, ""},
 }}
 
 var fieldOptions = vocabulary{"field", []definition{

@@ -1,0 +1,62 @@
+package declare
+
+import (
+	"github.com/agentkit/agentkit/gen/internal/diag"
+	"github.com/agentkit/agentkit/internal/clientlimit"
+	"github.com/agentkit/agentkit/resource"
+)
+
+// serverNameChars is the room that a tool's name should leave for its server's, which is
+// not known until a user configures a client.
+const serverNameChars = 15
+
+const silenceResource = "; to silence this, write //agentkit:resource quiet"
+
+// WarnOfClientLimits points out each definition that a known client would cut. The
+// resources must be free of mistakes.
+func WarnOfClientLimits(resources []*Resource, sqlPrefix string, found *diag.List) {
+	specs := map[string]*resource.Spec{}
+	for _, r := range resources {
+		specs[r.Spec.ID()] = &r.Spec
+	}
+	sqlChecked := false
+	for _, r := range resources {
+		// The SQL tools are shared, so the first table answers for them.
+		firstTable := r.Spec.Can(resource.SQL) && !sqlChecked
+		sqlChecked = sqlChecked || firstTable
+		if r.options.has("quiet") {
+			continue
+		}
+		if firstTable {
+			longer, _ := resource.SQLToolNames(sqlPrefix)
+			r.warnOfName(longer, "shorten sqlPrefix in the config", found)
+		}
+		for _, a := range r.Spec.AllAbilities() {
+			r.warnOfName(r.Spec.ToolName(a), "shorten it with name= or plural=", found)
+			r.warnOfSchema(a, specs, found)
+		}
+	}
+}
+
+func (r *Resource) warnOfName(tool, fix string, found *diag.List) {
+	if room := clientlimit.CursorNameChars - len(tool); room < serverNameChars {
+		found.Warnf(r.Position("", "name"), fix+silenceResource,
+			"Cursor drops %s if its server's name has over %d characters", tool, max(room, 0))
+	}
+}
+
+func (r *Resource) warnOfSchema(a resource.Ability, specs map[string]*resource.Spec, found *diag.List) {
+	size := 0
+	d, err := r.Spec.Define(a, specs)
+	if err == nil {
+		size, err = clientlimit.CodexSize(d.InputSchema)
+	}
+	switch pos := r.Position("", "fields"); {
+	case err != nil:
+		found.Errorf(pos, "report this as a bug in agentkit", "%s cannot be defined: %v", r.Spec.ToolName(a), err)
+	case size > clientlimit.CodexSchemaBytes:
+		fix := "shorten the fields' descriptions, or split the resource into views" + silenceResource
+		found.Warnf(pos, fix, "the input schema of %s has %d bytes, and Codex drops the descriptions of one over %d",
+			d.Name, size, clientlimit.CodexSchemaBytes)
+	}
+}
