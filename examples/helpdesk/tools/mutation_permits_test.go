@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/agentkit/agentkit/examples/helpdesk/tools"
 	"github.com/agentkit/agentkit/internal/accessfile"
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/accesstest"
 )
 
@@ -63,6 +61,11 @@ func (s slipped) UpdateTicket(ctx context.Context, c policy.Caller) (policy.Perm
 	return loosen(s.drops("update_ticket", c), permit), err
 }
 
+func (s slipped) UndoTicket(ctx context.Context, c policy.Caller) (policy.Permit[models.Ticket], error) {
+	permit, err := s.Rules.UndoTicket(ctx, c)
+	return loosen(s.drops("undo_change", c), permit), err
+}
+
 func (s slipped) CreateComment(ctx context.Context, c policy.Caller) (policy.Permit[models.Comment], error) {
 	permit, err := s.Rules.CreateComment(ctx, c)
 	return loosen(s.drops("create_comment", c), permit), err
@@ -81,7 +84,10 @@ func (s slipped) SolveTicket(ctx context.Context, c policy.Caller) (policy.Actio
 
 // slips has every rule in writes.go, for each persona whom it binds.
 func slips() []slip {
-	all := []slip{{"agent", "update_ticket", "only a manager may put a ticket off", "is no longer refused on ticket 2 with due_at=#1"}}
+	all := []slip{
+		{"agent", "update_ticket", "only a manager may put a ticket off", "is no longer refused on ticket 2 with due_at=#1"},
+		{"agent", "undo_change", "only a manager may undo a change to a solved ticket", "is no longer refused on ticket 2"},
+	}
 	for _, persona := range []string{"agent", "manager"} {
 		all = append(all,
 			slip{persona, "update_ticket", "use solve_ticket to solve a ticket", "is no longer refused on ticket 1"},
@@ -103,8 +109,7 @@ func TestSnapshotCatchesEveryMutantOfAPermit(t *testing.T) {
 	}
 	for _, *current = range slips() {
 		result := &recorder{TB: t}
-		one := slices.DeleteFunc(slices.Clone(all), func(tool runtime.Tool) bool { return tool.Name != current.tool })
-		accesstest.Snapshot(result, one, personas)
+		accesstest.Snapshot(result, all, map[string]policy.Caller{current.persona: personas[current.persona]})
 		if !strings.Contains(result.failure, fmt.Sprintf("\t%s's %s %s", current.persona, current.tool, current.sentence)) {
 			t.Errorf("%+v gives %q", *current, result.failure)
 		}

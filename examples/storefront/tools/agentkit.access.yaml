@@ -26,22 +26,37 @@ resources:
       manager:
         records: {seen: [1, 2]}
         writes: {create_order: permitted}
+        permits:
+          create_order:
+            - {outcome: refused, records: [1, 2], with: [copy]}
+            - {outcome: applied, records: [1, 2], with: [lines=#1], fills: [order_lines.placed_at, placed_at, status]}
       support:
         records: {seen: [1, 2]}
         writes: {create_order: permitted}
+        permits:
+          create_order:
+            - {outcome: refused, records: [1, 2], with: [copy]}
+            - {outcome: applied, records: [1, 2], with: [lines=#1], fills: [order_lines.placed_at, placed_at, status]}
       support-read-only:
         records: {seen: [1, 2]}
         writes: {create_order: forbidden}
   order_line:
     fixtures: [1]
     forbidden: [packer, stranger]
+    unproven: [create_order_line]
     grants:
       manager:
         records: {seen: [1]}
         writes: {create_order_line: permitted}
+        permits:
+          create_order_line:
+            - {outcome: refused, records: [1], with: [copy]}
       support:
         records: {seen: [1]}
         writes: {create_order_line: permitted}
+        permits:
+          create_order_line:
+            - {outcome: refused, records: [1], with: [copy]}
       support-read-only:
         records: {seen: [1]}
         writes: {create_order_line: forbidden}
