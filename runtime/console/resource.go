@@ -89,9 +89,11 @@ type writeView struct {
 	toolView
 	Policy inspect.Method
 	// Sets names the fields that it may set, and Inputs an action's arguments.
-	Sets, Inputs  []string
-	Most          int
-	NoTransaction bool
+	Sets, Inputs []string
+	// Children and Links name the relations that it writes.
+	Children, Links []string
+	Most            int
+	NoTransaction   bool
 }
 
 func (r *resourceView) Writes() (views []writeView) {
@@ -105,6 +107,7 @@ func (r *resourceView) Writes() (views []writeView) {
 		}
 		ability := resource.Ability(w.Name)
 		view := writeView{toolView: r.Tools[i], Policy: w.Policy, Sets: r.Settable(ability), Most: r.MostRecords(ability)}
+		view.Children, view.Links = r.IncludeNames(r.Children(ability)), r.IncludeNames(r.Links(ability))
 		if action := r.Action(ability); action != nil {
 			view.NoTransaction = action.NoTransaction
 			for _, input := range action.Inputs {

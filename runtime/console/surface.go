@@ -111,6 +111,9 @@ func (p *surfacePage) group(tools []runtime.Tool, listed []listedTool) (resource
 		specs, inner := tool.Tables, inspect.Resources([]runtime.Tool{tool})
 		if tool.Resource != nil {
 			specs = []*resource.Spec{tool.Resource}
+			for i := 1; i < len(inner) && inner[i].Tools != nil; i++ { // those that share undo_change
+				specs = append(specs, inner[i].Spec)
+			}
 		} else if specs == nil {
 			others = append(others, view)
 		}

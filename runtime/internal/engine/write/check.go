@@ -53,10 +53,7 @@ func (a *attempt) load() error {
 	case unmet != nil:
 		return invalid("expect does not hold for %s%s, so read the record again", brief(unmet), unchanged)
 	}
-	if err := a.print(order, rows); err != nil {
-		return err
-	}
-	return a.loadLinks()
+	return a.print(order, rows)
 }
 
 // print comes after all loading, so that a call which is refused holds each record once.
@@ -92,6 +89,9 @@ func (op *operation) schema() *schema.Schema { return op.access.Table().Schema }
 
 // checkAll lets each mutation's permit judge it.
 func (a *attempt) checkAll() error {
+	if err := a.loadLinks(); err != nil {
+		return err
+	}
 	for i := range a.mutations {
 		m := &a.mutations[i]
 		if err := m.loadReversal(); err != nil {

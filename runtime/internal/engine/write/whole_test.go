@@ -94,7 +94,7 @@ func TestLinksLeaveHiddenOnesAlone(t *testing.T) {
 		}})
 		const retag = `bob update_invoice {"id":1,"link":{"tags":[2]},"unlink":{"tags":[1]}}`
 		w.harmless(plus(retag, `"dry_run":true`), `"link.tags":{"from":null,"to":[{"id":2,"name":"blue"}]}`, `"unlink.tags":{"from":[{"id":1,"name":"red"}]`)
-		w.want(retag, `"link.tags"`, "!hush", "!77")
+		w.want(retag, `"link.tags"`, "!hush", "!cost")
 		has(t, "the permit's tags", seen, "[red hush] [hush blue]")
 		w.sql("SELECT tag_id FROM invoice_tags WHERE invoice_id = 1 ORDER BY 1", 2, 3)
 		w.harmless(retag, `"changed":{}`)
