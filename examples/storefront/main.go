@@ -50,7 +50,7 @@ func open(ctx context.Context, path string, options []runtime.Option) (cli.Backe
 	if err := seed.Load(ctx, db, time.Now()); err != nil {
 		return backend, err
 	}
-	if backend.Tools, backend.Catalog, err = tools.Split(db, options...); err != nil {
+	if backend.Tools, backend.Catalog, err = tools.Split(db, append(options, runtime.WithCreateTables())...); err != nil {
 		return backend, err
 	}
 	desk, err := connectHelpdesk(ctx, strings.TrimSuffix(path, ".db")+"-helpdesk.db")

@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth/signin"
+	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
 )
 
 // words returns what a person reads on a page.
@@ -45,6 +46,16 @@ func TestConsentPageSaysWhatIsAtStake(t *testing.T) {
 
 	a = newApp(t, db, func(c *signin.Config) { c.Tools = []runtime.Tool{{Name: "refund_order"}} })
 	wantWords(t, a.open("bob", authorizeURL(client)), "It can do these in your name: refund order.")
+
+	if err := club.Seed(db); err != nil {
+		t.Fatal(err)
+	}
+	generated, err := club.Tools(db, club.Rules{}, runtime.WithCreateTables())
+	if err != nil {
+		t.Fatal(err)
+	}
+	a = newApp(t, db, func(c *signin.Config) { c.Tools = generated })
+	wantWords(t, a.open("alice", authorizeURL(client)), "create invoice with its lines and tags", "undo change")
 }
 
 func TestPermissionsAreAskedForHeldAndTicked(t *testing.T) {
