@@ -29,7 +29,7 @@ type Parts struct {
 	Log      *slog.Logger
 	// Source and Writes are nil unless the tool is generated.
 	Source *query.Source
-	Writes func() []Write
+	Writes func() []*write.Tool
 	// Tables has the sources of an SQL tool, which has no Source.
 	Tables []*query.Source
 	// Others has the sources that share undo_change with its Source.
@@ -37,9 +37,6 @@ type Parts struct {
 
 	call reflect.Value
 }
-
-// A Write is the pipeline of one of a source's writes.
-type Write = *write.Tool
 
 // Behind reports whether call is still the one that the tool was built with, and so does
 // nothing but guard Run. An application may have replaced or wrapped it.

@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/inner"
 )
 
@@ -23,7 +24,7 @@ type Resource struct {
 	Tools []runtime.Tool
 
 	source *query.Source
-	writes []inner.Write
+	writes []*write.Tool
 }
 
 // Of returns the resource of a generated tool, and nil for an SQL tool or any other.
