@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { signIn as signInToConsole } from "../browser/support.js";
-import { admin, answerOn, change, Desktop, logIn, newPage, origin, press, sdks, site, statusOf } from "./support.mjs";
+import { back, phone, signIn as signInToConsole } from "../browser/support.js";
+import { admin, answerOn, change, Desktop, logIn, newPage, origin, press, sdks, server, site, statusOf } from "./support.mjs";
 
 const text = (page) => page.locator("body").innerText();
 const staffSeenBy = async (client) => (await client.callTool({ name: "list_users", arguments: { fields: ["login"] } })).structuredContent.rows.map((user) => user.login);
@@ -77,6 +77,64 @@ test("a client writes only once its user has ticked that, and the same login app
   await page.goto(asked.approval_url);
   await press(page, "Approve");
   assert.equal((await call("solve_ticket", { ...solve, request_id: asked.request_id })).status, "applied");
+});
+
+test("on a phone, a user approves ten tickets, undoes a change and disconnects the client, whose next call is refused", async (t) => {
+  const { desktop, page } = await atConsent(t, { login: "alice", name: "Pocket", options: { viewport: phone } });
+  const agents = await page.getByRole("link", { name: "Your agents" }).first().getAttribute("href");
+  await page.getByLabel("Make changes in your name").check();
+  await press(page, "Allow");
+  await desktop.finish(page);
+  const client = await desktop.connect(t);
+  const call = async (name, input) => (await client.callTool({ name, arguments: input })).structuredContent;
+  const follow = (name) => Promise.all([page.waitForEvent("load"), page.getByRole("link", { name }).first().click()]);
+  const fits = async () => assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  const [{ id, priority }, ...ten] = (await call("list_tickets", { filter: { status: { eq: "open" }, priority: { ne: "low" } }, limit: 11 })).rows;
+  await call("update_ticket", { id, set: { priority: "low" } });
+  const solve = { id: ten.map((ticket) => ticket.id), resolution: "fixed", note: "We have mended this for you. ".repeat(8) + "W".repeat(60) };
+  const asked = await call("solve_ticket", solve);
+
+  const stranger = await newPage(t);
+  await stranger.goto(asked.approval_url);
+  await logIn(stranger, "bob");
+  assert.match(await text(stranger), /no such change for this account[^]*Signed in as bob/);
+  await stranger.getByRole("link", { name: "Use another account" }).click();
+  await logIn(stranger, "alice");
+  assert.equal(stranger.url(), asked.approval_url);
+
+  await page.goto(origin + agents);
+  await follow("Review: run “solve” on 10 tickets");
+  assert.equal(await page.locator("h1").innerText(), "If you approve, the agent will run “solve” on 10 tickets.");
+  assert.ok((await text(page)).includes(ten[9].subject));
+  const approve = page.getByRole("button", { name: "Approve" });
+  const [button, label] = [await approve.boundingBox(), await page.getByText("resolution", { exact: true }).boundingBox()];
+  assert.ok(button.y + button.height <= phone.height && label.width > 50, JSON.stringify({ button, label }));
+  assert.ok(await page.evaluate(() => document.documentElement.scrollHeight < 2 * innerHeight));
+  await fits();
+  await Promise.all([page.waitForEvent("load"), approve.dblclick()]);
+  assert.match(await text(page), /Approved, and not yet applied/);
+  assert.equal((await call("solve_ticket", { ...solve, request_id: asked.request_id })).status, "applied");
+  await back(page);
+  assert.doesNotMatch(await text(page), /If you approve/);
+
+  await page.goto(asked.approval_url);
+  await follow("Your agents");
+  await fits();
+  await follow(/^Undo/);
+  await press(page, "Undo it");
+  assert.equal((await call("get_ticket", { id })).row.priority, priority);
+
+  await follow("Your agents");
+  assert.match(await text(page), /Pocket \(localhost\)\s+Last used[^]*solve ticket/);
+  await page.getByRole("button", { name: "Disconnect Pocket (localhost)" }).click();
+  await press(page, "Disconnect");
+  assert.match(await text(page), /Pocket \(localhost\) is disconnected/);
+  assert.equal(await statusOf(desktop.saved.tokens.access_token), 401);
+  await assert.rejects(call("get_ticket", { id }), sdks.v2.UnauthorizedError);
+
+  await signInToConsole(page, `${origin}/console/changes?record=ticket:${id}`, admin);
+  assert.match(await text(page), /Undo a change to 1 ticket applied[^]*undone/);
+  await fits();
 });
 
 test("the login turns away a wrong password and a user who has left, and leads to no other site", async (t) => {
@@ -162,7 +220,7 @@ test("mcp:admin is never given, a spent code ends its connection, and a second t
   assert.equal(await statusOf(revoked.access_token), 401);
 });
 
-test("a connection ends when its user is demoted, or the login passes to someone else", async (t) => {
+test("a connection ends when its user is demoted, or the login passes to someone else", { skip: !!server }, async (t) => {
   const { desktop, page, address } = await atConsent(t, { login: "wendy" });
   async function connect() {
     await page.goto(address);

@@ -24,7 +24,9 @@ export const sdks = {
 };
 
 const program = join(process.env.WORK, "helpdesk");
-const command = (line) => ["--db", join(process.env.WORK, "helpdesk.db"), "mcp", ...line.split(" ")];
+// An empty database on a server, if one is given, stands in for the file.
+export const server = process.env.HELPDESK_DB;
+const command = (line) => ["--db", server || join(process.env.WORK, "helpdesk.db"), "mcp", ...line.split(" ")];
 
 // Changes the helpdesk's database, as the application's own pages would.
 export function change(sql) {
@@ -36,11 +38,11 @@ export function change(sql) {
 export const admin = execFileSync(program, command("token create --subject operator --client console --scope mcp:admin"), { encoding: "utf8", stdio: "pipe" }).trim();
 
 async function startHelpdesk() {
-  const server = spawn(program, command("serve --http 127.0.0.1:0 --console --login"), { stdio: ["ignore", "pipe", "pipe"] });
-  after(() => server.kill());
+  const child = spawn(program, command("serve --http 127.0.0.1:0 --console --login"), { stdio: ["ignore", "pipe", "pipe"] });
+  after(() => child.kill());
   let output = "", log = "";
-  server.stderr.on("data", (text) => (log += text));
-  for await (const line of createInterface(server.stdout)) {
+  child.stderr.on("data", (text) => (log += text));
+  for await (const line of createInterface(child.stdout)) {
     const found = /(?<url>http:\S+)[^]*password +(?<password>\S+)/.exec((output += line + "\n"));
     if (found) return found.groups;
   }
