@@ -51,7 +51,7 @@ func TestAUserDisconnectsAClientAndItsNextCallIsRefused(t *testing.T) {
 		wantWords(t, a.open("alice", authorizeURL(client)), "which you can do in Your agents")
 		ended, kept := a.connect(client, runtime.ScopeWrite), a.connect(client, "billing")
 		page := a.want(a.agents("alice", ""), 200, "")
-		wantWords(t, page, "Editor (client.example)", "Can read tickets, and linked records Can change solve ticket",
+		wantWords(t, page, "Editor (client.example)", "Can read tickets, and linked records Can do solve ticket",
 			"Can read invoice lines, tickets, and linked records Can change nothing Can also Use the permission “billing”")
 
 		// The replica that takes the form has the token in its cache. The other would keep it for 3 s.
