@@ -36,6 +36,8 @@ type trial struct {
 	Outdated bool
 	// Added has the keys that were added to fields, so that rows can be matched.
 	Added []string
+	// Unexplained counts the records past maxVerdicts.
+	Unexplained int
 	// Page counts from 1. More is true if any caller has another.
 	Page int
 	More bool
@@ -208,7 +210,8 @@ func (c *console) shape(v *visit, t *trial) result.Shape {
 	records := func(r *inspect.Resource) result.Shape {
 		return result.Shape{Key: r.Spec.Key, Why: func(side int, key ordered.Object) (string, bool) {
 			if asked++; asked > maxVerdicts {
-				return fmt.Sprint("for a reason that is looked up only for the first ", maxVerdicts), false
+				t.Unexplained++
+				return "", false
 			}
 			verdict := c.verdict(v, r, t.Sides[side].Caller, key)
 			if verdict.visible {

@@ -113,6 +113,8 @@ func TestTrySaysWhatIsSo(t *testing.T) {
 	shows(s.submit("try?tool=create_comment", "as", "alice", "arg.set.ticket_id", s.first(bobsOrg), "arg.set.body", "a"), "Preview")
 	first := s.submit("try?tool=list_tickets", "arg.limit", "1")
 	shows(s.get(strings.Replace(first.find(`href="./([^"#]*)[^>]*>Next page`), "&n=2", "&n=40", 1)), "Try goes no further")
+	first = s.submit("try?tool=list_tickets", "as", "alice", "vs", "carol").without("only the first 100")
+	shows(s.get(strings.Replace(first.find(`href="./([^"#]*)[^>]*>Next page`), "&n=2", "&n=3", 1)), "50 of these too: only the first 100")
 }
 
 func TestSurfaceCallsHiddenOnlyWhatNoViewExposes(t *testing.T) {
