@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -68,10 +69,13 @@ func sample(t *testing.T, engine testdb.Engine, namer schema.Namer) *gorm.DB {
 	return db
 }
 
+// changeID is the member of an applied result that differs at each run.
+var changeID = regexp.MustCompile(`,"change":"[0-9a-z]{32}"`)
+
 func replay(t *testing.T, all []runtime.Tool, path string, rewrite bool) {
 	want, err := os.ReadFile(path)
 	must(t, err)
-	got := transcript.Replay(all, string(want))
+	got := changeID.ReplaceAllString(transcript.Replay(all, string(want)), "")
 	if strings.Contains(got, models.Hidden) {
 		t.Errorf("an answer has hidden data:\n%s", got)
 	}
