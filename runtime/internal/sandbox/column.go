@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -114,6 +115,8 @@ const (
 	binaryCollation = "binary"
 	// timeCollation compares any spellings of times as the instants that they name.
 	timeCollation = "instant"
+	// enumCollation and a number name that of an enum.
+	enumCollation = "enum"
 )
 
 func (b *box) addCollations() error {
@@ -122,16 +125,45 @@ func (b *box) addCollations() error {
 		"nocase":        strings.ToLower, // which is coarser than SQLite's, and so serves for equality alone
 		timeCollation:   timeKey,
 	}
-	return b.conn.CreateCollation(timeCollation, func(x, y []byte) int {
-		if plainTime(x) && plainTime(y) {
+	return b.addCollation(timeCollation, func(x, y []byte) int {
+		if len(x) == len(y) && plainTime(x) && plainTime(y) {
 			return bytes.Compare(x, y)
 		}
+		_ = b.fail(cmp.Or(b.checkTime(string(x)), b.checkTime(string(y))))
 		return strings.Compare(timeKey(string(x)), timeKey(string(y)))
 	})
 }
 
+// addCollation makes one that ends with the query. A sort is a single instruction, which
+// only a panic interrupts; see survive.
+func (b *box) addCollation(name string, compare func(x, y []byte) int) error {
+	return b.conn.CreateCollation(name, func(x, y []byte) int {
+		if err := b.ctx.Err(); err != nil {
+			panic(err)
+		}
+		return compare(x, y)
+	})
+}
+
+// plainTime reports whether text has the shape in which a date or a time is shown.
 func plainTime(text []byte) bool {
-	return len(text) == len(time.DateTime) && text[len(time.DateOnly)] == ' ' && text[len("2006-01-02 15:04")] == ':'
+	const day = len(time.DateOnly)
+	return (len(text) == day || len(text) == len(time.DateTime) && text[day] == ' ' && text[day+6] == ':') &&
+		text[len("2006")] == '-' && text[len("2006-01")] == '-'
+}
+
+// startOfTime matches what sorts rightly among times as text: a year, a month, an hour.
+var startOfTime = regexp.MustCompile(`^(\d{4}(-\d\d(-\d\d( \d\d(:\d\d:\d\d)?)?)?)?)?$`)
+
+// checkTime refuses a literal that a time is compared with and that is none, such as 'now'.
+func (b *box) checkTime(text string) error {
+	if !b.literals[text] || startOfTime.MatchString(text) {
+		return nil
+	} else if _, ok := parseTime(text); ok {
+		return nil
+	}
+	return core.ArgumentError(fmt.Sprintf("a time is compared with '%s', which is not one; write it like '2026-12-01', "+
+		"'2026-12-01 09:30:00' or datetime('now'). To compare it with other text, use t || ''", text))
 }
 
 // timeKey returns a time in the one spelling that sorts, and any other text as it is.
@@ -177,13 +209,13 @@ func (c *column) collate() error {
 	if c.Labels == nil {
 		return nil
 	}
-	c.collation = fmt.Sprintf("enum%d", len(b.collations))
+	c.collation = enumCollation + strconv.Itoa(len(b.collations))
 	c.numbers, c.labels = map[string]int64{}, map[int64]string{}
 	for _, l := range c.Labels {
 		c.numbers[l.Text], c.labels[l.Number] = l.Number, l.Text
 	}
 	b.collations[c.collation] = c.labelKey
-	return b.conn.CreateCollation(c.collation, func(x, y []byte) int {
+	return b.addCollation(c.collation, func(x, y []byte) int {
 		m, isLabel := c.numbers[string(x)]
 		n, alsoLabel := c.numbers[string(y)]
 		switch {
@@ -206,6 +238,14 @@ func (c *column) labelKey(text string) string {
 		return string(binary.BigEndian.AppendUint64([]byte{0}, uint64(n)^1<<63))
 	}
 	return "\x01" + text
+}
+
+// checkLiteral refuses text that the column cannot sensibly be compared with.
+func (c *column) checkLiteral(text string) error {
+	if c.timed() {
+		return c.table.box.checkTime(text)
+	}
+	return c.checkLabel(text)
 }
 
 // checkLabel refuses a literal that the column is compared with and that is none of its

@@ -35,6 +35,8 @@ func (b *box) explain(err error) error {
 		return noSuchFunction(name)
 	case what == "ambiguous column name":
 		message += "; put its table's name or alias before it"
+	case strings.HasPrefix(message, "misuse of"):
+		message += "; compute it in a subquery and use it outside, or test an aggregate in HAVING"
 	case message == "integer overflow":
 		message += "; use total() in place of sum(), or multiply by 1.0"
 	case ok && (name == "syntax error" || what == "unrecognized token"):
@@ -78,6 +80,11 @@ var habits = []struct {
 	{word("levenshtein|similarity|editdist3"), "edit_distance(a, b)"},
 	{word("array_agg"), "json_group_array(x) or group_concat(x)"},
 	{word("unnest|any"), "json_each(list), whose column is value"},
+	{word("bool_or|bool_and|every"), "max(x) or min(x)"},
+	{word(`qualify|distinct\s+on`), "row_number() OVER (…) in a subquery, and test it outside"},
+	{word("show|describe"), "the tool that describes tables"},
+	{regexp.MustCompile(`(?i)^(left|right|split_part)$`), "substr(x, 1, n) or substr(x, -n), with instr(x, y) to find a place"},
+	{regexp.MustCompile(`(?i)\b(date|timestamp)\s+'`), "the text alone, as in '2026-12-01'"},
 	{word("top|fetch"), "LIMIT n"},
 	{regexp.MustCompile(`::`), "CAST(x AS REAL) or date(t)"},
 }

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/stats"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
 // A function gives its result to ctx. None of its arguments is null.
@@ -25,6 +28,7 @@ func (b *box) addFunctions() error {
 		b.define("lower", 1, mapText(strings.ToLower)),
 		b.define("upper", 1, mapText(strings.ToUpper)),
 		b.define("unaccent", 1, mapText(unaccent)),
+		b.define("round", 2, b.round),
 		b.define("instr", 2, instr),
 		b.define("replace", 3, b.replace),
 		b.define("trim", 2, trim(strings.TrimFunc)),
@@ -77,6 +81,20 @@ func unaccent(text string) string {
 		return r
 	}, norm.NFD.String(text))
 	return struck.Replace(norm.NFC.String(bare))
+}
+
+// round also takes negative digits, for which SQLite would round to a whole number.
+func (b *box) round(ctx sqlite3.Context, args []sqlite3.Value) error {
+	const mostDigits = 300
+	x, digits := args[0].Float(), args[1].Int64()
+	if digits < 0 {
+		unit := math.Pow10(int(-max(digits, -mostDigits)))
+		ctx.ResultFloat(math.Round(x/unit) * unit)
+		return nil
+	}
+	rounded, err := b.original("round", sqltable.OfFloat(x), sqltable.OfInt(digits))
+	give(ctx, rounded)
+	return err
 }
 
 func instr(ctx sqlite3.Context, args []sqlite3.Value) error {

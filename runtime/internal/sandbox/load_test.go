@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -222,6 +223,9 @@ func copied(t *testing.T, s schema) *box {
 	return b
 }
 
+// refusals matches the errors for the comparisons that make no sense.
+var refusals = regexp.MustCompile(`^(a time|an enum|a function of an enum)|has no value`)
+
 func TestNarrowingNeverChangesAnAnswer(t *testing.T) {
 	answered := 0
 	for seed := range uint64(40) {
@@ -231,7 +235,7 @@ func TestNarrowingNeverChangesAnAnswer(t *testing.T) {
 		for range 60 {
 			sql := g.query()
 			result, err := Run(t.Context(), s.query(sql))
-			if err == errTimeAsNumber || err == errISO || err != nil && strings.Contains(err.Error(), "has no value") { //nolint:errorlint // not wrapped
+			if err != nil && refusals.MatchString(err.Error()) {
 				continue
 			} else if err != nil {
 				t.Fatalf("seed %d: %s: %v", seed, sql, err)

@@ -1,9 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -16,42 +16,30 @@ type instruction struct {
 	p4         string
 }
 
-// A content is what a register is known to hold.
-type content uint8
-
-const (
-	unknown content = iota
-	aNumber         // a literal
-	isoTime         // a literal such as '2026-12-01T09:30:00Z'
-	aColumn         // a column that is no time
-	aTime           // a column of times, or what a time function gave as text
-	aFormat         // what strftime gave
-)
+// function returns the name of the function that the instruction calls.
+func (in instruction) function() string {
+	name, _, _ := strings.Cut(in.p4, "(")
+	return name
+}
 
 const instructionBytes = 96
 
-// review refuses the mistakes with times that SQLite would answer wrongly and silently. It
+// review refuses the mistakes with times and labels that SQLite would answer wrongly. It
 // reads the compiled program and not the text, so that no SQL is parsed here.
 func (b *box) review() error {
 	program, err := b.program()
 	if err != nil {
 		return err
 	}
-	// Constants are loaded once, after the Halt, into registers that nothing else writes.
-	constants := map[int]content{}
-	for _, in := range slices.Backward(program) {
-		if in.opcode == "Halt" {
-			break
-		}
-		if c := literal(in); c != unknown {
-			constants[in.p2] = c
-		}
-	}
-	r := reviewer{box: b, constants: constants, fresh: map[int]content{}, cursors: map[int]*table{}}
+	r := reviewer{flow: newFlow(program, b.plans), orders: map[int][]string{}}
+	r.readsTimes = slices.ContainsFunc(b.tables, func(t *table) bool {
+		return slices.ContainsFunc(t.columns, func(c *column) bool { return c.used && c.timed() })
+	})
 	for _, in := range program {
-		if err := r.step(in); err != nil {
+		if err := r.check(in); err != nil {
 			return b.fail(err)
 		}
+		r.step(in)
 	}
 	return nil
 }
@@ -78,85 +66,118 @@ func (b *box) program() (program []instruction, _ error) {
 	return program, stmt.Close()
 }
 
-var isoLiteral = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d[\d:.]*(Z|[-+][\d:]+)?$`)
-
-func literal(in instruction) content {
-	switch {
-	case in.opcode == "Integer", in.opcode == "Int64", in.opcode == "Real":
-		return aNumber
-	case in.opcode == "String8" && isoLiteral.MatchString(in.p4):
-		return isoTime
-	}
-	return unknown
-}
-
-// A reviewer follows values from one instruction to the next. It forgets them at any
-// instruction that it does not know, so it may miss a mistake but does not invent one.
+// A reviewer knows only what its flow can follow, so it may miss a mistake.
 type reviewer struct {
-	*box
-	constants, fresh map[int]content
-	cursors          map[int]*table
+	*flow
+	readsTimes bool
+	// orders has the collations of each cursor that sorts, and collation that of the next function.
+	orders    map[int][]string
+	collation string
 }
 
-func (r *reviewer) holds(register int) content { return max(r.fresh[register], r.constants[register]) }
+var takesNumbers = regexp.MustCompile(`^(sum|total|avg|abs|round|floor|ceil|ceiling|(stddev|var)_\w+)$`)
 
-func (r *reviewer) step(in instruction) (err error) {
+func (r *reviewer) check(in instruction) error {
 	switch in.opcode {
-	case "VColumn":
-		r.fresh[in.p3] = r.columnContent(in)
-		return nil
-	case "Function":
-		r.fresh[in.p3] = resultOf(in.p4)
-		return nil
-	case "VFilter":
-		if i, err := strconv.Atoi(strings.TrimPrefix(in.p4, planPrefix)); err == nil && in.p4 == planPrefix+strconv.Itoa(i) {
-			r.cursors[in.p1] = r.plans[i].table
-		}
 	case "Cast":
-		if in.p2 == 'C' { // the numeric affinity, which any type gets that SQLite does not know
-			err = errCast
+		const numeric = 'C' // the affinity of any type that SQLite does not know; INTEGER and REAL follow
+		if in.p2 == numeric {
+			return errCast
+		} else if in.p2 > numeric {
+			return r.arithmetic(in.p1)
 		}
-	case "Add", "Subtract", "Multiply", "Divide":
-		if r.holds(in.p1) == aTime || r.holds(in.p2) == aTime {
-			err = errArithmetic
+	case "Add", "Subtract", "Multiply", "Divide", "Remainder":
+		return cmp.Or(r.arithmetic(in.p1), r.arithmetic(in.p2))
+	case "CollSeq":
+		r.collation, _, _ = strings.Cut(in.p4, "-")
+	case "Function", "AggStep":
+		if name := in.function(); name == "min" || name == "max" {
+			return ordered(r.registers[in.p2], r.collation)
+		} else if takesNumbers.MatchString(name) {
+			return r.arithmetic(in.p2)
 		}
 	case "Eq", "Ne", "Lt", "Le", "Gt", "Ge":
-		err = r.comparison(r.holds(in.p1), r.holds(in.p3), in.p4)
+		collation, _, _ := strings.Cut(in.p4, "-")
+		return r.comparison(r.registers[in.p3], in.opcode, r.registers[in.p1], collation)
+	case "Found", "NotFound": // an IN
+		if row := r.row(in.p1); len(row) == 1 && row[0].kind == aNumber {
+			return withNumber(r.registers[in.p3])
+		}
+	case "SorterOpen", "OpenEphemeral":
+		r.open(in)
+	case "SorterSort", "Sort":
+		return r.sorted(in.p1)
 	}
-	clear(r.fresh)
+	return nil
+}
+
+// open reads a cursor's collations from text such as k(2,-B,instant).
+func (r *reviewer) open(in instruction) {
+	r.orders[in.p1] = nil
+	for _, key := range strings.Split(strings.TrimSuffix(in.p4, ")"), ",")[1:] {
+		r.orders[in.p1] = append(r.orders[in.p1], strings.TrimPrefix(strings.TrimPrefix(key, "-"), "N."))
+	}
+}
+
+func (r *reviewer) sorted(cursor int) (err error) {
+	row, order := r.row(cursor), r.orders[cursor]
+	for i := range min(len(row), len(order)) {
+		err = cmp.Or(err, ordered(row[i], order[i]))
+	}
 	return err
 }
 
-func (r *reviewer) columnContent(in instruction) content {
-	if t := r.cursors[in.p1]; t != nil && in.p2 < len(t.columns) && t.columns[in.p2].timed() {
-		return aTime
+// ordered refuses to put labels in the order of their spelling. A column's collation does
+// not outlast a function of it.
+func ordered(x content, collation string) error {
+	if x.kind != aLabel || strings.HasPrefix(collation, enumCollation) {
+		return nil
 	}
-	return aColumn
+	return core.ArgumentError("a function of an enum would be ordered here by its spelling; " +
+		"write COLLATE " + x.collation + " after it, as in max(x) COLLATE " + x.collation)
 }
 
-func resultOf(function string) content {
-	switch name, _, _ := strings.Cut(function, "("); name {
-	case "date", "datetime", "current_date", "current_timestamp":
-		return aTime
-	case "strftime":
-		return aFormat
+func (r *reviewer) arithmetic(register int) error {
+	switch x := r.registers[register]; {
+	case x.timed():
+		return errArithmetic
+	case x.kind == aLabel:
+		return errLabelAsNumber
 	}
-	return unknown
+	return nil
 }
 
-func (r *reviewer) comparison(x, y content, collation string) error {
-	x, y = min(x, y), max(x, y)
-	readsTimes := slices.ContainsFunc(r.tables, func(t *table) bool {
-		return slices.ContainsFunc(t.columns, func(c *column) bool { return c.used && c.timed() })
-	})
+func withNumber(x content) error {
 	switch {
-	case x == aNumber && y == aTime:
+	case x.timed():
 		return errTimeAsNumber
-	case x == aNumber && y == aFormat:
+	case x.kind == aFormat:
 		return errFormatAsNumber
-	case strings.HasPrefix(collation, timeCollation):
-	case x == isoTime && y == aTime, x == unknown && y == isoTime && readsTimes:
+	}
+	return nil
+}
+
+// mirrored has the opcode that means the same with its operands the other way round.
+var mirrored = map[string]string{"Eq": "Eq", "Ne": "Ne", "Lt": "Gt", "Le": "Ge", "Gt": "Lt", "Ge": "Le"}
+
+func (r *reviewer) comparison(x content, opcode string, y content, collation string) error {
+	if x.kind > y.kind {
+		x, opcode, y = y, mirrored[opcode], x
+	}
+	switch {
+	case x.kind == aWord && y.kind == aBoolean:
+		return errBooleanAsText
+	case x.kind == aNumber && y.kind == aLabel && !strings.HasPrefix(collation, enumCollation):
+		return errLabelAsNumber
+	case y.kind == aLabel && opcode != "Eq" && opcode != "Ne":
+		return ordered(y, collation)
+	case x.kind == aNumber:
+		return withNumber(y)
+	case collation == timeCollation:
+	case x.kind == isoTime && y.timed(), x.kind == unknown && y.kind == isoTime && r.readsTimes:
 		return errISO
+	case x.kind == aDay && y.kind == aMoment && opcode != "Le" && opcode != "Gt":
+		return errDay
 	}
 	return nil
 }
@@ -170,6 +191,11 @@ const (
 		"write it like '2026-12-01 09:30:00', or use unixepoch(t)"
 	errFormatAsNumber core.ArgumentError = "strftime gives text, which never equals a number; " +
 		"compare it with text such as '2026', or use CAST(strftime(...) AS INTEGER)"
+	errLabelAsNumber core.ArgumentError = "an enum is text here, which would count as 0; " +
+		"compare it with its values, or give them numbers with CASE x WHEN '…' THEN 1 … END"
+	errBooleanAsText core.ArgumentError = "a boolean is 0 or 1, and not text; write TRUE or FALSE without quotes"
+	errDay           core.ArgumentError = "a date would be compared with a time as text here, and so come before its own midnight; " +
+		"put date() around both, or datetime() around both"
 	errISO core.ArgumentError = "a time that is written with T would be compared as text here; " +
 		"put datetime() around it, or write it in UTC like '2026-12-01 09:30:00'"
 )

@@ -121,7 +121,8 @@ func (b *box) refuse(format string, args ...any) error {
 	return b.fail(core.ArgumentError(fmt.Sprintf(format, args...)))
 }
 
-// survive recovers from the panic by which SQLite says that its heap or its stack is full.
+// survive recovers from the panic by which SQLite says that its heap or its stack is full,
+// and from that which ends a sort after the query has ended.
 func (b *box) survive() {
 	v := recover()
 	if err, ok := v.(error); ok && strings.Contains(err.Error(), "out of memory") {

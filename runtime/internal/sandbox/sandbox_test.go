@@ -23,6 +23,7 @@ func TestAnswers(t *testing.T) {
 		"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT count(*) FROM n", "3",
 		`SELECT value FROM json_each('["a","b"]')`, "a b",
 		"SELECT sum(value) FROM generate_series(1, 4)", "10",
+		"SELECT round(1250, -2), round(-1234.5, -1), round(2.345678, 2), round(NULL, 1), round(7, -999)", "1300|-1230|2.35|null|0",
 		"SELECT 9007199254740993 + 2", "9007199254740995",
 		"SELECT median(id), percentile(id, 25), percentile_cont(id, 1), var_pop(id) FROM orders", "2.5|1.75|4|1.25",
 		"SELECT median(total) OVER (ORDER BY id ROWS 1 PRECEDING) FROM orders", "0.1 0.15 3.6 7",
@@ -105,6 +106,79 @@ func TestTimesAreRightOrRefused(t *testing.T) {
 	)
 }
 
+func TestMistakesWithTimesAreFollowedThroughAQuery(t *testing.T) {
+	const arithmetic, format, day = "error: julianday(a) - julianday(b)", "error: strftime gives text", "error: around both"
+	shop().expect(t,
+		"SELECT max(placed) - min(placed) FROM orders", arithmetic,
+		"SELECT max(placed) - min(placed) FROM orders GROUP BY total", arithmetic,
+		"SELECT avg(due - placed) FROM orders GROUP BY total", arithmetic,
+		"SELECT placed - lag(placed) OVER (ORDER BY id) FROM orders", arithmetic,
+		"SELECT 1 + max(placed) OVER (PARTITION BY total) FROM orders", arithmetic,
+		"SELECT (SELECT max(placed) FROM orders) - 7", arithmetic,
+		"WITH t AS MATERIALIZED (SELECT min(placed) AS a FROM orders GROUP BY total) SELECT x.a - y.a FROM t x, t y", arithmetic,
+		"SELECT avg(placed) FROM orders", arithmetic,
+		"SELECT CAST(placed AS INTEGER) FROM orders", arithmetic,
+		"SELECT 1 FROM orders GROUP BY total HAVING max(placed) > 1700000000", "error: cannot be compared with a number",
+		"SELECT id FROM orders WHERE strftime('%w', placed) IN (0, 6)", format,
+		"SELECT id FROM orders WHERE strftime('%m', placed) IN (10, 11, 12)", format,
+		"SELECT id FROM orders WHERE strftime('%H', placed) BETWEEN 9 AND 17", format,
+		"SELECT n FROM (SELECT strftime('%Y', placed) AS y, count(*) AS n FROM orders GROUP BY 1 LIMIT 9) WHERE y = 2026", format,
+		"SELECT id FROM orders WHERE date(placed) >= datetime('now', 'start of month')", day,
+		"SELECT id FROM orders WHERE date(placed) BETWEEN '2026-12-01 00:00:00' AND '2026-12-31 23:59:59'", day,
+		"SELECT id FROM orders WHERE due < 'now'", "error: 'now', which is not one",
+		"SELECT sum(due >= '12/01/2026') FROM orders", "error: which is not one",
+		"SELECT sum(placed >= '2026-7-1') FROM orders", "error: which is not one",
+
+		"SELECT round(julianday(max(placed)) - julianday(min(placed))) FROM orders", "181",
+		"SELECT unixepoch(due) - unixepoch(lag(due) OVER (ORDER BY id)) FROM orders LIMIT 2", "null 86400",
+		"SELECT count(due) * 2, sum(placed > due) + 1, max(placed) >= date('now', '-7 days') FROM orders", "4|1|1",
+		"SELECT id + 1 FROM (SELECT placed, id FROM orders ORDER BY placed LIMIT 2) WHERE id > 1", "5",
+		"SELECT date(placed), count(*) + 1 FROM orders GROUP BY 1 HAVING count(*) > 0 ORDER BY 1 DESC LIMIT 1", "2026-12-28|2",
+		"SELECT sum(CASE WHEN due IS NULL THEN 0 ELSE 1 END), sum(due IS NULL), sum(length(due)) FROM orders", "2|2|20",
+		"SELECT max(strftime('%Y', placed)) - 1, sum(CAST(strftime('%m', placed) AS INTEGER) IN (10, 11, 12)) FROM orders", "2025|3",
+		"SELECT id FROM orders WHERE date(placed) >= date('now', 'start of month') AND placed <= '2026-12-28 24:00:00'", "2 3",
+		"SELECT sum(id) OVER (ORDER BY placed ROWS 1 PRECEDING), rank() OVER (ORDER BY due) + 1 FROM orders ORDER BY id LIMIT 1", "5|4",
+		"WITH RECURSIVE d(x, n) AS (SELECT date('now'), 1 UNION ALL SELECT date(x, '+1 day'), n + 1 FROM d WHERE n < 3) "+
+			"SELECT max(x), sum(n) FROM d", "2027-01-02|6",
+	)
+}
+
+func TestLabelsAreNotTakenForNumbersOrOrderedBySpelling(t *testing.T) {
+	const number, spelling, grouped = "error: an enum is text", "error: COLLATE enum4", " FROM orders WHERE id < 4 GROUP BY customer_id"
+	shop().expect(t,
+		"SELECT avg(priority) FROM orders", number,
+		"SELECT priority + 1 FROM orders", number,
+		"SELECT customer_id"+grouped+" HAVING max(priority) > 2", number,
+		"SELECT customer_id"+grouped+" HAVING max(priority) >= 'normal'", spelling,
+		"SELECT max(priority) AS p"+grouped+" ORDER BY p DESC", spelling,
+		"SELECT max(priority) AS p"+grouped+" ORDER BY p DESC LIMIT 1", spelling,
+		"SELECT max(p) FROM (SELECT max(priority) AS p"+grouped+")", spelling,
+
+		"SELECT max(priority) COLLATE enum4 AS p"+grouped+" ORDER BY p DESC", "high normal",
+		"SELECT customer_id"+grouped+" HAVING max(priority) COLLATE enum4 >= 'normal'", "1 2",
+		"SELECT customer_id, max(priority)"+grouped+" HAVING max(priority) = 'high' ORDER BY count(*)", "1|high",
+		"SELECT priority, count(*) FROM orders WHERE priority > 2 GROUP BY 1 ORDER BY 1 DESC NULLS FIRST", "high|1 5|1",
+		"SELECT DISTINCT priority, rank() OVER (ORDER BY priority DESC) FROM orders ORDER BY 2 LIMIT 1", "high|1",
+		"SELECT sum(CASE priority WHEN 'high' THEN 3 ELSE 1 END) FROM orders", "6",
+	)
+}
+
+func TestASortEndsWithItsQuery(t *testing.T) {
+	b := copied(t, nil)
+	defer b.close()
+	compared := 0
+	if err := b.addCollation("ending", func(_, _ []byte) int { compared++; b.stop(nil); return 0 }); err != nil {
+		t.Fatal(err)
+	}
+	func() {
+		defer b.survive()
+		_ = b.conn.Exec("SELECT value || '' FROM generate_series(1, 1000) ORDER BY 1 COLLATE ending")
+	}()
+	if compared != 1 {
+		t.Errorf("the sort went on for %d comparisons", compared)
+	}
+}
+
 func TestEnums(t *testing.T) {
 	shop().expect(t,
 		"SELECT priority FROM orders ORDER BY priority", "low normal 5 high",
@@ -117,6 +191,7 @@ func TestEnums(t *testing.T) {
 		"SELECT sum(priority = 'urgent') FROM orders", "error: its values are 'low', 'normal', 'high'",
 		"SELECT count(*) FROM orders WHERE state || '' = 'Open'", "0",
 		"SELECT id FROM orders WHERE paid = 'true'", "error: is 0 or 1",
+		"SELECT sum(paid = 'true') FROM orders GROUP BY total", "error: is 0 or 1",
 		"SELECT id FROM orders WHERE paid = TRUE", "1 4",
 	)
 }
@@ -134,6 +209,13 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 		"SELECT id FROM customers WHERE name ILIKE 'j%'", "error: use LIKE",
 		"SELECT total::int FROM orders", "error: CAST(x AS REAL)",
 		"SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY total) FROM orders", "error: percentile_cont(x, 0.9)",
+		"SELECT left(name, 2) FROM customers", "error: substr(x, 1, n)",
+		"SELECT bool_or(paid) FROM orders", "error: max(x)",
+		"SELECT DISTINCT ON (state) id FROM orders", "error: row_number()",
+		"SELECT id FROM orders QUALIFY rank() OVER (ORDER BY id) = 1", "error: row_number()",
+		"SELECT id FROM orders WHERE rank() OVER (ORDER BY id) = 1", "error: in a subquery",
+		"SELECT id FROM orders WHERE placed > DATE '2026-01-01'", "error: the text alone",
+		"SHOW TABLES", "error: describes tables",
 		"SELECT lengt(name) FROM customers", "error: did you mean length?",
 		"SELECT percentile_cont(total, 90) FROM orders", "error: from 0 to 1",
 		"SELECT median(placed) FROM orders", "error: unixepoch()",

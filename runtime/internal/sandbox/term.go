@@ -192,7 +192,7 @@ func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading, error) {
 	loaded, ok := c.loaded(v.Text)
 	// Under any collation, a value is equal to its own spelling.
 	if !ok || m.operator == sqltable.NotEqual && c.shown(loaded) != v {
-		return v, unusable, c.checkLabel(v.Text)
+		return v, unusable, c.checkLiteral(v.Text)
 	}
 	return loaded, asLoaded, c.checkLabel(v.Text)
 }
