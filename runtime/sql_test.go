@@ -354,6 +354,16 @@ func TestNarrowingALoadChangesNoAnswer(t *testing.T) {
 	})
 }
 
+func TestPaddedTextIsNotNarrowedAway(t *testing.T) {
+	each(t, func(k *kit) {
+		if k.db.Name() == "postgres" {
+			k.exec("ALTER TABLE items ALTER code TYPE char(3)")
+		}
+		k.create([]Item{{Guard: ours, Code: new("ab ")}})
+		k.withSQL().answers(Trusted, "SELECT code FROM items WHERE code <> 'ab'", `{"code":"ab "}`)
+	})
+}
+
 func TestNarrowingByDerivedFieldsChangesNoAnswer(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {

@@ -64,6 +64,9 @@ func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) *argu
 		return term(resource.In, values...)
 	case sqltable.NotEqual:
 		v := c.Values[0]
+		if typ == sqltable.Text && f.Values == nil { // char(n) takes 'a' for the 'a ' that SQL sees
+			return nil
+		}
 		if values := storedAs(f, typ, v); values != nil && !strings.ContainsRune(v.Text, 0) && utf8.ValidString(v.Text) {
 			return term(resource.NotIn, values...)
 		}
