@@ -39,8 +39,8 @@ func (b *builder) keyless() bool { return len(b.Model.PrimaryKey) == 0 && len(b.
 func (b *builder) queried(f *Field) bool {
 	// Every list is in the key's order, which tells little only if the key is a counter.
 	spec := b.Spec.Field(f.name)
-	byKey := b.options.has("key") || b.Spec.Can(resource.Get) || len(b.Writes()) > 0 ||
-		spec != nil && spec.Kind != resource.Int
+	byKey := b.options.has("key") || b.Spec.Can(resource.Get) || b.Spec.Can(resource.SQL) ||
+		len(b.Writes()) > 0 || spec != nil && spec.Kind != resource.Int
 	if b.keyless() && spec != nil && spec.Method == "" {
 		return true
 	}
