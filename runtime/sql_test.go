@@ -274,10 +274,11 @@ func TestSQLLoadsOnlyWhatItNeeds(t *testing.T) {
 	}
 }
 
-// operands returns a column's values as SQL, and some that are beside them.
+// operands returns a column's values as SQL, and some that are beside them. Its coalesce
+// hides the column's type, since arithmetic on a time is refused.
 func (k *kit) operands(table, column string) (operands []string) {
 	const day = "'[0-9][0-9][0-9][0-9]-??-??"
-	rows := k.list(Checked, "query_sql", asSQL(`WITH t(x) AS MATERIALIZED (SELECT +`+column+` FROM `+table+`)
+	rows := k.list(Checked, "query_sql", asSQL(`WITH t(x) AS MATERIALIZED (SELECT coalesce(`+column+`, NULL) FROM `+table+`)
 		SELECT json_group_array(v) AS v FROM (SELECT quote(x) AS v FROM t UNION SELECT CASE
 			WHEN typeof(x) <> 'text' THEN quote(x + 0.5)
 			WHEN x GLOB `+day+` *' THEN quote(x || '.5')

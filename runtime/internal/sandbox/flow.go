@@ -104,6 +104,9 @@ func (f *flow) step(in instruction) {
 		"Not", "BitNot", "IsTrue", "ZeroOrNull":
 		delete(f.registers, in.p2)
 	case "Null":
+		if f.previous.opcode == "Goto" && in.p3 == 0 { // a CASE without ELSE, whose last branch stands
+			break
+		}
 		for register := in.p2; register <= max(in.p2, in.p3); register++ {
 			delete(f.registers, register)
 		}

@@ -116,6 +116,7 @@ func TestMistakesWithTimesAreFollowedThroughAQuery(t *testing.T) {
 		"SELECT 1 + max(placed) OVER (PARTITION BY total) FROM orders", arithmetic,
 		"SELECT (SELECT max(placed) FROM orders) - 7", arithmetic,
 		"WITH t AS MATERIALIZED (SELECT min(placed) AS a FROM orders GROUP BY total) SELECT x.a - y.a FROM t x, t y", arithmetic,
+		"SELECT max(CASE WHEN paid THEN placed END) - min(CASE WHEN paid THEN due END) FROM orders", arithmetic,
 		"SELECT avg(placed) FROM orders", arithmetic,
 		"SELECT CAST(placed AS INTEGER) FROM orders", arithmetic,
 		"SELECT 1 FROM orders GROUP BY total HAVING max(placed) > 1700000000", "error: cannot be compared with a number",
