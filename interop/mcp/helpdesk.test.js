@@ -46,6 +46,9 @@ describe("TypeScript client on the helpdesk", () => {
 
       const totals = await asAlice("aggregate_tickets", { ...urgent, group_by: ["priority"] });
       assert.deepEqual(totals.structuredContent.rows, [{ priority: "urgent", count }]);
+      assert.match((await asAlice("describe_tables", {})).structuredContent.schema, /CREATE TABLE "?tickets/);
+      const sql = "SELECT count(*) AS count FROM tickets WHERE priority = 'urgent'";
+      assert.deepEqual((await asAlice("query_sql", { sql })).structuredContent.rows, [{ count }]);
       assert.equal((await asAlice("list_users", { filter: { password_hash: "x" } })).isError, true);
     });
   }
