@@ -73,14 +73,13 @@ func (s *Spec) describe(a Ability) string {
 	case List:
 		lead, tail = "List the "+many+" visible to you, which may not be all"+s.defaultOrder()+".", s.deniedHint(a)
 	case Search:
-		searched := strings.Join(s.Names(func(f *Field) bool { return f.Searchable }), ", ")
-		lead = fmt.Sprintf("Search the %s visible to you for text in %s. Results are not ranked%s.", many, searched, s.defaultOrder())
+		lead = "Search the " + many + " visible to you for text. Results are not ranked" + s.defaultOrder() + "."
 		tail = s.deniedHint(a)
 	case Aggregate:
 		lead, tail = "Count or total the "+many+" visible to you, which may not be all, overall or by group.", s.deniedHint(a)
 	}
 	parts := []string{lead, sentence(s.Description), s.fieldNotes(a), tail}
-	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), " ")
+	return join(parts, " ")
 }
 
 func (s *Spec) defaultOrder() string {
@@ -114,12 +113,8 @@ func (s *Spec) fieldNotes(a Ability) string {
 	var notes []string
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		note := strings.TrimSuffix(f.note(), ".")
-		switch {
-		case a == Get && note == "":
-			notes = append(notes, f.Name)
-		case a == Get, note != "" && len(s.Operators(f)) == 0 && (a != Aggregate || s.Measurable(f)):
-			notes = append(notes, f.Name+" ("+note+")")
+		if a == Get || f.note() != "" && len(s.Operators(f)) == 0 && (a != Aggregate || s.Measurable(f)) {
+			notes = append(notes, annotate(f.Name, f.note()))
 		}
 	}
 	if notes == nil {
@@ -129,6 +124,19 @@ func (s *Spec) fieldNotes(a Ability) string {
 		return "Fields: " + strings.Join(notes, ", ") + "."
 	}
 	return "Field notes: " + strings.Join(notes, ", ") + "."
+}
+
+// annotate returns the name with its notes in brackets, if it has any.
+func annotate(name string, notes ...string) string {
+	if text := strings.TrimSuffix(join(notes, "; "), "."); text != "" {
+		return name + " (" + text + ")"
+	}
+	return name
+}
+
+// join leaves out the parts that are empty.
+func join(parts []string, separator string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), separator)
 }
 
 func (f *Field) note() string {

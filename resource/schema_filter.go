@@ -13,24 +13,14 @@ func (s *Spec) explains(a Ability) bool { return a == List || !s.Can(List) }
 // because a catalog's search clips descriptions, and a server's instructions often never
 // reach the model. No member is declared, or a strict client would forbid all others.
 func (s *Spec) filterSchema(a Ability, related map[string]*Spec) *schema {
-	form, explained := "{NAME: {OP: value}}. OP: "+s.operatorNames()+".", s.explains(a)
-	if explained {
-		form += " " + strings.Join(s.filterRules(), " ")
-	} else {
-		form = "As in " + s.ToolName(List) + ": " + form
+	form := "{NAME: {OP: value}}. OP: " + s.operatorNames() + "."
+	if s.explains(a) {
+		return openObject(form + " " + s.filterRules() + " " + s.filterNames(a, related))
 	}
-	if a == Search && !explained {
-		return openObject(form)
+	if form = "As in " + s.ToolName(List) + ": " + form; a == Aggregate {
+		form += " " + s.filterNames(a, related)
 	}
-	names := s.filterNames(explained)
-	for _, inc := range s.followed(related) {
-		name := inc.Name
-		if explained {
-			name += " (" + s.relationForm(inc, related[inc.Target]) + ")"
-		}
-		names = append(names, name)
-	}
-	return openObject(form + " NAME: " + strings.Join(names, ", ") + ".")
+	return openObject(form)
 }
 
 // followed returns the relations that filters and groups may go through.
@@ -54,10 +44,10 @@ func (s *Spec) operatorNames() string {
 }
 
 // filterRules returns the rules that this resource's fields have a use for.
-func (s *Spec) filterRules() []string {
+func (s *Spec) filterRules() string {
 	rules := []string{"All must hold."}
 	if s.Lists() {
-		rules = []string{`All must hold, and one of "or": [filters].`}
+		rules = []string{`All must hold. "or": [filters] holds if any does.`}
 	}
 	ranged := s.takes(Gt)
 	if s.Names(func(f *Field) bool { return f.Nullable && ranged(f) }) != nil {
@@ -68,30 +58,29 @@ func (s *Spec) filterRules() []string {
 	}
 	if s.Names(func(f *Field) bool { return f.IsTime() && ranged(f) }) != nil {
 		rules = append(rules, "A time or date is RFC 3339, now, now-7d, now+12h (min, h, d, w, mo, y), or a whole period, "+
-			"which eq matches: YYYY-MM-DD, today, yesterday, this_week, last_month, next_year, etc.")
+			"which eq matches: YYYY-MM-DD, today, yesterday, or this_, last_ or next_ with week (from Monday), month or year.")
 	}
-	return rules
+	return strings.Join(rules, " ")
 }
 
-// filterNames returns the fields of a filter with their enums' values and, if explained,
-// with their forms and notes.
-func (s *Spec) filterNames(explained bool) (names []string) {
+// filterNames lists the fields and relations of a filter.
+func (s *Spec) filterNames(a Ability, related map[string]*Spec) string {
+	var names []string
+	add := func(name, values string, explanation ...string) {
+		if !s.explains(a) {
+			explanation = nil
+		}
+		names = append(names, annotate(name, append([]string{values}, explanation...)...))
+	}
 	for i := range s.Fields {
-		f := &s.Fields[i]
-		if len(s.Operators(f)) == 0 {
-			continue
-		}
-		about := []string{strings.Join(f.labels(), "|")}
-		if explained {
-			about = append(about, f.filterForm(), strings.TrimSuffix(f.note(), "."))
-		}
-		if about = slices.DeleteFunc(about, func(text string) bool { return text == "" }); len(about) > 0 {
-			names = append(names, f.Name+" ("+strings.Join(about, "; ")+")")
-		} else {
-			names = append(names, f.Name)
+		if f := &s.Fields[i]; len(s.Operators(f)) > 0 {
+			add(f.Name, strings.Join(f.labels(), "|"), f.filterForm(), f.note())
 		}
 	}
-	return names
+	for _, inc := range s.followed(related) {
+		add(inc.Name, "", s.relationForm(inc, related[inc.Target]))
+	}
+	return "NAME: " + strings.Join(names, ", ") + "."
 }
 
 func (f *Field) filterForm() string {

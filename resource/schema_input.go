@@ -41,19 +41,16 @@ func array(items *schema, description string) *schema {
 func (s *Spec) inputSchema(a Ability, related map[string]*Spec) *schema {
 	root := closedObject()
 	for _, name := range s.Arguments(a) {
-		if a == Get && slices.Contains(s.Key, name) {
+		key := a == Get && slices.Contains(s.Key, name)
+		if key {
 			property(root, name, s.Field(name).given())
-			root.Required = append(root.Required, name)
 		} else {
 			property(root, name, s.argument(a, name, related))
 		}
-	}
-	if a == Search {
-		root.Required = []string{"query"}
-	}
-	for name, argument := range root.Properties {
-		if a == Search && !s.explains(a) && name != "query" && name != "filter" {
-			argument.Description = "" // the list tool has said it
+		if key || a == Search && name == "query" {
+			root.Required = append(root.Required, name)
+		} else if a == Search && !s.explains(a) && name != "filter" {
+			root.Properties[name].Description = "" // the list tool has said it
 		}
 	}
 	return root
@@ -149,7 +146,8 @@ func (s *Spec) queryHint() string {
 	if s.Search == SearchFullText {
 		matching = "Matches whole words only, with no stemming"
 	}
-	return `Words that must all occur, "a phrase", OR between alternatives. ` + matching + ", ignoring case."
+	searched := strings.Join(s.Names(func(f *Field) bool { return f.Searchable }), ", ")
+	return `Words that must all occur, "a phrase", OR between alternatives. ` + matching + ", ignoring case, in " + searched + "."
 }
 
 func (s *Spec) sortSchema(a Ability) *schema {
@@ -210,9 +208,4 @@ func (f *Field) labels() []string {
 		labels[i] = c.Wire()
 	}
 	return labels
-}
-
-// form names the kinds that are given as text.
-func (f *Field) form() string {
-	return map[Kind]string{Duration: "A duration, such as 1h30m.", Decimal: "A decimal.", UUID: "A uuid."}[f.Kind]
 }

@@ -90,7 +90,7 @@ func queryInput(tables []*Spec) *schema {
 	input.Required = []string{"sql"}
 	if slices.ContainsFunc(tables, func(s *Spec) bool { return s.Can(Aggregate) }) {
 		property(input, "totals", &schema{Type: "object", Description: "Only if a table is too large to load: " +
-			"further tables, as {NAME: {table, and the arguments of its aggregate tool}}."})
+			`{"t": {"table": …, "group_by": […], "metrics": […]}} makes the result of its aggregate tool a table t.`})
 	}
 	return input
 }

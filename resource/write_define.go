@@ -124,9 +124,10 @@ func (s *Spec) keySchema(a Ability, key *Field) *schema {
 	return key.given()
 }
 
-// given describes a value that a write is given for the field.
+// given describes one value of the field: a key, or what a write is given.
 func (f *Field) given() *schema {
-	value, form := f.operand(), f.form()
+	value := f.operand()
+	form := map[Kind]string{Duration: "A duration, such as 1h30m.", Decimal: "A decimal.", UUID: "A uuid."}[f.Kind]
 	switch {
 	case f.As == AsDate:
 		form = "A date, YYYY-MM-DD."
