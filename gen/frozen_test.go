@@ -15,16 +15,17 @@ import (
 // These packages are as earlier releases left them, generated files included.
 var frozenFolders = []string{"../testdata/frozen/v1", "../testdata/frozen/v2"}
 
-// saferDefault matches the one finding that an upgrade gives. A frozen surface file
-// still means denied=equality, which is no longer the default.
-var saferDefault = regexp.MustCompile(`.*denied=coarse, not equality \[denied-tightened: breaking\]\n|\n?\d+ changes?.*\n`)
+// announced matches the findings that the changelog tells of. A frozen surface file still
+// means denied=equality, which is no longer the default, and a create of one record.
+var announced = regexp.MustCompile(`.*denied=coarse, not equality \[denied-tightened: breaking\]\n|` +
+	`.*create_device now takes up to maxWrites .* \[batch-added: widening\]\n|\n?\d+ changes?.*\n`)
 
 func TestFrozenDeclarationsMeanTheSame(t *testing.T) {
 	t.Parallel()
 	for _, dir := range frozenFolders {
 		var out bytes.Buffer
 		err := Diff(t.Context(), Options{Folders: []string{dir}, Against: dir + "/agentkit.surface.yaml", Stdout: &out})
-		if err != nil || out.Len() == 0 || saferDefault.ReplaceAllString(out.String(), "") != "" {
+		if err != nil || out.Len() == 0 || announced.ReplaceAllString(out.String(), "") != "" {
 			t.Errorf("%s: %v\n%s", dir, err, &out)
 		}
 	}

@@ -93,6 +93,7 @@ var edits = []struct{ old, new, forward, back string }{
 	{"  writes:\n", "  writes:\n    - {tool: delete_ticket}\n", "write-added widening", "write-removed breaking"},
 	{"UpdateTicket", "UpdateAny", "policy-changed widening", "policy-changed widening"},
 	{"maxWrites: 5", "maxWrites: 6", "max-writes-raised widening", "max-writes-lowered breaking"},
+	{"policy: UpdateTicket", "policy: UpdateTicket, batch: true", "batch-added widening", "batch-removed breaking"},
 	{"[edit]", "[]", "write-requires-removed widening", "write-requires-added breaking"},
 	{"go: Subject", "go: Subject, create: true", "create-added widening", "create-removed breaking"},
 	{"go: Subject", "go: Subject, update: true", "update-added widening", "update-removed breaking"},

@@ -94,6 +94,11 @@ func (d differ) write(old, now *Write) {
 		// It can now take as many records as maxWrites allows.
 		d.add("transaction-added", widening, option, "%s now runs in a transaction, on up to maxWrites records", d.field)
 	}
+	if now.Batch && !old.Batch {
+		d.add("batch-added", widening, "maxWrites", "%s now takes up to maxWrites records in one call, not one", d.field)
+	} else if old.Batch && !now.Batch {
+		d.add("batch-removed", breaking, "maxWrites", "%s now takes only one record in a call", d.field)
+	}
 	if old.Description != now.Description {
 		d.add("description-changed", neutral, option, "%s is now described as %q", d.field, now.Description)
 	}

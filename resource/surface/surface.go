@@ -66,6 +66,8 @@ type Write struct {
 	Description   string `yaml:"description,omitempty"`
 	// Inputs are an action's arguments. A Nullable one is optional.
 	Inputs []Field `yaml:"inputs,omitempty"`
+	// Batch says that it takes records, to create several, or keys, to name several by a composite key.
+	Batch bool `yaml:"batch,omitempty"`
 	// Children has the includes whose records it creates, and Links those whose links it changes.
 	Children []string `yaml:"children,flow,omitempty"`
 	Links    []string `yaml:"links,flow,omitempty"`
@@ -156,6 +158,7 @@ func Describe(s *resource.Spec) Resource {
 
 func describeWrite(s *resource.Spec, a resource.Ability) Write {
 	w := Write{Tool: s.ToolName(a), Children: s.IncludeNames(s.Children(a)), Links: s.IncludeNames(s.Links(a))}
+	w.Batch = s.MostRecords(a) > 1 && a != resource.Undo && (a == resource.Create || len(s.Key) > 1)
 	if action := s.Action(a); action != nil {
 		w.NoTransaction, w.Description = action.NoTransaction, action.Description
 		for i := range action.Inputs {

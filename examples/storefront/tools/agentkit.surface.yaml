@@ -48,7 +48,7 @@ resources:
     - {name: order, go: Order, resource: order}
     - {name: product, go: Product, resource: product}
   writes:
-    - {tool: create_order_line, policy: CreateOrderLine}
+    - {tool: create_order_line, policy: CreateOrderLine, batch: true}
 
 - resource: customer
   model: github.com/agentkit/agentkit/examples/storefront/models.Customer
@@ -164,4 +164,4 @@ resources:
     - {name: order, go: Order, resource: order}
     - {name: warehouse, go: Warehouse, resource: warehouse}
 
-# Checksum: a0048e144b58de98
+# Checksum: 42c89df1daccf028

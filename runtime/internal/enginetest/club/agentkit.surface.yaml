@@ -30,7 +30,7 @@ resources:
     - {name: readers, go: Readers, resource: person, many: true}
     - {name: watchers, go: Watchers, resource: person, many: true}
   writes:
-    - {tool: create_invoice, policy: CreateInvoice, children: [lines], links: [tags]}
+    - {tool: create_invoice, policy: CreateInvoice, batch: true, children: [lines], links: [tags]}
     - {tool: update_invoice, policy: UpdateInvoice, links: [tags, readers, watchers]}
     - {tool: delete_invoice, policy: DeleteInvoice}
     - {tool: undo_change, policy: UndoInvoice}
@@ -54,7 +54,7 @@ resources:
     - {name: invoice, go: Invoice, resource: invoice}
     - {name: tag, go: Tag, resource: tag}
   writes:
-    - {tool: create_line, policy: CreateLine}
+    - {tool: create_line, policy: CreateLine, batch: true}
     - {tool: update_line, policy: UpdateLine}
     - {tool: delete_line, policy: DeleteLine}
     - {tool: undo_change, policy: UndoLine}
@@ -111,7 +111,7 @@ resources:
     - {name: number, go: Number, type: int}
     - {name: holder, go: Holder, type: string, update: true}
   writes:
-    - {tool: update_slot, policy: UpdateSlot}
+    - {tool: update_slot, policy: UpdateSlot, batch: true}
     - {tool: undo_change, policy: UndoSlot}
 
-# Checksum: 712f62a26661e788
+# Checksum: 006dca224e00791f

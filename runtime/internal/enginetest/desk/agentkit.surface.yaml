@@ -34,7 +34,7 @@ resources:
   includes:
     - {name: project, go: Project, resource: project}
   writes:
-    - {tool: create_task, policy: CreateTask}
+    - {tool: create_task, policy: CreateTask, batch: true}
     - {tool: update_task, policy: UpdateTask}
     - {tool: delete_task, policy: DeleteTask}
     - tool: spend_task
@@ -122,4 +122,4 @@ resources:
   writes:
     - {tool: update_page, policy: UpdatePage}
 
-# Checksum: 43ecf45fcef05050
+# Checksum: 474a5936f3ab0609
