@@ -24,6 +24,13 @@ var (
 		`version|language|locale|currency|country|color|colour|unit|format|visibility)$`)
 	ownerName = regexp.MustCompile(`^(owner|author|creator|created_by|user|tenant|org|organization|account)(_id|_name)?$`)
 
+	// A text key of such a model is often what its bearer shows to get in.
+	bearerModel = regexp.MustCompile(`(^|_)(session|token|key|invite|invitation|share|reset|verification|confirmation|` +
+		`coupon|voucher|code|nonce|challenge|link)$`)
+	// These end as labels do, but identify a person or their money.
+	personalName = regexp.MustCompile(`(^|_)((social_security|passport|national|citizen|tax|taxpayer|insurance)_(id|number)|` +
+		`(account|routing|licen[cs]e|id|identity|phone|mobile)_number)$`)
+
 	timeName = regexp.MustCompile(`_(at|time|unix|date)$`)
 	bareWord = regexp.MustCompile(`^[\w.-]+$`)
 )
@@ -83,6 +90,10 @@ func (v *View) whyNot(f *model.Field, name string, taken []string) string {
 		return f.Refusal.Reason
 	case f.Sensitive(name) != "":
 		return f.Sensitive(name)
+	case personalName.MatchString(name):
+		return "looks like a person's private number"
+	case len(key) == 1 && key[0] == f && f.Scalar.Kind != resource.Int && bearerModel.MatchString(v.noun()):
+		return "may be the secret by which its bearer gets in"
 	case f.MayLackColumn():
 		return "may have no column"
 	case !names.Wire.MatchString(name) || slices.Contains(taken, name):
