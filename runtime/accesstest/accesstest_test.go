@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/libtnb/sqlite"
+	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -64,10 +66,24 @@ func TestCall(t *testing.T) {
 	}
 }
 
+func TestSQLiteTakesAConfig(t *testing.T) {
+	t.Parallel()
+	config := &gorm.Config{NamingStrategy: schema.NamingStrategy{TablePrefix: "app_", SingularTable: true}}
+	for range 2 { // the first database must leave nothing in the config
+		db := accesstest.SQLite(t, sqlite.Open, config, Ticket{ID: 1, Team: "web"}, Ticket{ID: 2})
+		decide := always(policy.AllowAll[Ticket](policy.Where("app_ticket.team = ?", "web")))
+		tools := build(t, db, tickets("ticket", &decide))
+		if seen := accesstest.Visible[Ticket](t, tools, policy.Caller{Subject: "alice"}); len(seen) != 1 {
+			t.Errorf("alice sees %v", seen)
+		}
+	}
+}
+
 func TestSQLiteNamesABadFixture(t *testing.T) {
 	t.Parallel()
 	for want, fixtures := range map[string][]any{
 		"fixture 2 is <nil>": {Ticket{}, nil},
+		"must come first":    {Ticket{}, &gorm.Config{}},
 		`fixture 1 is "x"`:   {"x"},
 		"storing fixture 2":  {Ticket{ID: 1}, &Ticket{ID: 1}},
 		"storing fixture 1":  {[]*Ticket{nil}},

@@ -1,6 +1,7 @@
 package accesstest
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -15,12 +16,21 @@ import (
 //
 // A fixture is a model, a pointer to one or a slice of either. Its table is made by
 // AutoMigrate, without foreign keys, and it is stored by Create, in order. An empty
-// slice makes only the table. For another database or your own [gorm.Config], open
-// and fill one yourself: the rest of this package works with any.
+// slice makes only the table.
+//
+// If your application has a [gorm.Config], such as with a NamingStrategy, pass a pointer
+// to it before the fixtures. For another database, or for plugins, open and fill one
+// yourself: the rest of this package works with any.
 func SQLite(t testing.TB, open func(dsn string) gorm.Dialector, fixtures ...any) *gorm.DB {
 	t.Helper()
-	config := &gorm.Config{Logger: logger.Discard, DisableForeignKeyConstraintWhenMigrating: true}
-	db, err := gorm.Open(open(filepath.Join(t.TempDir(), "fixtures.db")), config)
+	var config gorm.Config
+	if len(fixtures) > 0 {
+		if own, ok := fixtures[0].(*gorm.Config); ok && own != nil {
+			config, fixtures = *own, fixtures[1:]
+		}
+	}
+	config.Logger, config.DisableForeignKeyConstraintWhenMigrating = cmp.Or(config.Logger, logger.Discard), true
+	db, err := gorm.Open(open(filepath.Join(t.TempDir(), "fixtures.db")), &config)
 	if err != nil {
 		t.Fatalf("accesstest: opening SQLite: %v", err)
 	}
@@ -39,6 +49,9 @@ func SQLite(t testing.TB, open func(dsn string) gorm.Dialector, fixtures ...any)
 func store(tx *gorm.DB, fixtures []any) error {
 	migrated := map[reflect.Type]bool{}
 	for i, fixture := range fixtures {
+		if _, ok := fixture.(*gorm.Config); ok {
+			return fmt.Errorf("fixture %d is a gorm.Config, which must come first and not be nil", i+1)
+		}
 		v := reflect.Indirect(reflect.ValueOf(fixture))
 		if v.Kind() != reflect.Struct && v.Kind() != reflect.Slice {
 			return fmt.Errorf("fixture %d is %#v, not a model or a slice of models", i+1, fixture)
