@@ -77,7 +77,7 @@ func (c census) createCalls(spec *resource.Spec, fixture inspect.Record) []call 
 	args := object{"set": set.json()}
 	calls := []call{{"copy", args}}
 	for _, name := range spec.Settable(resource.Create) {
-		for _, v := range choices(spec.Field(name)) {
+		for _, v := range probes(spec.Field(name)) {
 			calls = append(calls, call{nameValue(name, v), object{"set": set.with(name, v).json()}})
 		}
 		// Only some callers may name a restricted field, so the copy has none.
@@ -115,14 +115,18 @@ func copyOf(spec *resource.Spec, names []string, fixture inspect.Record) object 
 func (c census) updateCalls(spec *resource.Spec, key object) (calls []call) {
 	for _, name := range spec.Settable(resource.Update) {
 		set := func(v json.RawMessage) object { return key.with("set", object{name: v}.json()) }
-		listed, held := choices(spec.Field(name)), map[string]bool{"null": true}
-		for _, v := range listed {
-			calls = append(calls, call{nameValue(name, v), set(v)})
-		}
+		f, held := spec.Field(name), map[string]bool{}
 		for _, other := range c.fixtures[spec.ID()] {
-			if v := other.Field(name); listed == nil && !held[string(v)] && len(held) <= mostValues {
+			if v := other.Field(name); choices(f) == nil && !jsonx.Null(v) && !held[string(v)] && len(held) < mostValues {
 				held[string(v)], calls = true, append(calls, call{name + "=#" + other.Key, set(v)})
 			}
+		}
+		values := probes(f)
+		if values == nil && len(held) < 2 { // else no trial might change the field
+			values = samples(f)
+		}
+		for _, v := range values {
+			calls = append(calls, call{nameValue(name, v), set(v)})
 		}
 	}
 	for _, name := range spec.Clearable(resource.Update) {
@@ -163,21 +167,28 @@ func choices(f *resource.Field) (values []json.RawMessage) {
 	return values
 }
 
-// samples returns the choices, or else values of the field's kind. A rule about a number is
-// most often a limit, so numbers come in several sizes.
+// probes returns the values with which a field is tried, whatever the fixtures hold. A rule
+// about a number is most often a limit, so numbers come in several sizes.
+func probes(f *resource.Field) []json.RawMessage {
+	number := f.Kind == resource.Int || f.Kind == resource.Float || f.Kind == resource.Decimal
+	if listed := choices(f); listed != nil || !number || f.IsTime() {
+		return listed
+	}
+	return []json.RawMessage{[]byte(`"1"`), []byte(`"100"`), []byte(`"10000"`), []byte(`"1000000"`)}
+}
+
+// samples returns the probes, or else values of the field's kind.
 func samples(f *resource.Field) (values []json.RawMessage) {
 	texts := []string{"sample"}
 	switch {
-	case choices(f) != nil:
-		return choices(f)
+	case probes(f) != nil:
+		return probes(f)
 	case f.IsTime():
 		texts = []string{"today"}
 	case f.Kind == resource.Duration:
 		texts = []string{"1s", "1000h"}
 	case f.Kind == resource.UUID:
 		texts = []string{"00000000-0000-4000-8000-000000000001"}
-	case f.Kind == resource.Int, f.Kind == resource.Float, f.Kind == resource.Decimal:
-		texts = []string{"1", "100", "10000", "1000000"}
 	}
 	for _, text := range texts {
 		values = append(values, jsonx.Marshal(text))

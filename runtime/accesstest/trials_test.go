@@ -85,7 +85,7 @@ func TestTrialsOfATestsOwn(t *testing.T) {
 	failure, text := asBob(t, tools, "1", points("large", 1, 500), points("unlucky", 1, desk.Unlucky))
 	contains(t, failure+text, "{outcome: waits, with: [large]}", "{outcome: refused, with: [unlucky]}",
 		"with: [points=1, points=100, memo=sample]}", "with: [channel=mail, channel=chat]}", "fills: [org, owner]}",
-		"unproven: [create_task, delete_task, notify_task, spend_task]")
+		"unproven: [delete_task, notify_task, spend_task]")
 
 	for want, trial := range map[string]accesstest.Trial{
 		`the trial "hidden" reaches no permit: no such record`:  points("hidden", 3, 1),
@@ -95,6 +95,28 @@ func TestTrialsOfATestsOwn(t *testing.T) {
 		failure, _ := asBob(t, tools, "1", trial)
 		contains(t, failure, want)
 	}
+}
+
+// The scaffold's fixtures are alike in most columns, so their values alone would change nothing.
+func TestTrialsGoBeyondFixturesThatAreAlike(t *testing.T) {
+	t.Chdir(t.TempDir())
+	db := testdb.SQLite.Open(t)
+	must(t, desk.Seed(db))
+	must(t, db.Exec("UPDATE tasks SET title = 'same', points = 0").Error)
+	open := func(check func(before, after *desk.Task) error) []runtime.Tool {
+		tools, err := desk.Tools(db, desk.Rules{Check: check}, runtime.WithCreateTables())
+		must(t, err)
+		return slices.DeleteFunc(tools, func(tool runtime.Tool) bool { return tool.Resource.Name != "task" })
+	}
+	asBob(t, open(func(before, after *desk.Task) error {
+		if after != nil && (after.Points > 5000 || before != nil && before.Title != after.Title) {
+			return runtime.ErrForbidden
+		}
+		return nil
+	}), "1")
+	failure, _ := asBob(t, open(nil), "")
+	contains(t, failure, "bob's update_task is no longer refused on task", "with title=sample", "with points=10000",
+		"bob's create_task is no longer refused")
 }
 
 // Bob holds every permission here, so no grant shows the difference.

@@ -22,6 +22,7 @@ resources:
         permits:
           create_comment:
             - {outcome: applied, records: [1..4], with: [copy, private=false, private=true], fills: [author_id]}
+            - {outcome: applied, records: [1..6], with: [ticket_id=1], fills: [author_id]}
       manager:
         scopes:
           - through ticket
@@ -30,6 +31,7 @@ resources:
         permits:
           create_comment:
             - {outcome: applied, records: [1..5], with: [copy, private=false, private=true], fills: [author_id]}
+            - {outcome: applied, records: [1..6], with: [ticket_id=1], fills: [author_id]}
       other-manager:
         scopes:
           - through ticket
@@ -85,12 +87,12 @@ resources:
             - {outcome: refused, records: [2], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
           undo_change:
             - {outcome: applied, records: [1, 2], with: [update status=open, update status=pending]}
-            - {outcome: applied, records: [1], with: [update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update due_at=#1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
-            - {outcome: refused, records: [2], with: [update status=solved, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
+            - {outcome: applied, records: [1], with: [update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
+            - {outcome: refused, records: [2], with: [update status=solved, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
           update_ticket:
             - {outcome: applied, records: [1], with: [status=open, status=pending, due_at=#1]}
             - {outcome: refused, records: [1], with: [status=solved]}
-            - {outcome: applied, records: [1, 2], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, due_at=#2, assignee_id=null, link.tags=1, unlink.tags=1]}
+            - {outcome: applied, records: [1, 2], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, assignee_id=1, due_at=#2, assignee_id=null, link.tags=1, unlink.tags=1]}
             - {outcome: applied, records: [2], with: [status=open, status=pending], fills: [solved_at]}
             - {outcome: applied, records: [2], with: [status=solved]}
             - {outcome: refused, records: [2], with: [due_at=#1]}
@@ -104,12 +106,12 @@ resources:
             - {outcome: waits, records: [1, 3], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
             - {outcome: refused, records: [2], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
           undo_change:
-            - {outcome: applied, records: [1..3], with: [update status=open, update status=pending, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update due_at=#1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
+            - {outcome: applied, records: [1..3], with: [update status=open, update status=pending, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
             - {outcome: applied, records: [2], with: [update status=solved]}
           update_ticket:
             - {outcome: applied, records: [1, 3], with: [status=open, status=pending]}
             - {outcome: refused, records: [1, 3], with: [status=solved]}
-            - {outcome: applied, records: [1..3], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, due_at=#1, due_at=#2, assignee_id=null, link.tags=1, unlink.tags=1]}
+            - {outcome: applied, records: [1..3], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, assignee_id=1, due_at=#1, due_at=#2, assignee_id=null, link.tags=1, unlink.tags=1]}
             - {outcome: applied, records: [2], with: [status=open, status=pending], fills: [solved_at]}
             - {outcome: applied, records: [2], with: [status=solved]}
       other-manager:
