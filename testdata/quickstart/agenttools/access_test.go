@@ -23,8 +23,8 @@ func TestAccess(t *testing.T) {
 		t.Fatal(err)
 	}
 	accesstest.Snapshot(t, tools, map[string]policy.Caller{
-		"alice": {Subject: "alice"},
-		"bob":   {Subject: "bob"},
+		"alice": {Subject: "alice", Scopes: []string{runtime.ScopeWrite}},
+		"bob":   {Subject: "bob", Scopes: []string{runtime.ScopeWrite}},
 	})
 }
 

@@ -2,6 +2,9 @@
 # To update it, run this folder's tests with AGENTKIT_UPDATE=1.
 version: 1
 personas: [alice, bob]
+permissions:
+  alice: ['mcp:write']
+  bob: ['mcp:write']
 resources:
   ticket:
     fixtures: [1..3]
