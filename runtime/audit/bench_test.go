@@ -3,13 +3,17 @@ package audit_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
@@ -69,15 +73,17 @@ func BenchmarkGuards(b *testing.B) {
 
 // BenchmarkMillionEvents times a search by record, a week's ranking and the four reads of an
 // activity page, over a month of 1,000,000 events from 200 subjects, 8 clients and 24 tools.
-// Each event has up to 24 of 1,000,000 tickets, and one of 1,000 customers.
+// Each event has up to 24 of 1,000,000 tickets, and one of 1,000 customers. The rare ticket is
+// read once a day, so its search fills no page and goes through the whole month.
 func BenchmarkMillionEvents(b *testing.B) {
 	for _, engine := range testdb.Engines {
 		b.Run(string(engine), func(b *testing.B) {
-			table := openTable(b, engine.Open(b), audit.Options{Retention: -1})
-			began := time.Now()
-			seedMonth(b, table, 1_000_000)
+			db := engine.Open(b)
+			table, began := openTable(b, db, audit.Options{Retention: -1}), time.Now()
+			seedDay(b, table, 1_000_000/30+1)
+			repeatDay(b, db, 30)
 			b.Logf("stored in %s", time.Since(began))
-			for _, name := range []string{"tickets:77", "customers:7", "tickets:none"} {
+			for _, name := range []string{"tickets:rare", "customers:7", "tickets:none"} {
 				b.Run("record="+name, func(b *testing.B) {
 					for b.Loop() {
 						searchByRecord(b, table, name)
@@ -105,12 +111,36 @@ func BenchmarkMillionEvents(b *testing.B) {
 	}
 }
 
-func seedMonth(b *testing.B, table *audit.Table, n int) {
+// repeatDay copies the first day to the following ones, which is much quicker than recording them.
+func repeatDay(b *testing.B, db *gorm.DB, days int) {
+	for table, shifted := range map[string][]string{
+		"agentkit_audit_events": {"began_at"},
+		"agentkit_audit_totals": {"bucket", "last_at"},
+		"agentkit_audit_index":  {"first_at", "last_at", "segment"},
+	} {
+		rows, err := db.Raw("SELECT * FROM " + table + " WHERE 1 = 0").Rows()
+		must(b, err)
+		columns, err := rows.Columns()
+		must(b, errors.Join(err, rows.Err(), rows.Close()))
+		same := strings.Join(slices.DeleteFunc(columns, func(c string) bool { return c == "id" || slices.Contains(shifted, c) }), ", ")
+		for day := 1; day < days; day++ {
+			shift := fmt.Sprintf(" + %d, ", (time.Duration(day) * 24 * time.Hour).Microseconds())
+			must(b, db.Exec(fmt.Sprintf("INSERT INTO %s (%s, %s) SELECT %s%[3]s FROM %[1]s WHERE %[5]s < %[6]d ORDER BY %[5]s",
+				table, strings.Join(shifted, ", "), same, strings.Join(shifted, shift)+shift,
+				shifted[0], epoch.AddDate(0, 0, 1).UnixMicro())).Error)
+		}
+		if db.Name() == "postgres" { // as autovacuum would have in a month
+			must(b, db.Exec("VACUUM ANALYZE "+table).Error)
+		}
+	}
+}
+
+func seedDay(b *testing.B, table *audit.Table, n int) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range n {
 		subject, tool := r.IntN(200), r.IntN(24)
 		e := runtime.Event{
-			Time:    epoch.Add(30 * 24 * time.Hour / time.Duration(n) * time.Duration(i)),
+			Time:    epoch.Add(24 * time.Hour / time.Duration(n) * time.Duration(i)),
 			Subject: fmt.Sprint("s", subject), Client: fmt.Sprint("c", subject%8), Tool: fmt.Sprint("t", tool),
 			Outcome: runtime.OutcomeOK, Elapsed: time.Duration(r.ExpFloat64() * float64(3*time.Millisecond)),
 			Returned: r.IntN(25), Lookup: tool < 8, Missed: tool < 8 && r.IntN(10) == 0, Deprecated: tool == 0,
@@ -122,12 +152,16 @@ func seedMonth(b *testing.B, table *audit.Table, n int) {
 		if e.Records = strings.Join(names, " "); tool == 23 {
 			e.Records = "tickets:*"
 		}
+		if i == n/2 {
+			e.Records += " tickets:rare"
+		}
 		if r.IntN(20) == 0 {
 			e.Outcome = []runtime.Outcome{runtime.OutcomeForbidden, runtime.OutcomeInvalid, runtime.OutcomeThrottled}[r.IntN(3)]
 		}
 		table.Record(b.Context(), e)
 	}
 	must(b, table.Flush(b.Context()))
+	table.Stored().Seal(b.Context())
 }
 
 func searchByRecord(b *testing.B, table *audit.Table, name string) {

@@ -124,7 +124,7 @@ func TestASearchSaysWhatItCannotKnow(t *testing.T) {
 			call(whole.Tool, "tickets:1", "ok"), call("get", "", "ok"))
 		gaps, err := table.Stored().Gaps(t.Context(), time.Time{}, time.Time{})
 		if must(t, err); len(gaps) != 2 || !strings.Contains(gaps[0], "no call before 2026-12-01T09:00:00Z") ||
-			!strings.HasSuffix(gaps[1], ": pay (2), v1__get_ticket (1).") {
+			!strings.HasSuffix(gaps[1], ": pay (2), any tool of an earlier release (1).") {
 			t.Errorf("got %q", gaps)
 		}
 		if gaps, err := table.Stored().Gaps(t.Context(), epoch.Add(10*time.Hour), epoch.Add(20*time.Hour)); gaps != nil || err != nil {

@@ -119,7 +119,8 @@ func (t *Table) All(ctx context.Context, filter Filter) iter.Seq2[runtime.Event,
 
 func (t *Table) all(ctx context.Context, f Filter, scan eventScanner, columns []string) iter.Seq2[runtime.Event, error] {
 	return func(yield func(runtime.Event, error) bool) {
-		for page := (Page{Limit: maxPage}); ; {
+		// Pages start small, since most readers stop early and matches may lie far apart.
+		for page := (Page{Limit: 64}); ; page.Limit = min(4*page.Limit, maxPage) {
 			events, next, err := t.page(ctx, f, page, scan, columns)
 			if err != nil {
 				yield(runtime.Event{}, err)

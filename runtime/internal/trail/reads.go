@@ -33,15 +33,14 @@ func (t *Table) Gaps(ctx context.Context, since, until time.Time) (gaps []string
 	case since.Before(store.Time(oldest[0])):
 		gaps = append(gaps, "The audit table has no call before "+store.Time(oldest[0]).Format(time.RFC3339)+".")
 	}
-	// An earlier release adds to a tool's total, and never to that of its known calls.
-	w := Filter{Since: since.Truncate(time.Hour), Until: until}.where("bucket + 0")
-	w.add("kind IN ?", []string{byTool, ofKnown, ofConsole + byTool, ofConsole + ofKnown})
-	w.equal("outcome", string(runtime.OutcomeOK))
-	unknown := fmt.Sprintf("SUM(CASE WHEN kind IN ('%s', '%s') THEN -calls ELSE calls END)", ofKnown, ofConsole+ofKnown)
+	w := Filter{Since: since.Truncate(time.Hour), Until: until, Outcome: runtime.OutcomeOK}.where("bucket + 0")
+	w.add("kind IN ?", []string{byHour, ofKept, ofUnknown, ofConsole + byHour, ofConsole + ofKept, ofConsole + ofUnknown})
+	// The totals without a tool leave the calls of an earlier release.
+	unknown := fmt.Sprintf("SUM(CASE WHEN kind IN ('%s', '%s') THEN -calls ELSE calls END)", ofKept, ofConsole+ofKept)
 	tools, err := store.Select(ctx, t.db, func(rows *sql.Rows) (tool string, err error) {
 		var calls int64
 		err = rows.Scan(&tool, &calls)
-		return fmt.Sprintf("%s (%d)", tool, calls), err
+		return fmt.Sprintf("%s (%d)", cmp.Or(tool, "any tool of an earlier release"), calls), err
 	}, fmt.Sprintf("SELECT tool, %s FROM %s%s GROUP BY tool HAVING %[1]s > 0 ORDER BY 2 DESC, 1", unknown, totalsTable, w),
 		w.args...)
 	if most := 10; len(tools) > most {

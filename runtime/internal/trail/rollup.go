@@ -29,8 +29,9 @@ const (
 	ofBudgets    = "budgets"
 	// ofFetches counts different lookups. It has them as misses too, for that column's index.
 	ofFetches = "fetches"
-	// ofKnown counts a tool's calls whose records are not unknown.
-	ofKnown = "known"
+	// ofKept counts the calls that succeeded, and ofUnknown those among them, by tool, whose
+	// records are unknown. A release that kept no records added to neither.
+	ofKept, ofUnknown = "kept", "unknown"
 	// ofConsole is a prefix, under which the console's events have totals of their own.
 	ofConsole = "console_"
 )
@@ -138,8 +139,11 @@ func (r rollup) add(e runtime.Event, fetched bool) {
 	if e.BudgetSpent {
 		keys = append(keys, totalKey{ofBudgets, e.Client, e.Subject, "", hour, ""})
 	}
-	if e.Outcome == runtime.OutcomeOK && !Names(e, identity.Unknown) {
-		keys = append(keys, totalKey{ofKnown, "", "", e.Tool, hour, e.Outcome})
+	if e.Outcome == runtime.OutcomeOK {
+		keys = append(keys, totalKey{ofKept, "", "", "", hour, e.Outcome})
+		if Names(e, identity.Unknown) {
+			keys = append(keys, totalKey{ofUnknown, "", "", e.Tool, hour, e.Outcome})
+		}
 	}
 	one := tallyOf(e)
 	for _, key := range keys {
