@@ -17,7 +17,7 @@ import (
 func (q auditQuery) searchByRecord(record string, limit uint) error {
 	// Without its tools, an application can still be asked by a table's name.
 	backend, toolsErr := q.backend()
-	location, err := inspect.Locate(q.ctx, slices.Concat(backend.Tools, backend.Catalog), record)
+	location, err := inspect.Locate(q.ctx, slices.Concat(backend.Tools, backend.Catalog), nil, record)
 	if err != nil {
 		return err
 	}

@@ -74,6 +74,9 @@ func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filte
 	if ledger := c.ledger(); ledger != nil && len(location.Keys) == 0 {
 		page.Gaps = append(page.Gaps, noKey)
 	} else if ledger != nil {
+		if location.Partial {
+			page.Gaps = append(page.Gaps, "The record is gone or hidden from you, so changes made by another of its keys are not found.")
+		}
 		page.Changes, err = ledger.List(v.Context(), v.operator, runtime.ChangeQuery{Limit: 20}, location.Keys)
 	}
 	return err
@@ -82,7 +85,7 @@ func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filte
 const noKey = "No resource has this key, so the record's changes cannot be found by it."
 
 func (c *console) locate(v *visit, record string) (inspect.Location, error) {
-	location, err := inspect.Locate(v.Context(), c.Invoker.Tools(), record)
+	location, err := inspect.Locate(v.Context(), c.Invoker.Tools(), &v.operator, record)
 	if wrong, ok := errors.AsType[runtime.ArgumentError](err); ok {
 		err = mistake(wrong)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/suggest"
+	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -25,6 +26,8 @@ type Location struct {
 	Name string
 	// Keys has the ledger's text of the record's key, such as id=7, for each view that can tell.
 	Keys map[string]string
+	// Partial is true if a view with writes cannot tell.
+	Partial bool
 	// Unknown is set if no resource has the table. It may have had one once, so report this
 	// only if the search finds nothing.
 	Unknown error
@@ -33,7 +36,10 @@ type Location struct {
 // Locate finds out which record text means. It is a resource and its key, as in customer:7,
 // or a table and its primary key. Slashes join the parts of a key. A mistake in it is a
 // [runtime.ArgumentError].
-func Locate(ctx context.Context, tools []runtime.Tool, text string) (Location, error) {
+//
+// A record that the viewer's grant hides is treated as one that is gone. The viewer is nil
+// for a command, whose user holds the database itself.
+func Locate(ctx context.Context, tools []runtime.Tool, viewer *policy.Caller, text string) (Location, error) {
 	name, key, _ := strings.Cut(strings.TrimSpace(text), ":")
 	if name, key = strings.TrimSpace(name), strings.TrimSpace(key); name == "" || key == "" {
 		return Location{}, runtime.ArgumentError("name a record by its resource and key, as in customer:7")
@@ -57,7 +63,7 @@ func Locate(ctx context.Context, tools []runtime.Tool, text string) (Location, e
 	}
 	var first error
 	for _, r := range having(named, func(r *Resource) bool { return len(r.Spec.Key) > 0 }) {
-		location, err := r.locate(ctx, key, views)
+		location, err := r.locate(ctx, viewer, key, views)
 		if err == nil {
 			return location, nil
 		}
@@ -67,7 +73,7 @@ func Locate(ctx context.Context, tools []runtime.Tool, text string) (Location, e
 		return Location{}, first
 	}
 	if i := slices.IndexFunc(views, func(r *Resource) bool { return r.source.NamedByKey() }); i >= 0 {
-		return views[i].locate(ctx, key, views)
+		return views[i].locate(ctx, viewer, key, views)
 	}
 	return Location{Name: identity.Of(tableName, split(key, len(views[0].source.Model().Identifying()))...)}, nil
 }
@@ -106,8 +112,8 @@ func split(key string, n int) []string {
 }
 
 // locate reads the record, for the keys that other views have of it. One that is gone, or
-// is in another database, is known only by the key that was given.
-func (r *Resource) locate(ctx context.Context, key string, views []*Resource) (_ Location, err error) {
+// is hidden, is known only by the key that was given.
+func (r *Resource) locate(ctx context.Context, viewer *policy.Caller, key string, views []*Resource) (_ Location, err error) {
 	defer catch(&err)
 	parts, members := split(key, len(r.Spec.Key)), map[string]json.RawMessage{}
 	for i, part := range parts {
@@ -117,13 +123,13 @@ func (r *Resource) locate(ctx context.Context, key string, views []*Resource) (_
 	if err != nil {
 		return Location{}, runtime.ArgumentError(fmt.Sprintf("in the key of %s, %v", r.Spec.ID(), err))
 	}
-	record, err := r.source.Unguarded(ctx).Record(&arguments.Filter{Kind: arguments.All, Terms: terms})
+	record, err := r.find(ctx, viewer, &arguments.Filter{Kind: arguments.All, Terms: terms})
 	switch {
 	case record != nil:
 		return r.locateRecord(ctx, record, views)
 	case !r.source.NamedByKey():
 		return Location{}, cmp.Or[error](err, runtime.ArgumentError(fmt.Sprintf(
-			"no %s has that key now; if it is gone, give its primary key, as in %s:KEY", r.Spec.ID(), r.Table())))
+			"no %s that you may view has that key now; give its primary key, as in %s:KEY", r.Spec.ID(), r.Table())))
 	}
 	var values []value.Value
 	for i, term := range terms {
@@ -135,9 +141,22 @@ func (r *Resource) locate(ctx context.Context, key string, views []*Resource) (_
 	for _, view := range views {
 		if view.source.NamedByKey() && len(values) == len(terms) {
 			location.Keys[view.Spec.ID()] = view.keyText(values)
+		} else if len(view.writes) > 0 {
+			location.Partial = true
 		}
 	}
 	return location, nil
+}
+
+func (r *Resource) find(ctx context.Context, viewer *policy.Caller, key *arguments.Filter) (table.Record, error) {
+	if viewer == nil {
+		return r.source.Unguarded(ctx).Record(key)
+	}
+	survey, err := r.source.Survey(ctx, *viewer)
+	if err != nil { // a policy may well fail for an operator whom the application does not know
+		return nil, ctx.Err()
+	}
+	return survey.Record(key)
 }
 
 func (r *Resource) locateRecord(ctx context.Context, record table.Record, views []*Resource) (Location, error) {

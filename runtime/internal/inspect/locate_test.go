@@ -42,7 +42,15 @@ func view[T any](name string, key []string, fields ...runtime.Field[T]) runtime.
 		abilities = append(abilities, resource.Get)
 	}
 	spec := resource.Spec{Name: name, Plural: name + "s", MaxResults: 25, Key: key, Abilities: abilities}
-	return runtime.Bind(runtime.Resource[T]{Spec: spec, Fields: fields}, func(int, context.Context, policy.Caller) (policy.Grant[T], error) {
+	return runtime.Bind(runtime.Resource[T]{Spec: spec, Fields: fields}, func(_ int, _ context.Context, c policy.Caller) (policy.Grant[T], error) {
+		switch c.Subject {
+		case "scoped":
+			return policy.AllowAll[T](policy.Where("id = 8")), nil
+		case "checked":
+			return policy.AllowIf(func(*T) bool { return false }), nil
+		case "stranger":
+			return policy.Grant[T]{}, runtime.ErrForbidden
+		}
 		return policy.AllowAll[T](), nil
 	})
 }
@@ -113,7 +121,7 @@ func TestEveryViewGivesARecordTheNameThatASearchFinds(t *testing.T) {
 				t.Errorf("%s %s read %q, want %q", c.tool, c.arguments, got, c.name)
 			}
 			for search := range strings.FieldsFuncSeq(c.searches, func(r rune) bool { return r == ',' }) {
-				if location, err := inspect.Locate(t.Context(), tools, search); err != nil || location.Name != c.name {
+				if location, err := inspect.Locate(t.Context(), tools, nil, search); err != nil || location.Name != c.name {
 					t.Errorf("%s is %+v, %v; want %s", search, location, err, c.name)
 				}
 			}
@@ -127,7 +135,7 @@ func TestLocate(t *testing.T) {
 		"article:a/b": {"page": "id=7", "article": `slug="a/b"`},
 		"page:099":    {"page": "id=99"}, // which is gone
 	} {
-		if got, err := inspect.Locate(t.Context(), tools, search); err != nil || !maps.Equal(got.Keys, want) {
+		if got, err := inspect.Locate(t.Context(), tools, nil, search); err != nil || !maps.Equal(got.Keys, want) {
 			t.Errorf("%s: got %+v, %v", search, got, err)
 		}
 	}
@@ -135,9 +143,27 @@ func TestLocate(t *testing.T) {
 		"7": "as in customer:7", "page:": "as in customer:7", "page:x": "id must be", "seat:a": "number is required",
 		"article:gone": "give its primary key, as in pages:KEY", "artcle:7": `did you mean "article"`,
 	} {
-		if got, err := inspect.Locate(t.Context(), tools, search); !strings.Contains(fmt.Sprint(err, got.Unknown), want) {
+		if got, err := inspect.Locate(t.Context(), tools, nil, search); !strings.Contains(fmt.Sprint(err, got.Unknown), want) {
 			t.Errorf("%s: got %+v, %v; want %q", search, got, err, want)
 		}
+	}
+}
+
+func TestLocateTellsNothingThatAGrantHides(t *testing.T) {
+	tools := viewTools(t, testdb.SQLite.Open(t))
+	locate := func(subject, search string) string {
+		return fmt.Sprint(inspect.Locate(t.Context(), tools, &policy.Caller{Subject: subject}, search))
+	}
+	for _, subject := range []string{"scoped", "checked", "stranger"} {
+		if hidden, missing := locate(subject, "article:a/b"), locate(subject, "article:gone"); hidden != missing {
+			t.Errorf("%s tells %s from %s", subject, hidden, missing)
+		}
+		if got := locate(subject, "page:7"); !strings.Contains(got, "pages:7") || strings.Contains(got, "a/b") {
+			t.Errorf("%s got %s by the primary key", subject, got)
+		}
+	}
+	if got := locate("scoped", "article:other"); !strings.Contains(got, "pages:8") {
+		t.Errorf("a visible record is %s", got)
 	}
 }
 

@@ -153,16 +153,16 @@ func (v *Survey) Lookup(key *arguments.Filter) (found, allowed bool, err error) 
 	return len(rows) > 0, slices.ContainsFunc(rows, v.access.allows), err
 }
 
-// Record returns the record that a get's filter names, or nil. It runs no check.
+// Record returns the visible record that a get's filter names, or nil. It may be soft-deleted.
 func (v *Survey) Record(key *arguments.Filter) (table.Record, error) {
-	if key.Impossible() {
-		return nil, nil
-	}
-	rows, err := v.find(key)
-	if len(rows) == 0 {
+	if err := v.connect(); err != nil {
 		return nil, err
 	}
-	return rows[0].Record, nil
+	found, err := v.access.WithDeleted().Lookup(key, NoLock)
+	if !found.Visible {
+		return nil, err
+	}
+	return found.Row.Record, nil
 }
 
 // Key returns the values of the source's key in a record that was loaded whole.
