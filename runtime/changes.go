@@ -140,7 +140,7 @@ func (c *Changes) find(ctx context.Context, viewer policy.Caller, search ChangeQ
 	if viewer.Subject == "" || !operator && search.Subject != "" && search.Subject != viewer.Subject {
 		return nil, nil
 	} else if !operator {
-		search.Subject = viewer.Subject
+		search = write.Own(viewer, search)
 	}
 	found, err := c.merge(ctx, search)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/page"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
@@ -139,7 +140,7 @@ func (s *Server) issueCode(ctx context.Context, req request, ticked []string) (s
 	if err := s.allow(ctx, tierConsent, req.user.Subject); err != nil {
 		return "", err
 	}
-	account := accountOf(req.user)
+	account := core.Account(req.user)
 	if store.Clean(account, store.NameBytes) != account {
 		return "", fmt.Errorf("the claim %q must be text of at most %d bytes", AccountClaim, store.NameBytes)
 	}

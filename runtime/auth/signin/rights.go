@@ -10,12 +10,14 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // AccountClaim is the one claim of [Config.User]'s caller that a connection keeps. Set it
 // to an id that never passes to another person, as a login name can. [Config.Refresh] gets
-// it back as text, and [SameRights] requires and compares it.
-const AccountClaim = "account"
+// it back as text, and [SameRights] requires and compares it. The connection's calls have it
+// too, so that their changes stay hidden from a later holder of the login.
+const AccountClaim = core.AccountClaim
 
 // askEvery is how long a process relies on the application's word for a connection.
 const askEvery = time.Minute
@@ -35,57 +37,60 @@ func SameRights(lookup func(ctx context.Context, subject string) (policy.Caller,
 		if err != nil {
 			return err
 		}
-		if user.Subject != "" && accountOf(user) == "" {
+		if user.Subject != "" && core.Account(user) == "" {
 			return errNoAccount
 		}
 		lost := func(scope string) bool { return scope != runtime.ScopeConnect && !user.HasScopes(scope) }
-		account := accountOf(connection)
+		account := core.Account(connection)
 		if user.Subject != connection.Subject || user.Tier != connection.Tier ||
-			slices.ContainsFunc(connection.Scopes, lost) || account != "" && account != accountOf(user) {
+			slices.ContainsFunc(connection.Scopes, lost) || account != "" && account != core.Account(user) {
 			return runtime.ErrForbidden
 		}
 		return nil
 	}
 }
 
-func accountOf(user policy.Caller) string {
-	if account := user.Claims[AccountClaim]; account != nil {
-		return fmt.Sprint(account)
-	}
-	return ""
+// A leave is the application's word that a connection, which has these claims, may go on.
+type leave struct {
+	given  time.Time
+	claims map[string]any
 }
 
 // askIfDue asks the application about a connection that is in use, unless this process
-// did so within askEvery.
-func (s *Server) askIfDue(ctx context.Context, token auth.Token) error {
-	if last, ok := s.asked.Get(token.ID); ok && time.Since(last) < askEvery {
-		return nil
+// did so within askEvery. It returns the connection's claims.
+func (s *Server) askIfDue(ctx context.Context, token auth.Token) (map[string]any, error) {
+	if last, ok := s.asked.Get(token.ID); ok && time.Since(last.given) < askEvery {
+		return last.claims, nil
 	}
 	// A client that hangs up is no outage.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	c, err := s.tables.connection(ctx, token.ID)
 	if errors.Is(err, errNoRow) {
-		return auth.ErrUnknown
+		return nil, auth.ErrUnknown
 	} else if err != nil {
-		return fmt.Errorf("signin: reading a connection: %w", err)
+		return nil, fmt.Errorf("signin: reading a connection: %w", err)
 	}
-	return s.ask(ctx, token, c.account, fmt.Errorf("%w: %s", auth.ErrRevoked, token.ID))
+	return claimsOf(c.account), s.ask(ctx, token, c.account, fmt.Errorf("%w: %s", auth.ErrRevoked, token.ID))
+}
+
+func claimsOf(account string) map[string]any {
+	if account == "" {
+		return nil
+	}
+	return map[string]any{AccountClaim: account}
 }
 
 // ask ends the connection and returns refused, if the application no longer allows it.
 func (s *Server) ask(ctx context.Context, token auth.Token, account string, refused error) error {
 	caller, began := token.Caller(), time.Now()
-	caller.Scopes = slices.Clone(caller.Scopes)
-	if account != "" {
-		caller.Claims = map[string]any{AccountClaim: account}
-	}
+	caller.Scopes, caller.Claims = slices.Clone(caller.Scopes), claimsOf(account)
 	switch err := s.config.Refresh(ctx, caller); {
 	case errors.Is(err, runtime.ErrForbidden):
 		return s.end(ctx, token, "the application no longer allows it", refused)
 	case err != nil:
 		return fmt.Errorf("the application's Refresh: %w", err)
 	}
-	s.asked.Add(token.ID, began)
+	s.asked.Add(token.ID, leave{began, claimsOf(account)})
 	return nil
 }

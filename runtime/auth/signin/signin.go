@@ -127,8 +127,8 @@ type Server struct {
 	// copies has the clients of Config.DocumentCopies, by id.
 	copies   map[string]client
 	accesses *lru.Cache[string, access]
-	// asked has the time at which the application last allowed each connection.
-	asked  *lru.Cache[string, time.Time]
+	// asked says when the application last allowed each connection.
+	asked  *lru.Cache[string, leave]
 	pruner *store.Pruner
 }
 
@@ -154,7 +154,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s.limiter, _ = ratelimit.New(ratelimit.Tiers{tierRegister: 20, tierConsent: 30, tierRefresh: 30})
 	s.documents, _ = lru.New[string, document](256)
 	s.accesses, _ = lru.New[string, access](10_000)
-	s.asked, _ = lru.New[string, time.Time](10_000)
+	s.asked, _ = lru.New[string, leave](10_000)
 	s.pruner = store.NewPruner(pruneEvery, config.Logger, s.prune)
 	s.pruner.Start()
 	return s, nil

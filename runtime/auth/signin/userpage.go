@@ -11,6 +11,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/review"
 	"github.com/agentkit/agentkit/runtime/internal/userpage"
 )
@@ -39,9 +40,11 @@ func (s connections) List(ctx context.Context, user policy.Caller) ([]userpage.C
 		if err != nil && !errors.Is(err, errNoRow) {
 			return nil, fmt.Errorf("signin: reading a connection: %w", err)
 		}
+		if stored.account != "" && stored.account != core.Account(user) { // an earlier holder of the subject made it
+			continue
+		}
 		may := describe(s.visible(token.Caller()))
 		c := userpage.Connection{Token: token, Reads: may.Reads, Changes: may.Changes, Related: may.Related}
-		c.Former = stored.account != "" && stored.account != accountOf(user)
 		for _, scope := range token.Scopes {
 			if scope != runtime.ScopeConnect && scope != runtime.ScopeWrite {
 				c.Others = append(c.Others, s.label(scope))

@@ -50,12 +50,13 @@ func (s *Server) verify(ctx context.Context, secret string) (policy.Caller, erro
 	if err != nil {
 		return policy.Caller{}, err
 	}
-	if err := s.askIfDue(ctx, token); err != nil {
+	claims, err := s.askIfDue(ctx, token)
+	if err != nil {
 		return policy.Caller{}, err
 	}
 	caller := token.Caller()
 	caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope string) bool { return !slices.Contains(a.scopes, scope) })
-	caller.SharedLimit = true
+	caller.SharedLimit, caller.Claims = true, claims
 	return caller, nil
 }
 

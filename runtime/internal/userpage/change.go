@@ -34,7 +34,7 @@ func (p Pages) ServeChange(asked *page.Visit, id string) error {
 
 // change shows a change, and takes a decision on it. Its address is the prefix and its id.
 func (v *visit) change(id, prefix string) error {
-	c, err := v.get(id)
+	c, err := v.Changes.Get(v.Request.Context(), v.user, id)
 	if err != nil {
 		return err
 	} else if v.Posted() {
@@ -51,14 +51,6 @@ func (v *visit) change(id, prefix string) error {
 	return v.Render(http.StatusOK, changePage, "If you confirm, you will "+undo.Summary+".", view)
 }
 
-func (v *visit) get(id string) (review.Change, error) {
-	c, err := v.Changes.Get(v.Request.Context(), v.user, id)
-	if err == nil && v.isFormer(c) {
-		return review.Change{}, review.ErrMissing
-	}
-	return c, err
-}
-
 // answered leads to the change as it now is, also if the answer was refused.
 func (v *visit) answered(id, prefix string, err error) error {
 	refusal, refused := errors.AsType[page.Problem](err)
@@ -67,7 +59,7 @@ func (v *visit) answered(id, prefix string, err error) error {
 	} else if !refused {
 		return err
 	}
-	c, err := v.get(id)
+	c, err := v.Changes.Get(v.Request.Context(), v.user, id)
 	if err != nil {
 		return err
 	}

@@ -41,8 +41,6 @@ type Connection struct {
 	Related bool
 	// Others are the permissions that Reads and Changes may not account for.
 	Others []string
-	// Former is true if it belongs to an earlier account with the same subject.
-	Former bool
 }
 
 //go:embed overview.html
@@ -67,8 +65,6 @@ type visit struct {
 	Pages
 	user        policy.Caller
 	connections []Connection
-	// former has the ids of the tokens of an earlier account with the user's subject.
-	former []string
 }
 
 // Serve answers at the address of the user's overview, and at the queries that it links to.
@@ -80,8 +76,10 @@ func (p Pages) Serve(asked *page.Visit) error {
 	// Here an operator is a user like any other.
 	user.Scopes = slices.DeleteFunc(slices.Clone(user.Scopes), func(s string) bool { return s == runtime.ScopeAdmin })
 	v := &visit{Visit: asked, Pages: p, user: user}
-	if err := v.loadConnections(); err != nil {
-		return err
+	if p.Connections != nil {
+		if v.connections, err = p.Connections.List(v.Request.Context(), user); err != nil {
+			return err
+		}
 	}
 	switch query := v.Request.URL.Query(); {
 	case p.Changes != nil && query.Has("change"):
@@ -92,24 +90,6 @@ func (p Pages) Serve(asked *page.Visit) error {
 		return v.overview(query)
 	}
 }
-
-func (v *visit) loadConnections() error {
-	if v.Connections == nil {
-		return nil
-	}
-	all, err := v.Connections.List(v.Request.Context(), v.user)
-	for _, c := range all {
-		if c.Former {
-			v.former = append(v.former, c.ID)
-		} else {
-			v.connections = append(v.connections, c)
-		}
-	}
-	return err
-}
-
-// isFormer reports whether an earlier account with the user's subject made the change.
-func (v *visit) isFormer(c review.Change) bool { return slices.Contains(v.former, c.TokenID) }
 
 func (v *visit) overview(query url.Values) (err error) {
 	view := overview{Pages: v.Pages, Query: query}
@@ -133,9 +113,7 @@ func (v *visit) overview(query url.Values) (err error) {
 
 func (v *visit) list(address url.Values, name string) (review.List, error) {
 	query := runtime.ChangeQuery{Status: review.Statuses[name], After: address.Get(name), Limit: changesAPage}
-	list, err := v.Changes.List(v.Request.Context(), v.user, query, nil)
-	list.Changes = slices.DeleteFunc(list.Changes, v.isFormer)
-	return list, err
+	return v.Changes.List(v.Request.Context(), v.user, query, nil)
 }
 
 func (v *visit) disconnect(id string) error {

@@ -100,7 +100,7 @@ func (a *attempt) advance() (ending, error) {
 // resume reports whether the earlier use of the request_id settles the call.
 func (a *attempt) resume(earlier *Change) (_ ending, over bool, _ error) {
 	switch {
-	case earlier.arguments != a.change.arguments:
+	case earlier.arguments != a.change.arguments, otherAccount(earlier, a.change):
 		const used = "request_id %q was used with another tool or other arguments; repeat that call exactly, or use a new id"
 		return 0, true, invalid(used, earlier.RequestID)
 	case earlier.Status == Started:

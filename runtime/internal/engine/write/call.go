@@ -146,7 +146,7 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 	c := &Change{
 		ID: newID(now), RequestID: r.request.id, Time: now, Status: Applied,
 		Subject: caller.Subject, Client: caller.Client, TokenID: caller.TokenID, Scopes: caller.Scopes,
-		Tool: r.tool.Name, Inputs: r.main.inputs(),
+		Tool: r.tool.Name, Inputs: r.main.inputs(), account: name(core.Account(caller)),
 	}
 	if c.arguments = r.digest(); r.undoes != nil {
 		c.Inputs = []FieldChange{{Name: "change", To: jsonx.AppendString(nil, r.undoes.ID)}}

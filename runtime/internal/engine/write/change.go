@@ -65,6 +65,8 @@ type Change struct {
 
 	// arguments is a digest of the subject, the tool and the arguments.
 	arguments string
+	// account is the caller's [core.Account].
+	account string
 }
 
 // A RecordChange is one record's part in a [Change].

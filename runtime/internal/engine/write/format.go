@@ -23,12 +23,12 @@ var schemaSQL string
 const (
 	// others are the columns of agentkit_changes beside its key, in the order of [Change.row].
 	others = "id, client, token_id, tool, arguments, status, made_at, decided_at, expires_at, decided_by, " +
-		"overruled_by, overruled_at, detail_bytes, detail"
+		"overruled_by, overruled_at, detail_bytes, detail, account"
 	columns = others + ", subject, request_id"
 	byKey   = " WHERE subject = ? AND request_id = ?"
 
 	selectChange = "SELECT " + columns + ", undone_by FROM agentkit_changes"
-	insertChange = "INSERT INTO agentkit_changes (" + columns + ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+	insertChange = "INSERT INTO agentkit_changes (" + columns + ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
 
 	// mostBytes keeps a statement, even if escaped, within MariaDB's default max_allowed_packet.
 	mostBytes = 7 << 20
@@ -111,7 +111,7 @@ func (c *Change) row() (_ []any, bytes int) {
 	return []any{
 		c.ID, name(c.Client), name(c.TokenID), c.Tool, c.arguments, string(c.Status),
 		store.Micros(c.Time), store.Micros(c.Decided), store.Micros(c.Expires), name(c.DecidedBy),
-		name(c.OverruledApprover), store.Micros(c.OverruledApproval), len(detail), string(detail),
+		name(c.OverruledApprover), store.Micros(c.OverruledApproval), len(detail), string(detail), name(c.account),
 		name(c.Subject), requestID,
 	}, len(detail)
 }
@@ -132,7 +132,8 @@ func (l *Ledger) scanChange(rows *sql.Rows) (*Change, error) {
 	var made, decided, expires, overruled, bytes int64
 	var detail []byte
 	if err := rows.Scan(&c.ID, &c.Client, &c.TokenID, &c.Tool, &c.arguments, &c.Status, &made, &decided, &expires,
-		&c.DecidedBy, &c.OverruledApprover, &overruled, &bytes, &detail, &c.Subject, &c.RequestID, &c.UndoneBy); err != nil {
+		&c.DecidedBy, &c.OverruledApprover, &overruled, &bytes, &detail, &c.account,
+		&c.Subject, &c.RequestID, &c.UndoneBy); err != nil {
 		return nil, err
 	}
 	c.Time, c.Decided, c.Expires = store.Time(made), store.Time(decided), store.Time(expires)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -27,6 +29,19 @@ type Query struct {
 	After string
 	// Limit is 50 by default, and 500 at most.
 	Limit int
+
+	account string
+}
+
+// Own narrows a query to the caller's own changes. Those of an earlier holder of the same
+// subject are not among them, if both have an account.
+func Own(caller policy.Caller, q Query) Query {
+	q.Subject, q.account = caller.Subject, core.Account(caller)
+	return q
+}
+
+func otherAccount(a, b *Change) bool {
+	return a.account != b.account && a.account != "" && b.account != ""
 }
 
 // Find returns changes as they are stored, the newest first. Pass each through
@@ -79,7 +94,7 @@ func (q Query) sql(condition string, args ...any) (string, []any) {
 	terms := []string{condition}
 	for _, c := range [][2]string{
 		{"id = ?", q.ID}, {"subject = ?", q.Subject}, {"request_id = ?", q.RequestID},
-		{"tool = ?", q.Tool}, {"id < ?", q.After},
+		{"tool = ?", q.Tool}, {"id < ?", q.After}, {"account IN ('', ?)", q.account},
 	} {
 		if c[1] != "" {
 			terms, args = append(terms, c[0]), append(args, name(c[1]))

@@ -48,3 +48,8 @@ ALTER TABLE agentkit_changes ADD COLUMN undone_by {word} NOT NULL DEFAULT '';
 -- The size of detail. It is 0 in a row of the first release, whose detail has its records
 -- even once it is applied.
 ALTER TABLE agentkit_changes ADD COLUMN detail_bytes BIGINT NOT NULL DEFAULT 0;
+
+-- migration 3
+
+-- The caller's claim "account", if it had one. It tells the holders of one subject apart.
+ALTER TABLE agentkit_changes ADD COLUMN account {name} NOT NULL DEFAULT '';
