@@ -185,6 +185,10 @@ func TestCallersAreRankedByDifferentRecords(t *testing.T) {
 	if err != nil || gap != "" || !slices.Equal(reads, want) {
 		t.Errorf("got %+v, %q, %v", reads, gap, err)
 	}
+	_, gap, err = table.Stored().Reads(t.Context(), audit.Filter{TokenID: "b", Since: epoch.Add(-time.Hour)})
+	if err != nil || !strings.Contains(gap, "no call before 2026-12-01") {
+		t.Errorf("a period that begins before the table has %q, %v", gap, err)
+	}
 }
 
 func TestAWalkOverRecordsThatExistMakesASuspect(t *testing.T) {

@@ -21,17 +21,27 @@ func Names(e runtime.Event, name string) bool {
 	return strings.Contains(" "+e.Records+" ", " "+name+" ")
 }
 
-// Gaps returns a sentence for each reason why a search by record may have missed a call
-// in the period. A zero time is no bound.
-func (t *Table) Gaps(ctx context.Context, since, until time.Time) (gaps []string, _ error) {
+// beginning returns a sentence if the table does not reach back to a time.
+func (t *Table) beginning(ctx context.Context, since time.Time) (gap string, _ error) {
 	oldest, err := store.Select(ctx, t.db, store.Int, "SELECT began_at FROM "+eventTable+" ORDER BY began_at LIMIT 1")
 	switch {
 	case err != nil:
-		return nil, failed("reading events", err)
+		return "", failed("reading events", err)
 	case oldest == nil:
-		return []string{"The audit table is empty."}, nil
+		return "The audit table is empty.", nil
 	case since.Before(store.Time(oldest[0])):
-		gaps = append(gaps, "The audit table has no call before "+store.Time(oldest[0]).Format(time.RFC3339)+".")
+		return "The audit table has no call before " + store.Time(oldest[0]).Format(time.RFC3339) + ".", nil
+	}
+	return "", nil
+}
+
+// Gaps returns a sentence for each reason why a search by record may have missed a call
+// in the period. A zero time is no bound.
+func (t *Table) Gaps(ctx context.Context, since, until time.Time) (gaps []string, _ error) {
+	if gap, err := t.beginning(ctx, since); err != nil {
+		return nil, err
+	} else if gap != "" {
+		gaps = append(gaps, gap)
 	}
 	w := Filter{Since: since.Truncate(time.Hour), Until: until, Outcome: runtime.OutcomeOK}.where("bucket + 0")
 	w.add("kind IN ?", []string{byHour, ofKept, ofUnknown, ofConsole + byHour, ofConsole + ofKept, ofConsole + ofUnknown})
@@ -96,7 +106,8 @@ func (r Read) Remark() string {
 const mostReads = 500_000
 
 // Reads returns the records of the matching events: first what stands for unnamed ones,
-// and then the others, last read first. If it left some out, gap says so.
+// and then the others, last read first. If it left some out, or the period begins before
+// the table does, gap says so.
 func (t *Table) Reads(ctx context.Context, filter Filter) (reads []Read, gap string, _ error) {
 	places := map[string]int{}
 	err := t.eachRead(ctx, filter, func(e runtime.Event) {
@@ -113,6 +124,9 @@ func (t *Table) Reads(ctx context.Context, filter Filter) (reads []Read, gap str
 		}
 	})
 	slices.SortStableFunc(reads, func(a, b Read) int { return cmp.Compare(b.Remark(), a.Remark()) })
+	if err == nil && gap == "" && !filter.Since.IsZero() {
+		gap, err = t.beginning(ctx, filter.Since)
+	}
 	return reads, gap, err
 }
 
