@@ -16,17 +16,10 @@ import (
 // rolled back.
 func (a *attempt) applyAll(atomic bool) error {
 	for i := range a.mutations {
-		m := &a.mutations[i]
-		if err := m.copyBefore(); err != nil {
-			return err
-		}
-		if err := m.apply(); err != nil && atomic {
-			return m.place(cmp.Or(m.violation(err), err))
-		} else if err != nil {
-			return err
-		}
-		if err := m.applyLinks(); err != nil {
-			return err
+		if m := &a.mutations[i]; m.parent == nil {
+			if err := m.applyWhole(atomic); err != nil {
+				return err
+			}
 		}
 	}
 	a.change.Status, a.change.Records, a.results = Applied, nil, nil
@@ -49,6 +42,34 @@ func (a *attempt) applyAll(atomic bool) error {
 	return nil
 }
 
+// applyWhole writes a record, its links and its children. As in GORM's own create, the hooks
+// that follow a new record's INSERT come last.
+func (m *mutation) applyWhole(atomic bool) error {
+	if err := m.copyBefore(); err != nil {
+		return err
+	}
+	if err := m.apply(); err != nil && atomic {
+		return m.place(cmp.Or(m.violation(err), err))
+	} else if err != nil {
+		return err
+	}
+	if err := m.applyLinks(); err != nil {
+		return err
+	}
+	for i := range m.offspring {
+		if err := m.offspring[i].applyWhole(atomic); err != nil {
+			return err
+		}
+	}
+	if m.afterHooks == nil {
+		return nil
+	}
+	if err := m.afterHooks(); err != nil {
+		return m.place(cmp.Or(m.violation(err), err))
+	}
+	return nil
+}
+
 // apply stores the record through GORM, or runs the action on it.
 func (m *mutation) apply() error {
 	db := store.Primary(m.access.DB())
@@ -58,11 +79,11 @@ func (m *mutation) apply() error {
 	case m.tool.Ability == resource.Delete:
 		return m.remove(db)
 	}
-	if err := m.adopt(m.checked); err != nil { // now that the parent has its key
-		return err
+	if m.parent != nil {
+		return m.createChild(db)
 	}
 	if m.saved = duplicate(m.schema(), m.checked); m.tool.Ability == resource.Create {
-		return m.create(db)
+		return m.createFamily(db)
 	}
 	return m.update(db)
 }

@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 )
@@ -102,6 +103,9 @@ func (a *attempt) checkAll() error {
 		}
 		if err := m.checkLinks(); err != nil {
 			return a.blame(m, err)
+		}
+		if err := m.findBlanks(a.locking != query.NoLock); err != nil {
+			return err
 		}
 	}
 	return nil

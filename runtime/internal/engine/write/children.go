@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -96,39 +98,91 @@ func family(mutations []mutation) []mutation {
 	return mutations
 }
 
+// nest puts a record for each of the mutation's children in the owner's relations. It returns
+// a function that finds them there again, once the application has had the owner.
+func (m *mutation) nest(owner table.Record, children []table.Record) (find func() ([]table.Record, error)) {
+	lists := map[int][]table.Record{}
+	for i, record := range children {
+		child := &m.offspring[i]
+		lists[child.relation] = append(lists[child.relation], duplicate(child.schema(), record))
+	}
+	for relation, records := range lists {
+		setRelated(owner, m.tool.spec.Includes[relation].Path, records)
+	}
+	return func() (found []table.Record, _ error) {
+		next := map[int]int{}
+		for i := range m.offspring {
+			relation := m.offspring[i].relation
+			list := made(fieldAt(reflect.ValueOf(owner), m.tool.spec.Includes[relation].Path))
+			if list.Len() != len(lists[relation]) {
+				return nil, errors.New("the permit's check or a hook added or removed a child")
+			}
+			found = append(found, made(list.Index(next[relation])).Addr().Interface())
+			next[relation]++
+		}
+		return found, nil
+	}
+}
+
 // offerChildren puts the new children, as the call gave them, in the record that the permit
 // will get. It returns a function that keeps what the permit has filled in.
 func (m *mutation) offerChildren() (keep func() error, _ error) {
-	drafts, lists := make([]table.Record, len(m.offspring)), map[int][]table.Record{}
+	drafts := make([]table.Record, len(m.offspring))
 	for i := range m.offspring {
 		child := m.offspring[i]
 		child.parent, child.preset = m, preset{}
 		if _, err := child.draft(child.values.edits, map[int][]driver.Value{}); err != nil {
 			return nil, child.place(err)
 		}
-		drafts[i], lists[child.relation] = child.checked, append(lists[child.relation], duplicate(child.schema(), child.checked))
+		drafts[i] = child.checked
 	}
-	for relation, records := range lists {
-		setRelated(m.checked, m.tool.spec.Includes[relation].Path, records)
-	}
+	find := m.nest(m.checked, drafts)
 	return func() error {
-		next := map[int]int{}
-		for i := range m.offspring {
+		filled, err := find()
+		for i, record := range filled {
 			child := &m.offspring[i]
-			list := made(fieldAt(reflect.ValueOf(m.checked), m.tool.spec.Includes[child.relation].Path))
-			if list.Len() != len(lists[child.relation]) {
-				return errors.New("the permit's check added or removed a child")
-			}
-			child.preset = preset{record: made(list.Index(next[child.relation])).Addr().Interface()}
+			child.preset = preset{record: record}
 			for _, f := range child.schema().FieldsByDBName {
-				if differs(drafts[i], child.preset.record, f) {
+				if differs(drafts[i], record, f) {
 					child.preset.columns = append(child.preset.columns, f)
 				}
 			}
-			next[child.relation]++
 		}
-		return nil
+		return err
 	}, nil
+}
+
+// createFamily creates a record, whose hooks find in it the very children that are saved next.
+func (m *mutation) createFamily(db *gorm.DB) error {
+	children := make([]table.Record, len(m.offspring))
+	for i := range m.offspring {
+		child := &m.offspring[i]
+		children[i] = duplicate(child.schema(), child.checked)
+		// A hook that updates a child would make GORM create the parent in it again.
+		for _, field := range child.parentFields(children[i]) {
+			field.SetZero()
+		}
+	}
+	find := m.nest(m.saved, children)
+	if err := m.create(db); err != nil {
+		return err
+	}
+	children, err := find()
+	for i, record := range children {
+		m.offspring[i].saved = record
+	}
+	return err
+}
+
+// createChild comes once the parent has its key.
+func (m *mutation) createChild(db *gorm.DB) error {
+	if err := m.adopt(m.checked); err != nil {
+		return err
+	}
+	for _, f := range m.adopted {
+		assign(m.saved, m.checked, f)
+	}
+	return m.create(db)
 }
 
 // setRelated fills in a relation's field, which holds records or pointers to them.
@@ -154,12 +208,19 @@ func (m *mutation) adopt(record table.Record) (err error) {
 	}
 	relation := p.access.Table().Relations[m.relation]
 	m.adopted, err = relation.Refer(m.access.DB().Statement.Context, m.schema(), record, parent, nil)
-	for _, back := range m.schema().Relationships.BelongsTo {
-		if back.FieldSchema.ModelType == p.access.Table().Type && slices.Contains(m.adopted, back.References[0].ForeignKey) {
-			field := back.Field.ReflectValueOf(m.access.DB().Statement.Context, reflect.ValueOf(record))
-			field.SetZero()
-			made(field).Set(reflect.ValueOf(duplicate(p.schema(), parent)).Elem())
-		}
+	for _, field := range m.parentFields(record) {
+		field.SetZero()
+		made(field).Set(reflect.ValueOf(duplicate(p.schema(), parent)).Elem())
 	}
 	return err
+}
+
+// parentFields returns the relations of a child's record that lead back to its parent.
+func (m *mutation) parentFields(record table.Record) (fields []reflect.Value) {
+	for _, back := range m.schema().Relationships.BelongsTo {
+		if back.FieldSchema.ModelType == m.parent.access.Table().Type && slices.Contains(m.adopted, back.References[0].ForeignKey) {
+			fields = append(fields, back.Field.ReflectValueOf(m.access.DB().Statement.Context, reflect.ValueOf(record)))
+		}
+	}
+	return fields
 }

@@ -31,7 +31,8 @@ type copies struct {
 	Was   map[string]cell `json:"was,omitempty"`
 	Wrote map[string]cell `json:"wrote,omitempty"`
 	Read  map[string]cell `json:"read,omitempty"`
-	// Joins has, for each of the record's links, the join row that it removed, or null.
+	// Joins has, for each of the record's links, the join row that it removed or made. One that
+	// it made is null if it has only the two keys.
 	Joins []map[string]cell `json:"joins,omitempty"`
 }
 
@@ -141,9 +142,14 @@ func deletionStamp(s *schema.Schema) []*schema.Field {
 		if _, soft := reflect.New(f.IndirectFieldType).Interface().(schema.DeleteClausesInterface); !soft {
 			continue
 		}
-		if at := s.LookUpField(schema.ParseTagSetting(f.TagSettings["SOFTDELETE"], ",")["DELETEDATFIELD"]); at != nil {
-			return []*schema.Field{f, at}
-		}
+		return append([]*schema.Field{f}, setWith(f, "DELETEDATFIELD")...)
+	}
+	return nil
+}
+
+// setWith returns the field, if any, that an option of gorm.io/plugin/soft_delete names in a mark's tag.
+func setWith(mark *schema.Field, option string) []*schema.Field {
+	if f := mark.Schema.LookUpField(schema.ParseTagSetting(mark.TagSettings["SOFTDELETE"], ",")[option]); f != nil {
 		return []*schema.Field{f}
 	}
 	return nil
@@ -160,12 +166,15 @@ func (m *mutation) undone() (columns []*schema.Field, possible bool) {
 	case !m.tool.spec.Can(resource.Undo):
 		return nil, false
 	case m.tool.Ability == resource.Delete:
-		columns = deletionStamp(m.schema())
-		return columns, columns != nil
+		if columns = deletionStamp(m.schema()); columns == nil {
+			return nil, false
+		}
+		return append(columns, setWith(columns[0], "DELETEDIDFIELD")...), true
 	}
-	advances := func(f *schema.Field) bool { return f.AutoUpdateTime > 0 }
 	return slices.DeleteFunc(slices.Clone(m.given), advances), m.tool.Ability == resource.Update
 }
+
+func advances(f *schema.Field) bool { return f.AutoUpdateTime > 0 }
 
 // copyBefore keeps what the mutation is about to overwrite. It asks the database only where
 // the loaded record may not say what is stored: under a mask, or for a zero that may be NULL.
@@ -187,7 +196,7 @@ func (m *mutation) copyBefore() (err error) {
 		return nil //nolint:nilerr // likewise
 	}
 	for _, f := range columns {
-		if c.Was[f.DBName] == "" || !isZero(was, f) || value.Nullable(f.FieldType) || !m.access.Table().Column(f).MayBeNull {
+		if c.Was[f.DBName] == "" || !m.mayHideNull(was, f) {
 			continue
 		}
 		if filled, err := m.bare(f); err != nil {
@@ -211,10 +220,16 @@ func (m *mutation) copyBefore() (err error) {
 	return nil
 }
 
+// mayHideNull reports whether a record has a zero that may have been read from a NULL.
+func (m *mutation) mayHideNull(record table.Record, f *schema.Field) bool {
+	return isZero(record, f) && !value.Nullable(f.FieldType) && m.access.Table().Column(f).MayBeNull
+}
+
 func encodeWhole(ctx context.Context, s *schema.Schema, rows []table.Record) (map[string]cell, error) {
 	columns := slices.DeleteFunc(slices.Collect(maps.Values(s.FieldsByDBName)), func(f *schema.Field) bool { return !f.Creatable })
-	if slices.ContainsFunc(columns, func(f *schema.Field) bool { return f.DefaultValueInterface != nil && isZero(rows[0], f) }) {
-		return nil, errInexact // since GORM would create the row with the default
+	defaulted := func(f *schema.Field) bool { return f.DefaultValueInterface != nil && isZero(rows[0], f) }
+	if len(rows) > 1 || slices.ContainsFunc(columns, defaulted) {
+		return nil, errInexact // since an undo creates one row, in which GORM would put the default
 	}
 	return encode(ctx, s, rows[0], columns)
 }
@@ -243,9 +258,35 @@ func (m *mutation) copyAfter(now table.Record) (_ *copies, err error) {
 		}
 	}
 	// A mere flag does not tell this delete from a later one.
-	stamped := func(c cell) bool { return c != "int:1" && c != "bool:true" }
-	if m.tool.Ability == resource.Delete && !slices.ContainsFunc(slices.Collect(maps.Values(c.Wrote)), stamped) {
+	stamped := func(f *schema.Field) bool {
+		return !slices.Contains([]cell{"", "int:1", "bool:true"}, c.Wrote[f.DBName])
+	}
+	if m.tool.Ability == resource.Delete && !slices.ContainsFunc(deletionStamp(m.schema()), stamped) {
 		return nil, nil
+	}
+	return m.copyJoins(c)
+}
+
+// copyJoins adds each new join row that has columns of its own, so that an undo does not
+// remove it once someone has changed them.
+func (m *mutation) copyJoins(c *copies) (*copies, error) {
+	const keys = 2
+	for i := range m.relinks {
+		l := &m.relinks[i]
+		s := m.joinModel(l)
+		if !l.adds || len(s.DBNames) == keys {
+			continue
+		}
+		rows, err := m.joinRows(l)
+		if errors.Is(err, errUntouched) { // a plugin hides the row
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		columns := slices.DeleteFunc(slices.Collect(maps.Values(s.FieldsByDBName)), advances)
+		if c.Joins[i], err = encode(m.access.DB().Statement.Context, s, rows[0], columns); err != nil {
+			return nil, nil //nolint:nilerr // the write stands, and cannot be undone
+		}
 	}
 	return c, nil
 }

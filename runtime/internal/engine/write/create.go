@@ -21,7 +21,7 @@ func (m *mutation) create(db *gorm.DB) error {
 	q := db.Omit(clause.Associations)
 	for _, f := range m.schema().FieldsByDBName {
 		// Hooks expect to find empty what nobody chose.
-		if f.DefaultValueInterface != nil && !slices.Contains(m.given, f) {
+		if f.DefaultValueInterface != nil && !slices.Contains(m.given, f) && !differs(m.checked, m.saved, f) {
 			setZero(m.saved, f)
 		}
 	}
@@ -41,6 +41,9 @@ func (m *mutation) create(db *gorm.DB) error {
 	late(func(stmt *gorm.Statement) {
 		stmt.SkipHooks = false
 		refused = stmt.AddError(m.editValues(stmt, zeros))
+		if m.dropLinks(); len(m.offspring)+len(m.relinks) > 0 {
+			m.afterHooks = postponeAfterCreate(stmt)
+		}
 	}).addTo(q.Statement, db.Callback().Create().Clauses)
 	if q = q.Create(m.saved); refused != nil {
 		return refused

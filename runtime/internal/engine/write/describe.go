@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"gorm.io/gorm/schema"
+
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -59,6 +61,39 @@ func changed(was, now []FieldChange) (fields []FieldChange) {
 		}
 		if !bytes.Equal(f.From, f.To) && (!jsonx.Null(f.From) || !jsonx.Null(f.To)) {
 			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// findBlanks asks the database about each zero that is given for a zero, since either may be
+// a NULL. It tells nothing of a record that may be masked.
+func (m *mutation) findBlanks(lock bool) error {
+	for _, f := range m.given {
+		i := m.access.Table().Exposes(f)
+		if m.stored == nil || i < 0 || !isZero(m.checked, f) || !m.mayHideNull(m.stored, f) ||
+			jsonx.Null(m.was[i].From) || m.access.Masks() {
+			continue
+		}
+		filled, err := m.access.Bare(m.pin, []*schema.Field{f}, lock)
+		if err != nil {
+			return err
+		}
+		zero, null := m.was[i], json.RawMessage("null")
+		if empties := m.reverses != nil && m.reverses.Was[f.DBName] == ""; empties && filled != nil {
+			m.blanks = append(m.blanks, FieldChange{Name: zero.Name, From: zero.From, To: null})
+		} else if !empties && filled == nil {
+			m.blanks = append(m.blanks, FieldChange{Name: zero.Name, From: null, To: zero.From})
+		}
+	}
+	return nil
+}
+
+// withBlanks adds the mutation's blanks, but for those to which a hook gave another value.
+func (m *mutation) withBlanks(fields []FieldChange) []FieldChange {
+	for _, blank := range m.blanks {
+		if !slices.ContainsFunc(fields, func(f FieldChange) bool { return f.Name == blank.Name }) {
+			fields = append(fields, blank)
 		}
 	}
 	return fields
@@ -132,7 +167,7 @@ func (m *mutation) proposed() (fields []FieldChange, err error) {
 			fields = append(fields, f)
 		}
 	}
-	return fields, nil
+	return m.withBlanks(fields), nil
 }
 
 // describe adds to the change what a mutation has done, given its record as it now is.
@@ -145,14 +180,16 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	if deleted {
 		present = nil
 	} else if found.Row.Record != nil {
-		present = found.Row.Record
+		if present = found.Row.Record; m.stored != nil {
+			keyed = present // since a hook or an action may have changed the key
+		}
 		if now, err = printRow(m.access.Table(), found.Row); err != nil {
 			return err
 		}
 	}
 	record := m.newRecord(keyed, present)
 	if deleted || now != nil {
-		record.Fields = changed(m.was, now)
+		record.Fields = m.withBlanks(changed(m.was, now))
 	}
 	if !found.Visible {
 		now = nil

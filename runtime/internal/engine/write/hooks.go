@@ -60,6 +60,19 @@ func beforeHooks(q *gorm.DB, was, record table.Record, own func(*gorm.DB) error)
 	return set, errors.Join(err, q.Error, tx.Error)
 }
 
+// postponeAfterCreate keeps GORM from running AfterCreate and AfterSave, and returns a function
+// that runs them.
+func postponeAfterCreate(stmt *gorm.Statement) func() error {
+	own := stmt.Schema
+	stmt.Schema, _ = reflect.TypeAssert[*schema.Schema](shallow(reflect.ValueOf(own)))
+	stmt.Schema.AfterCreate, stmt.Schema.AfterSave = false, false
+	return func() error {
+		stmt.Schema = own
+		callbacks.AfterCreate(stmt.DB)
+		return stmt.Error
+	}
+}
+
 // watch returns a copy of the schema whose fields note each value that they are given.
 func (set setColumns) watch(s *schema.Schema) *schema.Schema {
 	watched, _ := reflect.TypeAssert[*schema.Schema](shallow(reflect.ValueOf(s)))

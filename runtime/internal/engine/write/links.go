@@ -26,8 +26,9 @@ type link struct {
 	relation int
 	adds     bool
 	key      key
-	// earlier has the columns of the join row that an undo puts back.
-	earlier map[string]cell
+	// earlier has the columns of the join row that an undo puts back, and left those of the
+	// one that it removes, as the change left it.
+	earlier, left map[string]cell
 
 	target *query.Access
 	// join is the create or delete of the join model, if that is a resource with writes.
@@ -165,6 +166,16 @@ func (m *mutation) loadLink(l link, budget query.LinkBudget) (err error) {
 			return err
 		}
 	}
+	if l.left != nil {
+		left, err := decode(m.access.DB().Statement.Context, m.joinModel(&l), l.rows[0], l.left)
+		if err != nil {
+			return err
+		}
+		edited := func(f *schema.Field) bool { return differs(left.record, l.rows[0], f) }
+		if len(l.rows) > 1 || slices.ContainsFunc(left.columns, edited) {
+			return changedSince(m.tool.spec.Includes[l.relation].Name)
+		}
+	}
 	m.relinks = append(m.relinks, l)
 	return nil
 }
@@ -238,6 +249,14 @@ func (m *mutation) offerLinks(before table.Record) {
 		if setRelated(m.checked, path, will); before != nil {
 			setRelated(before, path, linked)
 		}
+	}
+}
+
+// dropLinks takes the targets out of the saved record, or a hook that updates it afterwards
+// would make GORM link them all again.
+func (m *mutation) dropLinks() {
+	for relation := range m.linked {
+		fieldAt(reflect.ValueOf(m.saved), m.tool.spec.Includes[relation].Path).SetZero()
 	}
 }
 

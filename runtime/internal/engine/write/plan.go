@@ -60,11 +60,15 @@ type mutation struct {
 	checked       table.Record
 	given         []*schema.Field
 	needsApproval bool
+	// blanks has the changes between NULL and a zero, which print alike.
+	blanks []FieldChange
 
 	// Apply: saved is the copy of checked that GORM and the hooks were given, and
 	// defaulted has the columns for which a create took a default that no tag foretold.
 	saved     table.Record
 	defaulted []*schema.Field
+	// afterHooks runs the hooks of a create that wait for its children and links, or is nil.
+	afterHooks func() error
 }
 
 // surroundings are what a mutation's record is made from, beside the call's values.

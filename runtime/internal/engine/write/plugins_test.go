@@ -21,8 +21,8 @@ func only(column string, v any) clause.Where {
 	return clause.Where{Exprs: []clause.Expression{clause.Eq{Column: column, Value: v}}}
 }
 
-// A version uses GORM as an optimistic lock does. It turns the record into a map without
-// its zeros, so as to add an expression.
+// A version uses GORM as gorm.io/plugin/optimisticlock does. It turns the record into a map of
+// the selected columns, so as to add an expression.
 type version int
 
 func (version) CreateClauses(f *schema.Field) []clause.Interface {
@@ -32,8 +32,9 @@ func (version) CreateClauses(f *schema.Field) []clause.Interface {
 func (version) UpdateClauses(f *schema.Field) []clause.Interface {
 	return []clause.Interface{modifier(func(stmt *gorm.Statement) {
 		values := map[string]any{}
+		selected, _ := stmt.SelectAndOmitColumns(false, true)
 		for name, field := range stmt.Schema.FieldsByDBName {
-			if v, zero := field.ValueOf(stmt.Context, reflect.ValueOf(stmt.Dest)); !zero {
+			if v, zero := field.ValueOf(stmt.Context, reflect.ValueOf(stmt.Dest)); selected[name] || !zero {
 				values[name] = v
 			}
 		}
@@ -42,44 +43,72 @@ func (version) UpdateClauses(f *schema.Field) []clause.Interface {
 	})}
 }
 
-// A flag uses GORM as a soft delete does that keeps 0 for a live record.
+// A flag uses GORM as gorm.io/plugin/soft_delete does, which keeps 0 for a live record. Its tag
+// may name a field for the time, and one for a copy of the key.
 type flag int
 
 func (flag) QueryClauses(f *schema.Field) []clause.Interface {
-	return []clause.Interface{modifier(func(stmt *gorm.Statement) { stmt.AddClause(only(f.DBName, 0)) })}
+	return []clause.Interface{modifier(func(stmt *gorm.Statement) {
+		const done = "soft_delete_enabled"
+		if _, added := stmt.Clauses[done]; !added && !stmt.Unscoped {
+			stmt.AddClause(only(f.DBName, 0))
+			stmt.Clauses[done] = clause.Clause{}
+		}
+	})}
 }
 
 func (g flag) UpdateClauses(f *schema.Field) []clause.Interface { return g.QueryClauses(f) }
 
-func (flag) DeleteClauses(f *schema.Field) []clause.Interface {
-	return []clause.Interface{modifier(func(stmt *gorm.Statement) {
-		stmt.AddClause(clause.Set{{Column: clause.Column{Name: f.DBName}, Value: 1}})
+func (g flag) DeleteClauses(f *schema.Field) []clause.Interface {
+	return append(g.QueryClauses(f), modifier(func(stmt *gorm.Statement) {
+		values, options := map[string]any{f.DBName: 1}, schema.ParseTagSetting(f.TagSettings["SOFTDELETE"], ",")
+		for option, v := range map[string]any{"DELETEDATFIELD": stmt.NowFunc().Unix(), "DELETEDIDFIELD": gorm.Expr("id")} {
+			if other := f.Schema.LookUpField(options[option]); other != nil {
+				values[other.DBName] = v
+			}
+		}
+		stmt.AddClause(clause.Assignments(values))
 		stmt.AddClause(clause.Update{})
 		stmt.Build(stmt.Callback().Update().Clauses...)
-	})}
+	}))
 }
 
 type article struct {
-	ID, Stars int
-	Title     string
-	Version   version
-	Deleted   flag
+	ID, Stars, Gone, GoneID int
+	Title                   string
+	Version                 version
+	Deleted                 flag `gorm:"softDelete:flag,DeletedAtField:Gone,DeletedIDField:GoneID"`
+}
+
+// A leaflet keeps no time of its deletion.
+type leaflet struct {
+	ID, GoneID, Stars int
+	Deleted           flag `gorm:"softDelete:flag,DeletedIDField:GoneID"`
 }
 
 func TestTypesThatEditStatements(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
-		must(t, s.db.AutoMigrate(&article{}))
-		declaration[article]{fields: "ID Stars Title"}.on(s)
+		must(t, s.db.AutoMigrate(&article{}, &leaflet{}))
+		declaration[article]{fields: "ID Stars Title", edit: withUndo[article]}.on(s)
+		const stored = "SELECT id, stars, title, version, deleted, gone_id FROM articles"
+		var undos []string
 		for _, step := range [][2]string{
-			{`create_thing {"set":{"title":"a","stars":3}}`, "1,3,a,1,0"},
-			{`update_thing {"id":1,"set":{"stars":0}}`, "1,0,a,2,0"},
-			{`update_thing {"id":1,"set":{"stars":0}}`, "1,0,a,2,0"},
-			{`update_thing {"id":1,"set":{"title":"b"}}`, "1,0,b,3,0"},
-			{`delete_thing {"id":1}`, "1,0,b,3,1"},
+			{`create_thing {"set":{"title":"a","stars":3}}`, "1,3,a,1,0,0"},
+			{`update_thing {"id":1,"set":{"stars":0}}`, "1,0,a,2,0,0"},
+			{`update_thing {"id":1,"set":{"stars":0}}`, "1,0,a,2,0,0"},
+			{`update_thing {"id":1,"set":{"title":"b"}}`, "1,0,b,3,0,0"},
+			{`delete_thing {"id":1}`, "1,0,b,3,1,1"},
 		} {
-			s.want("bob "+step[0], `"applied"`)
-			s.rows("SELECT id, stars, title, version, deleted FROM articles", step[1])
+			undos = append(undos, s.change("bob "+step[0]))
+			s.rows(stored, step[1])
 		}
 		s.refused("articles", `bob update_thing {"id":1,"set":{"stars":1}}`, "no such record")
+		s.want(undos[4], `"applied"`)
+		s.want(undos[1], `"applied"`)
+		s.rows(stored, "1,3,b,5,0,0")
+
+		declaration[leaflet]{fields: "ID Stars", edit: withUndo[leaflet]}.on(s)
+		must(t, s.db.Create(&leaflet{ID: 7}).Error)
+		s.refused("leaflets", s.change(`bob delete_thing {"id":7}`), "cannot be undone")
 	})
 }

@@ -42,6 +42,7 @@ func (m *mutation) update(db *gorm.DB) error {
 	late(func(stmt *gorm.Statement) {
 		stmt.SkipHooks = false
 		stmt.AddClause(m.assignments(stmt, set))
+		m.dropLinks()
 	}).addTo(q.Statement, db.Callback().Update().Clauses)
 	if q = q.Updates(m.saved); q.Error == nil && q.RowsAffected == 0 && m.access.Table().Dialect.Traits().CountsChanges {
 		countMatched(q)

@@ -60,9 +60,9 @@ func (l *Ledger) whyNotUndone(c *Change) string {
 // planUndo makes a mutation for each record of the change that the call names.
 func (r *run) planUndo() error {
 	ledger, ctx := r.tool.Ledger, r.reads.Context()
-	q := Query{ID: r.request.change, Subject: r.call.Caller.Subject, Limit: 1}
-	if r.call.Operator {
-		q.Subject = ""
+	q := Query{ID: r.request.change, Limit: 1}
+	if !r.call.Operator {
+		q = Own(r.call.Caller, q)
 	}
 	found, err := ledger.Find(ctx, q)
 	if err != nil || len(found) == 0 {
@@ -166,7 +166,11 @@ func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ er
 			return nil, cannotUndo("its links now have another key")
 		}
 		k.at = "a link in " + l.Relation
-		links = append(links, link{relation: relation, adds: !l.Added, key: k, earlier: c.Joins[i]})
+		if l.Added {
+			links = append(links, link{relation: relation, key: k, left: c.Joins[i]})
+		} else {
+			links = append(links, link{relation: relation, adds: true, key: k, earlier: c.Joins[i]})
+		}
 	}
 	return links, nil
 }

@@ -46,6 +46,24 @@ func (i *Invoice) BeforeUpdate(tx *gorm.DB) error {
 	return nil
 }
 
+// BeforeCreate marks the lines of an invoice with the number "hook".
+func (i *Invoice) BeforeCreate(*gorm.DB) error {
+	for n := range i.Lines {
+		if i.Number == "hook" {
+			i.Lines[n].SKU += "!"
+		}
+	}
+	return nil
+}
+
+// AfterSave adds up the stored lines of such an invoice. GORM then saves its associations too.
+func (i *Invoice) AfterSave(tx *gorm.DB) error {
+	if i.Number != "hook" {
+		return nil
+	}
+	return tx.Model(i).UpdateColumn("margin", gorm.Expr("(SELECT sum(price) FROM invoice_lines WHERE invoice_id = ?)", i.ID)).Error
+}
+
 // AfterFind masks the pin.
 func (i *Invoice) AfterFind(*gorm.DB) error {
 	i.Pin = "****"

@@ -1,0 +1,80 @@
+package write_test
+
+import (
+	"strings"
+	"testing"
+
+	"gorm.io/gorm"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime"
+)
+
+func TestAHookThatSavesItsRecordWritesNoChildOrLinkAgain(t *testing.T) {
+	inEveryClub(t, func(_ *testing.T, w *world) {
+		w.change(`bob create_invoice {"set":{"number":"hook","lines":[{"sku":"a","count":2},{"sku":"b","count":3}]},` +
+			`"link":{"tags":[1]}}`)
+		w.sql("SELECT sku FROM invoice_lines ORDER BY id", "a!", "b!")
+		w.sql("SELECT margin FROM invoices WHERE id > 4", 50)
+		w.change(`bob update_invoice {"id":5,"set":{"state":"sent"},"link":{"tags":[2]}}`)
+		w.sql("SELECT tag_id FROM invoice_tags WHERE invoice_id = 5 ORDER BY 1", 1, 2)
+	})
+}
+
+func TestUndoLosesNoJoinRow(t *testing.T) {
+	inEveryClub(t, func(t *testing.T, w *world) {
+		undo := w.change(`bob update_invoice {"id":2,"link":{"readers":[2]}}`)
+		must(t, w.db.Exec("UPDATE readers SET role = 'owner' WHERE invoice_id = 2").Error)
+		w.harmless(undo, "readers has changed since")
+		must(t, w.db.Exec("UPDATE readers SET role = 'guest' WHERE invoice_id = 2").Error)
+		w.want(undo, `"applied"`)
+
+		// Without a key, one link may have several rows.
+		must(t, w.db.Exec("DROP TABLE invoice_tags").Error)
+		must(t, w.db.Exec("CREATE TABLE invoice_tags (invoice_id bigint, tag_id bigint)").Error)
+		must(t, w.db.Exec("INSERT INTO invoice_tags VALUES (1, 1), (1, 1)").Error)
+		w.harmless(w.change(`bob update_invoice {"id":1,"unlink":{"tags":[1]}}`), "no exact copy")
+	})
+}
+
+func withUndo[M any](r *runtime.Resource[M]) {
+	r.Spec.Abilities = append(r.Spec.Abilities, resource.Undo)
+}
+
+type heading struct {
+	ID    int
+	Slug  string `gorm:"size:20;unique"`
+	Title string
+	Done  bool
+}
+
+func (h *heading) BeforeSave(tx *gorm.DB) error {
+	tx.Statement.SetColumn("Slug", strings.ToLower(h.Title))
+	return nil
+}
+
+func TestAChangeHasTheKeyThatAHookGave(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&heading{}))
+		declaration[heading]{fields: "Slug Title", key: []string{"slug"}, edit: withUndo[heading]}.on(s)
+		s.exec("INSERT INTO headings (slug, title) VALUES ('one', 'One')")
+		undo := s.change(`bob update_thing {"slug":"one","set":{"title":"Two"}}`)
+		s.rows("SELECT record_key FROM agentkit_change_records", `slug="two"`)
+		s.want(undo, `"applied"`)
+		s.rows("SELECT slug, title FROM headings", "one,One")
+	})
+}
+
+func TestAZeroOverNullShowsAsAChange(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&heading{}))
+		declaration[heading]{fields: "ID Done", edit: withUndo[heading]}.on(s)
+		s.exec("INSERT INTO headings (slug, title) VALUES ('one', 'One')")
+		const set, filled = `bob update_thing {"id":1,"set":{"done":false}}`, `"changed":{"done":{"from":null,"to":false}}`
+		s.want(plus(set, `"dry_run":true`), filled)
+		undo := s.change(set, filled)
+		s.want(set, `"changed":{}`)
+		s.want(undo, `"changed":{"done":{"from":false,"to":null}}`)
+		s.rows("SELECT done FROM headings", "NULL")
+	})
+}
