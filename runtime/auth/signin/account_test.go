@@ -66,5 +66,11 @@ func TestALaterHolderOfALoginReachesNoEarlierChange(t *testing.T) {
 		if out, err := call(later, "update_invoice", update); err == nil || !strings.Contains(err.Error(), "use a new id") {
 			t.Errorf("the earlier request_id gave %s, %v", out, err)
 		}
+		undo := `{"change":"` + result.Change + `"}`
+		if out, err := call(later, "undo_change", undo); err == nil {
+			t.Errorf("the later holder's undo gave %s", out)
+		}
+		_, err = call(earlier, "undo_change", undo)
+		must(t, err)
 	})
 }
