@@ -64,6 +64,10 @@ func (a *attempt) print(mutations []*mutation, rows []table.Row) (err error) {
 		if m.pin, err = m.access.Table().Pin(a.reads.Context(), rows[i]); err != nil {
 			return err
 		}
+		// A column may take two spellings for one key. Both would be judged on the record as it was.
+		if j := slices.IndexFunc(mutations[:i], func(other *mutation) bool { return reflect.DeepEqual(other.pin, m.pin) }); j >= 0 {
+			return invalid("%s are one record; name it once%s", brief([]string{mutations[j].key.text, m.key.text}), unchanged)
+		}
 		if m.was, err = printRow(m.access.Table(), rows[i]); err != nil {
 			return err
 		}

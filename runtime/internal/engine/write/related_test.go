@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 )
@@ -77,4 +78,19 @@ func TestAZeroOverNullShowsAsAChange(t *testing.T) {
 		s.want(undo, `"changed":{"done":{"from":false,"to":null}}`)
 		s.rows("SELECT done FROM headings", "NULL")
 	})
+}
+
+type voucher struct {
+	ID   string `gorm:"type:char(4)"`
+	Uses int
+}
+
+func TestTwoSpellingsOfAKeyDoNotWriteTwice(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&voucher{}))
+		declaration[voucher]{fields: "ID Uses"}.on(s)
+		s.exec("INSERT INTO vouchers VALUES ('a', 0), ('b', 0)")
+		s.refused("vouchers", `bob update_thing {"id":["a","b","a "],"set":{"uses":1}}`, "are one record")
+		s.change(`bob update_thing {"id":["a","b"],"set":{"uses":1}}`)
+	}, testdb.Postgres)
 }
