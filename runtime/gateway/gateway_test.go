@@ -134,7 +134,7 @@ func TestLimits(t *testing.T) {
 		upstream.ResultBytes = 1000
 		r := connect(t, upstream)
 		r.expect("echo", `{"a":"`+strings.Repeat("a", 600)+`"}`, "over the limit of 1000 bytes; ask for less")
-		r.expect("echo", `{"a":"`+strings.Repeat("a", 60000)+`"}`, "over the limit of 1000 bytes")
+		r.expect("echo", `{"a":"`+strings.Repeat("a", 30000)+`"}`, "over the limit of 1000 bytes")
 		r.expect("echo", `{"a":1}`, `{"a":1}`)
 
 		upstream.Deadline = 300 * time.Millisecond
