@@ -58,7 +58,7 @@ func personaOf(values url.Values, key string) persona {
 	return persona{key, get(""), get(".client"), get(".scopes"), get(".claims")}
 }
 
-var errNotDevelopment = problem{http.StatusForbidden, "Calling as someone else works only in development mode."}
+var errNotDevelopment = problem{Status: http.StatusForbidden, Detail: "Calling as someone else works only in development mode."}
 
 // caller returns who a persona is. One without a subject is the operator.
 func (c *console) caller(v *visit, p persona) (policy.Caller, error) {

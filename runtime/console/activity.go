@@ -144,14 +144,14 @@ type callPage struct {
 
 func (c *console) call(v *visit) error {
 	if c.Events == nil {
-		return problem{http.StatusNotFound, "This console has no audit table."}
+		return problem{Status: http.StatusNotFound, Detail: "This console has no audit table."}
 	}
 	event, found, err := c.Events.Stored().Event(v.Context(), v.Form.Get("id"))
 	if err != nil {
 		return err
 	}
 	if !found {
-		return problem{http.StatusNotFound, "No call has that id. It may be older than the audit trail keeps."}
+		return problem{Status: http.StatusNotFound, Detail: "No call has that id. It may be older than the audit trail keeps."}
 	}
 	return render(v, http.StatusOK, "call", callPage{c.frame(v, "Activity"), event, c.token(v, event.TokenID)})
 }

@@ -172,17 +172,17 @@ func (c *console) serve(v *visit) error {
 	}
 	route, ok := c.routes[v.page]
 	if !ok {
-		return problem{http.StatusNotFound, "The console has no such page."}
+		return problem{Status: http.StatusNotFound, Detail: "The console has no such page."}
 	}
 	handle, err := route.handler(v)
 	if err != nil {
 		return err
 	}
 	if c.Development && !route.asset && !local(v.Request) {
-		return problem{http.StatusForbidden, "This console is in development mode, so it answers only a browser on the same machine, with no proxy between."}
+		return problem{Status: http.StatusForbidden, Detail: "This console is in development mode, so it answers only a browser on the same machine, with no proxy between."}
 	}
 	if c.crossOrigin.Check(v.Request) != nil {
-		return problem{http.StatusForbidden, "The form was sent from another site, so nothing was done."}
+		return problem{Status: http.StatusForbidden, Detail: "The form was sent from another site, so nothing was done."}
 	}
 	if query := redact.Secrets(v.URL.RawQuery); query != v.URL.RawQuery && !v.posted() {
 		return v.redirect(v.page + "?" + query)
@@ -194,9 +194,9 @@ func (c *console) serve(v *visit) error {
 		}
 	}
 	if err := v.ParseForm(); errors.As(err, new(*http.MaxBytesError)) {
-		return problem{http.StatusRequestEntityTooLarge, "The form is larger than 1 MiB."}
+		return problem{Status: http.StatusRequestEntityTooLarge, Detail: "The form is larger than 1 MiB."}
 	} else if err != nil {
-		return problem{http.StatusBadRequest, "The address or the form is malformed."}
+		return problem{Status: http.StatusBadRequest, Detail: "The address or the form is malformed."}
 	}
 	return handle(v)
 }
@@ -212,7 +212,7 @@ func (r route) handler(v *visit) (func(*visit) error, error) {
 	switch {
 	case !slices.Contains(allowed, v.Method):
 		v.w.Header().Set("Allow", strings.Join(allowed, ", "))
-		return nil, problem{http.StatusMethodNotAllowed, "This page takes only " + strings.Join(allowed, ", ") + "."}
+		return nil, problem{Status: http.StatusMethodNotAllowed, Detail: "This page takes only " + strings.Join(allowed, ", ") + "."}
 	case v.posted():
 		return r.post, nil
 	}

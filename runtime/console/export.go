@@ -20,13 +20,13 @@ var csvHeading = []string{
 // export streams every event that matches the Activity page's filter.
 func (c *console) export(v *visit) error {
 	if c.Events == nil {
-		return problem{http.StatusNotFound, "This console has no audit table to export."}
+		return problem{Status: http.StatusNotFound, Detail: "This console has no audit table to export."}
 	}
 	// A preset period ends where it did on the page that was exported.
 	shown, err := parseTime(v.Form.Get("shown"), time.Now())
 	filter, _, mistaken := filterOf(v.Form, shown)
 	if err = cmp.Or(err, mistaken); err != nil {
-		return problem{http.StatusUnprocessableEntity, err.Error()}
+		return problem{Status: http.StatusUnprocessableEntity, Detail: err.Error()}
 	}
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.w.Header().Set("Content-Disposition", `attachment; filename="activity.csv"`)

@@ -80,7 +80,7 @@ func (c *console) fail(v *visit, err error) {
 		v.w.Header().Set("WWW-Authenticate", `Bearer realm="console"`)
 	} else if !known {
 		c.logCause(v, err)
-		p = problem{http.StatusInternalServerError, "The page could not be built. The server's log has the cause."}
+		p = problem{Status: http.StatusInternalServerError, Detail: "The page could not be built. The server's log has the cause."}
 	}
 	v.Body = http.MaxBytesReader(v.w, v.Body, maxDraftBytes)
 	if v.ParseForm() == nil && v.PostForm.Has("revoke") && p.Status != http.StatusNotFound {

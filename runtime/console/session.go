@@ -28,7 +28,7 @@ var (
 	errNotAdmin  = refusal{http.StatusForbidden, "That credential does not have the " + runtime.ScopeAdmin + " permission."}
 	errBadToken  = refusal{http.StatusUnauthorized, "That token is unknown, expired or revoked."}
 	errEnded     = refusal{http.StatusUnauthorized, "Your session has ended. Sign in again."}
-	errUnchecked = problem{http.StatusServiceUnavailable, "Your credential could not be checked. Try again in a moment."}
+	errUnchecked = problem{Status: http.StatusServiceUnavailable, Detail: "Your credential could not be checked. Try again in a moment."}
 )
 
 // identify sets the visit's operator, from a session, a stored token in the

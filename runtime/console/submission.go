@@ -51,7 +51,7 @@ func (c *console) submission(v *visit, tool string) (submission, error) {
 		}
 		sent, ok := unseal[submission](c.sealer, v.runPurpose(tool), sealed)
 		if !ok {
-			return sent, problem{http.StatusGone, "This address is of a result that has expired, or that is another operator's. Nothing was run. Activity has every call that was made."}
+			return sent, problem{Status: http.StatusGone, Detail: "This address is of a result that has expired, or that is another operator's. Nothing was run. Activity has every call that was made."}
 		}
 		return sent, nil
 	case v.posted():

@@ -134,7 +134,7 @@ func (c *console) findTokens(v *visit, words string) (pager[*tokenView], error) 
 func (c *console) changeTokens(v *visit) error {
 	switch {
 	case c.Tokens == nil:
-		return problem{http.StatusNotFound, "This console has no token table."}
+		return problem{Status: http.StatusNotFound, Detail: "This console has no token table."}
 	case v.PostForm.Has("q"):
 		return toAddress(v)
 	case v.PostForm.Has("revoke"):
@@ -197,7 +197,7 @@ func (c *console) revoke(v *visit, id string) error {
 	})
 	switch {
 	case errors.Is(done.err, auth.ErrUnknown):
-		return problem{http.StatusNotFound, "No token has that id."}
+		return problem{Status: http.StatusNotFound, Detail: "No token has that id."}
 	case done.err != nil:
 		return done.err
 	}

@@ -45,7 +45,7 @@ type chosenTool struct {
 func choose(tools []runtime.Tool, name string) (*chosenTool, error) {
 	i := slices.IndexFunc(tools, func(t runtime.Tool) bool { return t.Name == name })
 	if i < 0 {
-		return nil, problem{http.StatusNotFound, fmt.Sprintf("No tool is named %.128q.", name)}
+		return nil, problem{Status: http.StatusNotFound, Detail: fmt.Sprintf("No tool is named %.128q.", name)}
 	}
 	t := &chosenTool{Tool: tools[i], Previews: !tools[i].ReadOnly && !inspect.HandWritten(tools[i]), related: map[string]*inspect.Resource{}}
 	if t.Tables != nil { // an SQL tool has no resource of its own
