@@ -2,11 +2,13 @@ package tools
 
 import (
 	"context"
+	"fmt"
 
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/examples/helpdesk/models"
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/auth/signin"
 )
 
 // Rules decide what each member of staff may see. What is secret, such as another
@@ -22,6 +24,11 @@ func (r Rules) user(ctx context.Context, caller policy.Caller) (models.User, err
 		// MariaDB would take "Alice " for "alice".
 		if err != nil || u.Login != caller.Subject || !u.Active {
 			return models.User{}, err
+		}
+		// A connection ends within a minute of its login name passing to someone else.
+		// Until then, it must not act as that person.
+		if account := caller.Claims[signin.AccountClaim]; account != nil && fmt.Sprint(account) != fmt.Sprint(u.ID) {
+			return models.User{}, nil
 		}
 		return u, nil
 	})

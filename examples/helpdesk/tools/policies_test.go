@@ -16,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/auth/signin"
 )
 
 const (
@@ -59,11 +60,23 @@ func TestHelpdesk(t *testing.T) {
 		h.must(err)
 		h.checkWhoSeesWhat()
 		h.checkOutsiders()
+		h.checkEarlierHolderOfALogin()
 		h.checkQuestions()
 		// The full-text index must follow a refill.
 		h.must(seed.Load(t.Context(), db, time.Now().AddDate(0, 0, 1)))
 		h.checkQuestions()
 	})
+}
+
+func (h helpdesk) checkEarlierHolderOfALogin() {
+	list := h.tools[slices.IndexFunc(h.tools, func(t runtime.Tool) bool { return t.Name == "list_tickets" })]
+	// A connection has the id as text, and a page's user as a number. Bob's is 2.
+	for account, want := range map[any]error{"2": nil, uint(2): nil, "3": runtime.ErrForbidden} {
+		bob := policy.Caller{Subject: "bob", Claims: map[string]any{signin.AccountClaim: account}}
+		if _, err := list.Call(h.Context(), bob, json.RawMessage(`{}`)); !errors.Is(err, want) {
+			h.Errorf("bob with the account %v: got %v, want %v", account, err, want)
+		}
+	}
 }
 
 func (h helpdesk) checkWhoSeesWhat() {
