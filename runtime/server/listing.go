@@ -17,7 +17,8 @@ import (
 
 const (
 	cannotWrite = "this connection lacks the permission " + runtime.ScopeWrite + ", so it has no tools that change records; " +
-		"for a change, the user must connect again and allow it, or use a token that has it"
+		"for a change, the user must connect again and allow it, or use a token that has it; " +
+		"if connecting does not offer it, their account may not make changes"
 	noAccess = "The application lets this user view none of its records, so their tools are not listed. " +
 		"The user may be signed in with the wrong account, or must ask for access."
 )

@@ -36,6 +36,7 @@ func TestAReaderLearnsThatConnectingAgainWouldHelp(t *testing.T) {
 		_, err := invoke(t, srv, caller, "delete_everything", "")
 		for _, text := range []string{intro, err.Error(), mustInvoke(t, srv, caller, "search_tools", `{"query":"refund"}`)} {
 			equal(t, strings.Contains(text, advice), told)
+			equal(t, strings.Contains(text, "their account may not make changes"), told)
 			lacks(t, text, "solve_case")
 		}
 	}
