@@ -13,13 +13,11 @@ type Ticket struct {
 
 // A policy is tested without a database, by asking its grant for the decision.
 func Example() {
-	// snippet:start decide
 	grant := policy.AllowIf(func(t *Ticket) bool { return t.Team == "billing" }, policy.Where("org_id = ?", 7))
 
 	decision, check, err := grant.Decide()
 	fmt.Println(decision.Allowed, decision.Scope[0].SQL, decision.Scope[0].Vars, err)
 	fmt.Println(check(&Ticket{Team: "billing"}), check(&Ticket{Team: "sales"}))
-	// snippet:end decide
 
 	// Output:
 	// true org_id = ? [7] <nil>

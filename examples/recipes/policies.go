@@ -33,14 +33,10 @@ func (r Rules) user(ctx context.Context, caller policy.Caller) (u Employee, err 
 
 // snippet:end user
 
-// snippet:start ownership
-
 // Note shows callers their own notes.
 func (Rules) Note(_ context.Context, caller policy.Caller) (policy.Grant[Note], error) {
 	return policy.AllowAll[Note](policy.Where("owner = ?", caller.Subject)), nil
 }
-
-// snippet:end ownership
 
 // snippet:start tenancy
 
@@ -58,8 +54,6 @@ func (r Rules) Reading(ctx context.Context, caller policy.Caller) (policy.Grant[
 
 // snippet:end tenancy
 
-// snippet:start roles
-
 // Employee shows HR everyone, with salaries, and a lead their team.
 func (r Rules) Employee(ctx context.Context, caller policy.Caller) (policy.Grant[Employee], error) {
 	u, err := r.user(ctx, caller)
@@ -72,8 +66,6 @@ func (r Rules) Employee(ctx context.Context, caller policy.Caller) (policy.Grant
 	}
 	return policy.Deny[Employee](), err
 }
-
-// snippet:end roles
 
 // snippet:start membership
 

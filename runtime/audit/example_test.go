@@ -21,13 +21,11 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	// snippet:start table
 	table, err := audit.OpenTable(ctx, db, audit.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
 	srv, err := server.New(server.Config{Name: "helpdesk", Auditor: audit.All(table, audit.Watch(nil))})
-	// snippet:end table
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -38,14 +36,12 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	// snippet:start query
 	for event, err := range table.All(ctx, audit.Filter{Client: "editor"}) {
 		if err != nil {
 			log.Fatal(err)
 		}
 		fmt.Println(event.Subject, event.Tool, event.Outcome)
 	}
-	// snippet:end query
 
 	// Output:
 	// unknown tool "drop_tickets"

@@ -7,7 +7,6 @@ import (
 )
 
 func Example() {
-	// snippet:start search
 	documents := []catalog.Document{
 		{Name: "list_invoices", Description: "List a customer's invoices."},
 		{Name: "refund_order", Description: "Refund a paid order.", Keywords: []string{"money back"}},
@@ -15,7 +14,6 @@ func Example() {
 	}
 	index := catalog.New(documents)
 	result := index.Search(catalog.Query{Text: "overdue invoces", Limit: 5})
-	// snippet:end search
 	for _, hit := range result.Hits {
 		fmt.Println(documents[hit.Document].Name)
 	}

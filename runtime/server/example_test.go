@@ -58,7 +58,6 @@ func Example_catalog() {
 
 func ExampleServer_ServeStdio() {
 	ctx := context.Background()
-	// snippet:start stdio
 	srv, err := server.New(server.Config{Name: "helpdesk", Version: "1.0.0", Tools: tools})
 	if err != nil {
 		log.Fatal(err)
@@ -66,7 +65,6 @@ func ExampleServer_ServeStdio() {
 	if err := srv.ServeStdio(ctx, policy.Caller{Subject: "alice"}); err != nil {
 		log.Fatal(err)
 	}
-	// snippet:end stdio
 }
 
 func ExampleServer_ListenAndServe() {

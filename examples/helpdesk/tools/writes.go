@@ -11,8 +11,6 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 )
 
-// snippet:start update
-
 // UpdateTicket lets managers and agents change the tickets that they can see.
 func (r Rules) UpdateTicket(ctx context.Context, caller policy.Caller) (policy.Permit[models.Ticket], error) {
 	u, err := r.user(ctx, caller)
@@ -33,10 +31,6 @@ func (r Rules) UpdateTicket(ctx context.Context, caller policy.Caller) (policy.P
 	}), nil
 }
 
-// snippet:end update
-
-// snippet:start undo
-
 // UndoTicket lets staff take a change back, until the ticket is solved.
 func (r Rules) UndoTicket(ctx context.Context, caller policy.Caller) (policy.Permit[models.Ticket], error) {
 	u, err := r.user(ctx, caller)
@@ -50,8 +44,6 @@ func (r Rules) UndoTicket(ctx context.Context, caller policy.Caller) (policy.Per
 		return nil
 	}), nil
 }
-
-// snippet:end undo
 
 // snippet:start create
 

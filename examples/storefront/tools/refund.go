@@ -18,8 +18,6 @@ import (
 // supportLimit is the most that support may bring an order's refunds to.
 var supportLimit = decimal.NewFromInt(250)
 
-// snippet:start refund
-
 type refundRequest struct {
 	OrderID uint            `json:"order_id" minimum:"1"`
 	Amount  decimal.Decimal `json:"amount" jsonschema:"In euros, such as 12.50."`
@@ -42,8 +40,6 @@ func IssueRefund(rules Rules, options ...runtime.Option) (runtime.Tool, error) {
 		Requires:    []string{"refunds:write"},
 	}, rules.issueRefund, options...)
 }
-
-// snippet:end refund
 
 func (r Rules) issueRefund(ctx context.Context, caller policy.Caller, in refundRequest) (receipt refundReceipt, _ error) {
 	// The permission says what the credential may do; the role, what its user may.

@@ -72,12 +72,10 @@ func ExampleConfig_entra() {
 
 // Cognito puts the resource server's identifier before each scope.
 func ExampleConfig_cognito() {
-	// snippet:start cognito
 	config := oauth.Config{
 		Issuer:      "https://cognito-idp.REGION.amazonaws.com/POOL_ID",
 		Resource:    "https://helpdesk.example.com/mcp",
 		ScopePrefix: "https://helpdesk.example.com/mcp/",
 	}
-	// snippet:end cognito
 	_ = config
 }
