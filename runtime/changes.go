@@ -81,11 +81,12 @@ func (c *Changes) Decide(ctx context.Context, viewer policy.Caller, id string, v
 	if err != nil {
 		return err
 	}
-	if f.Status == ChangeReplaced {
+	switch approving := verdict.Approve && f.Status == ChangeWaiting; {
+	case f.Status == ChangeReplaced:
 		return ErrNoChange
-	} else if verdict.Approve && f.Status == ChangeWaiting && f.Withheld {
+	case approving && f.Withheld:
 		return ErrWithheld
-	} else if verdict.Approve && f.Status == ChangeWaiting && f.Outdated {
+	case approving && f.Outdated:
 		return ErrOutdated
 	}
 	decided, err := f.ledger.Decide(ctx, id, cmp.Or(verdict.By, viewer.Subject), verdict.Approve)

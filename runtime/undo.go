@@ -48,11 +48,12 @@ func (c *Changes) Undo(ctx context.Context, person policy.Caller, id string) (Ch
 
 func (c *Changes) undo(ctx context.Context, person policy.Caller, id string, dryRun bool) (Change, error) {
 	f, err := c.one(ctx, person, id)
-	if err != nil {
+	switch {
+	case err != nil:
 		return Change{}, err
-	} else if f.CannotUndo != "" {
+	case f.CannotUndo != "":
 		return Change{}, PublicError("this change cannot be undone: " + f.CannotUndo)
-	} else if !person.HasScopes(ScopeWrite) {
+	case !person.HasScopes(ScopeWrite):
 		return Change{}, PublicError("an undo is a write, and needs the permission " + ScopeWrite)
 	}
 	t := c.writers[f.ledger]

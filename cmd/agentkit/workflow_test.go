@@ -59,12 +59,13 @@ func TestTheDocumentedWorkflowRunsWheneverTheBaseCanDiffer(t *testing.T) {
 		if trigger, ok := w.On[c.event]; !ok || !slices.Contains(trigger.Types, c.action) {
 			t.Errorf("%+v does not start the workflow", c)
 		}
-		var ran string
+		var commands []string
 		for _, step := range job.Steps {
 			if holds(t, step.If, map[string]string{"github.event_name": c.event, "github.event.label.name": c.label}) {
-				ran += step.Run + "\n"
+				commands = append(commands, step.Run)
 			}
 		}
+		ran := strings.Join(commands, "\n")
 		if !strings.Contains(ran, "agentkit verify") || !strings.Contains(ran, "git diff --exit-code") ||
 			strings.Contains(ran, "--fail-on widening") != c.refuses {
 			t.Errorf("%+v runs\n%s", c, ran)

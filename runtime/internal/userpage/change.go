@@ -35,12 +35,13 @@ func (p Pages) ServeChange(asked *page.Visit, id string) error {
 // change shows a change, and takes a decision on it. Its address is the prefix and its id.
 func (v *visit) change(id, prefix string) error {
 	c, err := v.Changes.Get(v.Request.Context(), v.user, id)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if v.Posted() {
+	case v.Posted():
 		decision := v.Request.PostForm.Get("decision")
 		return v.answered(c.ID, prefix, v.Changes.Decide(v.Request.Context(), v.user, id, decision))
-	} else if !c.Undoable || !v.Request.Form.Has("undo") {
+	case !c.Undoable || !v.Request.Form.Has("undo"):
 		return v.showChange(http.StatusOK, changeView{Change: c, Address: prefix + c.ID})
 	}
 	undo, err := v.Changes.PreviewUndo(v.Request.Context(), v.user, id)
