@@ -105,23 +105,24 @@ func TestDeleteBelowTakesSeveralRounds(t *testing.T) {
 }
 
 func TestPrunerEndsWithItsOwner(t *testing.T) {
-	for name, end := range map[string]func(p **store.Pruner, failure *error){
-		"stopped":   func(p **store.Pruner, _ *error) { (*p).Stop() },
-		"forgotten": func(p **store.Pruner, _ *error) { *p = nil },
-		"closed": func(_ **store.Pruner, failure *error) {
-			*failure = errors.New("sql: database is closed")
+	for name, end := range map[string]func(p **store.Pruner, failure *atomic.Value){
+		"stopped":   func(p **store.Pruner, _ *atomic.Value) { (*p).Stop() },
+		"forgotten": func(p **store.Pruner, _ *atomic.Value) { *p = nil },
+		"closed": func(_ **store.Pruner, failure *atomic.Value) {
+			failure.Store("sql: database is closed")
 			time.Sleep(time.Hour)
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var (
-				runs atomic.Int64
-				log  storetest.Log
+				runs    atomic.Int64
+				log     storetest.Log
+				failure atomic.Value
 			)
-			failure := errors.New("the disk is full")
+			failure.Store("the disk is full")
 			p := store.NewPruner(time.Hour, log.Logger(), func(context.Context) error {
 				runs.Add(1)
-				return failure
+				return errors.New(failure.Load().(string))
 			})
 			p.Start()
 			p.Start()
