@@ -112,7 +112,7 @@ func largeResults(callers map[int]call) []excess {
 	c, wordy, hidden := callers[0], callers[wordyTenant], callers[hiddenTenant]
 	return []excess{
 		{
-			claim: "a limit of a billion rows is lowered to the ceiling", request: c.with("list_tickets", `{"limit":1000000000}`),
+			claim: "a limit of a billion rows is lowered to the ceiling", request: c.with("list_tickets", `{"limit":1000000000,"fields":["id"]}`),
 			right: returns(func(r result, _ int) bool { return len(r.Rows) == 100 && r.Truncated }),
 		},
 		{

@@ -53,8 +53,10 @@ func (s *Server) outsideCall(ctx context.Context, caller policy.Caller, name str
 // refuses them. It stops at the first that does not, so it usually runs one policy.
 func (s *Server) refusedEverywhere(ctx context.Context, caller policy.Caller) (refused bool) {
 	var sources []*query.Source
-	for _, e := range visible(s.tools.all, caller) {
-		sources = append(sources, e.sources()...)
+	for _, e := range s.tools.generated {
+		if e.VisibleTo(caller) {
+			sources = append(sources, e.sources()...)
+		}
 	}
 	if sources = slices.Compact(sources); len(sources) > 0 {
 		s.outsideCall(ctx, caller, "tools/list", func(ctx context.Context) {

@@ -45,6 +45,8 @@ type entry struct {
 type registry struct {
 	// all has the advertised tools and then the catalog, which are parts of it.
 	all, advertised, catalog []*entry
+	// generated has those of all that read a resource.
+	generated []*entry
 	// byName has the meta-tools too, if there is a catalog.
 	byName map[string]*entry
 	finder *finder
@@ -111,6 +113,9 @@ func (r *registry) add(e *entry, limits runtime.Limits) (err error) {
 	}
 	r.enter(e, limits)
 	r.all = append(r.all, e)
+	if e.generated() {
+		r.generated = append(r.generated, e)
+	}
 	if e.InputSchema, err = schema.Input(e.InputSchema); err != nil {
 		return fmt.Errorf("InputSchema: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"time"
 
@@ -42,8 +43,11 @@ type Suspect struct {
 }
 
 // Fetches tells a caller's lookups of different records from its repeats, as far as one
-// process has seen them.
-type Fetches struct{ seen *lru.Cache[fetch, struct{}] }
+// process has seen them. It keeps hashes, since the lookups themselves would take megabytes.
+type Fetches struct {
+	seed maphash.Seed
+	seen *lru.Cache[uint64, struct{}]
+}
 
 type fetch struct {
 	subject, client, tool, arguments string
@@ -52,8 +56,8 @@ type fetch struct {
 
 // NewFetches returns an empty memory of lookups.
 func NewFetches() Fetches {
-	seen, _ := lru.New[fetch, struct{}](20_000) // fails only on a size below one
-	return Fetches{seen}
+	seen, _ := lru.New[uint64, struct{}](20_000) // fails only on a size below one
+	return Fetches{maphash.MakeSeed(), seen}
 }
 
 // New reports whether the event is a lookup that found something, and is the first with its
@@ -62,7 +66,8 @@ func (f Fetches) New(e runtime.Event) bool {
 	if !e.Lookup || e.Missed {
 		return false
 	}
-	seen, _ := f.seen.ContainsOrAdd(fetch{e.Subject, e.Client, e.Tool, e.ArgumentsHash, e.Time.Unix() / 3600}, struct{}{})
+	hash := maphash.Comparable(f.seed, fetch{e.Subject, e.Client, e.Tool, e.ArgumentsHash, e.Time.Unix() / 3600})
+	seen, _ := f.seen.ContainsOrAdd(hash, struct{}{})
 	return !seen
 }
 
