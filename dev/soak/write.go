@@ -162,7 +162,7 @@ func (r *race) note(id string, keys []int, answers ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if applied == 1 || applied == 2 && replays == 0 {
-		r.disputes = append(r.disputes, id)
+		r.disputes = append(r.disputes, fmt.Sprintf("%s: %q", id, answers))
 	}
 	if applied > 0 {
 		r.applied[id] = true
@@ -200,6 +200,9 @@ func (r *race) judge(ctx context.Context) error {
 		}
 	}
 	v := r.verdicts
+	for _, dispute := range r.disputes {
+		fmt.Println("      disputed", dispute)
+	}
 	v.check(r.retries.Load() > 0, "the faults hit calls", "3 kills and 2 restarts failed %d calls, which were repeated", r.retries.Load())
 	v.check(fmt.Sprint(stored) == fmt.Sprint(r.totals[1:]), "no update is lost or made twice", "the counters are %v, and the answers add up to %v", stored, r.totals[1:])
 	v.check(len(r.disputes) == 0, "both replicas give a request one outcome", "%d answers came from a receipt, and %d requests are disputed", r.replays.Load(), len(r.disputes))

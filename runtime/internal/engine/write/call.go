@@ -100,18 +100,21 @@ func (t *Tool) Run(ctx context.Context, call Call) (_ *Outcome, err error) {
 //
 // The first attempt passes over locked records, since waiting for one that the caller
 // cannot see would tell that it exists. Only when a look without locks finds them all
-// visible does the next attempt wait.
+// visible does the next attempt wait. If the look refuses, one more attempt is made first:
+// a repeat of this very request may have changed the records meanwhile, and left a receipt.
 func (r *run) commit(ctx context.Context) (*Outcome, error) {
 	lock, before := query.LockIfFree, *r.call.Report
+	var refused error
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		*r.call.Report = before
 		a := r.newAttempt(lock)
 		end, err := a.transact(ctx)
 		switch {
+		case err == nil && end == incomplete && refused != nil:
+			return nil, refused
 		case err == nil && end == incomplete:
-			*r.call.Report, lock = before, query.Lock
-			if err := r.onPrimary(r.newAttempt(query.NoLock).load); err != nil {
-				return nil, err
+			if refused = r.onPrimary(r.newAttempt(query.NoLock).load); refused == nil {
+				lock = query.Lock
 			}
 			continue
 		case err == nil && end == repeated:
