@@ -25,11 +25,11 @@ Next, in each new _view.go:
 Then record who sees which fixtures: AGENTKIT_UPDATE=1 go test %[2]s
 `
 
-// Add proposes a view, a policy that denies and fixtures for each model that o.Folders names,
+// runAdd proposes a view, a policy that denies and fixtures for each model that o.Folders names,
 // as "Type", "package.Type" or "path.Type". It lists the views, and generates. A folder among
-// the names picks the tools package, which is needed only if the module has several. Add
+// the names picks the tools package, which is needed only if the module has several. It
 // writes new files and adds lines to the config and the access test, and replaces nothing.
-func Add(ctx context.Context, o Options) error {
+func runAdd(ctx context.Context, o options) error {
 	named := o.takeTypes()
 	if len(named) == 0 {
 		return errors.New("name the models to add, as in \"agentkit add Ticket Customer\"")
@@ -57,17 +57,17 @@ func Add(ctx context.Context, o Options) error {
 	if err := write.Apply(files); err != nil {
 		return err
 	}
-	if err := Generate(ctx, Options{Folders: []string{dir}, Stderr: o.Stderr}); err != nil {
+	if err := runGenerate(ctx, options{Folders: []string{dir}, Stderr: o.Stderr}); err != nil {
 		return err
 	}
 	cwd, _ := os.Getwd()
-	_, err = fmt.Fprintf(orDiscard(o.Stdout), afterAdd, strings.Join(listed, ", "), load.Relative(cwd, dir))
+	_, err = fmt.Fprintf(o.Stdout, afterAdd, strings.Join(listed, ", "), load.Relative(cwd, dir))
 	return err
 }
 
 // onlyFolder returns the one tools package that o.Folders mean. Without any, that is the
 // current folder or the only one in the module.
-func (o *Options) onlyFolder() (string, error) {
+func (o *options) onlyFolder() (string, error) {
 	if _, err := os.Stat(config.File); err != nil && len(o.Folders) == 0 {
 		root, err := moduleRoot()
 		if err != nil {
@@ -103,7 +103,7 @@ func openWith(ctx context.Context, dir string, named []config.Entry) (*project, 
 }
 
 // propose returns the views of the entries, and what the config must list for them.
-func (o *Options) propose(p *project, entries []config.Entry) (_ *scaffold.Proposal, listed []string, _ error) {
+func (o *options) propose(p *project, entries []config.Entry) (_ *scaffold.Proposal, listed []string, _ error) {
 	proposal := scaffold.Propose(p.program, p.resources)
 	for _, e := range entries {
 		obj := p.program.Lookup(e)
@@ -119,7 +119,7 @@ func (o *Options) propose(p *project, entries []config.Entry) (_ *scaffold.Propo
 		}
 		switch v := proposal.Add(obj, m); {
 		case v == nil:
-			fmt.Fprintf(orDiscard(o.Stdout), "%s is listed already, and is left as it is.\n", e.Type)
+			fmt.Fprintf(o.Stdout, "%s is listed already, and is left as it is.\n", e.Type)
 		case v.Declared:
 			listed = append(listed, e.String())
 		default:
@@ -130,13 +130,13 @@ func (o *Options) propose(p *project, entries []config.Entry) (_ *scaffold.Propo
 }
 
 // additions returns the new files, and the config and the access test with their new lines.
-func (o *Options) additions(p *project, proposal *scaffold.Proposal, listed []string) ([]write.File, error) {
+func (o *options) additions(p *project, proposal *scaffold.Proposal, listed []string) ([]write.File, error) {
 	contents, err := proposal.Files()
 	if err != nil {
 		return nil, err
 	}
 	for _, remark := range proposal.Remarks {
-		fmt.Fprintln(orDiscard(o.Stdout), remark)
+		fmt.Fprintln(o.Stdout, remark)
 	}
 	for name := range contents {
 		if _, err := os.Lstat(p.config.Path(name)); err == nil {
@@ -159,7 +159,7 @@ func (o *Options) additions(p *project, proposal *scaffold.Proposal, listed []st
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	case test == nil:
-		fmt.Fprintf(orDiscard(o.Stdout), "No fixtures were added, since no %s lists some in accesstest.SQLite.\n",
+		fmt.Fprintf(o.Stdout, "No fixtures were added, since no %s lists some in accesstest.SQLite.\n",
 			scaffold.TestFile)
 	default:
 		contents[scaffold.TestFile] = test

@@ -19,12 +19,12 @@ import (
 	"github.com/agentkit/agentkit/resource/surface"
 )
 
-// Diff prints how the declarations differ from the surface at o.Against, and how
+// runDiff prints how the declarations differ from the surface at o.Against, and how
 // the access snapshots in and below o.Folders differ from those at that ref. It
 // fails on the changes named in o.FailOn. It reads the declarations themselves,
 // so a stale surface file hides nothing. Where the base has no surface,
 // everything is new.
-func Diff(ctx context.Context, o Options) error {
+func runDiff(ctx context.Context, o options) error {
 	for _, axis := range o.FailOn {
 		if axis != "widening" && axis != "breaking" {
 			return fmt.Errorf("cannot fail on %q: use widening, breaking or both, with a comma between", axis)
@@ -53,17 +53,17 @@ func Diff(ctx context.Context, o Options) error {
 	return o.report(ctx, "diff", o.Stdout, c.changes)
 }
 
-func (o *Options) severity(c surface.Change) diag.Severity {
+func (o *options) severity(c surface.Change) diag.Severity {
 	if c.Widening && slices.Contains(o.FailOn, "widening") || c.Breaking && slices.Contains(o.FailOn, "breaking") {
 		return diag.Error
 	}
 	return diag.Notice
 }
 
-// A comparison is one run of Diff.
+// A comparison is one run of diff.
 type comparison struct {
 	// options has only the folders that hold a config.
-	options Options
+	options options
 	// surfaces has those of the base that are still to be compared, by folder.
 	surfaces  map[string]*surface.Surface
 	snapshots access.Snapshots
@@ -73,7 +73,7 @@ type comparison struct {
 }
 
 // comparison reads the base, and today's access snapshots.
-func (o *Options) comparison(ctx context.Context) (*comparison, error) {
+func (o *options) comparison(ctx context.Context) (*comparison, error) {
 	if o.Against == "" {
 		return nil, errors.New("nothing to compare with: give --against a git ref or a surface file")
 	}

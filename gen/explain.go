@@ -18,11 +18,11 @@ import (
 
 const nameAModel = "to see one model, name it: agentkit explain Ticket"
 
-// Explain prints each field of the listed models: exposed or not, how, and why
+// runExplain prints each field of the listed models: exposed or not, how, and why
 // not. Among o.Folders, a "Type", "package.Type" or "path.Type" picks one model,
 // which need not be listed; with no folder beside it, every config of the module
 // is read. Invalid declarations are explained as far as they go, and then reported.
-func Explain(ctx context.Context, o Options) error {
+func runExplain(ctx context.Context, o options) error {
 	wanted := o.takeTypes()
 	wholeModule := len(wanted) > 0 && len(o.Folders) == 0
 	if wholeModule {
@@ -59,7 +59,7 @@ func Explain(ctx context.Context, o Options) error {
 	if len(tables) == 0 && !found.Failed() {
 		tables = []string{"Nothing is listed in " + config.File + "; " + nameAModel + "\n"}
 	}
-	if _, err := io.WriteString(orDiscard(o.Stdout), strings.Join(tables, "\n")); err != nil {
+	if _, err := io.WriteString(o.Stdout, strings.Join(tables, "\n")); err != nil {
 		return err
 	}
 	return o.report(ctx, "explain", o.Stderr, found)

@@ -14,7 +14,7 @@ import (
 )
 
 // takeTypes removes from o.Folders the arguments that name types.
-func (o *Options) takeTypes() (wanted []config.Entry) {
+func (o *options) takeTypes() (wanted []config.Entry) {
 	o.Folders = slices.DeleteFunc(slices.Clone(o.Folders), func(arg string) bool {
 		e, isType := config.ParseEntry(arg)
 		if _, err := os.Stat(arg); err == nil || !isType {

@@ -24,7 +24,7 @@ func TestFrozenDeclarationsMeanTheSame(t *testing.T) {
 	t.Parallel()
 	for _, dir := range frozenFolders {
 		var out bytes.Buffer
-		err := Diff(t.Context(), Options{Folders: []string{dir}, Against: dir + "/agentkit.surface.yaml", Stdout: &out})
+		err := runDiff(t.Context(), options{Folders: []string{dir}, Against: dir + "/agentkit.surface.yaml", Stdout: &out, Stderr: &out})
 		if err != nil || out.Len() == 0 || announced.ReplaceAllString(out.String(), "") != "" {
 			t.Errorf("%s: %v\n%s", dir, err, &out)
 		}
@@ -42,7 +42,7 @@ func TestFrozenPackagesWorkOnceRegenerated(t *testing.T) {
 		}
 		return path
 	}
-	err := (&Options{Folders: frozenFolders}).each(t.Context(), func(p *project) error {
+	err := (&options{Folders: frozenFolders}).each(t.Context(), func(p *project) error {
 		if p.found.Failed() {
 			t.Fatal(p.found)
 		}

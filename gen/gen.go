@@ -1,10 +1,8 @@
-// Package gen is the agentkit command as a library: it turns the models listed
+// Package gen is the agentkit command: it turns the models listed
 // in agentkit.yaml into tools, and guards what they expose.
 //
 // Every command runs one pipeline: config, load, declare, emit. Nothing is
-// written until every stage has passed, for every folder. A command returns
-// [ErrFindings] when it ran and printed what is wrong, and any other error when
-// it could not run.
+// written until every stage has passed, for every folder.
 package gen
 
 import (
@@ -28,24 +26,24 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/write"
 )
 
-// ErrFindings says that a command ran, and has printed why it fails.
-var ErrFindings = errors.New("agentkit: there are findings")
+// errFindings says that a command ran, and has printed why it fails.
+var errFindings = errors.New("agentkit: there are findings")
 
-// Options are the arguments of the commands. Each reads those that concern it.
-type Options struct {
+// options are the arguments of the commands. Each reads those that concern it.
+type options struct {
 	// Folders hold an agentkit.yaml each, or end in "/..." to search. The default
-	// is the current folder. For [Init] it is the folder to create, and [Add] and
-	// [Explain] take types among them.
+	// is the current folder. For init it is the folder to create, and add and
+	// explain take types among them.
 	Folders []string
 	// Format is "text", the default, or "json", "github" or "markdown".
 	Format string
-	// Force lets [Generate] replace files that it did not write, or that were edited.
+	// Force lets generate replace files that it did not write, or that were edited.
 	Force bool
-	// Against is the git ref or the surface file that [Diff] compares with.
+	// Against is the git ref or the surface file that diff compares with.
 	Against string
-	// FailOn has "widening", "breaking" or both: the changes that fail [Diff].
+	// FailOn has "widening", "breaking" or both: the changes that fail diff.
 	FailOn []string
-	// Stdout receives results, and Stderr problems in the text format. Nil discards.
+	// Stdout receives results, and Stderr problems in the text format.
 	Stdout, Stderr io.Writer
 }
 
@@ -99,7 +97,7 @@ func (p *project) plan() ([]write.File, error) {
 }
 
 // each opens the folders' projects one at a time, so that memory holds only one.
-func (o *Options) each(ctx context.Context, visit func(*project) error) error {
+func (o *options) each(ctx context.Context, visit func(*project) error) error {
 	if _, err := o.printer(); err != nil {
 		return err
 	}
@@ -122,7 +120,7 @@ func (o *Options) each(ctx context.Context, visit func(*project) error) error {
 }
 
 // dirs returns the folders that hold a config, each once.
-func (o *Options) dirs() (dirs []string, _ error) {
+func (o *options) dirs() (dirs []string, _ error) {
 	patterns, err := o.patterns()
 	if err != nil {
 		return nil, err
@@ -138,7 +136,7 @@ func (o *Options) dirs() (dirs []string, _ error) {
 	return slices.Compact(dirs), nil
 }
 
-func (o *Options) patterns() (patterns []config.Pattern, err error) {
+func (o *options) patterns() (patterns []config.Pattern, err error) {
 	folders := o.Folders
 	if len(folders) == 0 {
 		folders = []string{"."}
@@ -153,9 +151,9 @@ func (o *Options) patterns() (patterns []config.Pattern, err error) {
 	return patterns, nil
 }
 
-func (o *Options) isText() bool { return cmp.Or(o.Format, "text") == "text" }
+func (o *options) isText() bool { return cmp.Or(o.Format, "text") == "text" }
 
-func (o *Options) printer() (report.Printer, error) {
+func (o *options) printer() (report.Printer, error) {
 	printer, ok := report.Formats[cmp.Or(o.Format, "text")]
 	if !ok {
 		return nil, fmt.Errorf("unknown format %q: use text, json, github or markdown", o.Format)
@@ -164,8 +162,8 @@ func (o *Options) printer() (report.Printer, error) {
 }
 
 // report prints the findings, to textOutput in the text format and otherwise to
-// Stdout, and returns ErrFindings if one is an error.
-func (o *Options) report(ctx context.Context, command string, textOutput io.Writer, found diag.List) error {
+// Stdout, and returns errFindings if one is an error.
+func (o *options) report(ctx context.Context, command string, textOutput io.Writer, found diag.List) error {
 	printer, err := o.printer()
 	if err != nil {
 		return err
@@ -183,18 +181,11 @@ func (o *Options) report(ctx context.Context, command string, textOutput io.Writ
 			base = root
 		}
 	}
-	if err := printer(orDiscard(w), "agentkit "+command, report.Relative(found, base)); err != nil {
+	if err := printer(w, "agentkit "+command, report.Relative(found, base)); err != nil {
 		return err
 	}
 	if found.Failed() {
-		return ErrFindings
+		return errFindings
 	}
 	return nil
-}
-
-func orDiscard(w io.Writer) io.Writer {
-	if w == nil {
-		return io.Discard
-	}
-	return w
 }

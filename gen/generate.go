@@ -10,9 +10,9 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/write"
 )
 
-// Generate writes agentkit_gen.go and agentkit.surface.yaml beside each config.
+// runGenerate writes agentkit_gen.go and agentkit.surface.yaml beside each config.
 // If anything is wrong, in any folder, it writes nothing.
-func Generate(ctx context.Context, o Options) error {
+func runGenerate(ctx context.Context, o options) error {
 	var files []write.File
 	var found diag.List
 	err := o.each(ctx, func(p *project) error {

@@ -33,10 +33,10 @@ Next:
 `
 )
 
-// Init scaffolds a tools package that exposes nothing, and a program in cmd/mcp that serves
+// runInit scaffolds a tools package that exposes nothing, and a program in cmd/mcp that serves
 // it. The package goes in the first of o.Folders. The default is the current folder if it
-// has no Go code and no go.mod, and otherwise ./agenttools. Init overwrites nothing.
-func Init(ctx context.Context, o Options) error {
+// has no Go code and no go.mod, and otherwise ./agenttools. It overwrites nothing.
+func runInit(ctx context.Context, o options) error {
 	folder, err := o.initFolder()
 	if err != nil {
 		return err
@@ -59,11 +59,11 @@ func Init(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(orDiscard(o.Stdout), afterInit, folder, serving)
+	_, err = fmt.Fprintf(o.Stdout, afterInit, folder, serving)
 	return err
 }
 
-func (o *Options) initFolder() (string, error) {
+func (o *options) initFolder() (string, error) {
 	// A pattern of packages names no folder.
 	if len(o.Folders) > 0 && !strings.Contains(o.Folders[0], "...") {
 		folder := filepath.ToSlash(filepath.Clean(o.Folders[0]))

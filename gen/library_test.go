@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"flag"
+	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -28,16 +29,16 @@ var update = flag.Bool("update", false, "rewrite the library's answers")
 func TestLibraryIsGenerated(t *testing.T) {
 	t.Parallel()
 	var problems bytes.Buffer
-	if err := gen.Verify(t.Context(), gen.Options{Folders: []string{library + "/..."}, Stderr: &problems}); err != nil {
-		t.Errorf("%v\n%s", err, &problems)
+	if status := gen.Run(t.Context(), []string{"verify", library + "/..."}, io.Discard, &problems); status != 0 {
+		t.Errorf("status %d\n%s", status, &problems)
 	}
 }
 
 func TestDeclarationsInTheManualAreValid(t *testing.T) {
 	t.Parallel()
 	var problems bytes.Buffer
-	if err := gen.Explain(t.Context(), gen.Options{Folders: []string{"../testdata/manual"}, Stderr: &problems}); err != nil {
-		t.Errorf("%v\n%s", err, &problems)
+	if status := gen.Run(t.Context(), []string{"explain", "../testdata/manual"}, io.Discard, &problems); status != 0 {
+		t.Errorf("status %d\n%s", status, &problems)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // progress shows a step with its time on a terminal, once it has taken a second. The result
 // ends the step, and clears the line. Logs and pipes get nothing.
-func (o *Options) progress(step string) (done func()) {
+func (o *options) progress(step string) (done func()) {
 	if !isTerminal(o.Stderr) {
 		return func() {}
 	}

@@ -17,8 +17,8 @@ func TestOnlyATerminalIsShownALongStep(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var long, short terminal
 		var pipe bytes.Buffer
-		ends := []func(){(&Options{Stderr: &long}).progress("Compiling"), (&Options{Stderr: &pipe}).progress("Compiling")}
-		(&Options{Stderr: &short}).progress("Compiling")()
+		ends := []func(){(&options{Stderr: &long}).progress("Compiling"), (&options{Stderr: &pipe}).progress("Compiling")}
+		(&options{Stderr: &short}).progress("Compiling")()
 		time.Sleep(2500 * time.Millisecond)
 		for _, done := range ends {
 			done()

@@ -14,10 +14,10 @@ import (
 	"github.com/agentkit/agentkit/resource/surface"
 )
 
-// Verify writes nothing. It fails if a declaration is invalid or a generated file
+// runVerify writes nothing. It fails if a declaration is invalid or a generated file
 // is missing, stale or edited, and names what differs. It cannot judge policies
 // or hand-written tools.
-func Verify(ctx context.Context, o Options) error {
+func runVerify(ctx context.Context, o options) error {
 	var found diag.List
 	err := o.each(ctx, func(p *project) error {
 		if p.found.Failed() {

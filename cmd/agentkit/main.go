@@ -16,8 +16,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -32,13 +30,5 @@ func run() int {
 	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	switch err := rootCommand().ExecuteContext(ctx); {
-	case err == nil:
-		return 0
-	case errors.Is(err, gen.ErrFindings):
-		return 1
-	default:
-		fmt.Fprintln(os.Stderr, "agentkit:", err)
-		return 2
-	}
+	return gen.Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }

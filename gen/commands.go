@@ -1,14 +1,32 @@
-package main
+package gen
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
-
-	"github.com/agentkit/agentkit/gen"
 )
+
+// Run runs the command line args, and returns its exit status: 0 if all is well, 1 if
+// there are findings, and 2 if the command could not run.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return 1
+	default:
+		fmt.Fprintln(stderr, "agentkit:", err)
+		return 2
+	}
+}
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -46,8 +64,8 @@ func signpost(name string) *cobra.Command {
 	}}
 }
 
-// command completes cmd to run a function of package gen with o.
-func command(cmd *cobra.Command, o *gen.Options, run func(context.Context, gen.Options) error) *cobra.Command {
+// command completes cmd to run a function with o.
+func command(cmd *cobra.Command, o *options, run func(context.Context, options) error) *cobra.Command {
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o.Folders, o.Stdout, o.Stderr = args, cmd.OutOrStdout(), cmd.ErrOrStderr()
@@ -60,7 +78,7 @@ func complete(cmd *cobra.Command, flag string, choices ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func formatFlag(cmd *cobra.Command, o *gen.Options) {
+func formatFlag(cmd *cobra.Command, o *options) {
 	cmd.Flags().StringVar(&o.Format, "format", "text", "text, json, github (annotations) or markdown (a pull-request comment)")
 	complete(cmd, "format", "text", "json", "github", "markdown")
 }
@@ -76,7 +94,7 @@ The default folder is the current one if it has no Go code and no go.mod, and
 otherwise ./agenttools.`,
 		Example: `  agentkit init
   agentkit init ./internal/agenttools`,
-	}, &gen.Options{}, gen.Init)
+	}, &options{}, runInit)
 }
 
 func addCommand() *cobra.Command {
@@ -91,7 +109,7 @@ Add related models together, so that each gets its relations to the others. Name
 the tools package's folder if the module has several.`,
 		Example: `  agentkit add Ticket Customer Comment
   agentkit add ./agenttools billing.Invoice`,
-	}, &gen.Options{}, gen.Add)
+	}, &options{}, runAdd)
 }
 
 func explainCommand() *cobra.Command {
@@ -106,11 +124,11 @@ agentkit.yaml of the module is read.`,
 		Example: `  agentkit explain ./agenttools
   agentkit explain Ticket
   agentkit explain ./models.Invoice`,
-	}, &gen.Options{}, gen.Explain)
+	}, &options{}, runExplain)
 }
 
 func generateCommand() *cobra.Command {
-	var o gen.Options
+	var o options
 	cmd := command(&cobra.Command{
 		Use:   "generate [folder ...]",
 		Short: "Write the tools and the surface file",
@@ -120,13 +138,13 @@ Nothing is written unless every declaration is valid. Only files that agentkit
 wrote, and that nobody edited, are replaced or removed.`,
 		Example: `  agentkit generate ./...
   agentkit generate --force ./agenttools   # after a merge conflict`,
-	}, &o, gen.Generate)
+	}, &o, runGenerate)
 	cmd.Flags().BoolVar(&o.Force, "force", false, "replace files that were edited, or that agentkit did not write")
 	return cmd
 }
 
 func verifyCommand() *cobra.Command {
-	var o gen.Options
+	var o options
 	cmd := command(&cobra.Command{
 		Use:   "verify [folder ...]",
 		Short: "Check that the generated files match the declarations",
@@ -136,13 +154,13 @@ It writes nothing. Policies and hand-written tools are for the access test, whic
 "go test" runs.`,
 		Example: `  agentkit verify ./...
   agentkit verify --format github ./...`,
-	}, &o, gen.Verify)
+	}, &o, runVerify)
 	formatFlag(cmd, &o)
 	return cmd
 }
 
 func diffCommand() *cobra.Command {
-	var o gen.Options
+	var o options
 	cmd := command(&cobra.Command{
 		Use:   "diff --against REF|FILE [folder ...]",
 		Short: "Show what agents gain or lose, compared with a git ref",
@@ -154,7 +172,7 @@ A change is widening if agents can learn more, and breaking if a client loses
 something. Without --fail-on, changes are printed and the exit status is 0.`,
 		Example: `  agentkit diff --against origin/main ./...
   agentkit diff --against v1.4.0 --fail-on widening,breaking --format markdown ./...`,
-	}, &o, gen.Diff)
+	}, &o, runDiff)
 	cmd.Flags().StringVar(&o.Against, "against", "", "the git ref or surface file to compare with")
 	cmd.Flags().StringSliceVar(&o.FailOn, "fail-on", nil, "exit with 1 on changes that are widening, breaking or either")
 	complete(cmd, "fail-on", "widening", "breaking", "widening,breaking")
