@@ -43,17 +43,18 @@ type Answer struct {
 type Dialog struct {
 	Question *Question
 	Answer   *Answer
-
-	// handWritten is true once a hand-written tool has the dialog.
-	handWritten bool
 }
 
-type dialogKey struct{}
+// A dialog is under both keys until a hand-written tool has taken it.
+type (
+	dialogKey  struct{}
+	untakenKey struct{}
+)
 
 // WithDialog returns a context under which a tool finds dialog. Use one dialog for
 // one call.
 func WithDialog(ctx context.Context, dialog *Dialog) context.Context {
-	return context.WithValue(ctx, dialogKey{}, dialog)
+	return context.WithValue(context.WithValue(ctx, dialogKey{}, dialog), untakenKey{}, dialog)
 }
 
 // DialogFrom returns the dialog that ctx carries, or nil if nobody can be asked.
@@ -62,14 +63,8 @@ func DialogFrom(ctx context.Context) *Dialog {
 	return dialog
 }
 
-// dialogFor returns the context under which a tool that writes is to run.
-func dialogFor(ctx context.Context, t *Tool) context.Context {
-	switch dialog := DialogFrom(ctx); {
-	case dialog == nil:
-	case !dialog.handWritten && t.Resource == nil:
-		dialog.handWritten = true
-	case dialog.handWritten && t.Resource != nil:
-		return WithDialog(ctx, nil)
-	}
-	return ctx
+// untakenDialog returns the dialog that a declared write may use, or nil.
+func untakenDialog(ctx context.Context) *Dialog {
+	dialog, _ := ctx.Value(untakenKey{}).(*Dialog)
+	return dialog
 }

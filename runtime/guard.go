@@ -102,8 +102,8 @@ func (t *Tool) guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 		return Conceal(ctx, log, t.Name, err)
 	}
 	defer turn.End()
-	if !t.ReadOnly {
-		ctx = dialogFor(ctx, t)
+	if !t.ReadOnly && t.Resource == nil {
+		ctx = context.WithValue(ctx, untakenKey{}, nil)
 	}
 	return t.cutShort(Conceal(ctx, log, t.Name, call(ctx)))
 }

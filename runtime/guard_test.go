@@ -35,7 +35,7 @@ func TestAWriteWithinAHandWrittenToolCannotAsk(t *testing.T) {
 	t.Parallel()
 	var canAsk bool
 	write := guarded(Tool{Resource: new(resource.Spec)}, parts(func(ctx context.Context, _ policy.Caller, _ json.RawMessage, _ Limits) (json.RawMessage, error) {
-		canAsk = DialogFrom(ctx) != nil
+		canAsk = untakenDialog(ctx) != nil
 		return nil, nil
 	}))
 	around := guarded(Tool{}, parts(func(ctx context.Context, caller policy.Caller, args json.RawMessage, _ Limits) (json.RawMessage, error) {

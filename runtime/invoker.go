@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"net/http"
 	"time"
@@ -28,6 +29,9 @@ type Call struct {
 	Arguments json.RawMessage
 	// Via and Actor go into the call's [Event].
 	Via, Actor string
+	// Previewed, if set, ties a declared write to its dry run. A dry run fills it in, and
+	// the write then fails unless its records are still as the dry run found them.
+	Previewed *[sha256.Size]byte
 }
 
 // A Limiter decides whether a call may go ahead. It must be safe for concurrent

@@ -12,6 +12,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -49,21 +50,29 @@ func (g *generated) writeTool(t Tool, policies []write.Policy) (Tool, error) {
 	t.Requires = slices.Clone(g.writer().Requires)
 	t.Additive = g.ability == resource.Create
 	t.Idempotent = slices.Contains([]resource.Ability{resource.Update, resource.Delete, resource.Undo}, g.ability)
-	return guarded(t, g.parts(g.runWrite)), nil
+	parts := g.parts(g.tied(nil))
+	parts.Tied = g.tied
+	return guarded(t, parts), nil
+}
+
+func (g *generated) tied(previewed *write.Previewed) inner.Run {
+	return func(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
+		return g.runWrite(ctx, write.Call{Caller: caller, Arguments: args, Limits: limits, Previewed: previewed})
+	}
 }
 
 // runWrite is the work of one call, within the guard.
-func (g *generated) runWrite(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
+func (g *generated) runWrite(ctx context.Context, call write.Call) (json.RawMessage, error) {
 	// What else an undo requires depends on the change that it names.
-	if !caller.HasScopes(ScopeWrite) || g.ability != resource.Undo && !caller.HasScopes(g.writer().Requires...) {
+	if !call.Caller.HasScopes(ScopeWrite) || g.ability != resource.Undo && !call.Caller.HasScopes(g.writer().Requires...) {
 		return nil, ErrForbidden
 	}
-	report, dialog := reportFor(ctx), DialogFrom(ctx)
-	call := write.Call{Caller: caller, Arguments: args, Limits: limits, Report: report}
+	report, dialog := reportFor(ctx), untakenDialog(ctx)
+	call.Report = report
 	if dialog != nil && dialog.Answer != nil {
 		call.Answer = &write.Answer{Question: dialog.Answer.ID, Yes: dialog.Answer.Choice == ChoiceYes, No: dialog.Answer.Choice == ChoiceNo}
 	}
-	outcome, err := g.writer().Run(ctx, call)
+	outcome, err := g.writer().Run(WithDialog(ctx, nil), call)
 	if errors.As(err, new(write.Missing)) { // a write can guess at keys as a get can
 		report.Lookup, report.Missed = true, true
 	}

@@ -133,13 +133,14 @@ func (a answer) OK() bool { return a.Outcome == runtime.OutcomeOK }
 
 // invoke is the console's only way to a tool. The call outlives its request, since
 // the second click of two cancels the first and then waits for the same answer.
-func (c *console) invoke(v *visit, caller policy.Caller, tool string, arguments ordered.Object) answer {
+func (c *console) invoke(v *visit, call runtime.Call) answer {
 	ctx, a := context.WithoutCancel(v.Context()), answer{Time: time.Now()}
-	call := runtime.Call{Caller: caller, Tool: tool, Arguments: arguments.JSON(), Via: via}
+	call.Via = via
 	if c.Development {
 		a.Report, call.Actor = &runtime.Report{Explain: true}, v.operator.Subject
 		ctx = runtime.WithReport(ctx, a.Report)
-		c.Logger.InfoContext(ctx, "agentkit: console call in development mode", "actor", call.Actor, "subject", caller.Subject, "tool", tool)
+		c.Logger.InfoContext(ctx, "agentkit: console call in development mode",
+			"actor", call.Actor, "subject", call.Caller.Subject, "tool", call.Tool)
 	}
 	result, err := c.Invoker.Invoke(ctx, call)
 	a.Result, a.Outcome, a.Elapsed = result, runtime.OutcomeOf(err), time.Since(a.Time)
@@ -153,7 +154,7 @@ func (c *console) invoke(v *visit, caller policy.Caller, tool string, arguments 
 // not, so that a reload tries again.
 func (c *console) read(v *visit, key string, caller policy.Caller, tool string, arguments ordered.Object) answer {
 	return once(c.memory, "read "+key, 30*time.Minute, func() (answer, bool) {
-		a := c.invoke(v, caller, tool, arguments)
+		a := c.invoke(v, runtime.Call{Caller: caller, Tool: tool, Arguments: arguments.JSON()})
 		return a, a.OK()
 	})
 }

@@ -43,15 +43,16 @@ func (c *console) write(v *visit, t *trial, sent submission) *written {
 	})
 }
 
-func (c *console) send(v *visit, t *trial, arguments ordered.Object) *written {
-	return &written{Arguments: arguments.JSON(), Answer: c.invoke(v, t.Sides[0].Caller, t.tool.Name, arguments)}
+func (c *console) send(v *visit, t *trial, arguments ordered.Object, shown *write.Previewed) *written {
+	call := runtime.Call{Caller: t.Sides[0].Caller, Tool: t.tool.Name, Arguments: arguments.JSON(), Previewed: shown}
+	return &written{Arguments: call.Arguments, Answer: c.invoke(v, call)}
 }
 
 // sendOnce is for a tool that takes no request id.
 func (c *console) sendOnce(v *visit, t *trial, formID string) *written {
 	first, err := c.Forms.claim(context.WithoutCancel(v.Context()), formID)
 	if first {
-		return c.send(v, t, t.arguments)
+		return c.send(v, t, t.arguments, nil)
 	}
 	failure := "This form was sent twice. The first click made the call, and this one did nothing. Activity has the call's outcome."
 	if err != nil {
@@ -63,7 +64,7 @@ func (c *console) sendOnce(v *visit, t *trial, formID string) *written {
 
 func (c *console) preview(v *visit, t *trial) *written {
 	var shown write.Previewed
-	w := c.send(v.with(write.WithPreview(v.Context(), &shown)), t, t.arguments.With("dry_run", []byte("true")))
+	w := c.send(v, t, t.arguments.With("dry_run", []byte("true")), &shown)
 	w.Shown = shown
 	return w
 }
@@ -75,7 +76,7 @@ func (c *console) apply(v *visit, t *trial, sent submission) *written {
 	if jsonx.Absent(arguments.Get("request_id")) {
 		arguments = arguments.With("request_id", ordered.Quote(sent.requestID()))
 	}
-	w := c.send(v.with(write.WithPreview(v.Context(), &shown)), t, arguments)
+	w := c.send(v, t, arguments, &shown)
 	if w.Shown = shown; w.Answer.Failure == write.ErrOutdated.Error() {
 		w = c.preview(v, t)
 		w.Outdated = true
@@ -97,10 +98,4 @@ func (c *console) outcomeSince(v *visit, t *trial, sent submission) string {
 		return ""
 	}
 	return list.Changes[0].State().Label
-}
-
-// with returns the visit under another context.
-func (v visit) with(ctx context.Context) *visit {
-	v.Request = v.WithContext(ctx)
-	return &v
 }

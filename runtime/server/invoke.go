@@ -186,10 +186,15 @@ func validate(tool *entry, req request) (json.RawMessage, error) {
 // run calls the tool, and checks the JSON that it returns unless the engine wrote that.
 func run(ctx context.Context, tool *entry, req request) (_ wire.Result, err error) {
 	var out json.RawMessage
-	if tool.parts != nil {
-		out, err = tool.parts.Run(ctx, req.Caller, req.Arguments, core.ForRun(tool.limits))
-	} else {
+	switch {
+	case req.Previewed == nil && tool.parts == nil:
 		out, err = tool.Call(ctx, req.Caller, req.Arguments)
+	case req.Previewed == nil:
+		out, err = tool.parts.Run(ctx, req.Caller, req.Arguments, core.ForRun(tool.limits))
+	case tool.parts != nil && tool.parts.Tied != nil:
+		out, err = tool.parts.Tied(req.Previewed)(ctx, req.Caller, req.Arguments, core.ForRun(tool.limits))
+	default:
+		err = invalid("only a declared write can be tied to a preview")
 	}
 	switch {
 	case err != nil:

@@ -197,6 +197,13 @@ func counting(name string) runtime.Tool {
 	})
 }
 
+func TestAToolThatCannotKeepToAPreviewDoesNotRun(t *testing.T) {
+	t.Parallel()
+	srv, _ := start(t, server.Config{Tools: []runtime.Tool{writing(echo("wipe"))}})
+	_, err := srv.Invoke(t.Context(), runtime.Call{Caller: alice, Tool: "wipe", Previewed: new([32]byte)})
+	equal[error](t, err, runtime.ArgumentError("only a declared write can be tied to a preview"))
+}
+
 func TestReportReachesCallerAndEvent(t *testing.T) {
 	t.Parallel()
 	old := counting("count")

@@ -23,6 +23,8 @@ type Call = func(ctx context.Context, caller policy.Caller, args json.RawMessage
 // Parts are what stands behind a generated tool, or one from runtime.Func.
 type Parts struct {
 	Run Run
+	// Tied returns the Run of a declared write for runtime.Call's Previewed. Other tools have none.
+	Tied func(*write.Previewed) Run
 	// Requires, Limits and Log are those that the tool was built with.
 	Requires []string
 	Limits   core.Limits

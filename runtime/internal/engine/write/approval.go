@@ -1,7 +1,6 @@
 package write
 
 import (
-	"context"
 	"crypto/sha256"
 	"time"
 
@@ -25,8 +24,8 @@ func (a *attempt) preview() error {
 	if err := a.propose(Preview); err != nil {
 		return err
 	}
-	if a.previewed != nil {
-		*a.previewed = a.standing(a.change.Records)
+	if a.call.Previewed != nil {
+		*a.call.Previewed = a.standing(a.change.Records)
 	}
 	return nil
 }
@@ -34,25 +33,16 @@ func (a *attempt) preview() error {
 // Previewed is a digest of what a dry run showed.
 type Previewed = [sha256.Size]byte
 
-type previewKey struct{}
-
-// WithPreview ties a write to its dry run, across the server that lies between the
-// console and the tool. Under the context, a dry run sets p, and a write fails with
-// [ErrOutdated] unless its locked records are as p says.
-func WithPreview(ctx context.Context, p *Previewed) context.Context {
-	return context.WithValue(ctx, previewKey{}, p)
-}
-
 // ErrOutdated refuses a write whose preview no longer holds.
 const ErrOutdated core.ArgumentError = "a record has changed since the preview" + unchanged
 
 func (a *attempt) matchPreview() error {
-	if a.previewed == nil {
+	if a.call.Previewed == nil {
 		return nil
 	}
 	if err := a.propose(Preview); err != nil {
 		return err
-	} else if a.standing(a.change.Records) != *a.previewed {
+	} else if a.standing(a.change.Records) != *a.call.Previewed {
 		return ErrOutdated
 	}
 	return nil

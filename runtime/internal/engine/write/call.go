@@ -31,6 +31,9 @@ type Call struct {
 	Answer *Answer
 	// Operator lets an undo name anyone's change. No agent's call has it.
 	Operator bool
+	// Previewed, unless nil, ties a write to its dry run. A dry run sets it, and a write
+	// fails with [ErrOutdated] unless its locked records are as it says.
+	Previewed *Previewed
 }
 
 // An Answer is what a person said. With neither Yes nor No, they did not say.
@@ -66,17 +69,12 @@ type run struct {
 	undoes *Change
 	// answered is the ID of the change that the call's Answer is about.
 	answered string
-	// previewed is that of [WithPreview], or nil.
-	previewed *Previewed
 }
 
 // Run answers a call. Every policy has decided, and every table is known, before the
 // transaction begins, since a pool may hold a single connection.
 func (t *Tool) Run(ctx context.Context, call Call) (_ *Outcome, err error) {
 	r := &run{tool: t, call: call}
-	if r.previewed, _ = ctx.Value(previewKey{}).(*Previewed); r.previewed != nil {
-		ctx = WithPreview(ctx, nil) // it is not about a write that an action makes
-	}
 	r.reads = t.Ledger.engine.Begin(ctx, call.Caller, call.Limits, call.Report)
 	if r.request, err = t.parse(call.Arguments, call.Limits); err != nil {
 		return nil, err
