@@ -44,7 +44,7 @@ func things[V any](v resource.Field, read func(V) scalar.Value) runtime.Resource
 	return runtime.Resource[Thing[V]]{
 		Spec: resource.Spec{Name: "thing", Plural: "things", MaxResults: 25, Key: []string{"id"}, Abilities: abilities},
 		Fields: []runtime.Field[Thing[V]]{
-			runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int}, func(t *Thing[V]) scalar.Value { return scalar.Int(t.ID) }),
+			runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int, Sortable: true}, func(t *Thing[V]) scalar.Value { return scalar.Int(t.ID) }),
 			runtime.Expose(v, func(t *Thing[V]) scalar.Value { return read(t.V) }),
 		},
 	}
@@ -103,10 +103,51 @@ func onMySQL(t *testing.T, test func(t *testing.T, engine testdb.Engine)) {
 
 func TestTheDatabaseSaysWhatMayBeNull(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
-		k := thingsOf(t, db, things(resource.Field{Kind: resource.Int}, scalar.Int[int]), "integer", "3", "NULL", "1", "NULL", "2")
-		k.gives("list", `{"sort":["v"],"limit":1}`, "3 5 1 2 4")
-		k.gives("list", `{"sort":["-v"],"limit":1}`, "1 5 3 4 2")
+		k := thingsOf(t, db, things(resource.Field{Kind: resource.Int}, scalar.Int[int]), "integer", "3", "NULL", "1", "NULL")
 		k.gives("list", `{"filter":{"v":0}}`, "2 4")
+	})
+}
+
+// sorts pages through a sort, in pages of one and in one page.
+func (k *thingKit) sorts(keys, ids string) {
+	k.Helper()
+	k.gives("list", `{"sort":[`+keys+`],"limit":1}`, ids)
+	k.gives("list", `{"sort":[`+keys+`]}`, ids)
+}
+
+func TestANullSortsWhereItPrints(t *testing.T) {
+	everywhere(t, func(t *testing.T, db *gorm.DB) {
+		ints := resource.Field{Kind: resource.Int}
+		k := thingsOf(t, db, things(ints, scalar.Int[int]), "integer", "3", "NULL", "-1", "0", "NULL", "-2", "1")
+		k.sorts(`"v"`, "6 3 2 5 4 7 1")
+		k.sorts(`"-v"`, "1 7 4 5 2 3 6")
+		k.sorts(`"v","-id"`, "6 3 5 4 2 7 1")
+		k.sorts(`"-v","id"`, "1 7 2 4 5 3 6")
+		k.gives("list", `{"sort":["v"],"filter":{"v":{"gte":-1,"lt":3}},"limit":2}`, "3 2 5 4 7")
+
+		ints.Null, ints.Nullable = []string{"-1"}, true
+		k = thingsOf(t, db, things(ints, scalar.Int[int]), "integer", "3", "NULL", "-1", "-2")
+		k.sorts(`"v"`, "4 2 1 3")
+		k.sorts(`"-v","id"`, "1 2 4 3")
+
+		for _, make := range []func() *thingKit{
+			func() *thingKit {
+				return thingsOf(t, db, things(stringField, scalar.String[string]), "text", "'a'", "NULL", "''", "NULL")
+			},
+			func() *thingKit {
+				flags := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
+				return thingsOf(t, db, flags, "boolean", "true", "NULL", "false", "NULL")
+			},
+			func() *thingKit {
+				return thingsOf(t, db, things(timeField, scalar.Time[time.Time]), byDatabase(db, "timestamptz", "datetime", "datetime"),
+					"'2026-01-01'", "NULL", byDatabase(db, "'0001-01-01 00:00:00Z'", "'0000-00-00'", "'0001-01-01 00:00:00Z'"), "NULL")
+			},
+		} {
+			k := make()
+			k.sorts(`"v"`, "2 4 3 1")
+			k.sorts(`"-v"`, "1 3 4 2")
+			k.sorts(`"v","-id"`, "4 3 2 1")
+		}
 	})
 }
 

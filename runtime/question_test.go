@@ -62,17 +62,6 @@ func TestLikelyMisreadingsGetANote(t *testing.T) {
 	}
 }
 
-func TestANullThatPrintsAsZeroIsPointedOutInAnOrder(t *testing.T) {
-	each(t, func(k *kit) {
-		k.create([]Item{{Guard: ours, Big: 5}, {Guard: ours, Big: -5}, {Guard: ours}})
-		const args = `{"sort":["big"],"fields":["big"]}`
-		k.want(Trusted, "list_items", args, `{"rows":[{"big":-5},{"big":0},{"big":5}],"denied":0,"truncated":false}`)
-		k.exec("UPDATE items SET big = NULL WHERE big = 0")
-		k.want(Trusted, "list_items", args, `{"rows":[{"big":-5},{"big":5},{"big":0}],"denied":0,"truncated":false,`+
-			`"note":"Some rows have no stored big; they print its zero value, and come last."}`)
-	})
-}
-
 func TestRelativeTimes(t *testing.T) {
 	each(t, func(k *kit) {
 		now := time.Now()

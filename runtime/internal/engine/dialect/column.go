@@ -34,6 +34,9 @@ type Column struct {
 	// sentinels is set for a field with null=, and list for a list.
 	sentinels *sentinels
 	list      *list
+	// alone and followed are set if a NULL prints as zero, for a key that is the last to be
+	// asked for and for one that is not. ranks is set in the column of their rank.
+	alone, followed, ranks *ranking
 
 	// The dialect's prepare may change the rest.
 
@@ -61,7 +64,7 @@ type Column struct {
 
 // Column returns the expressions for a field.
 func (d Dialect) Column(f *resource.Field, s Stored) *Column {
-	return d.over(Table+"."+s.Quoted, f, s)
+	return d.over(Table+"."+s.Quoted, f, s).withRankings(s.MayBeNull && !f.Nullable)
 }
 
 // over returns the column that an expression reads.

@@ -28,13 +28,13 @@ type sentinels struct {
 // WithNulls returns the column of a field with null=. The receiver must be the
 // column of the same field without it, nullable only if the Go field can be null.
 func (c *Column) WithNulls(f *resource.Field) (*Column, error) {
-	n := &sentinels{plain: c}
+	var values []value.Value
 	for _, text := range f.Null {
 		v, err := value.ParseStored(f, text)
 		if err != nil {
 			return nil, fmt.Errorf("null=%s is not %w", text, err)
 		}
-		n.values = append(n.values, v)
+		values = append(values, v)
 	}
 	// The values are as stored, so a number is no time here.
 	stored, field := *c, *c.Field
@@ -43,15 +43,29 @@ func (c *Column) WithNulls(f *resource.Field) (*Column, error) {
 		field.As = ""
 	}
 	var present SQL
-	if err := stored.Filter(context.Background(), &present, resource.In, n.values); err != nil {
+	if err := stored.Filter(context.Background(), &present, resource.In, values); err != nil {
 		return nil, err
 	}
-	n.present = c.dialect.inline(&present)
+	n := newSentinels(c, &present)
+	n.values = values
+	return n.column(f).withRankings(c.alone != nil && !stored.nullMeets(resource.In, values)), nil
+}
+
+func newSentinels(c *Column, present *SQL) *sentinels {
+	n := &sentinels{plain: c, present: c.dialect.inline(present)}
 	n.absent, n.null = n.present+" IS NOT TRUE", "("+n.present+" IS TRUE)"
 	if c.Field.Nullable {
 		n.null = "(" + n.null + " OR " + c.isNull() + ")"
 	}
-	return n.column(f), nil
+	return n
+}
+
+// plain returns the column without its sentinels, if it has any.
+func (c *Column) plain() *Column {
+	if c.sentinels != nil {
+		return c.sentinels.plain
+	}
+	return c
 }
 
 func (n *sentinels) column(f *resource.Field) *Column {
@@ -59,7 +73,7 @@ func (n *sentinels) column(f *resource.Field) *Column {
 	if c.counts() {
 		c.compared = c.orZero(c.compared, "0")
 	}
-	c.Field, c.sentinels, c.MayBeNull = f, n, true
+	c.Field, c.sentinels, c.MayBeNull, c.alone, c.followed = f, n, true, nil, nil
 	c.compared, c.Order, c.sought, c.Position = n.hide(c.compared), n.hide(c.Order), n.hide(c.sought), n.hide(c.Position)
 	return &c
 }

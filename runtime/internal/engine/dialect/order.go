@@ -14,15 +14,15 @@ type Key struct {
 	Descending bool
 }
 
-// An Order is a list's order, with NULLs last in either direction.
-//
-// No index serves that order in one piece, so a list is read in two runs: the
-// records whose first key has a value, and then those in which it is NULL.
+// An Order is a list's order, with nulls last in either direction.
 type Order []Key
 
 // Constant returns a column in which all records tie.
-func (d Dialect) Constant() *Column {
-	return d.over("(0+0)", &resource.Field{Kind: resource.Int}, Stored{Type: d.typeOf(resource.Int)})
+func (d Dialect) Constant() *Column { return d.whole("(0+0)", Connection{}) }
+
+// whole returns the column of an integer expression that is no field's.
+func (d Dialect) whole(expr string, c Connection) *Column {
+	return d.over(expr, &resource.Field{Kind: resource.Int}, Stored{Type: d.typeOf(resource.Int), Connection: c})
 }
 
 // By returns the ORDER BY list for the whole order.
@@ -56,26 +56,6 @@ func (o Order) Stable(lists, loaded []*Column) string {
 	return by
 }
 
-// Run returns the ORDER BY list for one run.
-func (o Order) Run(nulls bool) string {
-	// A database that seeks rows needs the constant key, to see that an index serves the rest.
-	if nulls && !o[0].dialect.Traits().seeksRows && len(o) > 1 {
-		return o[1:].by(0)
-	} else if nulls {
-		return o.by(1)
-	}
-	return o.indexed().by(1)
-}
-
-// indexed returns the order of the run in which the first key has a value. A field
-// with null= is then its plain column, which an index may serve.
-func (o Order) indexed() Order {
-	if o[0].sentinels == nil {
-		return o
-	}
-	return append(Order{{o[0].sentinels.plain, o[0].Descending}}, o[1:]...)
-}
-
 // by leaves NULLs unplaced in the first skip keys.
 func (o Order) by(skip int) string {
 	if len(o) == 1 && !o[0].Descending && (skip > 0 || !o[0].MayBeNull) {
@@ -86,24 +66,6 @@ func (o Order) by(skip int) string {
 		terms[i] = k.dialect.OrderTerm(k.Order, k.Descending, k.MayBeNull && i >= skip)
 	}
 	return strings.Join(terms, ",")
-}
-
-// Rest adds the terms for what is left of a run after a position, which is nil
-// at the run's start.
-func (o Order) Rest(s *SQL, nulls bool, position []driver.Value) {
-	switch {
-	case nulls:
-		s.And().Write(o[0].unplaced())
-		if position != nil {
-			o[1:].after(s.And(), position[1:], true)
-		}
-	case o[0].sentinels != nil:
-		o.indexed().Rest(s.And().Write(o[0].sentinels.absent), false, position)
-	case position != nil:
-		o.after(s.And(), position, false)
-	case o[0].MayBeNull:
-		s.And().Write(o[0].Order, " IS NOT NULL")
-	}
 }
 
 // after leads with a range on the first key, the only form that every
@@ -161,14 +123,6 @@ func (o Order) At(s *SQL, columns []*Column, position []driver.Value) {
 			k.seek(s.And(), " = ", position[i])
 		}
 	}
-}
-
-// unplaced returns the condition for the records that have no place in the key's order.
-func (k Key) unplaced() string {
-	if k.sentinels != nil {
-		return "(" + k.sentinels.present + " OR " + k.Ref + " IS NULL)"
-	}
-	return k.Order + " IS NULL"
 }
 
 // seek writes a comparison with a position.

@@ -188,7 +188,7 @@ func (a *Access) order(keys []arguments.SortKey) dialect.Order {
 	if len(keys) == 0 {
 		keys = a.source.order
 	}
-	return a.orderBy(keys)
+	return a.orderBy(keys).AsPrinted(len(keys), a.table.Identity)
 }
 
 // orderBy gives the order of the records' own keys if there are no sort keys.

@@ -1,10 +1,6 @@
 package query
 
-import (
-	"slices"
-
-	"github.com/agentkit/agentkit/runtime/internal/engine/table"
-)
+import "github.com/agentkit/agentkit/runtime/internal/engine/table"
 
 // A page is visible records, in order.
 type page struct {
@@ -43,29 +39,12 @@ func (p *plan) list() ([]byte, error) {
 	}
 	w := a.writer(fields)
 	w.notes = p.notes(len(found.rows) == 0 && !found.spent)
-	if name := s.unsetSortKey(found.rows); name != "" {
-		w.notes = append(w.notes, "Some rows have no stored "+name+"; they print its zero value, and come last.")
-	}
 	if r.Include != nil {
 		if w.includes, err = p.expand(found.rows); err != nil {
 			return nil, err
 		}
 	}
 	return w.list(found, func() (pageEnd, error) { return p.end(s, start, found) })
-}
-
-// unsetSortKey names a sort key that is NULL in one of the rows, though its Go field
-// cannot be. The row then seems to be out of order.
-func (s *scanner) unsetSortKey(rows []visible) string {
-	for i, k := range s.query.Order {
-		if !k.MayBeNull || k.Field.Nullable || k.Field.Name == "" || k.Field.Restricted || s.keyless() {
-			continue
-		}
-		if slices.ContainsFunc(rows, func(row visible) bool { return row.Position[i] == nil }) {
-			return k.Field.Name
-		}
-	}
-	return ""
 }
 
 // A pageEnd is what follows a page's rows.

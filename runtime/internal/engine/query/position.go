@@ -142,7 +142,7 @@ func (p *plan) resume(s *scanner) (at position, err error) {
 		denied, _ := values[n].(int64)
 		at.denied = int(denied)
 	}
-	s.query.After, s.query.Nulls = at.values, at.values[0] == nil
+	s.query.After, s.query.Run = at.values, s.query.Order.RunAt(at.values)
 	if slices.ContainsFunc(at.values, func(v driver.Value) bool { _, ok := v.(cursor.Digest); return ok }) {
 		return at, s.lengthen()
 	}

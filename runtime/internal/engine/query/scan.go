@@ -44,7 +44,7 @@ type scanner struct {
 
 // scan takes a query for the first batch.
 func (a *Access) scan(q table.Select, b *budget) *scanner {
-	q.Limit, q.Bytes = min(q.Limit, mostInBatch), a.call.batchBytes()
+	q.Limit, q.Bytes, q.Run = min(q.Limit, mostInBatch), a.call.batchBytes(), q.Order.FirstRun()
 	return &scanner{access: a, query: q, budget: b, done: q.Where.Filter.Impossible()}
 }
 
@@ -110,10 +110,11 @@ func (s *scanner) fetch() error {
 	switch {
 	case batch.Full:
 		q.After, q.Limit = batch.Rows[len(batch.Rows)-1].Position, min(q.Limit*batchGrowth, mostInBatch)
-	case s.keyless() || q.Nulls || !q.Order[0].MayBeNull:
+	case s.keyless():
 		s.done = true
 	default:
-		q.After, q.Nulls = nil, true
+		run, follows := q.Order.RunAfter(q.Run)
+		q.After, q.Run, s.done = nil, run, !follows
 	}
 	return s.access.readParents(batch.Rows...)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
@@ -116,7 +117,7 @@ func (l *loading) next() (visible, bool, error) {
 	if err := c.use(s.access); err != nil {
 		return visible{}, false, err
 	}
-	s.done = s.done || s.query.Nulls && !l.nulls
+	s.done = s.done || s.query.Run == dialect.Nulls && !l.nulls
 	s.query.Limit = min(max(firstLoad, 3*l.read), largestLoad)
 	refused := s.refused
 	row, ok, err := s.next()

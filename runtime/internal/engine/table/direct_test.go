@@ -133,7 +133,9 @@ func randomTrial(table *Table, dice *rand.Rand) trial {
 		q.Order, q.Where.Only = nil, []driver.Value{dice.Int64N(40)}
 	case 2:
 		q.Order = append(dialect.Order{{Column: table.Columns[1]}}, q.Order...)
-		q.Nulls = often()
+		if often() {
+			q.Run = dialect.Nulls
+		}
 	}
 	return trial{query: q, fenced: seldom(), withDeleted: seldom()}
 }

@@ -16,8 +16,8 @@ type Select struct {
 
 	// Order, if it is set, also gives each row its position.
 	Order dialect.Order
-	// Nulls picks the order's second run, in which the first key is NULL.
-	Nulls bool
+	// Run picks the part of the order that is read.
+	Run dialect.Run
 	// After is the position of the last record read in the run, or nil at its start.
 	After []driver.Value
 	// At, instead, asks for the one record at a position, by the table's Identity.
@@ -85,8 +85,8 @@ type Batch struct {
 
 // Find runs the query.
 func (t *Table) Find(s Session, q *Select) (Batch, error) {
-	if q.Where.present = nil; q.Order != nil && t.Identity != nil && q.At == nil && !q.Nulls && q.Order[0].MayBeNull {
-		q.Where.present = q.Order[0].Column
+	if q.Where.present = nil; q.Order != nil && t.Identity != nil && q.At == nil {
+		q.Where.present = q.Order.Present(q.Run)
 	}
 	where, err := t.where(s, &q.Where)
 	for i := 0; i < len(q.Order) && err == nil; i++ {
@@ -106,8 +106,8 @@ func (t *Table) Find(s Session, q *Select) (Batch, error) {
 	if q.At != nil {
 		q.Order.At(&where.asked, t.Identity, q.At)
 	} else if q.Order != nil {
-		st.orderBy = q.Order.Run(q.Nulls)
-		q.Order.Rest(&where.asked, q.Nulls, q.After)
+		st.orderBy = q.Order.Within(q.Run)
+		q.Order.Rest(&where.asked, q.Run, q.After)
 	}
 	return t.load(s, st)
 }
