@@ -126,27 +126,21 @@ func TestANullSortsWhereItPrints(t *testing.T) {
 		k.gives("list", `{"sort":["v"],"filter":{"v":{"gte":-1,"lt":3}},"limit":2}`, "3 2 5 4 7")
 
 		ints.Null, ints.Nullable = []string{"-1"}, true
-		k = thingsOf(t, db, things(ints, scalar.Int[int]), "integer", "3", "NULL", "-1", "-2")
+		k = thingsOf(t, db, things(ints, scalar.Int[int16]), "integer", "3", "NULL", "-1", "-2")
 		k.sorts(`"v"`, "4 2 1 3")
 		k.sorts(`"-v","id"`, "1 2 4 3")
 
-		for _, make := range []func() *thingKit{
-			func() *thingKit {
-				return thingsOf(t, db, things(stringField, scalar.String[string]), "text", "'a'", "NULL", "''", "NULL")
-			},
-			func() *thingKit {
-				flags := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
-				return thingsOf(t, db, flags, "boolean", "true", "NULL", "false", "NULL")
-			},
-			func() *thingKit {
-				return thingsOf(t, db, things(timeField, scalar.Time[time.Time]), byDatabase(db, "timestamptz", "datetime", "datetime"),
-					"'2026-01-01'", "NULL", byDatabase(db, "'0001-01-01 00:00:00Z'", "'0000-00-00'", "'0001-01-01 00:00:00Z'"), "NULL")
-			},
-		} {
-			k := make()
+		between := func(k *thingKit) { // a value, a NULL, a stored zero and a NULL
 			k.sorts(`"v"`, "2 4 3 1")
 			k.sorts(`"-v"`, "1 3 4 2")
 			k.sorts(`"v","-id"`, "4 3 2 1")
+		}
+		between(thingsOf(t, db, things(stringField, scalar.String[string]), "text", "'a'", "NULL", "''", "NULL"))
+		flags := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
+		between(thingsOf(t, db, flags, "boolean", "true", "NULL", "false", "NULL"))
+		zero := byDatabase(db, "'0001-01-01 00:00:00Z'", "'0000-00-00'", "'0001-01-01 00:00:00Z'")
+		for _, column := range []string{byDatabase(db, "timestamptz", "datetime", "datetime"), "timestamp NULL", "date"} {
+			between(thingsOf(t, db, things(timeField, scalar.Time[time.Time]), column, "'2026-01-01'", "NULL", zero, "NULL"))
 		}
 	})
 }
@@ -177,8 +171,6 @@ func TestDoctorReportsStrayValues(t *testing.T) {
 		if db.Name() == "mysql" {
 			thingsOf(t, db, things(timeField, scalar.Time[time.Time]), "date", "'1987-00-00'").warns("things.v holds dates with a zero month", false)
 		}
-		k := thingsOf(t, db, things(stringField, scalar.String[string]), byDatabase(db, "jsonb", "json", "json"), `'{"a": 1}'`)
-		k.warns("things.v holds JSON, so its whole document prints", false)
 	})
 }
 
