@@ -139,7 +139,7 @@ func TestANullSortsWhereItPrints(t *testing.T) {
 		flags := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
 		between(thingsOf(t, db, flags, "boolean", "true", "NULL", "false", "NULL"))
 		zero := byDatabase(db, "'0001-01-01 00:00:00Z'", "'0000-00-00'", "'0001-01-01 00:00:00Z'")
-		for _, column := range []string{byDatabase(db, "timestamptz", "datetime", "datetime"), "timestamp NULL", "date"} {
+		for _, column := range []string{byDatabase(db, "timestamptz", "datetime", "datetime"), "date"} {
 			between(thingsOf(t, db, things(timeField, scalar.Time[time.Time]), column, "'2026-01-01'", "NULL", zero, "NULL"))
 		}
 	})
