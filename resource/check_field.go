@@ -37,12 +37,16 @@ func (f *Field) checkType(p *problems) {
 		if f.Kind != Time {
 			p.add(f.Name, "as", "remove as=", "as=date needs a time, and %s is %s", f.label(), f.Kind)
 		}
+	case AsJSON:
+		if f.Kind != String {
+			p.add(f.Name, "as", "remove as=", "as=json needs a string, and %s is %s", f.label(), f.Kind)
+		}
 	case AsString, AsUnix, AsUnixMilli, AsUnixNano:
 		if f.Kind != Int {
 			p.add(f.Name, "as", "remove as=", "as=%s needs an integer, and %s is %s", f.As, f.label(), f.Kind)
 		}
 	default:
-		p.add(f.Name, "as", "use string, date, unix, unixmilli or unixnano", "unknown format %q", f.As)
+		p.add(f.Name, "as", "use string, json, date, unix, unixmilli or unixnano", "unknown format %q", f.As)
 	}
 }
 

@@ -79,6 +79,7 @@ type Format string
 // The formats.
 const (
 	AsString    Format = "string"    // an integer, always as a string
+	AsJSON      Format = "json"      // a string that may print a whole JSON column
 	AsDate      Format = "date"      // a time, as YYYY-MM-DD
 	AsUnix      Format = "unix"      // an integer of seconds, as a time
 	AsUnixMilli Format = "unixmilli" // an integer of milliseconds, as a time

@@ -83,7 +83,6 @@ func diagnose(tools []Tool, check func(*generated) []Finding) (findings []Findin
 	}
 	seen := map[*query.Source]bool{}
 	for _, tool := range tools {
-		add(tool.findings)
 		for _, g := range append([]*generated{tool.generated}, tool.tables...) {
 			if g != nil && !seen[g.source] {
 				seen[g.source] = true

@@ -31,8 +31,8 @@ import (
 //
 // Every exported field of Out reaches the agent, so return a struct made for the
 // purpose, or what a generated tool's Call returned. A result that looks like a GORM
-// model gets a warning in the log and from [Diagnose]. A type that has no JSON form is an error here, not when
-// the tool is called.
+// model is an error without [WithWholeModel]. A type that has no JSON form is an error here,
+// not when the tool is called.
 //
 // Like a generated tool's, the Call is safe on its own. It refuses a caller to
 // whom the tool is not visible, checks the arguments, enforces the limits,
@@ -73,22 +73,30 @@ func (f *funcTool[In, Out]) prepare(options []Option) (err error) {
 	if f.tool.OutputSchema, err = shape.OutputSchema(reflect.TypeFor[Out]()); err != nil {
 		return fmt.Errorf("output: %w", err)
 	}
-	f.warnOfModels()
+	return f.refuseModels()
+}
+
+// refuseModels fails if the result holds a model that is not declared to be shown whole.
+func (f *funcTool[In, Out]) refuseModels() error {
+	for _, model := range shape.Models(reflect.TypeFor[Out]()) {
+		if slices.Contains(f.settings.wholeModels, model.Type) {
+			continue
+		}
+		secrets := ""
+		if model.Secrets != nil {
+			secrets = ", including what looks like a secret: " + strings.Join(model.Secrets, ", ")
+		}
+		return fmt.Errorf("it returns %s, which looks like a GORM model, so all its fields would reach the agent%s; "+
+			"return a struct made for the purpose, or the result of the resource's get tool; "+
+			"if agents may see every field, pass runtime.WithWholeModel[%[1]s]()", model.Type, secrets)
+	}
 	return nil
 }
 
-// warnOfModels logs each model in the result, and keeps the warning for [Diagnose].
-func (f *funcTool[In, Out]) warnOfModels() {
-	f.tool.findings = nil
-	for _, model := range shape.Models(reflect.TypeFor[Out]()) {
-		message := fmt.Sprintf("the tool %s returns %s, which looks like a GORM model, so all its fields reach the agent", f.tool.Name, model.Type)
-		if model.Secrets != nil {
-			message += ", including what looks like a secret: " + strings.Join(model.Secrets, ", ")
-		}
-		message += "; return a struct made for the purpose, or the result of the resource's get tool"
-		f.settings.log.Warn("agentkit: " + message)
-		f.tool.findings = append(f.tool.findings, Finding{Message: message})
-	}
+// WithWholeModel lets the result of a [Func] hold a T, which looks like a GORM model. Every
+// exported field of T then reaches the agent, including those that it gains later.
+func WithWholeModel[T any]() Option {
+	return func(s *settings) { s.wholeModels = append(s.wholeModels, reflect.TypeFor[T]()) }
 }
 
 func (f *funcTool[In, Out]) run(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {

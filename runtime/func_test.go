@@ -205,20 +205,15 @@ func TestAWriteThatRunsOutOfTimeHasAnUnknownOutcome(t *testing.T) {
 	}
 }
 
-func warningsOf[Out any](t *testing.T) (logged, diagnosed string) {
-	var log bytes.Buffer
-	tool, err := runtime.Func(runtime.Tool{Name: "rotate"}, func(context.Context, policy.Caller, struct{}) (out Out, _ error) { return out, nil },
-		runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
-	if err != nil {
-		t.Fatal(err)
+func refusalOf[Out any](options ...runtime.Option) string {
+	fn := func(context.Context, policy.Caller, struct{}) (out Out, _ error) { return out, nil }
+	if _, err := runtime.Func(runtime.Tool{Name: "rotate"}, fn, options...); err != nil {
+		return err.Error()
 	}
-	for _, finding := range runtime.Diagnose(t.Context(), []runtime.Tool{tool}) {
-		diagnosed += finding.Message
-	}
-	return log.String(), diagnosed
+	return ""
 }
 
-func TestFuncWarnsOfAModelInItsResult(t *testing.T) {
+func TestFuncRefusesAModelInItsResultUntilItIsDeclared(t *testing.T) {
 	t.Parallel()
 	type Token struct {
 		ID           int
@@ -234,15 +229,19 @@ func TestFuncWarnsOfAModelInItsResult(t *testing.T) {
 		ID   int
 		Note string
 	}
-	logged, diagnosed := warningsOf[struct{ Tokens map[string][]*Token }](t)
-	if want := "looks like a secret: Key;"; !strings.Contains(logged, want) || !strings.Contains(diagnosed, want) {
-		t.Errorf("logged %q, and diagnosed %q", logged, diagnosed)
+	type Both struct {
+		Tokens map[string][]*Token
+		Tag    Tag
 	}
-	if logged, _ := warningsOf[Tag](t); strings.Count(logged, "Tag, which looks like a GORM model") != 1 {
-		t.Errorf("logged %q", logged)
+	tag, token := runtime.WithWholeModel[Tag](), runtime.WithWholeModel[Token]()
+	if got := refusalOf[Both](tag); !strings.Contains(got, "looks like a secret: Key;") {
+		t.Errorf("got %q", got)
 	}
-	if logged, diagnosed := warningsOf[Receipt](t); logged+diagnosed != "" {
-		t.Errorf("logged %q, and diagnosed %q", logged, diagnosed)
+	if got := refusalOf[Both](token); !strings.Contains(got, "pass runtime.WithWholeModel[runtime_test.Tag]()") {
+		t.Errorf("got %q", got)
+	}
+	if got := refusalOf[Both](tag, token) + refusalOf[Receipt](); got != "" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -182,7 +182,7 @@ type goType struct {
 }
 
 var goTypes = []goType{
-	typed("string", resource.Field{Kind: resource.String}, scalar.String[string]),
+	typed("string", resource.Field{Kind: resource.String, As: resource.AsJSON}, scalar.String[string]),
 	typed("int64", resource.Field{Kind: resource.Int}, scalar.Int[int64]),
 	typed("uint64", resource.Field{Kind: resource.Int}, scalar.Uint[uint64]),
 	typed("float64", resource.Field{Kind: resource.Float}, scalar.Float64[float64]),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ type settings struct {
 	cursorKeys    [][]byte
 	createIndexes bool
 	harmless      []string
+	wholeModels   []reflect.Type
 	changes       write.Settings
 	approvalURL   string
 	sandbox       sqltable.Sandbox

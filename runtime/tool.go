@@ -70,8 +70,6 @@ type Tool struct {
 	innerParts
 	generated *generated
 	tables    []*generated
-	// findings are what is wrong with a hand-written tool, for [Diagnose].
-	findings []Finding
 }
 
 // innerParts is embedded under a name that is not exported, for [inner.Of] to find.

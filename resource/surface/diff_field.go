@@ -32,8 +32,8 @@ func (d differ) content(old, now *Field) {
 	}
 	if old.typeText() != now.typeText() {
 		on := breaking
-		// Both can show finer detail of the same column.
-		if old.Kind != now.Kind || old.List != now.List || old.As == "date" {
+		// Each can show more of the same column.
+		if old.Kind != now.Kind || old.List != now.List || old.As == "date" || now.As == "json" {
 			on = both
 		}
 		d.add("field-type-changed", on, "as", "%s is now %s, not %s", d.name(), now.typeText(), old.typeText())

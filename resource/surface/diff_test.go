@@ -69,6 +69,7 @@ var edits = []struct{ old, new, forward, back string }{
 	{"go: Subject", "go: InternalNotes", "field-source-changed widening", "field-source-changed widening"},
 	{"go: Subject", "go: Subject, column: notes", "field-source-changed widening", "field-source-changed widening"},
 	{", as: date", "", "field-type-changed widening breaking", "field-type-changed breaking"},
+	{"go: Subject, type: string", "go: Subject, type: string, as: json", "field-type-changed widening breaking", "field-type-changed breaking"},
 	{"type: float", "type: int", "field-type-changed widening breaking", "field-type-changed widening breaking"},
 	{", marshaller: shop.Card.MarshalText", "", "marshaller-changed widening breaking", "marshaller-changed breaking"},
 	{", nullable: true", "", "nullable-removed", "nullable-added breaking"},

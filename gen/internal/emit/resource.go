@@ -20,7 +20,8 @@ var constants = map[any]string{
 	resource.SearchLike: "SearchLike", resource.SearchFullText: "SearchFullText",
 	resource.Bool: "Bool", resource.Int: "Int", resource.Float: "Float", resource.String: "String", resource.Time: "Time",
 	resource.Duration: "Duration", resource.UUID: "UUID", resource.Decimal: "Decimal", resource.Custom: "Custom", resource.Opaque: "Opaque",
-	resource.AsString: "AsString", resource.AsDate: "AsDate", resource.AsUnix: "AsUnix", resource.AsUnixMilli: "AsUnixMilli", resource.AsUnixNano: "AsUnixNano",
+	resource.AsString: "AsString", resource.AsJSON: "AsJSON", resource.AsDate: "AsDate",
+	resource.AsUnix: "AsUnix", resource.AsUnixMilli: "AsUnixMilli", resource.AsUnixNano: "AsUnixNano",
 }
 
 func (f *file) resource(r *declare.Resource, variable string) {

@@ -79,6 +79,11 @@ type product struct {
 	name, oldest string
 	// other is true of another product that speaks this one's protocol.
 	other bool
+	// exactText is a ? whose text equals no other, where the database compares loosely.
+	exactText string
+	// documentQuery, where JSON is binary text with a check, takes a schema, a table and a quoted
+	// column. It gives whether that column has the check.
+	documentQuery string
 }
 
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)

@@ -68,6 +68,8 @@ type Traits struct {
 	// untyped is true if a column's type is only a hint, so that it may hold any value.
 	// Such a database has no exact decimals, and compares any two numbers.
 	untyped bool
+	// loose is true if text may equal other text by default, or a number.
+	loose bool
 	// seeksRows is true if an index serves a comparison of rows, such as (a,b) > (1,2).
 	seeksRows bool
 	// words, if it is set, names the way in which a full-text index splits text. It is part of
@@ -118,7 +120,7 @@ type types interface {
 	// misfit returns the values that the column's type allows and a query would misread.
 	misfit(c *Column) Misfit
 	// caution returns what an operator should know of a string field's column, or nothing.
-	caution(db *gorm.DB, table string, c *Column) (string, error)
+	caution(c *Column) string
 	// indexKey returns the key as the database can index it, which may be not at all.
 	indexKey(c *Column, key IndexKey) IndexKey
 	// capacity returns what the column can hold.

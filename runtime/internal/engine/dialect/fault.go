@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -54,16 +55,35 @@ func (c *Column) Misfit() Misfit {
 	return c.dialect.misfit(c)
 }
 
-const wholeDocument = "holds JSON, so its whole document prints, with any member that is ever added to it; " +
-	"expose its members with json= instead"
+// printsAsText reports whether the field is a string that prints what its column holds.
+func (c *Column) printsAsText() bool {
+	return c.Field.Kind == resource.String && !c.Field.Encoded && !c.Field.List && !c.derived
+}
 
-// Caution returns what an operator should know of an exposed column of a table, or nothing.
-func (c *Column) Caution(db *gorm.DB, table string) (string, error) {
-	switch {
-	case c.Field.Kind != resource.String || c.Field.Encoded || c.Field.List || c.derived:
-		return "", nil
-	case c.typeIs("JSON", "JSONB"):
-		return wholeDocument, nil
+// Caution returns what an operator should know of an exposed column, or nothing.
+func (c *Column) Caution() string {
+	if !c.printsAsText() {
+		return ""
 	}
-	return c.dialect.caution(db, table, c)
+	return c.dialect.caution(c)
+}
+
+// RefuseDocument fails if the field would print a whole JSON document, and is not declared to.
+// Nothing limits what such a column holds, now or later.
+func (c *Column) RefuseDocument(ctx context.Context, pool gorm.ConnPool, table string) error {
+	if !c.printsAsText() || c.Field.As == resource.AsJSON || c.Field.Values != nil {
+		return nil
+	}
+	document := c.typeIs("JSON", "JSONB")
+	if query := c.dialect.product(c.Version).documentQuery; query != "" && c.Collation == "utf8mb4_bin" {
+		if err := pool.QueryRowContext(ctx, query, schemaOf(table), bare(table), c.Quoted).Scan(&document); err != nil {
+			return err
+		}
+	}
+	if !document {
+		return nil
+	}
+	return Fault(fmt.Sprintf("%s would print the whole JSON document in its column %s; the application must expose its "+
+		"members with json= instead, or declare the field as=json if agents may see all that it will ever hold",
+		c.Field.Name, c.Name()))
 }

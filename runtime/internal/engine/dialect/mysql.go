@@ -34,7 +34,7 @@ func isMariaDB(version string) bool { return strings.Contains(version, "MariaDB"
 func (mysql) Traits() Traits {
 	const nothing = " (SELECT NULL FROM DUAL WHERE 1=0) "
 	return Traits{
-		CountsChanges: true, ForUpdate: " FOR UPDATE",
+		CountsChanges: true, ForUpdate: " FOR UPDATE", loose: true,
 		sameAs: " <=> ", inNothing: " IN" + nothing, notInNothing: " NOT IN" + nothing,
 	}
 }
@@ -166,14 +166,20 @@ func (mysql) movesTies(c Connection) bool { return !isMariaDB(c.Version) }
 
 func (mysql) versionQuery() string { return "SELECT version()" }
 
-// product needs MariaDB 10.6 for JSON_TABLE, and MySQL 8.0.13 for expressions in an index
-// and in a column's default.
+// product needs MariaDB 10.6 for JSON_TABLE, and MySQL 8.0.17 for a binary collation that
+// does not pad. A column of any character set converts to that, where a cast to bytes would
+// miss the accents of latin1.
 func (mysql) product(version string) product {
+	const collated = "CONVERT(? USING utf8mb4) COLLATE "
 	if isMariaDB(version) {
-		return product{name: "MariaDB", oldest: "10.6"}
+		return product{
+			name: "MariaDB", oldest: "10.6", exactText: collated + "utf8mb4_nopad_bin",
+			documentQuery: `SELECT count(*) > 0 FROM information_schema.check_constraints WHERE constraint_schema` +
+				inSchema + ` AND table_name = ? AND check_clause = concat('json_valid(', ?, ')')`,
+		}
 	}
 	other := containsAny(strings.ToLower(version), "tidb", "vitess", "oceanbase", "dolt")
-	return product{name: "MySQL", oldest: "8.0.13", other: other}
+	return product{name: "MySQL", oldest: "8.0.17", other: other, exactText: collated + "utf8mb4_0900_bin"}
 }
 
 var mysqlFamilies = familyNames{
@@ -295,20 +301,12 @@ func (mysql) misfit(c *Column) Misfit {
 	}
 }
 
-func (mysql) caution(db *gorm.DB, table string, c *Column) (string, error) {
-	var checks []string
-	if isMariaDB(c.Version) { // whose JSON is text with a check
-		db = db.Raw(`SELECT check_clause FROM information_schema.check_constraints
-			WHERE constraint_schema`+inSchema+` AND table_name = ?`, schemaOf(table), bare(table)).Scan(&checks)
-	}
-	switch {
-	case slices.Contains(checks, "json_valid("+c.Quoted+")"):
-		return wholeDocument, nil
-	case strings.HasPrefix(c.Charset, "utf8") && c.Results != "utf8mb4" && c.Results != c.Charset:
+func (mysql) caution(c *Column) string {
+	if strings.HasPrefix(c.Charset, "utf8") && c.Results != "utf8mb4" && c.Results != c.Charset {
 		return "holds characters that the connection's character set " + c.Results +
-			" prints as question marks; put charset=utf8mb4 in the DSN", nil
+			" prints as question marks; put charset=utf8mb4 in the DSN"
 	}
-	return "", db.Error
+	return ""
 }
 
 // indexKey leaves out a cast of a plain column, whose index would fail the application's

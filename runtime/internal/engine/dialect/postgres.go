@@ -205,7 +205,7 @@ func (d postgres) prepare(c *Column) {
 
 func (postgres) misfit(*Column) Misfit { return Misfit{} }
 
-func (postgres) caution(*gorm.DB, string, *Column) (string, error) { return "", nil }
+func (postgres) caution(*Column) string { return "" }
 
 // indexKey leaves out what a setting changes, which no index may hold. It also leaves out a
 // cast of a plain column, whose index would fail the application's writes of what the cast refuses.

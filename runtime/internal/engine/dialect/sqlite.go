@@ -204,7 +204,7 @@ func (sqlite) misfit(c *Column) Misfit {
 	return Misfit{}
 }
 
-func (sqlite) caution(*gorm.DB, string, *Column) (string, error) { return "", nil }
+func (sqlite) caution(*Column) string { return "" }
 
 func (sqlite) indexKey(_ *Column, key IndexKey) IndexKey { return key }
 

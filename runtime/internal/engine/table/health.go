@@ -29,9 +29,7 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 	}
 	for _, c := range t.Columns {
 		where := t.Schema.Table + "." + c.Name()
-		if caution, err := c.Caution(s.DB(), p.name); err != nil {
-			return nil, err
-		} else if caution != "" {
+		if caution := c.Caution(); caution != "" {
 			list = append(list, Problem{Message: where + " " + caution})
 		}
 		if !t.queried(c.Field) {
@@ -103,10 +101,6 @@ func (m *Model) TextIndex(s Session) (*dialect.FullText, error) {
 
 func (m *Model) textIndex(stored map[string]dialect.Stored) *dialect.FullText {
 	var columns []string
-	var connection dialect.Connection
-	for _, s := range stored {
-		connection = s.Connection
-	}
 	for i, f := range m.fields {
 		if f == nil || !m.Spec.Fields[i].Searchable {
 			continue
@@ -118,5 +112,5 @@ func (m *Model) textIndex(stored map[string]dialect.Stored) *dialect.FullText {
 	if m.Spec.Search != resource.SearchFullText || columns == nil {
 		return nil
 	}
-	return m.Dialect.FullText(m.Schema.Table, columns, m.Quote, connection)
+	return m.Dialect.FullText(m.Schema.Table, columns, m.Quote, dialect.ConnectionOf(stored))
 }

@@ -78,6 +78,9 @@ func (p prober) table() (*Table, error) {
 	}
 	for i := range t.Spec.Fields {
 		c, err := p.exposed(t, i)
+		if err == nil {
+			err = c.RefuseDocument(p.session.ctx, p.pool, p.name)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 	c := &condition{fenced: s.fenced, deleted: s.deleted}
 	sql := &c.asked
 	for _, term := range w.Scope {
-		if err := t.Dialect.Scope(c.scope.And(), term); err != nil {
+		if err := t.Dialect.Scope(c.scope.And(), term, t.stored); err != nil {
 			return nil, err
 		}
 	}
