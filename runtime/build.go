@@ -10,6 +10,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/cursor"
@@ -72,7 +73,7 @@ func build(db *gorm.DB, sources []*query.Source, writes map[*query.Source][]writ
 	pool, _ := db.DB() // A handle without one has no turns to take.
 	tools, shared := []Tool{}, Tool{Limits: s.limits, Pool: pool}
 	for _, source := range sources {
-		for _, ability := range source.Spec.AllAbilities() {
+		for _, ability := range offer.AllAbilities(source.Spec) {
 			g := &generated{settings: &s, engine: engine, source: source, ability: ability}
 			tool, err := g.tool(shared, specs, writes[source])
 			if err != nil {
@@ -93,7 +94,7 @@ func checkSpecs(sources []*query.Source) (map[string]*resource.Spec, error) {
 	specs := map[string]*resource.Spec{}
 	for _, source := range sources {
 		id := source.Spec.ID()
-		if problems := source.Spec.Check(); problems != nil {
+		if problems := offer.Check(source.Spec); problems != nil {
 			return nil, fmt.Errorf("%s: %s; %s", id, problems[0].Message, problems[0].Fix)
 		}
 		if specs[id] != nil {
@@ -149,7 +150,7 @@ func (s *settings) ensureIndex(handle table.Handle, m *table.Model) error {
 // tool completes t, which has what all of a package's tools share.
 func (g *generated) tool(t Tool, specs map[string]*resource.Spec, policies []write.Policy) (Tool, error) {
 	spec := g.source.Spec
-	d, err := spec.Define(g.ability, specs)
+	d, err := offer.Define(spec, g.ability, specs)
 	if err != nil {
 		return t, err
 	}

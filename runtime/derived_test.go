@@ -14,6 +14,7 @@ import (
 	"gorm.io/datatypes"
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -78,7 +79,7 @@ func (k *kit) answersAlike(field string) {
 	k.totalsAlike(group)
 	if f.IsTime() {
 		k.totalsAlike(fmt.Sprintf(`{"metrics":["min_%s","max_%[1]s"]}`, field))
-	} else if k.tool("list_nodes").Resource.Measurable(f) {
+	} else if offer.Measurable(k.tool("list_nodes").Resource, f) {
 		k.totalsAlike(fmt.Sprintf(`{"metrics":["min_%s","max_%[1]s","avg_%[1]s","distinct_%[1]s"]}`, field))
 	}
 }

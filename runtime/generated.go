@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -40,7 +41,7 @@ func (g *generated) parts(run inner.Run) inner.Parts {
 
 // writes returns all the resource's writes.
 func (g *generated) writes() (writes []*write.Tool) {
-	for _, ability := range g.source.Spec.AllAbilities() {
+	for _, ability := range offer.AllAbilities(g.source.Spec) {
 		if ability.Writes() {
 			writes = append(writes, g.ledger.Write(g.source.Spec.ID(), ability))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -50,13 +51,13 @@ func (s *settings) sqlTools(shared Tool, engine *query.Engine, sources []*query.
 		shared.Tables = append(shared.Tables, clone(source.Spec))
 		shared.tables = append(shared.tables, &generated{settings: s, engine: engine, source: source})
 	}
-	shared.ReadOnly, shared.ClosedWorld, shared.Requires = true, true, resource.CommonRequires(shared.Tables)
+	shared.ReadOnly, shared.ClosedWorld, shared.Requires = true, true, offer.CommonRequires(shared.Tables)
 	shared.Visible = tables.AnyFor
-	tool := func(t Tool, d resource.Definition, run inner.Run) Tool {
+	tool := func(t Tool, d offer.Definition, run inner.Run) Tool {
 		t.Name, t.Description, t.InputSchema, t.OutputSchema = d.Name, d.Description, d.InputSchema, d.OutputSchema
 		return guarded(t, inner.Parts{Run: run, Log: s.log, Tables: sources})
 	}
-	describe, ask, err := resource.DefineSQL(s.sqlPrefix, shared.Tables)
+	describe, ask, err := offer.DefineSQL(s.sqlPrefix, shared.Tables)
 	behind, unpooled := sqlTools{tables, arguments.NewSQLParser(specs)}, shared
 	unpooled.Pool = nil // a query takes its own turns
 	return []Tool{tool(shared, describe, behind.describe), tool(unpooled, ask, behind.query)}, err

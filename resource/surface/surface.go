@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/notation"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -93,11 +94,11 @@ type Field struct {
 	Marshaller string `yaml:"marshaller,omitempty"`
 	Nullable   bool   `yaml:"nullable,omitempty"`
 	// Null has the stored values that count as null.
-	Null       []string            `yaml:"nullValues,omitempty"`
-	Restricted bool                `yaml:"restricted,omitempty"`
-	Filter     []resource.Operator `yaml:"filter,omitempty"`
-	Search     bool                `yaml:"search,omitempty"`
-	Sort       bool                `yaml:"sort,omitempty"`
+	Null       []string         `yaml:"nullValues,omitempty"`
+	Restricted bool             `yaml:"restricted,omitempty"`
+	Filter     []offer.Operator `yaml:"filter,omitempty"`
+	Search     bool             `yaml:"search,omitempty"`
+	Sort       bool             `yaml:"sort,omitempty"`
 	// Group and Measure say that the aggregate tool groups by the field, and gives
 	// its sum, average, least and greatest.
 	Group   bool `yaml:"group,omitempty"`
@@ -134,11 +135,11 @@ func Describe(s *resource.Spec) Resource {
 	r := Resource{
 		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
 		Denied: cmp.Or(s.Denied, resource.DeniedCoarse), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
-		Successor: s.Successor, Removal: s.Removal, Table: s.Table(), Unmasked: slices.Clone(s.Unmasked),
+		Successor: s.Successor, Removal: s.Removal, Table: offer.TableName(s), Unmasked: slices.Clone(s.Unmasked),
 		HookKeeps: slices.Clone(s.HookKeeps),
 	}
-	for _, a := range s.AllAbilities() {
-		r.Tools = append(r.Tools, s.ToolName(a))
+	for _, a := range offer.AllAbilities(s) {
+		r.Tools = append(r.Tools, offer.ToolName(s, a))
 		if a.Writes() {
 			r.Writes = append(r.Writes, describeWrite(s, a))
 			r.MaxWrites, r.WriteRequires = max(s.MaxWrites, 1), slices.Clone(s.WriteRequires)
@@ -157,8 +158,8 @@ func Describe(s *resource.Spec) Resource {
 }
 
 func describeWrite(s *resource.Spec, a resource.Ability) Write {
-	w := Write{Tool: s.ToolName(a), Children: s.IncludeNames(s.Children(a)), Links: s.IncludeNames(s.Links(a))}
-	w.Batch = s.MostRecords(a) > 1 && a != resource.Undo && (a == resource.Create || len(s.Key) > 1)
+	w := Write{Tool: offer.ToolName(s, a), Children: offer.IncludeNames(s, offer.Children(s, a)), Links: offer.IncludeNames(s, offer.Links(s, a))}
+	w.Batch = offer.MostRecords(s, a) > 1 && a != resource.Undo && (a == resource.Create || len(s.Key) > 1)
 	if action := s.Action(a); action != nil {
 		w.NoTransaction, w.Description = action.NoTransaction, action.Description
 		for i := range action.Inputs {
@@ -171,9 +172,9 @@ func describeWrite(s *resource.Spec, a resource.Ability) Write {
 func describeField(s *resource.Spec, f *resource.Field) Field {
 	d := describeValue(f)
 	d.Search = f.Searchable && (s.Can(resource.Search) || s.Can(resource.Aggregate))
-	d.Sort, d.Group, d.Measure = f.Sortable && s.Lists(), s.Groupable(f), s.Measurable(f)
-	if s.Lists() || s.Can(resource.Aggregate) {
-		d.Filter = s.Operators(f)
+	d.Sort, d.Group, d.Measure = f.Sortable && offer.Lists(s), offer.Groupable(s, f), offer.Measurable(s, f)
+	if offer.Lists(s) || s.Can(resource.Aggregate) {
+		d.Filter = offer.Operators(s, f)
 	}
 	return d
 }

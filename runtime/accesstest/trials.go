@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/accessfile"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
@@ -124,7 +125,7 @@ func (t trying) try(w inspect.Write, trial accessfile.Trial, args json.RawMessag
 	tried, undone, err := w.Try(t.ctx, t.personas[t.persona], args)
 	t.note(w.Tool, trial, tried)
 	trial.With = strings.TrimSpace(w.Name + " " + trial.With)
-	t.note(t.resource.Spec.ToolName(resource.Undo), trial, undone)
+	t.note(offer.ToolName(t.resource.Spec, resource.Undo), trial, undone)
 	return err
 }
 

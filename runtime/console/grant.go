@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
@@ -39,7 +40,7 @@ func (c *console) grant(v *visit, r *inspect.Resource, caller policy.Caller) *gr
 	if err != nil {
 		view.Failure = runtime.Conceal(ctx, c.Logger, r.Spec.ID(), err).Error()
 	}
-	view.Unrevealed = r.Spec.Names(func(f *resource.Field) bool { return f.Restricted && !slices.Contains(grant.Revealed, f.Name) })
+	view.Unrevealed = offer.FieldNames(r.Spec, func(f *resource.Field) bool { return f.Restricted && !slices.Contains(grant.Revealed, f.Name) })
 	return view
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
 )
@@ -106,8 +107,8 @@ func (r *resourceView) Writes() (views []writeView) {
 			continue
 		}
 		ability := resource.Ability(w.Name)
-		view := writeView{toolView: r.Tools[i], Policy: w.Policy, Sets: r.Settable(ability), Most: r.MostRecords(ability)}
-		view.Children, view.Links = r.IncludeNames(r.Children(ability)), r.IncludeNames(r.Links(ability))
+		view := writeView{toolView: r.Tools[i], Policy: w.Policy, Sets: offer.Settable(r.Spec, ability), Most: offer.MostRecords(r.Spec, ability)}
+		view.Children, view.Links = offer.IncludeNames(r.Spec, offer.Children(r.Spec, ability)), offer.IncludeNames(r.Spec, offer.Links(r.Spec, ability))
 		if action := r.Action(ability); action != nil {
 			view.NoTransaction = action.NoTransaction
 			for _, input := range action.Inputs {
@@ -122,7 +123,7 @@ func (r *resourceView) Writes() (views []writeView) {
 type fieldView struct {
 	*resource.Field
 	Key, Groupable, Measurable bool
-	Operators                  []resource.Operator
+	Operators                  []offer.Operator
 }
 
 func (r *resourceView) FieldViews() []fieldView {
@@ -130,8 +131,8 @@ func (r *resourceView) FieldViews() []fieldView {
 	for i := range r.Fields {
 		f := &r.Fields[i]
 		// A tool's schema offers no total of a foreign key.
-		measurable := r.Measurable(f) && !strings.HasSuffix(f.Name, "_id")
-		views[i] = fieldView{f, slices.Contains(r.Key, f.Name), r.Groupable(f), measurable, r.Operators(f)}
+		measurable := offer.Measurable(r.Spec, f) && !strings.HasSuffix(f.Name, "_id")
+		views[i] = fieldView{f, slices.Contains(r.Key, f.Name), offer.Groupable(r.Spec, f), measurable, offer.Operators(r.Spec, f)}
 	}
 	return views
 }

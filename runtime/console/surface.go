@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
@@ -145,7 +146,7 @@ func (p *surfacePage) count(resources []*resourceView, all []*inspect.Resource) 
 	hidden := map[[2]string]bool{}
 	for _, r := range resources {
 		p.FieldCount += len(r.Fields)
-		p.Restricted += len(r.Names(func(f *resource.Field) bool { return f.Restricted }))
+		p.Restricted += len(offer.FieldNames(r.Spec, func(f *resource.Field) bool { return f.Restricted }))
 		if r.Inner != nil {
 			r.Hidden, r.Elsewhere = r.Inner.HiddenColumns(all)
 		}

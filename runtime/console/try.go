@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/form"
@@ -64,7 +65,7 @@ func choose(tools []runtime.Tool, name string) (*chosenTool, error) {
 }
 
 func (t *chosenTool) is(a resource.Ability) bool {
-	return t.own != nil && t.own.Spec.ToolName(a) == t.Name
+	return t.own != nil && offer.ToolName(t.own.Spec, a) == t.Name
 }
 
 func (t *chosenTool) form(values url.Values) *form.Form {

@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/grammar"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -40,7 +41,7 @@ func (b *builder) build(ceiling int) {
 	s.Plural = o.text("plural", inflection.Plural(s.Name))
 	s.Version = o.count("version", 0, b.found)
 	s.Removal = o.text("removal", "")
-	s.MaxResults = min(o.count("maxResults", resource.DefaultMaxResults, b.found), ceiling)
+	s.MaxResults = min(o.count("maxResults", offer.DefaultMaxResults, b.found), ceiling)
 	s.Denied = resource.DeniedMode(o.text("denied", ""))
 	s.Search = resource.SearchMode(o.text("search", ""))
 	s.Requires = o.texts("requires")
@@ -78,7 +79,7 @@ func (b *builder) key() (names []string) {
 	if !declared {
 		for _, part := range b.Model.PrimaryKey {
 			i := slices.IndexFunc(b.Fields, func(f *Field) bool { return f.Field == part })
-			if i < 0 || b.Spec.Fields[i].Restricted || len(b.Spec.Fields[i].Operators()) == 0 {
+			if i < 0 || b.Spec.Fields[i].Restricted || len(offer.OperatorsOfType(&b.Spec.Fields[i])) == 0 {
 				return nil
 			}
 			names = append(names, b.Fields[i].name)

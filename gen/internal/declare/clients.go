@@ -3,6 +3,7 @@ package declare
 import (
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/internal/clientlimit"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -28,11 +29,11 @@ func WarnOfClientLimits(resources []*Resource, sqlPrefix string, found *diag.Lis
 			continue
 		}
 		if firstTable {
-			longer, _ := resource.SQLToolNames(sqlPrefix)
+			longer, _ := offer.SQLToolNames(sqlPrefix)
 			r.warnOfName(longer, "shorten sqlPrefix in the config", found)
 		}
-		for _, a := range r.Spec.AllAbilities() {
-			r.warnOfName(r.Spec.ToolName(a), "shorten it with name= or plural=", found)
+		for _, a := range offer.AllAbilities(&r.Spec) {
+			r.warnOfName(offer.ToolName(&r.Spec, a), "shorten it with name= or plural=", found)
 			r.warnOfSchema(a, specs, found)
 		}
 	}
@@ -47,13 +48,13 @@ func (r *Resource) warnOfName(tool, fix string, found *diag.List) {
 
 func (r *Resource) warnOfSchema(a resource.Ability, specs map[string]*resource.Spec, found *diag.List) {
 	size := 0
-	d, err := r.Spec.Define(a, specs)
+	d, err := offer.Define(&r.Spec, a, specs)
 	if err == nil {
 		size, err = clientlimit.CodexSize(d.InputSchema)
 	}
 	switch pos := r.Position("", "fields"); {
 	case err != nil:
-		found.Errorf(pos, "report this as a bug in agentkit", "%s cannot be defined: %v", r.Spec.ToolName(a), err)
+		found.Errorf(pos, "report this as a bug in agentkit", "%s cannot be defined: %v", offer.ToolName(&r.Spec, a), err)
 	case size > clientlimit.CodexSchemaBytes:
 		fix := "shorten the fields' descriptions, or split the resource into views" + silenceResource
 		found.Warnf(pos, fix, "the input schema of %s has %d bytes, and Codex drops the descriptions of one over %d",

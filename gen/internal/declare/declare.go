@@ -11,6 +11,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/grammar"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -176,7 +177,7 @@ func Model(obj *types.TypeName, p *load.Program, found *diag.List) *model.Model 
 // resource.
 func (r *Resource) Position(wireName, option string) token.Position {
 	for _, a := range r.Actions {
-		if option == "action" && r.Spec.ToolName(resource.Ability(a.spec.Name)) == wireName {
+		if option == "action" && offer.ToolName(&r.Spec, resource.Ability(a.spec.Name)) == wireName {
 			return a.pos
 		}
 	}
@@ -210,7 +211,7 @@ func (r *Resource) Position(wireName, option string) token.Position {
 }
 
 func (r *Resource) check(found *diag.List) {
-	for _, p := range r.Spec.Check() {
+	for _, p := range offer.Check(&r.Spec) {
 		// These would only echo the mistake that left a field out.
 		if r.incomplete && p.Field == "" && (p.Option == "fields" || p.Option == "abilities" || p.Option == "search") {
 			continue
@@ -223,7 +224,7 @@ func (r *Resource) check(found *diag.List) {
 		}
 		found.Errorf(pos, p.Fix, "%s", p.Message)
 	}
-	searched := r.Spec.Names(func(f *resource.Field) bool { return f.Searchable })
+	searched := offer.FieldNames(&r.Spec, func(f *resource.Field) bool { return f.Searchable })
 	if len(searched) > 0 && !r.Spec.Can(resource.Search) && !r.Spec.Can(resource.Aggregate) {
 		found.Warnf(r.Position("", "abilities"), "add search to abilities=, which replaces the defaults",
 			"%s is searchable, but no tool searches %s", searched[0], r.Type.Name())

@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/grammar"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -63,8 +64,8 @@ func (l *linker) add(r *Resource) {
 }
 
 func (l *linker) claimTools(r *Resource, tools map[string]*Resource) {
-	for _, a := range r.Spec.AllAbilities() {
-		name, option := r.Spec.ToolName(a), "plural"
+	for _, a := range offer.AllAbilities(&r.Spec) {
+		name, option := offer.ToolName(&r.Spec, a), "plural"
 		if a.Writes() {
 			option = "name"
 		}
@@ -75,7 +76,7 @@ func (l *linker) claimTools(r *Resource, tools map[string]*Resource) {
 		}
 		tools[name] = r
 	}
-	if table := r.Spec.Table(); table != "" {
+	if table := offer.TableName(&r.Spec); table != "" {
 		if other := tools["table "+table]; other != nil {
 			l.found.Errorf(r.Position("", "plural"), "give one another plural=", "%s and %s are both the SQL table %q", other.Type.Name(), r.Type.Name(), table)
 		}
@@ -86,7 +87,7 @@ func (l *linker) claimTools(r *Resource, tools map[string]*Resource) {
 // claimMethods keeps two writes, or a write and a listed type, from one method of Policies.
 func (l *linker) claimMethods(r *Resource, methods map[string]string) {
 	for _, w := range r.Writes() {
-		tool := r.Spec.ToolName(w.Ability)
+		tool := offer.ToolName(&r.Spec, w.Ability)
 		if l.listed[w.Policy] != nil {
 			methods[w.Policy] = "the listed type " + w.Policy
 		}

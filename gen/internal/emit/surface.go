@@ -7,6 +7,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/resource/surface"
 )
@@ -29,7 +30,7 @@ func Surface(c *config.Config, resources []*declare.Resource) *surface.Surface {
 		s.Resources = append(s.Resources, described)
 	}
 	if hasTables(resources) {
-		describe, query := resource.SQLToolNames(c.SQLPrefix)
+		describe, query := offer.SQLToolNames(c.SQLPrefix)
 		s.SQLTools = []string{describe, query}
 	}
 	return s

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentkit/agentkit/gen/internal/model"
 	"github.com/agentkit/agentkit/internal/names"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -116,8 +117,8 @@ func (v *View) isFreeText(f *model.Field, name string) bool {
 	return !titleName.MatchString(name) && !labelName.MatchString(name)
 }
 
-func operators(f *model.Field) []resource.Operator {
-	return (&resource.Field{Kind: f.Scalar.Kind, Encoded: f.Scalar.Encoded}).Operators()
+func operators(f *model.Field) []offer.Operator {
+	return offer.OperatorsOfType(&resource.Field{Kind: f.Scalar.Kind, Encoded: f.Scalar.Encoded})
 }
 
 // uses returns the ways in which a query may use the field.
@@ -129,7 +130,7 @@ func (v *View) uses(f *model.Field, name string) []string {
 		return nil
 	case plainText && (titleName.MatchString(name) || v.isFreeText(f, name)):
 		return []string{"searchable"}
-	case slices.Contains(operators(f), resource.Gt) && values(f) == "" && !labelName.MatchString(name):
+	case slices.Contains(operators(f), offer.Gt) && values(f) == "" && !labelName.MatchString(name):
 		return []string{"filterable", "sortable"}
 	}
 	return []string{"filterable"}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
@@ -142,8 +143,8 @@ func describe(tools []runtime.Tool) reach {
 // alsoWritten names the children and the links that a generated write can change.
 func alsoWritten(tool runtime.Tool) string {
 	for _, a := range []resource.Ability{resource.Create, resource.Update} {
-		if s := tool.Resource; s != nil && s.ToolName(a) == tool.Name {
-			if names := s.IncludeNames(slices.Concat(s.Children(a), s.Links(a))); names != nil {
+		if s := tool.Resource; s != nil && offer.ToolName(s, a) == tool.Name {
+			if names := offer.IncludeNames(s, slices.Concat(offer.Children(s, a), offer.Links(s, a))); names != nil {
 				return " with its " + strings.Join(names, " and ")
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -70,11 +71,11 @@ func filterOf(spec *resource.Spec) schema {
 			operand.Type = json.RawMessage(`"string"`)
 		}
 		condition := schema{Properties: map[string]schema{}}
-		for _, op := range spec.Operators(&f) {
+		for _, op := range offer.Operators(spec, &f) {
 			switch op {
-			case resource.In, resource.NotIn, resource.Has:
+			case offer.In, offer.NotIn, offer.Has:
 				condition.Properties[string(op)] = schema{Type: array, Items: &operand}
-			case resource.IsNull:
+			case offer.IsNull:
 			default:
 				condition.Properties[string(op)] = operand
 			}

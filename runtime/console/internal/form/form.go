@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 )
 
@@ -94,7 +94,7 @@ func (c *Control) edit(s schema, values url.Values) {
 	case s.each(func(member schema) bool { return member.scalar() || member.list() }):
 		c.Kind, c.Members = "object", controls(c.Input, s, values)
 	case listed && c.Name == "sort":
-		c.Kind, c.Choices, c.Values = "order", s.Items.choices(), make([]string, resource.MaxSortKeys)
+		c.Kind, c.Choices, c.Values = "order", s.Items.choices(), make([]string, offer.MaxSortKeys)
 		copy(c.Values, values[c.Input])
 	case listed:
 		c.Kind, c.Choices, c.Values = "checks", s.Items.choices(), values[c.Input]

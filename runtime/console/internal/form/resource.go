@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -37,9 +38,9 @@ func (r *Resource) refine(controls []*Control, values url.Values) {
 			c.Kind, c.Description = "filter", "Only the groups whose figures pass."
 			c.Sections = []*Section{{Conditions: rows(c.Input, "having", 1, r.figures(), values)}}
 		case "fields":
-			c.offer("Return only these; default all.", r.Spec.Names(func(*resource.Field) bool { return true }), r.paths(r.Spec.Includes, func(*resource.Field) bool { return true }), values)
+			c.offer("Return only these; default all.", offer.FieldNames(r.Spec, func(*resource.Field) bool { return true }), r.paths(r.Spec.Includes, func(*resource.Field) bool { return true }), values)
 		case "group_by":
-			c.offer("Up to 3. Leave out for one overall row.", r.Spec.Names(r.Spec.Groupable), r.paths(r.relations(), (*resource.Field).Plain), values)
+			c.offer("Up to 3. Leave out for one overall row.", offer.FieldNames(r.Spec, func(f *resource.Field) bool { return offer.Groupable(r.Spec, f) }), r.paths(r.relations(), offer.Plain), values)
 		case "metrics":
 			common, rare := r.metrics()
 			c.offer("Default count. The others skip nulls.", common, rare, values)
@@ -64,15 +65,15 @@ func (s *Section) fold(title string) {
 func (r *Resource) relations() []resource.Include {
 	return slices.DeleteFunc(slices.Clone(r.Spec.Includes), func(inc resource.Include) bool {
 		target := r.Related[inc.Name]
-		return target == nil || !r.Spec.Follows(inc, target)
+		return target == nil || !offer.Follows(r.Spec, inc, target)
 	})
 }
 
 // paths are the matching fields of related records, as "customer.plan".
 func (r *Resource) paths(includes []resource.Include, match func(*resource.Field) bool) (paths []string) {
 	for _, inc := range includes {
-		if target := r.Related[inc.Name]; target != nil && r.Spec.Lists() {
-			for _, name := range target.Names(match) {
+		if target := r.Related[inc.Name]; target != nil && offer.Lists(r.Spec) {
+			for _, name := range offer.FieldNames(target, match) {
 				paths = append(paths, inc.Name+"."+name)
 			}
 		}
@@ -87,7 +88,7 @@ func (r *Resource) filter(input string, values url.Values) []*Section {
 		sections = append(sections, r.through(inc, input+"."+inc.Name, values))
 		all = append(all, operands(r.Related[inc.Name], inc.Name+".")...)
 	}
-	if !r.Spec.Lists() || len(all) == 0 {
+	if !offer.Lists(r.Spec) || len(all) == 0 {
 		return sections
 	}
 	if r.Spec.Field("or") == nil {
@@ -120,28 +121,28 @@ func (r *Resource) through(inc resource.Include, input string, values url.Values
 var comparisons = []string{"eq", "ne", "gt", "gte", "lt", "lte"}
 
 func (r *Resource) expectable() []operand {
-	return operandsBy(r.Spec, "", func(f *resource.Field) []resource.Operator {
-		if r.Spec.Expectable(f) {
-			return f.Operators()
+	return operandsBy(r.Spec, "", func(f *resource.Field) []offer.Operator {
+		if offer.Expectable(r.Spec, f) {
+			return offer.OperatorsOfType(f)
 		}
 		return nil
 	})
 }
 
 func operands(spec *resource.Spec, prefix string) []operand {
-	return operandsBy(spec, prefix, spec.Operators)
+	return operandsBy(spec, prefix, func(f *resource.Field) []offer.Operator { return offer.Operators(spec, f) })
 }
 
-func operandsBy(spec *resource.Spec, prefix string, operators func(*resource.Field) []resource.Operator) (all []operand) {
+func operandsBy(spec *resource.Spec, prefix string, operators func(*resource.Field) []offer.Operator) (all []operand) {
 	for i := range spec.Fields {
 		f := &spec.Fields[i]
 		o := operand{name: prefix + f.Name, description: f.Description, values: map[string]schema{}}
 		for _, operator := range operators(f) {
 			value := valueOf(f)
 			switch operator {
-			case resource.In, resource.NotIn, resource.Has:
+			case offer.In, offer.NotIn, offer.Has:
 				value = listOf(value)
-			case resource.IsNull:
+			case offer.IsNull:
 				value = schema{Type: "boolean"}
 			}
 			o.operators, o.values[string(operator)] = append(o.operators, string(operator)), value
@@ -175,10 +176,10 @@ func valueOf(f *resource.Field) schema {
 
 // metrics leaves out the totals of foreign keys, which mean nothing.
 func (r *Resource) metrics() (common, rare []string) {
-	for _, m := range r.Spec.Metrics() {
+	for _, m := range offer.Metrics(r.Spec) {
 		switch {
 		case strings.HasSuffix(m.Name, "_id") && !strings.HasPrefix(m.Name, "distinct_"):
-		case m.Function == resource.Count || m.Function == resource.Sum || m.Function == resource.Avg:
+		case m.Function == offer.Count || m.Function == offer.Sum || m.Function == offer.Avg:
 			common = append(common, m.Name)
 		default:
 			rare = append(rare, m.Name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -56,21 +57,21 @@ func (r *reader) groupBy(raw json.RawMessage) error {
 func (r *reader) group(name string) (FieldRef, error) {
 	spec := r.own.spec
 	head, field, _ := strings.Cut(name, ".")
-	if relation := r.relation(head); relation >= 0 && spec.Lists() {
+	if relation := r.relation(head); relation >= 0 && offer.Lists(spec) {
 		target, err := r.follow(relation)
 		if err != nil {
 			return FieldRef{}, err
 		}
-		if f := target.spec.Field(field); f != nil && !f.Plain() {
+		if f := target.spec.Field(field); f != nil && !offer.Plain(f) {
 			return FieldRef{}, errorf("%s cannot be grouped through a relation, "+
 				"since the database does not hold it as one value that prints as stored", name)
 		}
-		if valid := target.spec.Names((*resource.Field).Plain); !slices.Contains(valid, field) {
+		if valid := offer.FieldNames(target.spec, offer.Plain); !slices.Contains(valid, field) {
 			return FieldRef{}, Unknown("group_by field", name, prefixed(head+".", valid))
 		}
 		return FieldRef{relation, target.index(field)}, nil
 	}
-	valid := spec.Names(spec.Groupable)
+	valid := offer.FieldNames(spec, func(f *resource.Field) bool { return offer.Groupable(spec, f) })
 	if slices.Contains(valid, name) {
 		return FieldRef{Own, r.own.index(name)}, nil
 	}
@@ -79,7 +80,7 @@ func (r *reader) group(name string) (FieldRef, error) {
 			"filter by one value at a time", name)
 	}
 	for i, inc := range spec.Includes {
-		if spec.Follows(inc, r.targets[i].spec) {
+		if offer.Follows(spec, inc, r.targets[i].spec) {
 			valid = append(valid, inc.Name+".FIELD")
 		}
 	}
@@ -96,15 +97,15 @@ func prefixed(prefix string, names []string) []string {
 
 func (r *reader) interval(raw json.RawMessage) error {
 	name, _ := jsonx.Text(raw)
-	valid := []string{string(resource.Day), string(resource.Week), string(resource.Month)}
+	valid := []string{string(offer.Day), string(offer.Week), string(offer.Month)}
 	if !slices.Contains(valid, name) {
 		return Unknown("interval", name, valid)
 	}
 	if !slices.ContainsFunc(r.request.GroupBy, func(ref FieldRef) bool { return r.field(ref).IsTime() }) {
-		times := r.own.spec.Names(func(f *resource.Field) bool { return r.own.spec.Groupable(f) && f.IsTime() })
+		times := offer.FieldNames(r.own.spec, func(f *resource.Field) bool { return offer.Groupable(r.own.spec, f) && f.IsTime() })
 		return errorf("interval needs a time field in group_by, such as %s", append(times, "RELATION.FIELD")[0])
 	}
-	r.request.Interval = resource.Interval(name)
+	r.request.Interval = offer.Interval(name)
 	return nil
 }
 
@@ -123,11 +124,11 @@ func (r *reader) metrics(raw json.RawMessage) error {
 
 // metric adds a metric to the request, once, and returns its index there.
 func (r *reader) metric(what, name string) (int, error) {
-	named := func(m resource.Metric) bool { return m.Name == name }
+	named := func(m offer.Metric) bool { return m.Name == name }
 	if i := slices.IndexFunc(r.request.Metrics, named); i >= 0 {
 		return i, nil
 	}
-	offered := r.own.spec.Metrics()
+	offered := offer.Metrics(r.own.spec)
 	i := slices.IndexFunc(offered, named)
 	if i < 0 {
 		valid := make([]string, len(offered))
@@ -169,20 +170,20 @@ func (r *reader) having(raw json.RawMessage) error {
 			if jsonx.Null(operands[op]) {
 				continue
 			}
-			values, err := r.values(f, resource.Operator(op), operands[op])
+			values, err := r.values(f, offer.Operator(op), operands[op])
 			if err != nil {
 				return errorf("having.%s.%s must be %s", name, op, err)
 			}
-			r.request.Having = append(r.request.Having, Having{Metric: metric, Operator: resource.Operator(op), Values: values})
+			r.request.Having = append(r.request.Having, Having{Metric: metric, Operator: offer.Operator(op), Values: values})
 		}
 	}
 	return nil
 }
 
 // figure describes a metric's value as a field: a time, a duration, a float or an exact number.
-func (r *reader) figure(m resource.Metric) *resource.Field {
+func (r *reader) figure(m offer.Metric) *resource.Field {
 	f := &r.own.spec.Fields[m.Field]
-	counts := m.Function == resource.Count || m.Function == resource.Distinct
+	counts := m.Function == offer.Count || m.Function == offer.Distinct
 	if !counts && (f.IsTime() || f.Kind == resource.Duration || f.Kind == resource.Float) {
 		return f
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 	_ "time/tzdata" // a server's container often has no zone files
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -56,7 +57,7 @@ type vocabulary struct {
 func newVocabulary(spec *resource.Spec) *vocabulary {
 	v := &vocabulary{spec: spec, operators: make([][]string, len(spec.Fields))}
 	for i := range spec.Fields {
-		for _, op := range spec.Operators(&spec.Fields[i]) {
+		for _, op := range offer.Operators(spec, &spec.Fields[i]) {
 			v.operators[i] = append(v.operators[i], string(op))
 		}
 		if v.operators[i] != nil {
@@ -73,7 +74,7 @@ func (v *vocabulary) index(name string) int {
 // NewParser returns the parser of the spec's tool for the ability. Related has the
 // targets of the spec's relations, by their IDs.
 func NewParser(spec *resource.Spec, related map[string]*resource.Spec, ability resource.Ability) *Parser {
-	p := &Parser{ability: ability, names: spec.Arguments(ability), own: newVocabulary(spec)}
+	p := &Parser{ability: ability, names: offer.Arguments(spec, ability), own: newVocabulary(spec)}
 	for _, inc := range spec.Includes {
 		p.targets = append(p.targets, newVocabulary(related[inc.Target]))
 	}
@@ -104,7 +105,7 @@ func (p *Parser) Parse(raw json.RawMessage, caller policy.Caller, limits core.Li
 	}
 	request := &Request{Ability: p.ability, Limit: p.own.spec.MaxResults, Zone: time.UTC}
 	if p.ability == resource.Aggregate {
-		request.Metrics, request.Interval = p.own.spec.Metrics()[:1], resource.Day
+		request.Metrics, request.Interval = offer.Metrics(p.own.spec)[:1], offer.Day
 	}
 	r := &reader{Parser: p, caller: caller, limits: limits, request: request}
 	if p.ability == resource.Get {
@@ -219,7 +220,7 @@ func (r *reader) target(relation int) (*vocabulary, error) {
 // follow is target for a filter or a group.
 func (r *reader) follow(relation int) (*vocabulary, error) {
 	target, err := r.target(relation)
-	if inc := r.own.spec.Includes[relation]; err == nil && !r.own.spec.Follows(inc, target.spec) {
+	if inc := r.own.spec.Includes[relation]; err == nil && !offer.Follows(r.own.spec, inc, target.spec) {
 		return nil, errorf("%s can be included, but no filter or group can go through it, "+
 			"since its records or these have no list tool", inc.Name)
 	}

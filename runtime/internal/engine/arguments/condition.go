@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -25,7 +26,7 @@ func (r *reader) conditions(p location, field int, raw json.RawMessage) (terms [
 		if jsonx.Null(operands[name]) {
 			continue
 		}
-		term := &Filter{Kind: Compare, Field: field, Operator: resource.Operator(name)}
+		term := &Filter{Kind: Compare, Field: field, Operator: offer.Operator(name)}
 		if other, ok := r.otherField(operands[name]); ok {
 			err = r.compareFields(p.of, term, other)
 		} else {
@@ -47,7 +48,7 @@ func (r *reader) conditions(p location, field int, raw json.RawMessage) (terms [
 func unknownOperator(name string, valid []string) error {
 	err := Unknown("operator", name, valid)
 	switch {
-	case resource.Operator(name).Orders(): // the nearest spelling would mean something else
+	case offer.Operator(name).Orders(): // the nearest spelling would mean something else
 		return errorf("unknown operator %q, since this field takes no ranges; valid: %s", name, strings.Join(valid, ", "))
 	case name == "field":
 		return errorf(`%s; to compare two fields, write {"gt": {"field": "NAME"}}`, err)
@@ -59,13 +60,13 @@ func unknownOperator(name string, valid []string) error {
 
 // noteMisreadings speaks up where a valid condition is unlikely to be what was meant.
 func (r *reader) noteMisreadings(path string, f *resource.Field, operands members, terms []*Filter) {
-	_, eq := operands[string(resource.Eq)]
-	_, ne := operands[string(resource.Ne)]
+	_, eq := operands[string(offer.Eq)]
+	_, ne := operands[string(offer.Ne)]
 	// A strict client sends null for every operator that it does not use.
-	if f.Nullable && terms == nil && len(operands) == 1 && (eq || ne) && slices.Contains(f.Operators(), resource.IsNull) {
+	if f.Nullable && terms == nil && len(operands) == 1 && (eq || ne) && slices.Contains(offer.OperatorsOfType(f), offer.IsNull) {
 		r.note(`%s was ignored, since null means no condition; to test for null, write {"is_null": %t}.`, path, eq)
 	}
-	text, _ := jsonx.Text(operands[string(resource.Eq)])
+	text, _ := jsonx.Text(operands[string(offer.Eq)])
 	if f.IsTime() && f.As != resource.AsDate && strings.HasPrefix(text, "now") {
 		r.note(`%s must equal one instant, which hardly any record does; for a range, write {"gte": %q}.`, path, text)
 	}
@@ -75,7 +76,7 @@ func (r *reader) noteMisreadings(path string, f *resource.Field, operands member
 	if slices.ContainsFunc(terms, (*Filter).Impossible) {
 		r.note("%s has an empty list, which nothing can match; leave it out to set no condition.", path)
 	}
-	null := slices.ContainsFunc(terms, func(t *Filter) bool { return t.Operator == resource.IsNull && t.Values[0].Bool() })
+	null := slices.ContainsFunc(terms, func(t *Filter) bool { return t.Operator == offer.IsNull && t.Values[0].Bool() })
 	if null && slices.ContainsFunc(terms, func(t *Filter) bool { return t.Operator.Orders() || t.Equality() }) {
 		r.note(`%s must be null and have a value, which nothing can match; `+
 			`for either, write "or": [{%q: {"is_null": true}}, {%[2]q: …}].`, path, f.Name)
@@ -85,16 +86,16 @@ func (r *reader) noteMisreadings(path string, f *resource.Field, operands member
 // seeksCasedText reports whether a condition asks for text that could be in another case.
 func seeksCasedText(term *Filter) bool {
 	cased := func(v value.Value) bool { return strings.ToLower(v.Text()) != strings.ToUpper(v.Text()) }
-	return (term.Equality() || term.Operator == resource.Has) && slices.ContainsFunc(term.Values, cased)
+	return (term.Equality() || term.Operator == offer.Has) && slices.ContainsFunc(term.Values, cased)
 }
 
 // operands expands the shorthands for eq, in and has. Free text can look like
 // JSON, so it is read as such only if it could hardly be meant otherwise, with a note,
 // and never where a write depends on it.
 func (r *reader) operands(p location, f *resource.Field, raw json.RawMessage, valid []string) members {
-	one, several := resource.Eq, resource.In
+	one, several := offer.Eq, offer.In
 	if f.List {
-		one, several = resource.Has, resource.Has
+		one, several = offer.Has, offer.Has
 	}
 	free := raw[0] == '"' && freeText(f)
 	if free && r.literal {
@@ -123,16 +124,16 @@ func freeText(f *resource.Field) bool {
 }
 
 // values reads an operator's operand. Its error is what was expected.
-func (r *reader) values(f *resource.Field, op resource.Operator, raw json.RawMessage) (values []value.Value, err error) {
+func (r *reader) values(f *resource.Field, op offer.Operator, raw json.RawMessage) (values []value.Value, err error) {
 	items := []json.RawMessage{raw}
 	switch op {
-	case resource.IsNull:
+	case offer.IsNull:
 		b, ok := jsonx.Bool(raw)
 		if !ok {
 			return nil, core.ArgumentError("true or false")
 		}
 		return []value.Value{value.OfBool(b)}, nil
-	case resource.In, resource.NotIn, resource.Has:
+	case offer.In, offer.NotIn, offer.Has:
 		if jsonx.Longer(raw, r.limits.InValues) {
 			return nil, errorf("a list of at most %d values", r.limits.InValues)
 		}
@@ -176,7 +177,7 @@ func (r *reader) value(f *resource.Field, raw json.RawMessage) (value.Value, err
 
 // otherField reads the operand {"field": NAME}.
 func (r *reader) otherField(raw json.RawMessage) (string, bool) {
-	if raw[0] != '{' || !r.own.spec.Lists() {
+	if raw[0] != '{' || !offer.Lists(r.own.spec) {
 		return "", false
 	}
 	object, _ := jsonx.Object(raw)
@@ -187,11 +188,11 @@ func (r *reader) otherField(raw json.RawMessage) (string, bool) {
 // compareFields completes term. Its error is what was expected.
 func (r *reader) compareFields(of *vocabulary, term *Filter, other string) error {
 	f, op := &of.spec.Fields[term.Field], term.Operator
-	if op != resource.Eq && op != resource.Ne && !op.Orders() {
+	if op != offer.Eq && op != offer.Ne && !op.Orders() {
 		return core.ArgumentError("a value; only eq, ne, gt, gte, lt and lte compare two fields")
 	}
-	valid := of.spec.Names(func(g *resource.Field) bool {
-		return g != f && slices.Contains(of.spec.Operators(g), op) && alike(f, g)
+	valid := offer.FieldNames(of.spec, func(g *resource.Field) bool {
+		return g != f && slices.Contains(offer.Operators(of.spec, g), op) && alike(f, g)
 	})
 	if valid == nil {
 		return core.ArgumentError("a value, since no other filterable field is of this kind")

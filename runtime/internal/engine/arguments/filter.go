@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -93,9 +94,9 @@ func (r *reader) otherTerms(p location, object members) (terms []*Filter, err er
 		var found []*Filter
 		switch relation := r.relation(head); {
 		case slices.Contains(p.of.filterable, name):
-		case name == "or" && r.own.spec.Lists():
+		case name == "or" && offer.Lists(r.own.spec):
 			found, err = r.either(p, object[name])
-		case relation < 0 || p.of != r.own || !r.own.spec.Lists():
+		case relation < 0 || p.of != r.own || !offer.Lists(r.own.spec):
 			err = r.unknownField(p, name)
 		case hasDot && dotted[relation] == nil:
 			dotted[relation] = members{field: object[name]}
@@ -125,11 +126,11 @@ func (r *reader) otherTerms(p location, object members) (terms []*Filter, err er
 func (r *reader) unknownField(p location, name string) error {
 	valid := slices.Clone(p.of.filterable)
 	for i, inc := range r.own.spec.Includes {
-		if p.of == r.own && r.own.spec.Follows(inc, r.targets[i].spec) {
+		if p.of == r.own && offer.Follows(r.own.spec, inc, r.targets[i].spec) {
 			valid = append(valid, inc.Name)
 		}
 	}
-	if r.own.spec.Lists() && !slices.Contains(valid, "or") {
+	if offer.Lists(r.own.spec) && !slices.Contains(valid, "or") {
 		valid = append(valid, "or")
 	}
 	err := Unknown("filter field", name, valid)
@@ -139,7 +140,7 @@ func (r *reader) unknownField(p location, name string) error {
 		return errorf("%s; all of a filter's members must hold, and ne, not_in and none negate", err)
 	case p.of == r.own:
 		return err
-	case name == string(resource.IsNull):
+	case name == string(offer.IsNull):
 		return errorf(`%s: %s; for the records without a related one, write {"none": {}}`, p.path, err)
 	case slices.ContainsFunc(p.of.spec.Includes, func(inc resource.Include) bool { return inc.Name == head }):
 		return errorf("%s: %s; a filter goes through one relation at most", p.path, err)
@@ -240,7 +241,7 @@ func (r *reader) related(p location, relation int, body members) (terms []*Filte
 	if target == nil {
 		return nil, err
 	}
-	if target.Contains(func(node *Filter) bool { return node.Operator == resource.Ne || node.Operator == resource.NotIn }) {
+	if target.Contains(func(node *Filter) bool { return node.Operator == offer.Ne || node.Operator == offer.NotIn }) {
 		r.note(`%s matches the records that have some related record which differs; `+
 			`for those that have none which is equal, write {"none": {FIELD: VALUE}}.`, p.path)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -19,7 +20,7 @@ func ParseKey(spec *resource.Spec, members map[string]json.RawMessage) (terms []
 			return nil, errorf("%s is required", name)
 		}
 		i := slices.IndexFunc(spec.Fields, func(f resource.Field) bool { return f.Name == name })
-		term := &Filter{Kind: Compare, Field: i, Operator: resource.Eq}
+		term := &Filter{Kind: Compare, Field: i, Operator: offer.Eq}
 		v, err := value.Parse(&spec.Fields[i], members[name], time.UTC)
 		if err == nil && v.Form() == value.Time {
 			// In a filter a date is its whole day. A key is one value, so here it is midnight.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -44,7 +45,7 @@ func (r *reader) fields(raw json.RawMessage) error {
 		case own >= 0:
 			r.request.Fields = insert(r.request.Fields, own)
 		case relation < 0:
-			valid := r.own.spec.Names(anyField)
+			valid := offer.FieldNames(r.own.spec, anyField)
 			for _, inc := range r.own.spec.Includes {
 				valid = append(valid, inc.Name+".FIELD")
 			}
@@ -66,7 +67,7 @@ func (r *reader) relatedField(relation int, name, field string) error {
 		return err
 	}
 	if target.index(field) < 0 {
-		return Unknown("field", name+"."+field, prefixed(name+".", target.spec.Names(anyField)))
+		return Unknown("field", name+"."+field, prefixed(name+".", offer.FieldNames(target.spec, anyField)))
 	}
 	inc := r.included(relation)
 	inc.Fields = insert(inc.Fields, target.index(field))
@@ -114,7 +115,7 @@ func (r *reader) sort(raw json.RawMessage) (err error) {
 		}
 		return nil
 	}
-	valid := r.own.spec.Names(func(f *resource.Field) bool { return f.Sortable })
+	valid := offer.FieldNames(r.own.spec, func(f *resource.Field) bool { return f.Sortable })
 	r.request.Sort, err = sortKeys(raw, valid)
 	for i, k := range r.request.Sort {
 		r.request.Sort[i].Index = r.own.index(valid[k.Index])
@@ -128,8 +129,8 @@ func sortKeys(raw json.RawMessage, valid []string) ([]SortKey, error) {
 	if err != nil {
 		return nil, errorf("%s; %s", err, form)
 	}
-	if len(list) > resource.MaxSortKeys {
-		return nil, errorf("sort takes at most %d keys", resource.MaxSortKeys)
+	if len(list) > offer.MaxSortKeys {
+		return nil, errorf("sort takes at most %d keys", offer.MaxSortKeys)
 	}
 	var keys []SortKey
 	for _, term := range list {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -26,9 +27,9 @@ type Request struct {
 	Cursor string
 
 	GroupBy  []FieldRef
-	Interval resource.Interval
+	Interval offer.Interval
 	Zone     *time.Location
-	Metrics  []resource.Metric
+	Metrics  []offer.Metric
 	Having   []Having
 
 	// Now is the moment from which the filter's relative times count, and zero if it
@@ -65,7 +66,7 @@ type SortKey struct {
 type Having struct {
 	// Metric is an index into the request's Metrics.
 	Metric   int
-	Operator resource.Operator
+	Operator offer.Operator
 	Values   []value.Value
 }
 
@@ -78,7 +79,7 @@ type Filter struct {
 	// Field is the left side of Compare and CompareFields, and Values or Other the
 	// right. Only in, not_in and has take other than one value.
 	Field    int
-	Operator resource.Operator
+	Operator offer.Operator
 	Values   []value.Value
 	Other    int
 
@@ -109,7 +110,7 @@ const (
 
 // Equality reports whether the node is an eq or an in.
 func (f *Filter) Equality() bool {
-	return f.Kind == Compare && (f.Operator == resource.Eq || f.Operator == resource.In)
+	return f.Kind == Compare && (f.Operator == offer.Eq || f.Operator == offer.In)
 }
 
 // Related reports whether the node goes through a relation.
@@ -147,7 +148,7 @@ func (f *Filter) Requires(match func(*Filter) bool) (nodes []*Filter) {
 // Elements returns the elements of a list field that the filter asks for, or nil if a
 // record can meet it with any. Only those make groups.
 func (f *Filter) Elements(field int) (elements []value.Value) {
-	for _, node := range f.Requires(func(node *Filter) bool { return node.Operator == resource.Has && node.Field == field }) {
+	for _, node := range f.Requires(func(node *Filter) bool { return node.Operator == offer.Has && node.Field == field }) {
 		elements = append(elements, node.Values...)
 	}
 	return elements
@@ -164,7 +165,7 @@ func (f *Filter) Impossible() bool {
 	case Any:
 		return !slices.ContainsFunc(f.Terms, func(term *Filter) bool { return !term.Impossible() })
 	}
-	return f.Kind == Compare && f.Operator != resource.NotIn && len(f.Values) == 0
+	return f.Kind == Compare && f.Operator != offer.NotIn && len(f.Values) == 0
 }
 
 // Uses returns every field that the request reads or compares by name, with repeats.
@@ -184,7 +185,7 @@ func (r *Request) Uses() []FieldRef {
 		add(inc.Relation, inc.Fields...)
 	}
 	for _, m := range r.Metrics {
-		if m.Function != resource.Count {
+		if m.Function != offer.Count {
 			add(Own, m.Field)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	wire "github.com/agentkit/agentkit/internal/names"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -38,7 +39,7 @@ func NewSQLParser(specs map[string]*resource.Spec) *SQLParser {
 	p := &SQLParser{aggregates: map[string]*Parser{}}
 	for _, spec := range specs {
 		if spec.Can(resource.SQL) && spec.Can(resource.Aggregate) {
-			p.aggregates[spec.Table()] = NewParser(spec, specs, resource.Aggregate)
+			p.aggregates[offer.TableName(spec)] = NewParser(spec, specs, resource.Aggregate)
 		}
 	}
 	return p

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -15,7 +16,7 @@ import (
 // SQLite knows no zones, and MySQL often has none loaded, so Go's are written
 // into the SQL. They cover the years 1900 to 2099; other times count as UTC.
 type Buckets struct {
-	Interval resource.Interval
+	Interval offer.Interval
 	Zone     *time.Location
 }
 
@@ -51,9 +52,9 @@ func (b Buckets) Of(c *Column, t time.Time) int64 {
 	local := time.Unix(t.Unix()+offset(t, b.zoneOf(c)), 0).UTC()
 	days := (local.Unix() + epochSecond) / secondsPerDay
 	switch b.Interval {
-	case resource.Week:
+	case offer.Week:
 		return days / 7
-	case resource.Month:
+	case offer.Month:
 		return int64(local.Year())*100 + int64(local.Month())
 	}
 	return days
@@ -62,9 +63,9 @@ func (b Buckets) Of(c *Column, t time.Time) int64 {
 // Start returns the first day of a bucket.
 func (b Buckets) Start(n int64) string {
 	switch b.Interval {
-	case resource.Week:
+	case offer.Week:
 		n *= 7
-	case resource.Month:
+	case offer.Month:
 		return fmt.Sprintf("%04d-%02d-01", n/100, n%100)
 	}
 	return time.Unix((n-epochDay)*secondsPerDay, 0).UTC().Format(time.DateOnly)
@@ -78,9 +79,9 @@ func (b Buckets) SQL(c *Column) string {
 	local := fmt.Sprintf("(%s+%s+%d)", seconds, shift.String(), int64(epochSecond))
 	days := d.Divide(local, secondsPerDay)
 	switch b.Interval {
-	case resource.Week:
+	case offer.Week:
 		return d.Divide(local, 7*secondsPerDay)
-	case resource.Day:
+	case offer.Day:
 		return days
 	}
 	return d.yearMonth(days)

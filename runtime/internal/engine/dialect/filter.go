@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -16,14 +17,14 @@ const never = "1=0"
 
 // Filter writes one bracketed term, which holds for the records whose field, as
 // it prints, meets the condition.
-func (c *Column) Filter(ctx context.Context, s *SQL, op resource.Operator, values []value.Value) error {
+func (c *Column) Filter(ctx context.Context, s *SQL, op offer.Operator, values []value.Value) error {
 	switch {
 	case c.Fault != "":
 		return c.Fault
-	case op == resource.IsNull && values[0].Bool():
+	case op == offer.IsNull && values[0].Bool():
 		s.Write("(", c.isNull(), ")")
 		return nil
-	case op == resource.IsNull:
+	case op == offer.IsNull:
 		s.Write("(NOT (", c.isNull(), "))")
 		return nil
 	case c.list != nil:
@@ -41,9 +42,9 @@ func (c *Column) Filter(ctx context.Context, s *SQL, op resource.Operator, value
 	}
 	s.Write("(")
 	switch op {
-	case resource.Eq, resource.In:
+	case offer.Eq, offer.In:
 		c.among(s, operands)
-	case resource.Ne, resource.NotIn:
+	case offer.Ne, offer.NotIn:
 		c.among(s.Write("NOT ("), operands)
 		s.Write(")")
 	default:
@@ -53,7 +54,7 @@ func (c *Column) Filter(ctx context.Context, s *SQL, op resource.Operator, value
 	case !c.MayBeNull:
 	case c.nullMeets(op, values):
 		s.Write(" OR ", c.Ref, " IS NULL")
-	case op == resource.Ne || op == resource.NotIn: // even if the column can hold none of the values
+	case op == offer.Ne || op == offer.NotIn: // even if the column can hold none of the values
 		s.Write(" AND ", c.Ref, " IS NOT NULL")
 	}
 	s.Write(")")
@@ -115,17 +116,17 @@ func oneOf(s *SQL, left string, n int, item func(int)) {
 	s.Write(left, " IN (").Join(n, ",", item).Write(")")
 }
 
-var symbols = map[resource.Operator]string{resource.Gt: " > ", resource.Gte: " >= ", resource.Lt: " < ", resource.Lte: " <= "}
+var symbols = map[offer.Operator]string{offer.Gt: " > ", offer.Gte: " >= ", offer.Lt: " < ", offer.Lte: " <= "}
 
-func (c *Column) beside(s *SQL, op resource.Operator, o operand) {
+func (c *Column) beside(s *SQL, op offer.Operator, o operand) {
 	switch {
-	case op == resource.Gte:
+	case op == offer.Gte:
 		c.from(s, o.from)
-	case op == resource.Lt:
+	case op == offer.Lt:
 		c.before(s, o.from)
 	case !o.ranged:
 		s.Write(c.compared, symbols[op]).Bind(o.from.place, o.from.value)
-	case op == resource.Gt:
+	case op == offer.Gt:
 		c.from(s, o.until)
 	default:
 		c.before(s, o.until)
@@ -166,8 +167,8 @@ func (c *Column) before(s *SQL, b bound) {
 
 // nullMeets reports whether a stored NULL meets the condition. A field that
 // cannot hold one prints it as its zero value, and so it is compared as that.
-func (c *Column) nullMeets(op resource.Operator, values []value.Value) bool {
-	negated := op == resource.Ne || op == resource.NotIn
+func (c *Column) nullMeets(op offer.Operator, values []value.Value) bool {
+	negated := op == offer.Ne || op == offer.NotIn
 	if c.Field.Nullable || c.Field.Kind == resource.Custom {
 		return negated
 	}
@@ -176,9 +177,9 @@ func (c *Column) nullMeets(op resource.Operator, values []value.Value) bool {
 	}
 	order := c.zeroVersus(values[0])
 	if order == 0 {
-		return op == resource.Gte || op == resource.Lte
+		return op == offer.Gte || op == offer.Lte
 	}
-	return order > 0 == (op == resource.Gt || op == resource.Gte)
+	return order > 0 == (op == offer.Gt || op == offer.Gte)
 }
 
 func (c *Column) zeroVersus(v value.Value) int {

@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -47,7 +48,7 @@ func (c *Column) has(ctx context.Context, s *SQL, values []value.Value) error {
 		return nil
 	}
 	// The rows are counted, since MySQL misplans EXISTS over a JSON_TABLE.
-	err := c.list.element.Filter(ctx, s.Write("((SELECT count(*) FROM ", c.list.rows, " WHERE "), resource.In, values)
+	err := c.list.element.Filter(ctx, s.Write("((SELECT count(*) FROM ", c.list.rows, " WHERE "), offer.In, values)
 	s.Write(")>0)")
 	return err
 }
@@ -66,7 +67,7 @@ func (c *Column) Elements(
 	distinct := "(SELECT DISTINCT " + element + " AS " + joined
 	rest := new(SQL).Write(c.list.rows, " WHERE ", element, " IS NOT NULL")
 	if only != nil {
-		err = c.list.element.Filter(ctx, rest.Write(" AND "), resource.In, only)
+		err = c.list.element.Filter(ctx, rest.Write(" AND "), offer.In, only)
 	}
 	rest.Write(") AS agentkit_elements ON ")
 	if c.dialect.Traits().Lateral {

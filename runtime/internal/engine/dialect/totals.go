@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -61,7 +62,7 @@ func (c *Column) Measured() string {
 func (c *Column) Distinct() string {
 	switch {
 	case c.Field.As == resource.AsDate:
-		return Buckets{Interval: resource.Day, Zone: time.UTC}.SQL(c)
+		return Buckets{Interval: offer.Day, Zone: time.UTC}.SQL(c)
 	case c.Field.Kind == resource.Time:
 		return c.Measured()
 	}

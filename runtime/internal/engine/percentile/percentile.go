@@ -2,18 +2,20 @@
 // SQL and Go agree.
 package percentile
 
-import "github.com/agentkit/agentkit/resource"
+import (
+	"github.com/agentkit/agentkit/internal/offer"
+)
 
 // Of returns the rank of a median or a percentile, and 0 for any other function.
-func Of(fn resource.Function) int {
+func Of(fn offer.Function) int {
 	switch fn {
-	case resource.Median:
+	case offer.Median:
 		return 50
-	case resource.P90:
+	case offer.P90:
 		return 90
-	case resource.P95:
+	case offer.P95:
 		return 95
-	case resource.P99:
+	case offer.P99:
 		return 99
 	}
 	return 0

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -73,7 +74,7 @@ func byCategory(spec *resource.Spec, filter *arguments.Filter) bool {
 	switch f := &spec.Fields[filter.Field]; {
 	case f.List && len(filter.Values) > 1: // which would tell which values occur together
 		return false
-	case f.Kind == resource.Bool, len(f.Values) > 0 && filter.Operator == resource.IsNull:
+	case f.Kind == resource.Bool, len(f.Values) > 0 && filter.Operator == offer.IsNull:
 		return true
 	default:
 		// A filter may name any number, and not only those that have a label.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -96,19 +97,19 @@ func (a *Access) meets(node *arguments.Filter, row table.Row, some func(*argumen
 }
 
 // holds tests a value of f against a condition's operands.
-func holds(f *resource.Field, v value.Value, op resource.Operator, operands []value.Value) bool {
+func holds(f *resource.Field, v value.Value, op offer.Operator, operands []value.Value) bool {
 	equals := func(v value.Value) bool {
 		equal := func(operand value.Value) bool { return against(f, v, operand) == 0 }
 		return v.Form() != value.Null && slices.ContainsFunc(operands, equal)
 	}
 	switch op {
-	case resource.IsNull:
+	case offer.IsNull:
 		return (v.Form() == value.Null) == operands[0].Bool()
-	case resource.Has:
+	case offer.Has:
 		return slices.ContainsFunc(v.Items(), equals)
-	case resource.Eq, resource.In:
+	case offer.Eq, offer.In:
 		return equals(v)
-	case resource.Ne, resource.NotIn:
+	case offer.Ne, offer.NotIn:
 		return !equals(v)
 	}
 	return v.Form() != value.Null && satisfies(against(f, v, operands[0]), op)
@@ -129,9 +130,9 @@ func against(f *resource.Field, v, operand value.Value) int {
 	return compare(f, v, operand)
 }
 
-func holdsBetween(f *resource.Field, v value.Value, op resource.Operator, g *resource.Field, w value.Value) bool {
+func holdsBetween(f *resource.Field, v value.Value, op offer.Operator, g *resource.Field, w value.Value) bool {
 	if v.Form() == value.Null || w.Form() == value.Null {
-		return op == resource.Ne && v.Form() != w.Form()
+		return op == offer.Ne && v.Form() != w.Form()
 	}
 	if !f.IsTime() {
 		return satisfies(compare(f, v, w), op)
@@ -143,14 +144,14 @@ func holdsBetween(f *resource.Field, v value.Value, op resource.Operator, g *res
 	return satisfies(x.Compare(y), op)
 }
 
-func satisfies(order int, op resource.Operator) bool {
+func satisfies(order int, op offer.Operator) bool {
 	switch {
 	case order == 0:
-		return op == resource.Eq || op == resource.Gte || op == resource.Lte
+		return op == offer.Eq || op == offer.Gte || op == offer.Lte
 	case order < 0:
-		return op == resource.Ne || op == resource.Lt || op == resource.Lte
+		return op == offer.Ne || op == offer.Lt || op == offer.Lte
 	}
-	return op == resource.Ne || op == resource.Gt || op == resource.Gte
+	return op == offer.Ne || op == offer.Gt || op == offer.Gte
 }
 
 const day = 24 * time.Hour

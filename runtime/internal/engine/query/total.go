@@ -7,6 +7,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/percentile"
@@ -45,10 +46,10 @@ type accumulator struct {
 }
 
 // add takes a value that is not null.
-func (g *accumulator) add(fn resource.Function, f *resource.Field, v value.Value) (err error) {
+func (g *accumulator) add(fn offer.Function, f *resource.Field, v value.Value) (err error) {
 	g.count++
 	switch {
-	case fn == resource.Distinct:
+	case fn == offer.Distinct:
 		if g.distinct == nil {
 			g.distinct = map[string]bool{}
 		}
@@ -56,10 +57,10 @@ func (g *accumulator) add(fn resource.Function, f *resource.Field, v value.Value
 			v = value.OfTime(instant(f, v))
 		}
 		g.distinct[canonical(f, v).String()] = true
-	case g.count == 1 && fn != resource.Sum && fn != resource.Avg, percentile.Of(fn) > 0:
+	case g.count == 1 && fn != offer.Sum && fn != offer.Avg, percentile.Of(fn) > 0:
 		g.values = append(g.values, v)
-	case fn == resource.Min, fn == resource.Max:
-		if order := compare(f, v, g.values[0]); order != 0 && order < 0 == (fn == resource.Min) {
+	case fn == offer.Min, fn == offer.Max:
+		if order := compare(f, v, g.values[0]); order != 0 && order < 0 == (fn == offer.Min) {
 			g.values[0] = v
 		}
 	case isFloat(v):
@@ -80,10 +81,10 @@ func canonical(f *resource.Field, v value.Value) value.Value {
 	return v
 }
 
-func (g *accumulator) total(fn resource.Function, f *resource.Field) table.Total {
+func (g *accumulator) total(fn offer.Function, f *resource.Field) table.Total {
 	t := table.Total{Count: g.count}
 	switch {
-	case fn == resource.Distinct:
+	case fn == offer.Distinct:
 		t.Count = int64(len(g.distinct))
 	case g.values != nil:
 		slices.SortFunc(g.values, func(a, b value.Value) int { return compare(f, a, b) })
@@ -99,20 +100,20 @@ func (g *accumulator) total(fn resource.Function, f *resource.Field) table.Total
 
 // figure returns a metric's value, as precisely as it prints. It is the same whether
 // SQL or Go made the total.
-func figure(fn resource.Function, c *dialect.Column, t table.Total) value.Value {
+func figure(fn offer.Function, c *dialect.Column, t table.Total) value.Value {
 	switch {
-	case fn == resource.Count, fn == resource.Distinct:
+	case fn == offer.Count, fn == offer.Distinct:
 		return value.OfInt(t.Count)
 	case t.Count == 0:
 		return value.Value{}
-	case fn == resource.Min, fn == resource.Max:
+	case fn == offer.Min, fn == offer.Max:
 		return canonical(c.Field, t.Value)
 	}
 	// A percentile lies this many hundredths of the way from one value to the next.
 	share := (t.Count - 1) * int64(percentile.Of(fn)) % 100
 	if c.Field.Kind == resource.Float {
 		x := t.Value.Float()
-		if fn == resource.Avg {
+		if fn == offer.Avg {
 			x /= float64(t.Count)
 		} else if share > 0 {
 			x = (x*float64(100-share) + t.Next.Float()*float64(share)) / 100
@@ -127,7 +128,7 @@ func figure(fn resource.Function, c *dialect.Column, t table.Total) value.Value 
 	if c.Field.Kind == resource.Duration {
 		places = 0
 	}
-	if fn == resource.Avg {
+	if fn == offer.Avg {
 		d = d.DivRound(decimal.NewFromInt(t.Count), places)
 	} else if share > 0 {
 		d = d.Add(exact(t.Next).Sub(d).Mul(decimal.New(share, -2))).Round(places)

@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
@@ -83,12 +84,12 @@ func (t *Table) unindexedLinks(s Session, targets []Session) (list []Unindexed, 
 		switch {
 		case r.through != nil:
 			check(targets[i], r.through.Table, r.toOwn[0], "includes "+name)
-			if t.Spec.Lists() {
+			if offer.Lists(t.Spec) {
 				check(targets[i], r.through.Table, r.toRelated[0], "filters through "+name)
 			}
 		case !r.Related[0].PrimaryKey:
 			check(targets[i], r.targetTable, r.Related[0], "includes "+name)
-		case t.Spec.Lists() && !r.Own[0].PrimaryKey:
+		case offer.Lists(t.Spec) && !r.Own[0].PrimaryKey:
 			check(s, t.Schema.Table, r.Own[0], "filters through "+name)
 		}
 	}

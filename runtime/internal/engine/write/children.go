@@ -10,6 +10,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -22,9 +23,9 @@ func (r *run) planCreate(t *Tool, set json.RawMessage, at string, links []link) 
 	if at != "set" && jsonx.Null(set) {
 		return nil, invalid("%s must be an object", at)
 	}
-	if r.created[t.spec]++; r.created[t.spec] > t.spec.MostRecords(resource.Create) {
+	if r.created[t.spec]++; r.created[t.spec] > offer.MostRecords(t.spec, resource.Create) {
 		return nil, invalid("%s is too many: one call creates at most %d %s%s",
-			at, t.spec.MostRecords(resource.Create), t.spec.Plural, unchanged)
+			at, offer.MostRecords(t.spec, resource.Create), t.spec.Plural, unchanged)
 	}
 	set, lists := t.takeChildren(set)
 	op, err := r.operation(t, &request{args: map[string]json.RawMessage{"set": set}, links: links}, at)
@@ -74,7 +75,7 @@ func (r *run) planChild(parent *operation, relation int, set json.RawMessage, at
 		return fmt.Errorf("%s has no create; run go generate", inc.Target)
 	}
 	t := *own
-	t.settable, t.children = inc.Settable(own.spec), nil
+	t.settable, t.children = offer.SettableInChild(inc, own.spec), nil
 	op, err := r.planCreate(&t, set, at, nil)
 	if errors.Is(err, core.ErrForbidden) {
 		return core.Reword(core.ErrForbidden, "you may not create "+own.spec.Plural+", so leave out "+at)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -105,7 +106,7 @@ func (r *request) parseOptions() error {
 
 // parseKeys returns the records that the call names.
 func (t *Tool) parseKeys(args map[string]json.RawMessage) ([]key, error) {
-	name, most := t.spec.Key[0], t.spec.MostRecords(t.Ability)
+	name, most := t.spec.Key[0], offer.MostRecords(t.spec, t.Ability)
 	if len(t.spec.Key) > 1 && most > 1 && !jsonx.Absent(args["keys"]) {
 		if slices.ContainsFunc(t.spec.Key, func(part string) bool { return !jsonx.Null(args[part]) }) {
 			return nil, invalid("give either keys, or %s", strings.Join(t.spec.Key, " and "))

@@ -14,6 +14,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -47,10 +48,10 @@ type Tool struct {
 func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission string, policies []Policy) error {
 	spec := source.Spec
 	t := &Tool{
-		Name: spec.ToolName(ability), Ability: ability, Source: source, Ledger: l,
+		Name: offer.ToolName(spec, ability), Ability: ability, Source: source, Ledger: l,
 		spec: spec, action: spec.Action(ability), expectable: expectable(spec),
-		names: spec.Arguments(ability), settable: spec.Settable(ability), clearable: spec.Clearable(ability),
-		children: spec.Children(ability),
+		names: offer.Arguments(spec, ability), settable: offer.Settable(spec, ability), clearable: offer.Clearable(spec, ability),
+		children: offer.Children(spec, ability),
 	}
 	for _, name := range slices.Concat(spec.Requires, []string{permission}, spec.WriteRequires) {
 		if !slices.Contains(t.Requires, name) {
@@ -65,7 +66,7 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 	if err := errors.Join(t.bind(policies), t.checkFields()); err != nil {
 		return fmt.Errorf("%s: %w; run go generate", t.Name, err)
 	}
-	for _, i := range spec.Links(ability) {
+	for _, i := range offer.Links(spec, ability) {
 		if source.Model().Relations[i].Through() == nil {
 			return fmt.Errorf("%s: GORM sees no join table in %s; run go generate", t.Name, spec.Includes[i].Path)
 		}
@@ -99,7 +100,7 @@ func expectable(spec *resource.Spec) *resource.Spec {
 	own := *spec
 	own.Fields = slices.Clone(spec.Fields)
 	for i := range own.Fields {
-		own.Fields[i].Filterable = spec.Expectable(&spec.Fields[i])
+		own.Fields[i].Filterable = offer.Expectable(spec, &spec.Fields[i])
 	}
 	return &own
 }
