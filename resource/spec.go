@@ -58,6 +58,7 @@ type Spec struct {
 	// HookKeeps and HookDiscards have the Go paths of the fields, exposed or not, that a
 	// BeforeSave or BeforeUpdate hook assigns though an update does not name them. The
 	// first are stored and the second are not. Any other such field refuses the update.
+	// In a create they say whether a zero that the hooks leave replaces the table's default.
 	HookKeeps, HookDiscards []string
 
 	// Fields is the allowlist, in the order that rows print it.

@@ -78,7 +78,7 @@ func (s *Spec) writeArguments(a Ability) []string {
 		}
 	}
 	if s.Settable(a) != nil || s.Children(a) != nil {
-		if names = append(names, "set"); a == Create && s.MostRecords(a) > 1 {
+		if names = append(names, "set"); a == Create {
 			names = append(names, "records")
 		}
 	}
@@ -90,7 +90,7 @@ func (s *Spec) writeArguments(a Ability) []string {
 			names = append(names, "unlink")
 		}
 	}
-	if a != Create && s.Names(s.Expectable) != nil {
+	if a != Create {
 		names = append(names, "expect")
 	}
 	return append(names, "dry_run", "request_id")

@@ -36,6 +36,9 @@ func (s *Spec) describeWrite(a Ability) string {
 	return lead + approvalHint
 }
 
+// writeInput has an open object, in expect or in records. A strict client leaves such a
+// schema alone. In any other it makes every member required, so that a model could not
+// change one field without giving all the rest.
 func (s *Spec) writeInput(a Ability, related map[string]*Spec) *schema {
 	root, names := closedObject(), s.writeArguments(a)
 	add := func(name string, value *schema, required bool) {
@@ -56,11 +59,9 @@ func (s *Spec) writeInput(a Ability, related map[string]*Spec) *schema {
 		case name == "keys":
 			add(name, array(s.wholeKey(), fmt.Sprintf("From 1 to %d records, in place of one.", most)), false)
 		case name == "set":
-			set := s.setSchema(a, s.Settable(a), related)
-			add(name, set, set.Required != nil && most == 1)
+			add(name, s.setSchema(a, s.Settable(a), related), false)
 		case name == "records":
-			record := undescribed(s.setSchema(a, s.Settable(a), related))
-			add(name, array(record, fmt.Sprintf("In place of set: from 1 to %d records like it, all or none.", most)), false)
+			add(name, array(openObject(""), fmt.Sprintf("In place of set: records like it, at most %d.", most)), false)
 		case name == "link" || name == "unlink":
 			add(name, s.linkSchema(a, name, related), false)
 		default:
@@ -68,17 +69,6 @@ func (s *Spec) writeInput(a Ability, related map[string]*Spec) *schema {
 		}
 	}
 	return root
-}
-
-// undescribed removes the descriptions of a schema that repeats another.
-func undescribed(s *schema) *schema {
-	if s.Description = ""; s.Items != nil {
-		undescribed(s.Items)
-	}
-	for _, member := range s.Properties {
-		undescribed(member)
-	}
-	return s
 }
 
 // wholeKey describes one item in a list of keys.
@@ -172,27 +162,20 @@ func (s *Spec) writeOption(a Ability, name string) *schema {
 	case "clear":
 		return array(enum(s.Clearable(a)...), "Fields to make null.")
 	case "expect":
-		expect := closedObject()
-		expect.Description = "Values that the record must still have, or nothing is changed."
-		for _, name := range s.Names(s.Expectable) {
-			property(expect, name, s.Field(name).expected())
-		}
-		return expect
+		return openObject(s.expectHint())
 	case "dry_run":
 		return &schema{Type: "boolean", Description: "Check and preview, but change nothing."}
 	}
 	return &schema{Type: "string", Description: "Any text unique to this change. Repeating a call with the same one never writes twice."}
 }
 
-// expected describes a field in expect, where a plain null would be no condition.
-func (f *Field) expected() *schema {
-	if !slices.Contains(f.Operators(), IsNull) {
-		return f.operand()
+func (s *Spec) expectHint() string {
+	names := s.Names(s.Expectable)
+	if names == nil {
+		return "Leave it out: no field can be tested."
 	}
-	condition := object()
-	property(condition, string(Eq), f.operand())
-	property(condition, string(IsNull), &schema{Type: "boolean"})
-	return condition
+	return `Values that the record must still have, or nothing is changed: {NAME: value, or {"is_null": true}}. NAME: ` +
+		strings.Join(names, ", ") + "."
 }
 
 // writeOutput leaves a row's fields to the get tool, whose row it is.

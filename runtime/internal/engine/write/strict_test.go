@@ -9,57 +9,32 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime"
 )
 
-// strict converts a schema by the rule of the OpenAI Agents SDK for JavaScript, 0.20. Every
-// member becomes required, and one that was optional may be null. The SDK gives up on an
-// object that takes unnamed members, and on a choice of schemas that have optional ones.
-func strict(t *testing.T, s *jsonschema.Schema) *jsonschema.Schema {
-	open := s.Type == "object" && len(s.Properties) == 0 && s.AdditionalProperties == nil
-	if s.Type == "" || open || s.AnyOf != nil || s.OneOf != nil || s.AllOf != nil {
-		t.Errorf("a strict client cannot convert %+v", s)
-	}
-	if s.Items != nil {
-		strict(t, s.Items)
-	}
-	for name, member := range s.Properties {
-		if strict(t, member); !slices.Contains(s.Required, name) {
-			s.Properties[name] = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{member, {Type: "null"}}}
-		}
-	}
-	s.Required = slices.Collect(maps.Keys(s.Properties))
-	return s
+// isOpen reports whether a schema has an object that declares no members. OpenAI's Agents SDKs
+// leave such a schema as it is. In any other they make every member required, and the one
+// for Python allows no null in its place.
+func isOpen(s *jsonschema.Schema) bool {
+	return s.Type == "object" && len(s.Properties) == 0 && s.AdditionalProperties == nil ||
+		s.Items != nil && isOpen(s.Items) || slices.ContainsFunc(slices.Collect(maps.Values(s.Properties)), isOpen)
 }
 
-func TestAStrictClientCanChangeOneField(t *testing.T) {
+func TestAStrictClientNeedNotGiveEveryField(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, testdb.SQLite.Open(t))
-	converted := map[string]*jsonschema.Schema{}
-	for _, tool := range w.tools {
-		if s := new(jsonschema.Schema); !tool.ReadOnly {
-			must(t, json.Unmarshal(tool.InputSchema, s))
-			converted[tool.Name] = strict(t, s)
+	// These take one record at a time, and have no field that expect could name.
+	bare := &site{world: *w}
+	declaration[token]{fields: "ID", edit: func(r *runtime.Resource[token]) {
+		r.Spec.MaxWrites, r.Spec.Abilities = 0, []resource.Ability{resource.Get, resource.Create, resource.Delete}
+	}}.on(bare)
+	for _, tool := range slices.Concat(w.tools, bare.tools) {
+		var s jsonschema.Schema
+		must(t, json.Unmarshal(tool.InputSchema, &s))
+		if !tool.ReadOnly && tool.Name != "undo_change" && !isOpen(&s) {
+			t.Errorf("a strict client would require every argument of %s", tool.Name)
 		}
 	}
-	// nullsBeside gives the members that a strict client must send as well.
-	nullsBeside := func(s *jsonschema.Schema, given map[string]any) map[string]any {
-		for name := range s.Properties {
-			if given[name] == nil {
-				given[name] = nil
-			}
-		}
-		return given
-	}
-	update := converted["update_task"]
-	call := nullsBeside(update, map[string]any{
-		"id":     []any{1},
-		"set":    nullsBeside(update.Properties["set"].AnyOf[0], map[string]any{"points": 5}),
-		"expect": nullsBeside(update.Properties["expect"].AnyOf[0], map[string]any{"status": "open"}),
-	})
-	resolved, err := update.Resolve(nil)
-	must(t, err)
-	must(t, resolved.Validate(call))
-	args, err := json.Marshal(call)
-	must(t, err)
-	w.want("bob update_task "+string(args), `"changed":{"points":{"from":1,"to":5}}`)
+	w.want(`bob update_task {"id":[1],"set":{"points":5},"expect":{"status":"open"}}`, `"changed":{"points":{"from":1,"to":5}}`)
 }

@@ -80,19 +80,15 @@ func (t *Tool) readValues(r *request, columns *table.Table) (*values, error) {
 }
 
 // checkExpect refuses a null that was likely meant as "is still null". A filter takes it
-// for no condition, so the write would go ahead unguarded. A strict client is known by
-// its naming every field, or several operators.
+// for no condition, so the write would go ahead unguarded.
 func (t *Tool) checkExpect(v *values, raw json.RawMessage) {
 	expect, _ := jsonx.Object(raw)
-	names := t.spec.Names(t.spec.Expectable)
-	strict := len(names) > 1 && !slices.ContainsFunc(names, func(name string) bool { return expect[name] == nil })
-	for _, name := range names {
+	for _, name := range t.spec.Names(t.spec.Expectable) {
 		if expect[name] == nil || !t.spec.Field(name).Nullable {
 			continue
 		}
 		operands, _ := jsonx.Object(expect[name])
-		lone := len(operands) == 1 && jsonx.Null(slices.Collect(maps.Values(operands))[0])
-		if lone || !strict && jsonx.Null(expect[name]) {
+		if jsonx.Null(expect[name]) || slices.ContainsFunc(slices.Collect(maps.Values(operands)), jsonx.Null) {
 			v.fail(`expect.%s: null is no condition; write {"is_null": true} or {"is_null": false}, or leave the field out`, name)
 		}
 	}

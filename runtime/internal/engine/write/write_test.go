@@ -317,10 +317,10 @@ func TestTheDatabasesOwnColumnsAreRespected(t *testing.T) {
 	}
 }
 
-func TestAStrictClientsNullsAreLeftOut(t *testing.T) {
+func TestNullsAreLeftOut(t *testing.T) {
 	t.Parallel()
-	newWorld(t, testdb.SQLite.Open(t)).want(`bob update_task {"id":[1],"set":{"title":null,"points":5},"clear":null,"dry_run":null,"request_id":null,`+
-		`"expect":{"id":null,"title":null,"status":"open","points":null,"budget":null,"owner":null,"project_id":{"eq":null,"is_null":null},"code":null}}`, `"to":5`)
+	newWorld(t, testdb.SQLite.Open(t)).want(`bob update_task {"id":[1],"set":{"title":null,"points":5},"clear":null,`+
+		`"dry_run":null,"request_id":null,"expect":{"title":null,"status":"open"}}`, `"to":5`)
 }
 
 func TestTheDefinitionsSayWhatTheToolsTake(t *testing.T) {
@@ -328,7 +328,7 @@ func TestTheDefinitionsSayWhatTheToolsTake(t *testing.T) {
 	w := newWorld(t, testdb.SQLite.Open(t))
 	has(t, "a list of keys", w.tool("update_task").Description, "up to 3 tasks by a list of id", "!one task")
 	has(t, "one key", w.tool("notify_task").Description, "one task by id")
-	has(t, "the input", string(w.tool("update_task").InputSchema), "To make it null, name it in clear", `"is_null":{"type":"boolean"}`, "!operators")
+	has(t, "the input", string(w.tool("update_task").InputSchema), "To make it null, name it in clear", "is_null", "!operators")
 }
 
 func TestADeferredConstraintIsARefusal(t *testing.T) {
