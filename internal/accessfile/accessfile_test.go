@@ -122,7 +122,7 @@ func TestDiff(t *testing.T) {
 		"a new fixture": {
 			[]string{"12, 13]", "12..14]", "[1..6]", "[1..6, 14]"},
 			[]string{"access-changed the fixtures now have ticket 14", "access-changed of the new fixtures, manager sees ticket 14"},
-			[]string{"access-changed the fixtures no longer have ticket 14"}},
+			[]string{"snapshot-removed the fixtures no longer have ticket 14, so nothing shows who gains such records"}},
 		"an unproven scope dropped": {
 			[]string{"          - NOT spam\n", "", "        unproven:\n          - NOT spam\n", ""},
 			[]string{`access-gained agent is no longer limited on ticket by the scope "NOT spam"`},
@@ -169,7 +169,8 @@ func TestDiff(t *testing.T) {
 			[]string{"access-lost note is gone"}},
 		"a tool": {
 			[]string{"tools:\n", "tools:\n  wipe: {visibleTo: [], writes: true, schemas: a}\n"},
-			[]string{"access-gained wipe is a new tool that writes, visible to no persona"}, []string{"access-lost the tool wipe is gone"}},
+			[]string{"access-gained wipe is a new tool that writes, visible to no persona"},
+			[]string{"snapshot-removed the tool wipe has left the snapshot, so nothing shows who gains it"}},
 		"a tool opened": {
 			[]string{"[manager]\n    requires: ['orders:refund']", "[agent, manager]", "writes: false", "writes: true", "7d79", "0000"},
 			[]string{"access-gained the tool refund is now visible to agent", "access-gained the tool refund no longer requires orders:refund",
@@ -225,8 +226,8 @@ func TestTheFixturesThatProveAScopeLeave(t *testing.T) {
 	t.Parallel()
 	const file = "{version: 1, personas: [p], resources: {r: {fixtures: [%s], grants: {p: {scopes: [a], unproven: [%s], records: {seen: [1]}}}}}}"
 	expect(t, parse(t, fmt.Sprintf(file, "1, 2", "")), parse(t, fmt.Sprintf(file, "1", "a")), []string{
-		"access-changed the fixtures no longer have r 2",
-		`access-gained for p, no fixture of r is now excluded by the scope "a"`,
+		"snapshot-removed the fixtures no longer have r 2, so nothing shows who gains such records",
+		`access-changed for p, no fixture of r is now excluded by the scope "a"`,
 	})
 }
 

@@ -67,7 +67,7 @@ func Diff(before, after *Snapshot, served func(resource string) bool) []Change {
 		old, existed := before.Tools[name]
 		switch now, stays := after.Tools[name]; {
 		case !stays:
-			d.at("tools").add(Lost, "the tool %s is gone", name)
+			d.at("tools").add(SnapshotRemoved, "the tool %s has left the snapshot, so nothing shows who gains it", name)
 		case !existed:
 			d.at("tools", name).add(Gained, "%s is a new tool that %s, visible to %s", name, now.effect(), now.audience())
 		default:
@@ -104,7 +104,9 @@ func (d differ) resource(id string, before, after *Snapshot) {
 	now := after.Resources[id]
 	if existed {
 		d.at("fixtures").list(Changed, without(now.Fixtures, old.Fixtures), "the fixtures now have %s %s", id)
-		d.at("fixtures").list(Changed, without(old.Fixtures, now.Fixtures), "the fixtures no longer have %s %s", id)
+		// A rule could go unseen together with the one record that it kept from someone.
+		d.at("fixtures").list(SnapshotRemoved, without(old.Fixtures, now.Fixtures),
+			"the fixtures no longer have %s %s, so nothing shows who gains such records", id)
 	} else {
 		d.add(Changed, "%s is new to the snapshot", id)
 		old.Fixtures = now.Fixtures

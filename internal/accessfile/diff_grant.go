@@ -96,12 +96,7 @@ func (d grantDiffer) limits(old, now Grant) {
 		at.add(Lost, "%s is now limited on %s by %s", d.persona, d.id, nameLimits(added))
 	}
 	if unproven := without(without(now.Unproven, old.Unproven), added); unproven != nil {
-		// A gain would not show among the records if its fixtures left with it.
-		rule := Changed
-		if without(d.before.Fixtures, d.after.Fixtures) != nil {
-			rule = Gained
-		}
-		d.at("unproven").add(rule, "for %s, no fixture of %s is now excluded by %s", d.persona, d.id, nameLimits(unproven))
+		d.at("unproven").add(Changed, "for %s, no fixture of %s is now excluded by %s", d.persona, d.id, nameLimits(unproven))
 	}
 	if proven := without(without(old.Unproven, now.Unproven), dropped); proven != nil {
 		d.add(Changed, "for %s, a fixture of %s is now excluded by %s", d.persona, d.id, nameLimits(proven))

@@ -28,7 +28,7 @@ type Trial struct {
 	// call, such as "status=open", and is empty for a write that takes no values.
 	Record, With string
 	Outcome      Outcome
-	// Fills has the columns that the permit set, in order.
+	// Fills has the columns that the permit set, in order, such as "owner" and "state=draft".
 	Fills []string
 }
 
@@ -166,7 +166,7 @@ func (d grantDiffer) permit(tool string, old, now []Trial, hidden Keys) {
 			note(finding{Gained, "no longer fills in " + column}, t)
 		}
 		for _, column := range without(t.Fills, was.Fills) {
-			note(finding{Changed, "now fills in " + column}, t)
+			note(finding{Gained, "now fills in " + column}, t)
 		}
 	}
 	for _, t := range old {

@@ -45,7 +45,7 @@ func TestDiffOfPermits(t *testing.T) {
 		"a column left alone": {
 			[]string{", fills: [solved_at]", ""},
 			[]string{"access-gained bob's update_ticket no longer fills in solved_at on ticket 3 with status=open"},
-			[]string{"access-changed bob's update_ticket now fills in solved_at on ticket 3 with status=open"}},
+			[]string{"access-gained bob's update_ticket now fills in solved_at on ticket 3 with status=open"}},
 		"a field's last refusal untried": {
 			[]string{refusal, ""},
 			[]string{"access-gained bob's update_ticket is no longer shown to be refused, since it is not tried on ticket 3 with due_at=#1"},

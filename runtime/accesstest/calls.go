@@ -168,28 +168,35 @@ func choices(f *resource.Field) (values []json.RawMessage) {
 }
 
 // probes returns the values with which a field is tried, whatever the fixtures hold. A rule
-// about a number is most often a limit, so numbers come in several sizes.
+// about a number or a time is most often a limit, so those come from each side of one.
 func probes(f *resource.Field) []json.RawMessage {
-	number := f.Kind == resource.Int || f.Kind == resource.Float || f.Kind == resource.Decimal
-	if listed := choices(f); listed != nil || !number || f.IsTime() {
-		return listed
+	switch {
+	case choices(f) != nil:
+		return choices(f)
+	case f.IsTime():
+		return quoted("2001-01-01", "2037-01-01")
+	case f.Kind == resource.Duration:
+		return quoted("1s", "1000h")
+	case f.Kind == resource.Int || f.Kind == resource.Float || f.Kind == resource.Decimal:
+		return quoted("1", "100", "10000", "1000000", "0", "-1")
 	}
-	return []json.RawMessage{[]byte(`"1"`), []byte(`"100"`), []byte(`"10000"`), []byte(`"1000000"`)}
+	return nil
 }
 
-// samples returns the probes, or else values of the field's kind.
-func samples(f *resource.Field) (values []json.RawMessage) {
-	texts := []string{"sample"}
+// samples returns values of the field's kind, of which the first is the most ordinary.
+func samples(f *resource.Field) []json.RawMessage {
 	switch {
+	case f.IsTime():
+		return append(quoted("today"), probes(f)...)
 	case probes(f) != nil:
 		return probes(f)
-	case f.IsTime():
-		texts = []string{"today"}
-	case f.Kind == resource.Duration:
-		texts = []string{"1s", "1000h"}
 	case f.Kind == resource.UUID:
-		texts = []string{"00000000-0000-4000-8000-000000000001"}
+		return quoted("00000000-0000-4000-8000-000000000001")
 	}
+	return quoted("sample")
+}
+
+func quoted(texts ...string) (values []json.RawMessage) {
 	for _, text := range texts {
 		values = append(values, jsonx.Marshal(text))
 	}

@@ -84,7 +84,7 @@ func TestTrialsOfATestsOwn(t *testing.T) {
 	}
 	failure, text := asBob(t, tools, "1", points("large", 1, 500), points("unlucky", 1, desk.Unlucky))
 	contains(t, failure+text, "{outcome: waits, with: [large]}", "{outcome: refused, with: [unlucky]}",
-		"with: [points=1, points=100, memo=sample]}", "with: [channel=mail, channel=chat]}", "fills: [org, owner]}",
+		"with: [points=1, points=100, points=0, points=-1, memo=sample]}", "with: [channel=mail, channel=chat]}", "fills: [org, owner]}",
 		"unproven: [delete_task, notify_task, spend_task]")
 
 	for want, trial := range map[string]accesstest.Trial{
@@ -117,6 +117,27 @@ func TestTrialsGoBeyondFixturesThatAreAlike(t *testing.T) {
 	failure, _ := asBob(t, open(nil), "")
 	contains(t, failure, "bob's update_task is no longer refused on task", "with title=sample", "with points=10000",
 		"bob's create_task is no longer refused")
+}
+
+func TestTrialsShowALowerLimitAndAFilledValue(t *testing.T) {
+	t.Chdir(t.TempDir())
+	db := testdb.SQLite.Open(t)
+	must(t, desk.Seed(db))
+	open := func(least int16, status string) []runtime.Tool {
+		tools, err := desk.Tools(db, desk.Rules{Check: func(before, after *desk.Task) error {
+			if before == nil {
+				after.Status = status
+			} else if after != nil && after.Points < least {
+				return runtime.ErrForbidden
+			}
+			return nil
+		}}, runtime.WithCreateTables())
+		must(t, err)
+		return slices.DeleteFunc(tools, func(tool runtime.Tool) bool { return tool.Resource.Name != "task" })
+	}
+	asBob(t, open(0, "held"), "1")
+	failure, _ := asBob(t, open(-100, "done"), "")
+	contains(t, failure, "with points=-1", "create_task no longer fills in status=held", "now fills in status=done")
 }
 
 // Bob holds every permission here, so no grant shows the difference.

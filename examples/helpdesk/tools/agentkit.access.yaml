@@ -87,15 +87,16 @@ resources:
             - {outcome: refused, records: [2], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
           undo_change:
             - {outcome: applied, records: [1, 2], with: [update status=open, update status=pending]}
-            - {outcome: applied, records: [1], with: [update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
+            - {outcome: applied, records: [1], with: [update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#1, update due_at=#2, update due_at=2001-01-01, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
             - {outcome: refused, records: [2], with: [update status=solved, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
           update_ticket:
-            - {outcome: applied, records: [1], with: [status=open, status=pending, due_at=#1]}
+            - {outcome: applied, records: [1], with: [status=open, status=pending, due_at=#1, due_at=2001-01-01]}
             - {outcome: refused, records: [1], with: [status=solved]}
             - {outcome: applied, records: [1, 2], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, assignee_id=1, due_at=#2, assignee_id=null, link.tags=1, unlink.tags=1]}
+            - {outcome: refused, records: [1, 2], with: [due_at=2037-01-01]}
             - {outcome: applied, records: [2], with: [status=open, status=pending], fills: [solved_at]}
             - {outcome: applied, records: [2], with: [status=solved]}
-            - {outcome: refused, records: [2], with: [due_at=#1]}
+            - {outcome: refused, records: [2], with: [due_at=#1, due_at=2001-01-01]}
       manager:
         scopes:
           - tickets.org_id = ?
@@ -106,12 +107,12 @@ resources:
             - {outcome: waits, records: [1, 3], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
             - {outcome: refused, records: [2], with: [resolution=fixed, resolution=answered, resolution=duplicate, note=sample]}
           undo_change:
-            - {outcome: applied, records: [1..3], with: [update status=open, update status=pending, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#1, update due_at=#2, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
+            - {outcome: applied, records: [1..3], with: [update status=open, update status=pending, update priority=low, update priority=normal, update priority=high, update priority=urgent, update team=accounts, update team=billing, update team=technical, update assignee_id=#2, update assignee_id=1, update due_at=#1, update due_at=#2, update due_at=2001-01-01, update due_at=2037-01-01, update assignee_id=null, update link.tags=1, update unlink.tags=1]}
             - {outcome: applied, records: [2], with: [update status=solved]}
           update_ticket:
             - {outcome: applied, records: [1, 3], with: [status=open, status=pending]}
             - {outcome: refused, records: [1, 3], with: [status=solved]}
-            - {outcome: applied, records: [1..3], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, assignee_id=1, due_at=#1, due_at=#2, assignee_id=null, link.tags=1, unlink.tags=1]}
+            - {outcome: applied, records: [1..3], with: [priority=low, priority=normal, priority=high, priority=urgent, team=accounts, team=billing, team=technical, assignee_id=#2, assignee_id=1, due_at=#1, due_at=#2, due_at=2001-01-01, due_at=2037-01-01, assignee_id=null, link.tags=1, unlink.tags=1]}
             - {outcome: applied, records: [2], with: [status=open, status=pending], fills: [solved_at]}
             - {outcome: applied, records: [2], with: [status=solved]}
       other-manager:

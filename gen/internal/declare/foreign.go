@@ -9,10 +9,16 @@ import (
 
 	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/resource"
 )
 
-// keyName matches the usual names of a foreign key.
-var keyName = regexp.MustCompile(`_(id|uuid|guid|fk)$|^(id|fk)_`)
+var (
+	// keyName matches the usual names of a foreign key.
+	keyName = regexp.MustCompile(`_(id|uuid|guid|fk)$|^(id|fk)_`)
+	// roleName matches the names of a number that is likely to stand for a record.
+	roleName = regexp.MustCompile(`(^|_)(owner|assignee|author|creator|parent|manager|reviewer|approver|sender|` +
+		`recipient|user|tenant|org|ref)$|ed_(by|to)$`)
+)
 
 // names returns all that the field is called, in snake case. Any of them may show it to be a key.
 func (f *Field) names() []string {
@@ -39,10 +45,34 @@ func (r *Resource) checkForeignKey(f *Field, resources []*Resource, found *diag.
 		}
 	}
 	joins := slices.ContainsFunc(resources, func(other *Resource) bool { return other.Model.JoinsThrough(f.Field) })
-	if joins || slices.ContainsFunc(f.names(), keyName.MatchString) && !r.isOwnKey(f) {
+	if joins || (slices.ContainsFunc(f.names(), keyName.MatchString) || f.resemblesKey(resources)) && !r.isOwnKey(f) {
 		found.Errorf(pos, "if it is one, declare a relation through it and include that; if not, give it the unchecked option",
 			"%s may be a foreign key, and no policy checks what it names", f.Path)
 	}
+}
+
+// resemblesKey reports whether the field has the name of a role or of a resource, or the
+// type of a key, as in AssignedTo uint, Project string and Lead UserID.
+func (f *Field) resemblesKey(resources []*Resource) bool {
+	kinds := []resource.Kind{resource.Int, resource.String, resource.UUID}
+	explained := f.Unique || f.options.has("values") || f.options.has("as")
+	if explained || f.Scalar == nil || !slices.Contains(kinds, f.Scalar.Kind) {
+		return false
+	}
+	named := func(pattern *regexp.Regexp) bool { return slices.ContainsFunc(f.names(), pattern.MatchString) }
+	for _, other := range resources {
+		for _, key := range other.Model.PrimaryKey {
+			if key.Scalar == nil || key.Scalar.Kind != f.Scalar.Kind || key == f.Field {
+				continue
+			}
+			own := model.TypeName(key.Var.Type())
+			sameType := len(other.Model.PrimaryKey) == 1 && own != nil && own == model.TypeName(f.Var.Type())
+			if sameType || named(regexp.MustCompile(`(^|_)`+modelNoun(other.Model)+`$`)) {
+				return true
+			}
+		}
+	}
+	return f.Scalar.Kind == resource.UUID || f.Scalar.Kind == resource.Int && named(roleName)
 }
 
 func (r *Resource) relationThrough(f *Field) string {

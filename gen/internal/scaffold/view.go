@@ -142,7 +142,7 @@ func (p *Proposal) Files() (map[string][]byte, error) {
 }
 
 func (p *Proposal) page(v *View) (*page, error) {
-	pg := &page{Package: p.home.Name, Name: v.Name, Model: v.Type.Type(), Owner: "owner"}
+	pg := &page{Package: p.home.Name, Name: v.Name, Model: v.Type.Type()}
 	if i := slices.IndexFunc(v.model.Fields, isOwner); i >= 0 {
 		pg.Owner, pg.OwnerIsID = v.model.Fields[i].Column, v.model.Fields[i].Scalar.Kind != resource.String
 	}

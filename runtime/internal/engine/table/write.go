@@ -101,12 +101,31 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 		if spec := &t.Spec.Fields[i]; f != nil && t.Column(f).Rules.Generated && (spec.Creatable || spec.Updatable) {
 			const problem = "%s.%s is generated, so no write can set it; do not make it creatable or updatable"
 			list = append(list, fatal(problem, p.name, f.DBName))
+		} else if err := t.UnguardedKey(i); err != nil {
+			list = append(list, fatal("%v", err))
 		}
 	}
 	if !t.Spec.Can(resource.Create) {
 		return list, nil
 	}
 	return append(list, t.createProblems(p.name, primary)...), nil
+}
+
+// UnguardedKey fails for a writable field whose column has a foreign key in the database,
+// if no included relation holds it to the records that a caller sees. The generator cannot
+// know of such a key.
+func (t *Table) UnguardedKey(i int) error {
+	spec, f := &t.Spec.Fields[i], t.fields[i]
+	if !spec.Creatable && !spec.Updatable || spec.Unchecked || spec.Values != nil || !t.Column(f).Rules.Refers {
+		return nil
+	}
+	for j, inc := range t.Spec.Includes {
+		if !inc.Many && !inc.HasOne && slices.Contains(t.Relations[j].Own, f) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s.%s is a foreign key, and a write could point it at a hidden record; include a relation "+
+		"through it, or give the field the unchecked option to allow any record", t.Schema.Table, f.DBName)
 }
 
 func fatal(format string, args ...any) Problem {

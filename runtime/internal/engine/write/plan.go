@@ -189,6 +189,11 @@ func (r *run) admit(op *operation, links []link) error {
 	if err := op.access.Admit(used); err != nil {
 		return err
 	}
+	for _, e := range op.values.edits {
+		if err := op.access.Table().UnguardedKey(e.index); err != nil {
+			return err
+		}
+	}
 	for _, relation := range op.tool.foreign {
 		names := op.linkNames(relation)
 		if names == nil {

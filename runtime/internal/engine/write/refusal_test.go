@@ -2,13 +2,16 @@ package write_test
 
 import (
 	"crypto/rand"
+	"reflect"
 	"strings"
 	"testing"
 
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
 // doctor returns the findings that are fatal.
@@ -44,7 +47,23 @@ func TestTheDatabasesRefusalsAreExplained(t *testing.T) {
 		s.exec("CREATE TRIGGER stop BEFORE UPDATE ON parcels FOR EACH ROW " + s.pick(
 			"WHEN new.bay = 13 BEGIN SELECT RAISE(ABORT, 'hush'); END|WHEN (new.bay = 13) EXECUTE FUNCTION stop()|"+
 				"IF new.bay = 13 THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'hush'; END IF"))
-		declaration[parcel]{fields: "ID Weight Twice Bay Label Notes ParentID"}.on(s)
+		// Only the database knows that parent_id names a record.
+		parcels := declaration[parcel]{fields: "ID Weight Twice Bay Label Notes ParentID"}
+		parcels.on(s)
+		s.refused("parcels", `bob update_thing {"id":1,"set":{"parent_id":2}}`, "internal error")
+		has(t, "the log", s.log.String(), "parcels.parent_id is a foreign key")
+		has(t, "doctor", s.doctor(), "parcels.parent_id is a foreign key")
+
+		parcels.edit = func(r *runtime.Resource[parcel]) {
+			parent := resource.Field{
+				Name: "parent_id", Path: "ParentID", Kind: resource.Int, Nullable: true, Updatable: true, Unchecked: true,
+			}
+			r.Fields[6] = runtime.Expose(parent, func(p *parcel) scalar.Value {
+				_, v := scalarOf(reflect.ValueOf(p.ParentID))
+				return v
+			})
+		}
+		parcels.on(s)
 		for call, text := range map[string]string{
 			`update_thing {"id":2,"set":{"weight":-1,"bay":1}}`:   "set.weight breaks a rule",
 			`update_thing {"id":2,"set":{"label":"a","bay":1}}`:   "set.label must be unique",
@@ -59,7 +78,7 @@ func TestTheDatabasesRefusalsAreExplained(t *testing.T) {
 			s.refused("parcels", "bob "+call, text, "!hush", "!secret")
 		}
 		s.want(`bob create_thing {"set":{"label":"c","weight":2}}`, `"twice":4`)
-		has(t, "doctor", s.doctor(), "parcels.twice is generated", "!NOT NULL", "!refuses")
+		has(t, "doctor", s.doctor(), "parcels.twice is generated", "!NOT NULL", "!refuses", "!foreign")
 
 		s.exec("CREATE TABLE cells (id SERIAL, v integer, other text, forgotten integer NOT NULL)")
 		declaration[cell[int]]{fields: "ID V"}.on(s)

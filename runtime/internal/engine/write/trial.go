@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"time"
+
+	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -88,11 +91,21 @@ func (trial *Trial) noteFills(t *Tool, m *mutation) {
 	}
 	for _, name := range s.DBNames {
 		if f := s.FieldsByDBName[name]; differs(asked, m.checked, f) && !slices.Contains(m.adopted, f) {
-			trial.Fills = append(trial.Fills, prefix+name)
+			trial.Fills = append(trial.Fills, prefix+name+m.choice(f))
 		}
 	}
 	slices.Sort(trial.Fills)
 	trial.Fills = slices.Compact(trial.Fills)
+}
+
+// choice returns "=" and what a boolean or an enum holds. Any other value may be random, or
+// come from the clock, and is left out.
+func (m *mutation) choice(f *schema.Field) string {
+	v, i := reflect.Indirect(held(m.checked, f, false)), m.access.Table().Exposes(f)
+	if v.Kind() != reflect.Bool && (!v.IsValid() || i < 0 || m.tool.spec.Fields[i].Values == nil) {
+		return ""
+	}
+	return fmt.Sprintf("=%v", v.Interface())
 }
 
 // tryUndo shows the permit of undo the record as the mutation would leave it, and as it was.
