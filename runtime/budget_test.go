@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -169,9 +170,9 @@ func TestACallHasABudgetOfBytes(t *testing.T) {
 		for have := 1; have < records; have *= 2 {
 			k.exec("INSERT INTO tags (org_id, refused, marker) SELECT org_id, refused, marker FROM tags")
 		}
-		examined, report := 0, &runtime.Report{}
+		examined, report := 0, &percall.Report{}
 		caller := Granted(policy.AllowIf(func(*Tag) bool { examined++; return false }))
-		raw, err := k.tool("list_tags").Call(runtime.WithReport(k.Context(), report), caller, json.RawMessage(`{"fields":["id"],"limit":1}`))
+		raw, err := k.tool("list_tags").Call(percall.WithReport(k.Context(), report), caller, json.RawMessage(`{"fields":["id"],"limit":1}`))
 		if must(k, err); !strings.Contains(string(raw), "scan budget ran out") || !report.BudgetSpent || examined < loaded/size || examined >= records {
 			k.Errorf("after %d records of %d bytes, the answer is %s", examined, size, raw)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
@@ -244,8 +245,8 @@ func TestFullTextFindsAWordWithinUnspacedText(t *testing.T) {
 		}
 		// Where a large table shows no such text, the index alone is asked, and doctor looks further.
 		k := thingsOf(t, db, r, "text", slices.Concat(filler, values, filler)...)
-		report := &runtime.Report{Explain: true}
-		_, err := k.tool(k.name("search")).Call(runtime.WithReport(t.Context(), report), unchecked, []byte(`{"query":"kindle"}`))
+		report := &percall.Report{Explain: true}
+		_, err := k.tool(k.name("search")).Call(percall.WithReport(t.Context(), report), unchecked, []byte(`{"query":"kindle"}`))
 		if must(t, err); strings.Contains(report.Statements[0], "LIKE") {
 			t.Errorf("it scans: %s", report.Statements[0])
 		}

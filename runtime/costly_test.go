@@ -7,9 +7,9 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/fleet"
 )
@@ -39,9 +39,9 @@ func TestAHasReadsItsListOnce(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
 		k := newFleet(t, db, []fleet.Node{{Tags: []string{`a"b\`, "{c,d}", "NULL"}}, {Tags: []string{"c"}}})
 		reads := func(values int) int {
-			report := &runtime.Report{Explain: true}
+			report := &percall.Report{Explain: true}
 			args := anyOf(1, `{"tags":{"has":%s}}`, values, someTag)
-			_, err := k.tool("list_nodes").Call(runtime.WithReport(t.Context(), report), unchecked, []byte(args))
+			_, err := k.tool("list_nodes").Call(percall.WithReport(t.Context(), report), unchecked, []byte(args))
 			must(t, err)
 			return strings.Count(report.Statements[0], "tags")
 		}

@@ -12,9 +12,11 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
 )
 
@@ -129,7 +131,7 @@ func stopsWhenCanceled(k *kit) {
 		q.await(true)
 		time.Sleep(20 * time.Millisecond) // so that SQLite is past its first row
 		cancel()
-		q.endsWith(done, runtime.ErrCanceled)
+		q.endsWith(done, core.ErrCanceled)
 	}
 	q.ids(Checked, "list_items", `{}`, "1 2 3")
 }
@@ -146,8 +148,8 @@ func TestMySQLStopsAnAbandonedQuery(t *testing.T) {
 			q := newSlowQuery(k, 300*time.Millisecond)
 			q.ids(Checked, "list_items", `{}`, "1 2")
 			for name, args := range slowCalls {
-				report := &runtime.Report{Explain: true}
-				q.endsWith(q.start(runtime.WithReport(t.Context(), report), name, args), runtime.ErrDeadline)
+				report := &percall.Report{Explain: true}
+				q.endsWith(q.start(percall.WithReport(t.Context(), report), name, args), runtime.ErrDeadline)
 				if len(report.Statements) == 0 { // the deadline passed before the query began
 					continue
 				}

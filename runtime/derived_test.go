@@ -15,6 +15,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -194,8 +195,8 @@ func expressionIndexes(k *kit) {
 		}
 	}
 	for field, filter := range filters {
-		report := &runtime.Report{Explain: true}
-		_, err := k.tool("aggregate_nodes").Call(runtime.WithReport(k.Context(), report), unchecked, []byte(`{"filter":{"`+field+`":`+filter+`}}`))
+		report := &percall.Report{Explain: true}
+		_, err := k.tool("aggregate_nodes").Call(percall.WithReport(k.Context(), report), unchecked, []byte(`{"filter":{"`+field+`":`+filter+`}}`))
 		must(k, err)
 		if plan, _ := explain(k, k.db, strings.Replace(report.Statements[0], " AND id > 0", "", 1)); !strings.Contains(plan, "nodes_idx_") {
 			k.Errorf("no index serves %s:\n%s", field, plan)

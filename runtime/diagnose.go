@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
@@ -59,7 +60,7 @@ func Diagnose(ctx context.Context, tools []Tool) []Finding {
 func DiagnoseAs(ctx context.Context, tools []Tool, caller policy.Caller) []Finding {
 	return diagnose(tools, func(g *generated) []Finding {
 		id := g.source.Spec.ID()
-		switch site, err := g.engine.Begin(ctx, caller, Limits{}, new(Report)).Site(g.source); {
+		switch site, err := g.engine.Begin(ctx, caller, Limits{}, new(percall.Report)).Site(g.source); {
 		case errors.Is(err, ErrForbidden):
 			return []Finding{{Resource: id, Message: fmt.Sprintf("%s is not checked, since %q may not read it", id, caller.Subject)}}
 		case err != nil:

@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -122,8 +123,8 @@ func TestTheSuggestedIndexServesTimesOnSQLite(t *testing.T) {
 		t.Errorf("with the scope's column in front, found %+v", f)
 	}
 	const args = `{"sort":["-due_at"],"limit":2}`
-	report := &runtime.Report{Explain: true}
-	_, err := k.tool("list_items").Call(runtime.WithReport(t.Context(), report), Trusted, []byte(withCursor(args, k.list(Trusted, "list_items", args).NextCursor)))
+	report := &percall.Report{Explain: true}
+	_, err := k.tool("list_items").Call(percall.WithReport(t.Context(), report), Trusted, []byte(withCursor(args, k.list(Trusted, "list_items", args).NextCursor)))
 	must(t, err)
 	var steps []struct{ Detail string }
 	must(t, k.db.Raw("EXPLAIN QUERY PLAN "+report.Statements[0]).Scan(&steps).Error)

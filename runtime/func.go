@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/oversize"
@@ -66,7 +67,7 @@ func (f *funcTool[In, Out]) prepare(options []Option) (err error) {
 	if f.settings, err = settle(options); err != nil {
 		return err
 	}
-	f.tool.Limits = f.settings.limits.Or(f.tool.Limits)
+	f.tool.Limits = core.Fill(f.settings.limits, f.tool.Limits)
 	if f.tool.InputSchema, err = shape.InputSchema(reflect.TypeFor[In]()); err != nil {
 		return fmt.Errorf("input: %w", err)
 	}
@@ -101,7 +102,7 @@ func WithWholeModel[T any]() Option {
 
 func (f *funcTool[In, Out]) run(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
 	if !f.tool.VisibleTo(caller) {
-		return nil, ErrUnknownTool
+		return nil, core.ErrUnknownTool
 	}
 	in, err := f.decode(args, limits)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -108,9 +109,9 @@ func TestFuncRefusesCallersOnItsOwn(t *testing.T) {
 		want   error
 	}{
 		"no subject":     {policy.Caller{Scopes: scopes, Claims: staff}, runtime.ErrForbidden},
-		"no scope":       {policy.Caller{Subject: "a", Scopes: []string{"other"}, Claims: staff}, runtime.ErrUnknownTool},
-		"not visible":    {policy.Caller{Subject: "a", Scopes: scopes, Claims: map[string]any{"staff": false}}, runtime.ErrUnknownTool},
-		"Visible panics": {policy.Caller{Subject: "a", Scopes: scopes}, runtime.ErrUnknownTool},
+		"no scope":       {policy.Caller{Subject: "a", Scopes: []string{"other"}, Claims: staff}, core.ErrUnknownTool},
+		"not visible":    {policy.Caller{Subject: "a", Scopes: scopes, Claims: map[string]any{"staff": false}}, core.ErrUnknownTool},
+		"Visible panics": {policy.Caller{Subject: "a", Scopes: scopes}, core.ErrUnknownTool},
 		"allowed":        {policy.Caller{Subject: "a", Scopes: scopes, Claims: staff}, nil},
 	} {
 		if _, err := tool.Call(t.Context(), c.caller, nil); !errors.Is(err, c.want) {
@@ -250,7 +251,7 @@ func TestFuncDoesNotRunACanceledCall(t *testing.T) {
 	tool := funcOf(t, runtime.Tool{}, func(_ context.Context, in funcNote) (funcNote, error) { t.Error("it ran"); return in, nil })
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := tool.Call(ctx, funcAlice, nil); !errors.Is(err, runtime.ErrCanceled) {
+	if _, err := tool.Call(ctx, funcAlice, nil); !errors.Is(err, core.ErrCanceled) {
 		t.Errorf("got %v", err)
 	}
 }

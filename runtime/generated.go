@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -31,7 +32,7 @@ func (g *generated) run(ctx context.Context, caller policy.Caller, args json.Raw
 	if err != nil {
 		return nil, err
 	}
-	return g.engine.Begin(ctx, caller, limits, reportFor(ctx)).Read(g.source, request)
+	return g.engine.Begin(ctx, caller, limits, percall.ReportFor(ctx)).Read(g.source, request)
 }
 
 // parts returns what the server and package inspect may reach of the tool.

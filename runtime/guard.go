@@ -18,11 +18,8 @@ import (
 const mayHaveChanged = ", and its outcome is unknown: it may have made its change; check before you repeat it"
 
 var (
-	errLate = core.Reword(ErrDeadline, "the call ran out of time while it waited for its turn, and did not run; make fewer calls at once")
-	errFull = core.Reword(ErrOverloaded, "too many calls are waiting for their turn, so this one did not run; make fewer calls at once")
-
 	errWriteLate     = core.Reword(ErrDeadline, "the call ran out of time"+mayHaveChanged)
-	errWriteCanceled = core.Reword(ErrCanceled, "the call was canceled"+mayHaveChanged)
+	errWriteCanceled = core.Reword(core.ErrCanceled, "the call was canceled"+mayHaveChanged)
 )
 
 // servedKey holds the limits that a server has for the call.
@@ -30,7 +27,7 @@ type servedKey struct{}
 
 // Guard runs call as a server runs a call of the tool: under the deadline of
 // t.Limits, and in the caller's turn at t.Pool. It recovers from a panic, and returns
-// only what an agent may see of an error, as [Conceal] does. If the tool is not
+// only what an agent may see of an error. If the tool is not
 // ReadOnly and call is cut short, the error says that the outcome is unknown.
 //
 // The Call of a generated tool, or of one from [Func], guards itself. Within Guard it
@@ -39,7 +36,7 @@ func (t *Tool) Guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 	if served, _ := ctx.Value(servedKey{}).(Limits); served != t.Limits {
 		ctx = context.WithValue(ctx, servedKey{}, t.Limits)
 	}
-	return t.guard(ctx, caller, log, t.Limits.OrDefaults().Deadline, call)
+	return t.guard(ctx, caller, log, core.WithDefaults(t.Limits).Deadline, call)
 }
 
 // guarded returns the tool with a Call that runs parts.Run within the guard, and so assumes
@@ -55,7 +52,7 @@ func guarded(tool Tool, parts inner.Parts) Tool {
 			return nil, ErrForbidden
 		}
 		served, _ := ctx.Value(servedKey{}).(Limits)
-		limits := core.ForRun(own.Limits.Or(served))
+		limits := core.ForRun(core.Fill(own.Limits, served))
 		var result json.RawMessage
 		if err := own.guard(ctx, caller, parts.Log, limits.Deadline, func(ctx context.Context) (err error) {
 			result, err = parts.Run(ctx, caller, args, limits)
@@ -78,7 +75,7 @@ func toItsEnd(run inner.Run, log *slog.Logger, name string) inner.Run {
 		ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 		defer cancel()
 		result, err := run(ctx, caller, args, limits)
-		return result, Conceal(ctx, log, name, err)
+		return result, core.Conceal(ctx, log, name, err)
 	}
 }
 
@@ -91,21 +88,21 @@ func (t *Tool) guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			// A panic is a fault to log even if the call has also run out of time.
-			err = Conceal(context.WithoutCancel(ctx), log, t.Name, redact.Panic(recovered))
+			err = core.Conceal(context.WithoutCancel(ctx), log, t.Name, redact.Panic(recovered))
 		}
 	}()
 	if err := ctx.Err(); err != nil {
-		return Conceal(ctx, log, t.Name, err)
+		return core.Conceal(ctx, log, t.Name, err)
 	}
 	ctx, turn, err := turns.At(ctx, t.Pool, caller.Subject)
 	if err != nil {
-		return Conceal(ctx, log, t.Name, err)
+		return core.Conceal(ctx, log, t.Name, err)
 	}
 	defer turn.End()
 	if !t.ReadOnly && t.Resource == nil {
 		ctx = context.WithValue(ctx, untakenKey{}, nil)
 	}
-	return t.cutShort(Conceal(ctx, log, t.Name, call(ctx)))
+	return t.cutShort(core.Conceal(ctx, log, t.Name, call(ctx)))
 }
 
 // cutShort keeps an agent from taking a write that was cut short for one that failed.
@@ -114,7 +111,7 @@ func (t *Tool) cutShort(err error) error {
 	case err == nil, t.ReadOnly, errors.As(err, new(core.Reworded)):
 	case errors.Is(err, ErrDeadline):
 		return errWriteLate
-	case errors.Is(err, ErrCanceled):
+	case errors.Is(err, core.ErrCanceled):
 		return errWriteCanceled
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/inner"
 )
 
@@ -25,7 +26,7 @@ func TestOnlyADeclaredWriteOutlivesItsClient(t *testing.T) {
 			}
 			return nil, ctx.Err()
 		})).Call(ctx, policy.Caller{Subject: "alice"}, nil)
-		if errors.Is(err, ErrCanceled) == (name == "write") {
+		if errors.Is(err, core.ErrCanceled) == (name == "write") {
 			t.Errorf("the %s gave %v", name, err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
@@ -188,8 +189,8 @@ func TestAReportHasTheTrueCounts(t *testing.T) {
 		`get_item {"id":3}`:                             "0 returned, 0 refused, missed true []",
 	} {
 		tool, args, _ := strings.Cut(call, " ")
-		r := &runtime.Report{Explain: true}
-		_, err := k.tool(tool).Call(runtime.WithReport(t.Context(), r), Checked, json.RawMessage(args))
+		r := &percall.Report{Explain: true}
+		_, err := k.tool(tool).Call(percall.WithReport(t.Context(), r), Checked, json.RawMessage(args))
 		must(t, err)
 		if got := fmt.Sprintf("%d returned, %d refused, missed %v %v", r.Returned, r.Refused, r.Missed, r.RefusedKeys); got != want || !strings.Contains(r.Statements[0], "org_id = 1") {
 			t.Errorf("%s: %s; want %s\n%s", call, got, want, r.Statements)

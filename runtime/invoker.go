@@ -42,15 +42,6 @@ type Limiter interface {
 	Allow(ctx context.Context, key, tier string) time.Duration
 }
 
-// Rate-limit tiers that agentkit itself uses. A caller's empty Tier is the
-// default tier.
-const (
-	// TierTrusted has a higher limit than the default.
-	TierTrusted = "trusted"
-	// TierUnauthenticated counts failed sign-ins by address.
-	TierUnauthenticated = "unauthenticated"
-)
-
 // Permissions that agentkit itself checks. OAuth calls them scopes.
 const (
 	// ScopeConnect lets a stored token or a JWT connect.

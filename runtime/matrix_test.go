@@ -24,6 +24,7 @@ import (
 	"gorm.io/gorm/logger"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -413,9 +414,9 @@ func (c *matrixCell) usesTheIndex() {
 			must(c.t, c.db.Exec(f.Statements[0]).Error)
 		}
 	}
-	report := &runtime.Report{Explain: true}
+	report := &percall.Report{Explain: true}
 	values := c.values()
-	c.callIn(runtime.WithReport(c.t.Context(), report), unchecked, "aggregate_cells", `{"filter":{"v":{"eq":`+values[len(values)/2]+`}}}`)
+	c.callIn(percall.WithReport(c.t.Context(), report), unchecked, "aggregate_cells", `{"filter":{"v":{"eq":`+values[len(values)/2]+`}}}`)
 	if plan, indexed := explain(c.t, c.db, report.Statements[0]); !indexed {
 		c.t.Errorf("no index serves %s:\n%s", report.Statements[0], plan)
 	}

@@ -9,8 +9,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
-	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
 )
 
@@ -48,8 +48,8 @@ func TestAMaskingPluginSeesTheWholeRecord(t *testing.T) {
 
 func maskingPlugin(k *kit) {
 	k.create([]Tag{{Guard: Guard{OrgID: 1, Marker: "private"}, Name: "secret"}})
-	report := &runtime.Report{Explain: true}
-	_, err := k.tool("list_tags").Call(runtime.WithReport(k.Context(), report), Trusted, nil)
+	report := &percall.Report{Explain: true}
+	_, err := k.tool("list_tags").Call(percall.WithReport(k.Context(), report), Trusted, nil)
 	if must(k, err); strings.Contains(strings.Join(report.Statements, " "), "marker") {
 		k.Errorf("without a plugin, unexposed columns are loaded: %s", report.Statements)
 	}

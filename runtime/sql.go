@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -82,7 +83,7 @@ func (t sqlTools) query(ctx context.Context, caller policy.Caller, args json.Raw
 	if err != nil {
 		return nil, err
 	}
-	result, err := t.tables.Query(ctx, caller, limits, reportFor(ctx), request)
+	result, err := t.tables.Query(ctx, caller, limits, percall.ReportFor(ctx), request)
 	if deadline, _ := ctx.Deadline(); err != nil && !time.Now().Before(deadline) && !errors.Is(err, turns.ErrLate) {
 		return nil, errSQLLate
 	}

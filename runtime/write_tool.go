@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -19,7 +21,7 @@ import (
 // openLedger returns nil, and asks nothing of the database, unless a source writes.
 func (s *settings) openLedger(engine *query.Engine, sources []*query.Source) (*write.Ledger, error) {
 	writes := func(source *query.Source) bool {
-		return slices.ContainsFunc(source.Spec.AllAbilities(), resource.Ability.Writes)
+		return slices.ContainsFunc(offer.AllAbilities(source.Spec), resource.Ability.Writes)
 	}
 	if !slices.ContainsFunc(sources, writes) {
 		return nil, nil
@@ -67,7 +69,7 @@ func (g *generated) runWrite(ctx context.Context, call write.Call) (json.RawMess
 	if !call.Caller.HasScopes(ScopeWrite) || g.ability != resource.Undo && !call.Caller.HasScopes(g.writer().Requires...) {
 		return nil, ErrForbidden
 	}
-	report, dialog := reportFor(ctx), untakenDialog(ctx)
+	report, dialog := percall.ReportFor(ctx), untakenDialog(ctx)
 	call.Report = report
 	if dialog != nil && dialog.Answer != nil {
 		call.Answer = &write.Answer{Question: dialog.Answer.ID, Yes: dialog.Answer.Choice == ChoiceYes, No: dialog.Answer.Choice == ChoiceNo}
@@ -92,13 +94,13 @@ func (g *generated) writeError(ctx context.Context, tool string, err error) erro
 		if unknown.Cause == nil {
 			return PublicError(unknown.Error())
 		}
-		cause := Conceal(ctx, g.log, tool, unknown.Cause)
+		cause := core.Conceal(ctx, g.log, tool, unknown.Cause)
 		if errors.Is(cause, ErrDeadline) {
 			return core.Reword(ErrDeadline, "the call ran out of time, and "+unknown.Error())
 		}
 		return PublicError(cause.Error() + "; " + unknown.Error())
 	}
-	shown := Conceal(ctx, g.log, tool, err)
+	shown := core.Conceal(ctx, g.log, tool, err)
 	refused, oneOfSeveral := errors.AsType[*write.Refused](err)
 	switch text, isPublic := errors.AsType[PublicError](shown); {
 	case errors.Is(shown, ErrDeadline):

@@ -15,7 +15,7 @@ func TestAliasesKeepTheirFields(t *testing.T) {
 	for typ, fields := range map[reflect.Type]string{
 		reflect.TypeFor[runtime.Limits](): `Deadline ResultBytes ScanBudget LoadedBytes ListItems FieldChars InValues
 			QueryChars RequestBytes Nesting SQLRecords SQLBytes Sandboxes`,
-		reflect.TypeFor[runtime.Report](): `Returned Refused Lookup Missed BudgetSpent Explain Statements RefusedKeys`,
+		reflect.TypeFor[runtime.InternalError](): `Reference`,
 		reflect.TypeFor[runtime.Change](): `ID RequestID Subject Client TokenID Scopes Tool Resource Ability Description
 			Status Time Decided Expires DecidedBy OverruledApprover OverruledApproval UndoneBy CannotUndo Inputs
 			Records Withheld Outdated`,

@@ -20,6 +20,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/audit/otelaudit"
@@ -64,7 +65,7 @@ func start(t *testing.T) *fixture {
 			if f.inTool = trace.SpanContextFromContext(ctx); strings.Contains(string(args), "fail") {
 				return nil, errors.New("private cause")
 			}
-			runtime.ReportFrom(ctx).Returned, runtime.ReportFrom(ctx).Refused = 3, 2
+			percall.ReportFrom(ctx).Returned, percall.ReportFrom(ctx).Refused = 3, 2
 			return args, nil
 		},
 	}

@@ -143,8 +143,9 @@ func post(ctx context.Context, client *http.Client, c call, body string) answer 
 }
 
 const (
-	noTurn = "the call ran out of time while it waited for its turn, and did not run; make fewer calls at once"
-	noRoom = "too many calls are waiting for their turn, so this one did not run; make fewer calls at once"
+	noTurn     = "the call ran out of time while it waited for its turn, and did not run; make fewer calls at once"
+	serverBusy = "the server is busy; retry in a second"
+	noRoom     = "too many calls are waiting for their turn, so this one did not run; make fewer calls at once"
 )
 
 var internalError = regexp.MustCompile(`^internal error; reference \w{12}$`)
@@ -180,7 +181,7 @@ func classify(status int, body []byte) answer {
 		return answer{internal, text}
 	case text == runtime.ErrDeadline.Error(), text == noTurn:
 		return answer{timedOut, text}
-	case text == runtime.ErrOverloaded.Error(), text == noRoom:
+	case text == serverBusy, text == noRoom:
 		return answer{busy, text}
 	case strings.HasPrefix(text, "rate limit reached"):
 		return answer{throttled, text}

@@ -1,4 +1,5 @@
-// Package percall holds what policy.Once has loaded during one call of a tool.
+// Package percall holds what belongs to one call of a tool: what policy.Once has loaded,
+// and the report of what the call did.
 package percall
 
 import (

@@ -17,6 +17,7 @@ import (
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -89,7 +90,7 @@ func Call[Out any](t testing.TB, tools []runtime.Tool, caller policy.Caller, nam
 	tool := find(t, tools, name)
 	input := encode(t, arguments)
 	if !tool.VisibleTo(caller) {
-		return out, runtime.ErrUnknownTool
+		return out, core.ErrUnknownTool
 	}
 	result, err := tool.Call(t.Context(), caller, input)
 	if err != nil {

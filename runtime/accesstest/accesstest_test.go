@@ -12,6 +12,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/accesstest"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 func TestVisibleJoinsViews(t *testing.T) {
@@ -61,7 +62,7 @@ func TestCall(t *testing.T) {
 	contains(t, failures(t, func(t testing.TB) { _, _ = accesstest.Call[any](t, tools, alice, "get_ticket", "{id: 1}") }), "not JSON")
 	contains(t, failures(t, func(t testing.TB) { _, _ = accesstest.Call[[]int](t, tools, alice, "get_ticket", row{"id": 1}) }), "does not fit []int")
 	tools[0].Requires = []string{"admin"}
-	if _, err := accesstest.Call[any](t, tools, alice, "get_ticket", row{"id": 1}); !errors.Is(err, runtime.ErrUnknownTool) {
+	if _, err := accesstest.Call[any](t, tools, alice, "get_ticket", row{"id": 1}); !errors.Is(err, core.ErrUnknownTool) {
 		t.Errorf("a hidden tool gives %v", err)
 	}
 }

@@ -10,9 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/cli/internal/arguments"
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 )
 
@@ -63,14 +65,14 @@ func (s *session) call(flags callFlags, name string, words []string, stdin io.Re
 	if call.Arguments, err = arguments.Parse(words, tool.InputSchema, tool.Resource, stdin); err != nil {
 		return err
 	}
-	report := &runtime.Report{Explain: flags.explain}
-	result, err := srv.Invoke(runtime.WithReport(s.ctx, report), call)
+	report := &percall.Report{Explain: flags.explain}
+	result, err := srv.Invoke(percall.WithReport(s.ctx, report), call)
 	if flags.explain {
 		defer s.explain(report)
 	}
 	switch {
 	case tool.Name != "" && !tool.VisibleTo(call.Caller):
-		return fmt.Errorf("%w: %s", runtime.ErrUnknownTool, whyHidden(tool, call.Caller))
+		return fmt.Errorf("%w: %s", core.ErrUnknownTool, whyHidden(tool, call.Caller))
 	case err != nil:
 		// A proxied tool's error is another server's text.
 		return errors.New(printable.Text(err.Error()))
@@ -97,7 +99,7 @@ func (s *session) noteCursor(result json.RawMessage) {
 	}
 }
 
-func (s *session) explain(report *runtime.Report) {
+func (s *session) explain(report *percall.Report) {
 	fmt.Fprintf(s.errOut, "\nSQL statements: %d\n", len(report.Statements))
 	for _, statement := range report.Statements {
 		fmt.Fprintln(s.errOut, " ", printable.Text(statement))

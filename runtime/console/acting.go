@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
@@ -126,7 +127,7 @@ type answer struct {
 	Time    time.Time
 	Elapsed time.Duration
 	// Report is nil outside development, since it tells of refused records.
-	Report *runtime.Report
+	Report *percall.Report
 }
 
 func (a answer) OK() bool { return a.Outcome == runtime.OutcomeOK }
@@ -137,8 +138,8 @@ func (c *console) invoke(v *visit, call runtime.Call) answer {
 	ctx, a := context.WithoutCancel(v.Context()), answer{Time: time.Now()}
 	call.Via = via
 	if c.Development {
-		a.Report, call.Actor = &runtime.Report{Explain: true}, v.operator.Subject
-		ctx = runtime.WithReport(ctx, a.Report)
+		a.Report, call.Actor = &percall.Report{Explain: true}, v.operator.Subject
+		ctx = percall.WithReport(ctx, a.Report)
 		c.Logger.InfoContext(ctx, "agentkit: console call in development mode",
 			"actor", call.Actor, "subject", call.Caller.Subject, "tool", call.Tool)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 	"github.com/agentkit/agentkit/runtime/console/internal/result"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
 )
 
@@ -38,7 +39,7 @@ func (c *console) grant(v *visit, r *inspect.Resource, caller policy.Caller) *gr
 	grant, err := r.Grant(ctx, caller)
 	view := &grantView{Grant: grant, Subject: caller.Subject, Policy: r.Policy(), MayWrite: caller.HasScopes(runtime.ScopeWrite)}
 	if err != nil {
-		view.Failure = runtime.Conceal(ctx, c.Logger, r.Spec.ID(), err).Error()
+		view.Failure = core.Conceal(ctx, c.Logger, r.Spec.ID(), err).Error()
 	}
 	view.Unrevealed = offer.FieldNames(r.Spec, func(f *resource.Field) bool { return f.Restricted && !slices.Contains(grant.Revealed, f.Name) })
 	return view
@@ -60,7 +61,7 @@ func (c *console) verdict(v *visit, r *inspect.Resource, caller policy.Caller, k
 	verdicts, err := r.Verdicts(ctx, caller, key.JSON())
 	if err != nil {
 		if !errors.As(err, new(runtime.ArgumentError)) {
-			err = runtime.Conceal(ctx, c.Logger, r.Spec.ID(), err)
+			err = core.Conceal(ctx, c.Logger, r.Spec.ID(), err)
 		}
 		view.Finding = "not judged: " + err.Error()
 		return view

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 type (
@@ -57,9 +58,9 @@ func (c *console) permissions() []string {
 func (c *console) tiers() []string {
 	server, ok := c.Invoker.(interface{ Tiers() map[string]int })
 	if !ok || server.Tiers() == nil {
-		return []string{runtime.TierTrusted}
+		return []string{core.TierTrusted}
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(server.Tiers())), func(tier string) bool { return tier == "" || tier == runtime.TierUnauthenticated })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(server.Tiers())), func(tier string) bool { return tier == "" || tier == core.TierUnauthenticated })
 }
 
 // warnings say where a token will not do what its maker may expect.

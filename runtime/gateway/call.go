@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/gateway/internal/client"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/oversize"
 )
@@ -61,7 +62,7 @@ func (p *proxy) call(ctx context.Context, caller policy.Caller, args json.RawMes
 		return nil, runtime.ErrForbidden
 	}
 	if !p.tool.VisibleTo(caller) {
-		return nil, runtime.ErrUnknownTool
+		return nil, core.ErrUnknownTool
 	}
 	// The upstream has its own limit on size, and a server has applied its own already.
 	const anyDepth = 1000
@@ -70,7 +71,7 @@ func (p *proxy) call(ctx context.Context, caller policy.Caller, args json.RawMes
 		return nil, runtime.ArgumentError(err.Error())
 	}
 	if !p.link.running.Take(caller.Subject, p.link.MaxConcurrent) {
-		return nil, runtime.ErrOverloaded
+		return nil, core.ErrOverloaded
 	}
 	defer p.link.running.Give(caller.Subject)
 	ctx, cancel := context.WithTimeout(ctx, p.link.Deadline)
@@ -141,11 +142,11 @@ func (p *proxy) explain(ctx context.Context, err error) error {
 		// Its message may repeat arguments or rows, which no log holds.
 		err = fmt.Errorf("it answered with JSON-RPC error %d; its own log may have the cause", refusal.Code)
 	}
-	concealed := runtime.Conceal(ctx, p.link.log, p.tool.Name, err)
+	concealed := core.Conceal(ctx, p.link.log, p.tool.Name, err)
 	if !p.tool.ReadOnly && errors.Is(err, client.ErrRefused) {
 		return runtime.PublicError(fmt.Sprintf("%v; the call did not run", concealed))
 	}
-	if p.tool.ReadOnly || errors.As(err, new(unsentError)) || errors.As(err, new(runtime.PublicError)) || errors.Is(concealed, runtime.ErrCanceled) {
+	if p.tool.ReadOnly || errors.As(err, new(unsentError)) || errors.As(err, new(runtime.PublicError)) || errors.Is(concealed, core.ErrCanceled) {
 		return concealed
 	}
 	if errors.Is(concealed, runtime.ErrDeadline) {

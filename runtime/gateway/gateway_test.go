@@ -19,6 +19,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/gateway"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -90,9 +91,9 @@ func TestCallersAreCheckedAndNeverPassedOn(t *testing.T) {
 		want   error
 	}{
 		{policy.Caller{Client: "c", Scopes: both}, runtime.ErrForbidden},
-		{policy.Caller{Subject: "s", Client: "c", Scopes: both[:1]}, runtime.ErrUnknownTool},
-		{policy.Caller{Subject: "s", Client: "c", Scopes: both[1:]}, runtime.ErrUnknownTool},
-		{policy.Caller{Subject: "s", Scopes: both}, runtime.ErrUnknownTool},
+		{policy.Caller{Subject: "s", Client: "c", Scopes: both[:1]}, core.ErrUnknownTool},
+		{policy.Caller{Subject: "s", Client: "c", Scopes: both[1:]}, core.ErrUnknownTool},
+		{policy.Caller{Subject: "s", Scopes: both}, core.ErrUnknownTool},
 		{policy.Caller{Subject: "MARK", Client: "MARK", TokenID: "MARK", Scopes: both}, nil},
 	} {
 		if _, err := tool.Call(t.Context(), c.caller, nil); !errors.Is(err, c.want) {
@@ -159,10 +160,10 @@ func TestSlowUpstreamShedsLoadAndSeesCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		<-arrived
-		r.expect("wait", "", runtime.ErrOverloaded.Error())
+		r.expect("wait", "", core.ErrOverloaded.Error())
 		cancel()
 	}()
-	if _, err := r.tool("wait").Call(ctx, alice, nil); !errors.Is(err, runtime.ErrCanceled) {
+	if _, err := r.tool("wait").Call(ctx, alice, nil); !errors.Is(err, core.ErrCanceled) {
 		t.Errorf("got %v", err)
 	}
 	<-ended

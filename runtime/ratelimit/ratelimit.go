@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/time/rate"
 
-	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // Tiers gives the calls a minute of each tier, by name. The default tier is "".
@@ -43,7 +43,7 @@ type tier struct {
 // New returns a limiter with the default tiers and the given ones, which may be
 // nil. Each limit is positive or [Unlimited].
 func New(tiers Tiers) (*Memory, error) {
-	all := Tiers{"": 60, runtime.TierTrusted: 300, runtime.TierUnauthenticated: 10}
+	all := Tiers{"": 60, core.TierTrusted: 300, core.TierUnauthenticated: 10}
 	maps.Copy(all, tiers)
 	m := &Memory{tiers: map[string]*tier{}}
 	for name, perMinute := range all {

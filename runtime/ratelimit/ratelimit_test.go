@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 )
 
@@ -43,7 +43,7 @@ func TestTiersUnderContention(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		m := limiter(t, ratelimit.Tiers{"free": ratelimit.Unlimited})
-		for tier, want := range map[string]int64{"": 60, "misspelt": 60, runtime.TierTrusted: 300, runtime.TierUnauthenticated: 10, "free": 400} {
+		for tier, want := range map[string]int64{"": 60, "misspelt": 60, core.TierTrusted: 300, core.TierUnauthenticated: 10, "free": 400} {
 			var allowed atomic.Int64
 			var callers sync.WaitGroup
 			for range 400 {
@@ -78,15 +78,15 @@ func TestWaitIsExactAndRefusalsAreFree(t *testing.T) {
 func TestFloodOfAddressesIsBoundedAndSparesTokens(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		m := limiter(t, ratelimit.Tiers{"": 1, runtime.TierUnauthenticated: 1})
+		m := limiter(t, ratelimit.Tiers{"": 1, core.TierUnauthenticated: 1})
 		m.Allow(t.Context(), "token", "")
 		for i := range 50_001 {
-			m.Allow(t.Context(), strconv.Itoa(i), runtime.TierUnauthenticated)
+			m.Allow(t.Context(), strconv.Itoa(i), core.TierUnauthenticated)
 		}
 		if m.Allow(t.Context(), "token", "") == 0 {
 			t.Error("the flood refilled a token")
 		}
-		if m.Allow(t.Context(), "1", runtime.TierUnauthenticated) == 0 || m.Allow(t.Context(), "0", runtime.TierUnauthenticated) != 0 {
+		if m.Allow(t.Context(), "1", core.TierUnauthenticated) == 0 || m.Allow(t.Context(), "0", core.TierUnauthenticated) != 0 {
 			t.Error("want the oldest address, and only that, forgotten")
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -226,10 +227,10 @@ func TestBatchReportIsTheSumOfItsCalls(t *testing.T) {
 	bare, err := server.New(server.Config{Name: "bare", Catalog: []runtime.Tool{counting("count")}})
 	equal(t, err, nil)
 	for _, srv := range []*server.Server{audited, bare} {
-		var report runtime.Report
-		_, err := srv.Invoke(runtime.WithReport(t.Context(), &report), runtime.Call{Caller: alice, Tool: "execute_tools", Arguments: []byte(repeatedCalls("count", 2)), Actor: "root"})
+		var report percall.Report
+		_, err := srv.Invoke(percall.WithReport(t.Context(), &report), runtime.Call{Caller: alice, Tool: "execute_tools", Arguments: []byte(repeatedCalls("count", 2)), Actor: "root"})
 		equal(t, err, nil)
-		equal(t, report, runtime.Report{Returned: 6, Refused: 4, Lookup: true})
+		equal(t, report, percall.Report{Returned: 6, Refused: 4, Lookup: true})
 	}
 	// Summed over the audit trail, each row counts once.
 	var trail []string

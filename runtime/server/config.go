@@ -120,7 +120,7 @@ func (c Config) check() error {
 
 func (c Config) orDefaults() Config {
 	c.Version = cmp.Or(c.Version, "0.0.0")
-	c.Limits = c.Limits.Or(roomFor(slices.Concat(c.Tools, c.Catalog)))
+	c.Limits = core.Fill(c.Limits, roomFor(slices.Concat(c.Tools, c.Catalog)))
 	c.ApprovalKey = slices.Clone(c.ApprovalKey)
 	c.MaxConcurrent = cmp.Or(c.MaxConcurrent, 256)
 	c.StallTimeout = cmp.Or(c.StallTimeout, 10*time.Second)
@@ -136,7 +136,7 @@ func (c Config) orDefaults() Config {
 // roomFor returns the default limits, with those that a server enforces raised to what
 // any of the tools was given.
 func roomFor(tools []runtime.Tool) runtime.Limits {
-	l := runtime.Limits{}.OrDefaults()
+	l := core.WithDefaults(runtime.Limits{})
 	for _, t := range tools {
 		l.Deadline, l.ResultBytes = max(l.Deadline, t.Limits.Deadline), max(l.ResultBytes, t.Limits.ResultBytes)
 		l.RequestBytes, l.Nesting = max(l.RequestBytes, t.Limits.RequestBytes), max(l.Nesting, t.Limits.Nesting)

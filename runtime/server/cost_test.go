@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -115,9 +116,9 @@ func TestACallOfAGeneratedToolAllocatesLittle(t *testing.T) {
 	}
 	srv, pool := serveItems(t)
 	for _, c := range costCases {
-		report := &runtime.Report{Explain: true}
+		report := &percall.Report{Explain: true}
 		call := runtime.Call{Caller: c.caller, Tool: c.tool, Arguments: []byte(c.arguments)}
-		result, err := srv.Invoke(runtime.WithReport(t.Context(), report), call)
+		result, err := srv.Invoke(percall.WithReport(t.Context(), report), call)
 		equal(t, err, nil)
 		handler, r := handlerFor(srv, c.caller), newRig(toolCall(modern, c.tool, c.arguments))
 		ours := testing.AllocsPerRun(50, func() { r.send(handler) }) - queryAllocations(t, pool, report.Statements[0])

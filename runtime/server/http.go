@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
@@ -128,7 +129,7 @@ func statusOf(w http.ResponseWriter, cause error) int {
 		return http.StatusBadRequest
 	}
 	status, wait := http.StatusServiceUnavailable, time.Second
-	if throttled, ok := errors.AsType[runtime.ThrottledError](cause); ok {
+	if throttled, ok := errors.AsType[core.ThrottledError](cause); ok {
 		status, wait = http.StatusTooManyRequests, throttled.RetryAfter
 	}
 	w.Header().Set("Retry-After", strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10))
@@ -163,14 +164,14 @@ func (e *endpoint) challenge(w http.ResponseWriter, r *http.Request, cause error
 		level = slog.LevelError
 		w.Header().Set("Retry-After", "1")
 	case e.config.Limiter != nil && guess:
-		wait = e.config.Limiter.Allow(r.Context(), "address:"+address, runtime.TierUnauthenticated)
+		wait = e.config.Limiter.Allow(r.Context(), "address:"+address, core.TierUnauthenticated)
 	case e.config.Limiter != nil:
-		wait = e.config.Limiter.Allow(r.Context(), "challenged:"+address, runtime.TierUnauthenticated)
+		wait = e.config.Limiter.Allow(r.Context(), "challenged:"+address, core.TierUnauthenticated)
 	}
 	if wait == 0 {
 		e.config.Logger.Log(r.Context(), level, "agentkit: authentication failed", "address", address, "status", status, "cause", redact.Error(cause))
 	} else if guess && status != http.StatusForbidden {
-		throttled := runtime.ThrottledError{RetryAfter: wait}
+		throttled := core.ThrottledError{RetryAfter: wait}
 		refuse(w, statusOf(w, throttled), throttled.Error())
 		return
 	}

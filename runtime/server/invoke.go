@@ -139,7 +139,7 @@ func (s *Server) inTurn(ctx context.Context, tool *entry, req request) (_ wire.R
 	defer turn.End()
 	if !req.inner {
 		if !s.running.Take(req.Caller.Subject, s.config.MaxConcurrent) {
-			return wire.Result{}, runtime.ErrOverloaded
+			return wire.Result{}, core.ErrOverloaded
 		}
 		defer s.running.Give(req.Caller.Subject)
 	}
@@ -153,7 +153,7 @@ func (s *Server) inTurn(ctx context.Context, tool *entry, req request) (_ wire.R
 // guard. A panic in one would otherwise end a stdio process.
 func (s *Server) rescue(ctx context.Context, tool string, result *wire.Result, err *error) {
 	if recovered := recover(); recovered != nil {
-		*result, *err = wire.Result{}, runtime.Conceal(context.WithoutCancel(ctx), s.config.Logger, recordedName(nil, tool), redact.Panic(recovered))
+		*result, *err = wire.Result{}, core.Conceal(context.WithoutCancel(ctx), s.config.Logger, recordedName(nil, tool), redact.Panic(recovered))
 	}
 }
 
@@ -217,10 +217,10 @@ type unknownError struct {
 
 func (e unknownError) Error() string { return e.message }
 
-func (e unknownError) Unwrap() error { return runtime.ErrUnknownTool }
+func (e unknownError) Unwrap() error { return core.ErrUnknownTool }
 
 func (s *Server) unknown(req request, name string, withSuggestion bool) error {
-	message := runtime.ErrUnknownTool.Error() + " " + jsonx.Quote(name)
+	message := core.ErrUnknownTool.Error() + " " + jsonx.Quote(name)
 	if withSuggestion && len(name) <= maxNameBytes {
 		if closest := suggest.Closest(name, s.tools.names(req.Caller)); closest != "" {
 			message += fmt.Sprintf("; did you mean %q?", closest)

@@ -10,8 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -66,7 +68,7 @@ func TestRateLimitKeys(t *testing.T) {
 	t.Parallel()
 	srv, w := start(t, server.Config{Tools: []runtime.Tool{echo("echo")}})
 	for _, caller := range []policy.Caller{
-		{Subject: "a", TokenID: "t1"}, {Subject: "b", TokenID: "t1"}, {Subject: "a", TokenID: "t2", Tier: runtime.TierTrusted},
+		{Subject: "a", TokenID: "t1"}, {Subject: "b", TokenID: "t1"}, {Subject: "a", TokenID: "t2", Tier: core.TierTrusted},
 		{Subject: "a", Client: "one"}, {Subject: "a", Client: "another"}, {Subject: "a", TokenID: "t3", SharedLimit: true}, {Subject: "t1"},
 	} {
 		mustInvoke(t, srv, caller, "echo", "")
@@ -78,7 +80,7 @@ func TestUnknownNameIsStorable(t *testing.T) {
 	t.Parallel()
 	srv, w := start(t, server.Config{})
 	_, err := invoke(t, srv, alice, "x\x00"+strings.Repeat("€", 5000), "")
-	equal(t, errors.Is(err, runtime.ErrUnknownTool) && len(err.Error()) < 200, true)
+	equal(t, errors.Is(err, core.ErrUnknownTool) && len(err.Error()) < 200, true)
 	equal(t, w.events[0].Tool, "x"+strings.Repeat("€", 20))
 }
 
@@ -178,7 +180,7 @@ func TestLoadIsShed(t *testing.T) {
 		receive(t, g.started)
 	}
 	_, err := invoke(t, srv, alice, "echo", "")
-	equal[error](t, err, runtime.ErrOverloaded)
+	equal[error](t, err, core.ErrOverloaded)
 	equal(t, w.trail(), []string{"alice cli echo overloaded"})
 	close(g.open)
 	equal(t, errors.Join(receive(t, done), receive(t, done)), nil)
@@ -188,7 +190,7 @@ func TestLoadIsShed(t *testing.T) {
 // counting fills in the report as a generated tool does.
 func counting(name string) runtime.Tool {
 	return tool(name, func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) {
-		report := runtime.ReportFrom(ctx)
+		report := percall.ReportFrom(ctx)
 		report.Returned, report.Refused, report.Lookup = 3, 2, true
 		if report.Explain {
 			report.Statements = append(report.Statements, "SELECT 1")
@@ -209,10 +211,10 @@ func TestReportReachesCallerAndEvent(t *testing.T) {
 	old := counting("count")
 	old.Deprecated = true
 	srv, w := start(t, server.Config{Tools: []runtime.Tool{old}})
-	report := runtime.Report{Explain: true}
-	_, err := srv.Invoke(runtime.WithReport(t.Context(), &report), runtime.Call{Caller: alice, Tool: "count", Via: "console", Actor: "root"})
+	report := percall.Report{Explain: true}
+	_, err := srv.Invoke(percall.WithReport(t.Context(), &report), runtime.Call{Caller: alice, Tool: "count", Via: "console", Actor: "root"})
 	equal(t, err, nil)
-	equal(t, report, runtime.Report{Returned: 3, Refused: 2, Lookup: true, Explain: true, Statements: []string{"SELECT 1"}})
+	equal(t, report, percall.Report{Returned: 3, Refused: 2, Lookup: true, Explain: true, Statements: []string{"SELECT 1"}})
 	got := w.events[0]
 	equal(t, got, runtime.Event{
 		Time: got.Time, Elapsed: got.Elapsed, ArgumentsHash: got.ArgumentsHash,

@@ -86,7 +86,7 @@ func (r *registry) enter(e *entry, limits runtime.Limits) {
 	if parts := inner.Of(e.Tool); parts.Behind(e.Call) {
 		e.parts, limits = parts, core.Tightest(limits, parts.Limits)
 	}
-	e.limits = limits.OrDefaults()
+	e.limits = core.WithDefaults(limits)
 	// A meta-tool changes nothing itself, and passes on what its calls say of themselves.
 	e.served = runtime.Tool{Name: e.Name, ReadOnly: e.ReadOnly || e.relays, Resource: e.Resource, Limits: limits}
 	e.words = sync.OnceValue(e.vocabulary)

@@ -19,6 +19,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/scalar"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -150,7 +151,7 @@ func TestOneSubjectCannotTakeEveryPlace(t *testing.T) {
 		var refused atomic.Int64
 		for range 8 {
 			running.Go(func() {
-				if _, err := invoke(t, srv, alice, "wait", ""); errors.Is(err, runtime.ErrOverloaded) {
+				if _, err := invoke(t, srv, alice, "wait", ""); errors.Is(err, core.ErrOverloaded) {
 					refused.Add(1)
 				}
 			})

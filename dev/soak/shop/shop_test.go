@@ -12,6 +12,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -76,19 +77,19 @@ func compare(b *testing.B, db *gorm.DB, sql string, n int, plain func() error) {
 		b.Fatal(err)
 	}
 	args, _ := json.Marshal(map[string]string{"sql": sql})
-	ask := func(report *runtime.Report) error {
-		result, err := tools[len(tools)-1].Call(runtime.WithReport(b.Context(), report), policy.Caller{Subject: "bench"}, args)
+	ask := func(report *percall.Report) error {
+		result, err := tools[len(tools)-1].Call(percall.WithReport(b.Context(), report), policy.Caller{Subject: "bench"}, args)
 		if err == nil && !strings.Contains(string(result), fmt.Sprintf(`{"n":%d`, n)) {
 			err = fmt.Errorf("the answer is %s", result)
 		}
 		return err
 	}
 	var ours, theirs, warmUp cost
-	report := &runtime.Report{Explain: true}
+	report := &percall.Report{Explain: true}
 	warmUp.add(b, func() error { return ask(report) })
 	warmUp.add(b, plain)
 	for b.Loop() {
-		ours.add(b, func() error { return ask(new(runtime.Report)) })
+		ours.add(b, func() error { return ask(new(percall.Report)) })
 		theirs.add(b, plain)
 	}
 	b.ReportMetric(float64(ours.wall)/float64(b.N), "ns/op")

@@ -23,6 +23,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth/oauth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/store/storetest"
 )
 
@@ -216,11 +217,11 @@ func TestCallerHook(t *testing.T) {
 		if c.Claims["role"] != "staff" {
 			return c, errors.New("not staff")
 		}
-		c.Scopes, c.Tier = []string{runtime.ScopeConnect}, runtime.TierTrusted
+		c.Scopes, c.Tier = []string{runtime.ScopeConnect}, core.TierTrusted
 		return c, nil
 	}
 	v := verifier(t, config)
-	if got, refusal := present(v, p.sign(claims{"aud": config.Audience, "scope": nil, "role": "staff"})); got.Tier != runtime.TierTrusted {
+	if got, refusal := present(v, p.sign(claims{"aud": config.Audience, "scope": nil, "role": "staff"})); got.Tier != core.TierTrusted {
 		t.Errorf("got %+v, %+v", got, refusal)
 	}
 	if got, refusal := present(v, p.sign(claims{"aud": config.Audience})); got.Subject != "" || refusal.Status != 401 {

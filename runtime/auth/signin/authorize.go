@@ -103,7 +103,7 @@ func problem(err error) error {
 	if refused, ok := errors.AsType[refusal](err); ok {
 		return page.Problem{Status: http.StatusBadRequest, Detail: "The client's request was refused: " + refused.Description + "."}
 	}
-	if errors.As(err, new(runtime.ThrottledError)) {
+	if errors.As(err, new(core.ThrottledError)) {
 		return page.Problem{Status: http.StatusTooManyRequests, Detail: "You have made too many requests. Try again in a minute."}
 	}
 	return err

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
 
@@ -59,7 +59,7 @@ func (s *Server) endpoint(method string, serve func(http.ResponseWriter, *http.R
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status := http.StatusBadRequest
 	refused, isRefusal := errors.AsType[refusal](err)
-	throttled, isThrottled := errors.AsType[runtime.ThrottledError](err)
+	throttled, isThrottled := errors.AsType[core.ThrottledError](err)
 	switch {
 	case isThrottled:
 		w.Header().Set("Retry-After", strconv.Itoa(int(throttled.RetryAfter/time.Second)+1))
@@ -89,7 +89,7 @@ func answer(w http.ResponseWriter, status int, value any) error {
 // allow spends one of key's requests in the tier.
 func (s *Server) allow(ctx context.Context, tier, key string) error {
 	if wait := s.limiter.Allow(ctx, key, tier); wait > 0 {
-		return runtime.ThrottledError{RetryAfter: wait}
+		return core.ThrottledError{RetryAfter: wait}
 	}
 	return nil
 }

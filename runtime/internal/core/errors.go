@@ -1,12 +1,28 @@
 package core
 
+import (
+	"fmt"
+	"time"
+)
+
 // A PublicError is a message that the agent is shown as written.
 type PublicError string
 
 func (e PublicError) Error() string { return string(e) }
 
-// ErrForbidden is the answer to every valid call under a denying grant.
-const ErrForbidden PublicError = "forbidden: this caller may not use this tool"
+// Fixed answers, for use with errors.Is.
+const (
+	// ErrForbidden is the answer to every valid call under a denying grant.
+	ErrForbidden PublicError = "forbidden: this caller may not use this tool"
+	// ErrUnknownTool is the answer for a tool that is missing or hidden.
+	ErrUnknownTool PublicError = "unknown tool"
+	// ErrDeadline is the answer to a call that ran out of time.
+	ErrDeadline PublicError = "the call ran out of time; narrow it with a filter or a smaller limit"
+	// ErrCanceled is the answer to a call that its client gave up.
+	ErrCanceled PublicError = "the call was canceled"
+	// ErrOverloaded is the answer when the server has no room for another call.
+	ErrOverloaded PublicError = "the server is busy; retry in a second"
+)
 
 // An ArgumentError is a [PublicError] that says what is wrong with a call's arguments.
 type ArgumentError string
@@ -28,3 +44,24 @@ func Reword(answer PublicError, text string) Reworded { return Reworded{answer, 
 func (e Reworded) Error() string { return e.text }
 
 func (e Reworded) Unwrap() []error { return []error{PublicError(e.text), e.answer} }
+
+// A ThrottledError refuses a call that is over its rate limit. It is public.
+type ThrottledError struct {
+	// RetryAfter is how long until the next call would pass.
+	RetryAfter time.Duration
+}
+
+func (e ThrottledError) Error() string {
+	return fmt.Sprintf("rate limit reached; retry in %d s", max(1, (e.RetryAfter+time.Second-1)/time.Second))
+}
+
+func (e ThrottledError) Unwrap() error { return PublicError(e.Error()) }
+
+// An InternalError stands in for an error that the agent may not see. The log
+// has the cause, under the same reference.
+type InternalError struct {
+	// Reference ties the answer to its log entry and audit event.
+	Reference string
+}
+
+func (e InternalError) Error() string { return "internal error; reference " + e.Reference }

@@ -1,6 +1,5 @@
-// Package core declares the types that package runtime exports and the engine uses too:
-// the limits of a call, its report, and the errors that an agent may see. They are here
-// because runtime imports the engine.
+// Package core declares what the engine, package runtime and the server share: the limits
+// of a call, and the errors that an agent may see.
 package core
 
 import (
@@ -41,9 +40,9 @@ type Limits struct {
 	Sandboxes int
 }
 
-// OrDefaults returns the limits with each zero field set to its default.
-func (l Limits) OrDefaults() Limits {
-	return l.Or(Limits{
+// WithDefaults returns the limits with each zero field set to its default.
+func WithDefaults(l Limits) Limits {
+	return Fill(l, Limits{
 		Deadline: 10 * time.Second, ResultBytes: 32 << 10, ScanBudget: 5000, LoadedBytes: 32 << 20, ListItems: 100,
 		FieldChars: 2000, InValues: 100, QueryChars: 500, RequestBytes: 1 << 20, Nesting: 32,
 		SQLRecords: 200_000, SQLBytes: 128 << 20, Sandboxes: 4,
@@ -58,13 +57,13 @@ const minSQLBytes = 4 << 20
 
 // ForRun returns the limits that a tool works under: with defaults, and room for a result.
 func ForRun(l Limits) Limits {
-	l = l.OrDefaults()
+	l = WithDefaults(l)
 	l.ResultBytes, l.SQLBytes = max(l.ResultBytes, MinResultBytes), max(l.SQLBytes, minSQLBytes)
 	return l
 }
 
-// Or returns the limits with each zero field taken from other.
-func (l Limits) Or(other Limits) Limits {
+// Fill returns the limits with each zero field taken from other.
+func Fill(l, other Limits) Limits {
 	return combine(l, other, func(a, b int64) int64 { return cmp.Or(a, b) })
 }
 

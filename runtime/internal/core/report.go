@@ -1,27 +1,8 @@
 package core
 
-// A Report is what a call did, for operators. Each call adds to what is there, since a
-// hand-written tool may make several.
-type Report struct {
-	// Returned counts the rows in the result, included ones too.
-	Returned int
-	// Refused counts the records that the per-record check withheld, whatever the
-	// resource's denied= mode.
-	Refused int
-	// Lookup is true for a get or a list by key, and Missed when it found no visible row.
-	Lookup, Missed bool
-	// BudgetSpent is true if the call stopped at its budget of records or of bytes.
-	BudgetSpent bool
-	// Records has a space and a name for each record returned, as an event has them. Unless
-	// Keys is set before the call, it names only their tables.
-	Records []byte
-	Keys    bool
+import "github.com/agentkit/agentkit/internal/percall"
 
-	// Explain, set before the call, asks for Statements and RefusedKeys. They hold
-	// argument and row values, so show them to an operator and never log them.
-	Explain bool
-	// Statements has the SQL that ran, with its values filled in.
-	Statements []string
-	// RefusedKeys names each refused record by its resource and key.
-	RefusedKeys []string
-}
+type Report = percall.Report
+
+func (l Limits) Or(o Limits) Limits { return Fill(l, o) }
+func (l Limits) OrDefaults() Limits { return WithDefaults(l) }

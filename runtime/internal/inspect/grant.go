@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
@@ -127,7 +128,7 @@ func (r *Resource) Verdicts(ctx context.Context, caller policy.Caller, keys ...j
 	for _, target := range r.source.Included() {
 		related[target.Spec.ID()] = target.Spec
 	}
-	parser, limits := arguments.NewParser(r.Spec, related, resource.Get), runtime.Limits{}.OrDefaults()
+	parser, limits := arguments.NewParser(r.Spec, related, resource.Get), core.WithDefaults(runtime.Limits{})
 	verdicts = make([]Verdict, len(keys))
 	for i, key := range keys {
 		request, err := parser.Parse(key, caller, limits)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -15,7 +16,7 @@ func (c *Column) Comparable(other *Column) bool {
 		return c.Field.Kind == resource.Int && !c.Field.IsTime() || c.Field.Kind == resource.Decimal && !c.untyped
 	}
 	switch {
-	case !f.Plain() || !g.Plain(), c.Fault != "" || other.Fault != "":
+	case !offer.Plain(f) || !offer.Plain(g), c.Fault != "" || other.Fault != "":
 		return false
 	case exact(c) && exact(other):
 		return true
@@ -28,23 +29,23 @@ func (c *Column) Comparable(other *Column) bool {
 		(f.Kind != resource.UUID && f.Kind != resource.Bool || !c.textual())
 }
 
-var mirrored = map[resource.Operator]resource.Operator{
-	resource.Eq: resource.Eq, resource.Ne: resource.Ne,
-	resource.Gt: resource.Lt, resource.Gte: resource.Lte, resource.Lt: resource.Gt, resource.Lte: resource.Gte,
+var mirrored = map[offer.Operator]offer.Operator{
+	offer.Eq: offer.Eq, offer.Ne: offer.Ne,
+	offer.Gt: offer.Lt, offer.Gte: offer.Lte, offer.Lt: offer.Gt, offer.Lte: offer.Gte,
 }
 
 // Compare writes one bracketed term, which holds where this field meets the
 // condition against another that is [Column.Comparable]. A null meets only ne, and
 // only against a value.
-func (c *Column) Compare(ctx context.Context, s *SQL, op resource.Operator, other *Column) error {
+func (c *Column) Compare(ctx context.Context, s *SQL, op offer.Operator, other *Column) error {
 	left, right, symbol := c.compared, other.compared, symbols[op]
 	if c.Field.Kind == resource.String {
 		left, right = c.Group(), other.Group()
 	}
 	switch op {
-	case resource.Eq:
+	case offer.Eq:
 		symbol = " = "
-	case resource.Ne:
+	case offer.Ne:
 		symbol = " <> "
 	}
 	s.Write("(", left, symbol, right)
@@ -57,8 +58,8 @@ func (c *Column) Compare(ctx context.Context, s *SQL, op resource.Operator, othe
 }
 
 // orNull adds the case in which the column holds NULL, and other meets op against that.
-func (c *Column) orNull(ctx context.Context, s *SQL, op resource.Operator, other *Column) error {
-	if !c.MayBeNull || c.Field.Nullable && op != resource.Ne {
+func (c *Column) orNull(ctx context.Context, s *SQL, op offer.Operator, other *Column) error {
+	if !c.MayBeNull || c.Field.Nullable && op != offer.Ne {
 		return nil
 	}
 	s.Write(" OR ", c.isNull())

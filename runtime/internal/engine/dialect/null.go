@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -43,12 +44,12 @@ func (c *Column) WithNulls(f *resource.Field) (*Column, error) {
 		field.As = ""
 	}
 	var present SQL
-	if err := stored.Filter(context.Background(), &present, resource.In, values); err != nil {
+	if err := stored.Filter(context.Background(), &present, offer.In, values); err != nil {
 		return nil, err
 	}
 	n := newSentinels(c, &present)
 	n.values = values
-	return n.column(f).withRankings(c.alone != nil && !stored.nullMeets(resource.In, values)), nil
+	return n.column(f).withRankings(c.alone != nil && !stored.nullMeets(offer.In, values)), nil
 }
 
 func newSentinels(c *Column, present *SQL) *sentinels {
@@ -91,9 +92,9 @@ func (n *sentinels) has(v value.Value) bool {
 }
 
 // filterValues is [Column.Filter] for a field with null=.
-func (c *Column) filterValues(ctx context.Context, s *SQL, op resource.Operator, values []value.Value) error {
+func (c *Column) filterValues(ctx context.Context, s *SQL, op offer.Operator, values []value.Value) error {
 	err := c.sentinels.plain.Filter(ctx, s.Write("("), op, values)
-	if op == resource.Ne || op == resource.NotIn {
+	if op == offer.Ne || op == offer.NotIn {
 		s.Write(" OR ", c.sentinels.null, ")")
 	} else {
 		s.Write(" AND ", c.sentinels.absent, ")")

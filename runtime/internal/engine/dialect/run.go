@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
@@ -35,13 +35,13 @@ type ranking struct {
 
 // withRankings prepares the column for [Order.AsPrinted].
 func (c *Column) withRankings(zeroed bool) *Column {
-	if !zeroed || c.Field.Name == "" || !c.Field.Plain() {
+	if !zeroed || c.Field.Name == "" || !offer.Plain(c.Field) {
 		return c
 	}
 	c.alone = c.ranking(c.plain().Order + " IS NULL")
 	c.followed = c.alone
 	var zero SQL
-	if c.sentinels == nil && c.Filter(context.Background(), &zero, resource.Eq, []value.Value{c.zero()}) == nil {
+	if c.sentinels == nil && c.Filter(context.Background(), &zero, offer.Eq, []value.Value{c.zero()}) == nil {
 		zeros := newSentinels(c, &zero).column(c.Field)
 		c.followed = zeros.ranking(zeros.unplaced())
 	}

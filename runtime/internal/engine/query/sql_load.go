@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -92,11 +93,11 @@ func (a *Access) leadingTerm(filter *arguments.Filter) (best *arguments.Filter) 
 			return 0
 		}
 		switch f := &a.source.Spec.Fields[term.Field]; {
-		case !f.Plain(), term.Operator == resource.NotIn, term.Operator == resource.IsNull:
+		case !offer.Plain(f), term.Operator == offer.NotIn, term.Operator == offer.IsNull:
 			return 0
 		case f.Values != nil || f.Kind == resource.Bool:
 			return 1
-		case term.Operator != resource.In:
+		case term.Operator != offer.In:
 			return 2
 		case !slices.Contains(a.source.Spec.Key, f.Name):
 			return 3

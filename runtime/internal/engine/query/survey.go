@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -32,7 +33,7 @@ func (s *Source) Survey(ctx context.Context, caller policy.Caller) (*Survey, err
 
 // BeginSurvey starts a call for an operator or a test, which has no budget. No tool may use one.
 func (e *Engine) BeginSurvey(ctx context.Context, caller policy.Caller) *Call {
-	c := e.Begin(ctx, caller, core.Limits{ScanBudget: math.MaxInt, LoadedBytes: math.MaxInt}, &core.Report{})
+	c := e.Begin(ctx, caller, core.Limits{ScanBudget: math.MaxInt, LoadedBytes: math.MaxInt}, &percall.Report{})
 	c.surveying = true
 	return c
 }

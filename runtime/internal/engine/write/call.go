@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -26,7 +27,7 @@ type Call struct {
 	Caller    policy.Caller
 	Arguments json.RawMessage
 	Limits    core.Limits
-	Report    *core.Report
+	Report    *percall.Report
 	// Answer is a person's, to the question of an earlier outcome, or nil.
 	Answer *Answer
 	// Operator lets an undo name anyone's change. No agent's call has it.

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -139,7 +140,7 @@ func (t *Tool) checkFields() error {
 
 // Permitted reports whether the caller may use the tool at all. It reads no record.
 func (t *Tool) Permitted(ctx context.Context, caller policy.Caller) (bool, error) {
-	_, _, err := t.authorize(t.Ledger.engine.Begin(ctx, caller, core.Limits{}, new(core.Report)), caller)
+	_, _, err := t.authorize(t.Ledger.engine.Begin(ctx, caller, core.Limits{}, new(percall.Report)), caller)
 	if errors.Is(err, core.ErrForbidden) || errors.Is(err, errElsewhere) {
 		return false, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -83,7 +84,7 @@ func (t *Tool) readValues(r *request, columns *table.Table) (*values, error) {
 // for no condition, so the write would go ahead unguarded.
 func (t *Tool) checkExpect(v *values, raw json.RawMessage) {
 	expect, _ := jsonx.Object(raw)
-	for _, name := range t.spec.Names(t.spec.Expectable) {
+	for _, name := range offer.FieldNames(t.spec, func(f *resource.Field) bool { return offer.Expectable(t.spec, f) }) {
 		if expect[name] == nil || !t.spec.Field(name).Nullable {
 			continue
 		}
