@@ -134,26 +134,5 @@ func Count(raw json.RawMessage, ceiling int) (int, bool) {
 	return int(decimal.Min(d, decimal.NewFromInt(int64(ceiling))).IntPart()), true
 }
 
-// Depth returns how deeply the arrays and objects in raw nest.
-func Depth(raw []byte) int {
-	depth, deepest, inString := 0, 0, false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; {
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				i++
-			}
-		case c == '{', c == '[':
-			depth++
-			deepest = max(deepest, depth)
-		case c == '}', c == ']':
-			depth--
-		}
-	}
-	return deepest
-}
-
 // Quote makes an agent's own text short and safe to repeat in an error.
 func Quote(s string) string { return strconv.Quote(printable.Clip(s, 41)) }

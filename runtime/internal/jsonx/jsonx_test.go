@@ -22,7 +22,7 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 			t.Fatalf("%q is written as %s; want %s", raw, got, want)
 		}
 		switch {
-		case len(raw) == 0 || Depth(raw) > deepest:
+		case len(raw) == 0 || depthOf(raw) > deepest:
 		case raw[0] == '{':
 			valid := json.Unmarshal([]byte(strings.TrimSpace(string(raw))), &members) == nil
 			got, err := Members(raw)

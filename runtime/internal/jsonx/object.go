@@ -29,7 +29,7 @@ func Arguments(raw json.RawMessage, size, depth int) (json.RawMessage, error) {
 	switch isObject := bytes.HasPrefix(raw, []byte("{")); {
 	case isObject && Valid(raw, depth):
 		return raw, unique(raw)
-	case Depth(raw) > depth:
+	case Deeper(raw, depth):
 		return nil, fmt.Errorf("the arguments nest deeper than %d levels", depth)
 	case Null(raw), Absent(raw) && Valid(raw, depth):
 		return json.RawMessage("{}"), nil

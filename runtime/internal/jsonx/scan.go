@@ -27,6 +27,12 @@ func Valid(data []byte, depth int) bool {
 	return s.Skip() && s.Done()
 }
 
+// Deeper reports whether data nests deeper than depth, before any fault in its syntax.
+func Deeper(data []byte, depth int) bool {
+	s := Scanner{data: data, room: depth}
+	return !s.Skip() && s.room < 0
+}
+
 // Compact reports whether data is one JSON value in UTF-8, without white space.
 func Compact(data []byte) bool {
 	s := Scanner{data: data, room: deepest}

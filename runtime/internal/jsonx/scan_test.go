@@ -18,7 +18,7 @@ func FuzzScannerAgreesWithEncodingJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		valid := Valid(data, 4)
-		if want := json.Valid(data) && Depth(data) <= 4; valid != want {
+		if want := json.Valid(data) && depthOf(data) <= 4; valid != want || json.Valid(data) && Deeper(data, 4) == want {
 			t.Fatalf("Valid(%q) = %v", data, valid)
 		}
 		if !utf8.Valid(data) {
@@ -52,4 +52,25 @@ func decode(t *testing.T, data []byte) (value any) {
 		t.Fatalf("%q: %v", data, err)
 	}
 	return value
+}
+
+// depthOf counts brackets, without the scanner.
+func depthOf(raw []byte) int {
+	depth, deepest, inString := 0, 0, false
+	for i := 0; i < len(raw); i++ {
+		switch c := raw[i]; {
+		case c == '"':
+			inString = !inString
+		case inString:
+			if c == '\\' {
+				i++
+			}
+		case c == '{', c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}', c == ']':
+			depth--
+		}
+	}
+	return deepest
 }

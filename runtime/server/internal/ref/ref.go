@@ -61,7 +61,7 @@ func (r *Results) Succeed(id string, result json.RawMessage, truncated []string)
 // further references, so a row cannot smuggle one in. The error is for the model.
 func (r *Results) Substitute(args json.RawMessage) (_ json.RawMessage, truncated []string, err error) {
 	args = jsonx.Unwrap(args, '{')
-	if jsonx.Depth(args) > r.nesting {
+	if !jsonx.Valid(args, r.nesting) {
 		return args, nil, nil // Validation says so.
 	}
 	tree, err := jsonx.Tree(args)
@@ -159,7 +159,7 @@ var imitation = regexp.MustCompile(`(?:\{\{\s*\$?|\$\{\s*|^\$ref[:= ]\s*|^\$|^\{
 
 func (s *substitution) text(text string, depth int) (any, error) {
 	// Models send objects inside strings, and with them their references.
-	if strings.Contains(text, `"`+key+`"`) && jsonx.Depth([]byte(text)) <= depth {
+	if strings.Contains(text, `"`+key+`"`) && jsonx.Valid([]byte(text), depth) {
 		if tree, err := jsonx.Tree([]byte(text)); err == nil && strings.ContainsAny(strings.TrimSpace(text)[:1], "{[") {
 			return s.walk(tree, depth)
 		}

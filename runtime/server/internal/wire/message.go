@@ -101,7 +101,7 @@ func JoinBatch(answers [][]byte) []byte {
 // are malformed, too deep or too many, it returns the answer that says so.
 func Screen(body []byte, nesting int) (messages []jsonrpc.Message, batch bool, refusal *jsonrpc.Response) {
 	if !jsonx.Valid(body, nesting) {
-		if jsonx.Depth(body) > nesting {
+		if jsonx.Deeper(body, nesting) {
 			return nil, false, Refusal(IDOf(body), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the request nests deeper than %d levels", nesting))
 		}
 		return nil, false, Refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "the request is not valid JSON")
