@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/agentkit/agentkit/internal/invisible"
+	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
 
 const pinsVersion = 1
@@ -46,12 +47,9 @@ func Pin(ctx context.Context, upstream Upstream) ([]byte, error) {
 		pinned[t.Name] = true
 	}
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err = encoder.Encode(file)
+	err = json.Indent(&out, jsonx.Marshal(file), "", "  ")
 	// A model reads characters that a reviewer would not see.
-	return []byte(invisible.AsJSON(out.String())), err
+	return []byte(invisible.AsJSON(out.String()) + "\n"), err
 }
 
 // readPins returns nil for an upstream that is not pinned. An empty file is an

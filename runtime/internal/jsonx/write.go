@@ -58,16 +58,22 @@ func AppendObject(out []byte, members []Member) []byte {
 	return append(out, '}')
 }
 
-// Marshal encodes a value that cannot fail to encode, and leaves <, > and & alone.
-// It panics on any other value.
-func Marshal[T any](value T) json.RawMessage {
+// Encode is json.Marshal, but leaves <, > and & alone.
+func Encode[T any](value T) (json.RawMessage, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+// Marshal is [Encode] for a value that cannot fail to encode. It panics on any other.
+func Marshal[T any](value T) json.RawMessage {
+	out, err := Encode(value)
+	if err != nil {
 		panic(err)
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return out
 }
 
 // AppendCanonical appends valid JSON without its white space, and with the keys

@@ -46,27 +46,27 @@ func encode(v reflect.Value, depth int) (json.RawMessage, error) {
 	case depth > maxDepth:
 		return nil, errors.New("the result refers to itself")
 	case (kind == reflect.Pointer || kind == reflect.Interface) && v.IsNil(), isNull(t) && !v.Field(1).Bool():
-		return marshal(nil)
+		return json.RawMessage("null"), nil
 	case kind == reflect.Pointer, kind == reflect.Interface:
 		return encode(v.Elem(), depth)
 	case isNull(t):
 		return encode(v.Field(0), depth)
 	case t == timeType, !marshals(t) && t.ConvertibleTo(timeType):
-		return marshal(v.Convert(timeType).Interface().(time.Time).UTC())
+		return jsonx.Encode(v.Convert(timeType).Interface().(time.Time).UTC())
 	case t == decimalType:
 		d := v.Interface().(decimal.Decimal)
-		return marshal(d.StringFixed(max(0, -d.Exponent())))
+		return jsonx.Encode(d.StringFixed(max(0, -d.Exponent())))
 	case marshals(t):
 	case t == durationType, v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)):
-		return marshal(fmt.Sprint(v))
+		return jsonx.Encode(fmt.Sprint(v))
 	case isBytes(t):
-		return marshal(append([]byte{}, v.Bytes()...))
+		return jsonx.Encode(append([]byte{}, v.Bytes()...))
 	case kind == reflect.Slice, kind == reflect.Array, kind == reflect.Map:
 		return encodeElements(v, depth)
 	case kind == reflect.Struct:
 		return encodeStruct(v, depth)
 	}
-	return marshal(pointerTo(v))
+	return jsonx.Encode(pointerTo(v))
 }
 
 func encodeElements(v reflect.Value, depth int) (json.RawMessage, error) {
@@ -84,9 +84,9 @@ func encodeElements(v reflect.Value, depth int) (json.RawMessage, error) {
 		}
 	}
 	if entries.IsValid() {
-		return marshal(entries.Interface())
+		return jsonx.Encode(entries.Interface())
 	}
-	return marshal(items)
+	return jsonx.Encode(items)
 }
 
 func encodeStruct(v reflect.Value, depth int) (json.RawMessage, error) {
@@ -127,12 +127,4 @@ func pointerTo(v reflect.Value) any {
 	p := reflect.New(v.Type())
 	p.Elem().Set(v)
 	return p.Interface()
-}
-
-func marshal(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
 }
