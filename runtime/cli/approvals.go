@@ -92,7 +92,7 @@ func (a *approver) list(asJSON bool) error {
 			case errors.Is(err, runtime.ErrNoChange): // replaced just now
 				continue
 			case err == nil && asJSON:
-				err = render.Lines(a.out, []approvalJSON{{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()}})
+				err = render.Line(a.out, approvalJSON{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()})
 			case err == nil:
 				_, err = fmt.Fprintf(a.out, "%s%s  (until %s)\n%s\n", separator, c.ID, render.Time(c.Expires), c.Text())
 			}

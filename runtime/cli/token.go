@@ -94,7 +94,7 @@ func (s *session) createToken(spec auth.Spec, flags serverFlags, asJSON bool) er
 		fmt.Fprintf(s.errOut, "Tier %q has the default limit unless serve is given a --rate for it.\n", spec.Tier)
 	}
 	if asJSON {
-		return render.Lines(s.out, []tokenJSON{jsonOfToken(token, secret)})
+		return render.Line(s.out, jsonOfToken(token, secret))
 	}
 	fmt.Fprintf(s.errOut, "Created token %s for %s on %s. Keep its secret now; it is not shown again.\n", token.ID, printable.Text(token.Subject), printable.Text(token.Client))
 	_, err = fmt.Fprintln(s.out, secret)

@@ -40,15 +40,13 @@ func (c *commands) tools() *cobra.Command {
 			return err
 		case len(args) == 1:
 			return s.showTool(tools, args[0])
-		case *asJSON:
-			return render.Lines(s.out, tools)
 		}
-		table := render.NewTable(s.out, "NAME", "LISTED", "ACCESS", "BYTES", "REQUIRES", "DESCRIPTION")
+		list := render.NewList(s.out, *asJSON, "NAME", "LISTED", "ACCESS", "BYTES", "REQUIRES", "DESCRIPTION")
 		for _, t := range tools {
-			table.Row(t.Name, pick(t.Advertised, "advertised", "catalog"), pick(t.ReadOnly, "reads", "writes"),
+			list.Add(t, t.Name, pick(t.Advertised, "advertised", "catalog"), pick(t.ReadOnly, "reads", "writes"),
 				strconv.Itoa(t.Bytes), strings.Join(t.Requires, " "), printable.Clip(t.Description, 80))
 		}
-		return table.Close("No tools.")
+		return list.Close("No tools.")
 	})
 	return cmd
 }

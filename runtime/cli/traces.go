@@ -73,7 +73,11 @@ func (s *session) findRuns(traces *trail.Traces, filter trail.Filter, verdict tr
 
 func (s *session) printRuns(runs []trail.Run, asJSON bool) error {
 	if asJSON {
-		return render.Lines(s.out, runs)
+		list := render.NewList(s.out, true)
+		for _, r := range runs {
+			list.Add(r)
+		}
+		return list.Close("")
 	}
 	var text strings.Builder
 	for _, r := range runs {

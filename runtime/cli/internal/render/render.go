@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -29,15 +30,8 @@ func JSON(w io.Writer, value any) error {
 	return e.Encode(value)
 }
 
-// Lines prints each value as a line of JSON.
-func Lines[T any](w io.Writer, values []T) error {
-	for _, value := range values {
-		if err := encoder(w).Encode(value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// Line prints a value as a line of JSON.
+func Line(w io.Writer, value any) error { return encoder(w).Encode(value) }
 
 func encoder(w io.Writer) *json.Encoder {
 	e := json.NewEncoder(printable.JSONWriter(w))
@@ -45,71 +39,46 @@ func encoder(w io.Writer) *json.Encoder {
 	return e
 }
 
-// A Table aligns rows under a heading.
-type Table struct {
-	w       *tabwriter.Writer
-	heading []string
-	started bool
-}
-
-// NewTable returns a table that prints nothing until it is closed. It may have no
-// heading.
-func NewTable(w io.Writer, heading ...string) *Table {
-	return &Table{w: tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), heading: heading}
-}
-
-// Row adds a row. An empty cell shows as a dash.
-func (t *Table) Row(cells ...string) {
-	if !t.started {
-		if t.started = true; len(t.heading) > 0 {
-			t.Row(t.heading...)
-		}
-	}
-	safe := make([]string, len(cells))
-	for i, cell := range cells {
-		safe[i] = cmp.Or(printable.Text(cell), "-")
-	}
-	fmt.Fprintln(t.w, strings.Join(safe, "\t"))
-}
-
-// Close prints the table, or ifEmpty if it has no rows.
-func (t *Table) Close(ifEmpty string) error {
-	if !t.started && ifEmpty != "" {
-		if _, err := fmt.Fprintln(t.w, ifEmpty); err != nil {
-			return err
-		}
-	}
-	return t.w.Flush()
-}
-
-// A List is a table, or lines of JSON.
+// A List is rows that are aligned under a heading, or lines of JSON.
 type List struct {
-	table *Table
-	json  *json.Encoder
-	err   error
+	w       io.Writer
+	asJSON  bool
+	heading []string
+	rows    [][]string
+	err     error
 }
 
-// NewList returns an empty list.
+// NewList returns an empty list, which may have no heading.
 func NewList(w io.Writer, asJSON bool, heading ...string) *List {
-	if asJSON {
-		return &List{json: encoder(w)}
-	}
-	return &List{table: NewTable(w, heading...)}
+	return &List{w: w, asJSON: asJSON, heading: heading}
 }
 
-// Add adds an item in both of its forms.
+// Add adds an item in both of its forms. An empty cell shows as a dash.
 func (l *List) Add(value any, cells ...string) {
-	if l.table != nil {
-		l.table.Row(cells...)
+	if !l.asJSON {
+		l.rows = append(l.rows, cells)
 	} else if l.err == nil {
-		l.err = l.json.Encode(value)
+		l.err = Line(l.w, value)
 	}
 }
 
 // Close ends the list. An empty one is no output as JSON, and otherwise ifEmpty.
 func (l *List) Close(ifEmpty string) error {
-	if l.table != nil {
-		return l.table.Close(ifEmpty)
+	switch {
+	case l.asJSON, l.rows == nil && ifEmpty == "":
+		return l.err
+	case l.rows == nil:
+		_, err := fmt.Fprintln(l.w, ifEmpty)
+		return err
+	case l.heading != nil:
+		l.rows = slices.Insert(l.rows, 0, l.heading)
 	}
-	return l.err
+	table := tabwriter.NewWriter(l.w, 0, 0, 2, ' ', 0)
+	for _, cells := range l.rows {
+		for i, cell := range cells {
+			cells[i] = cmp.Or(printable.Text(cell), "-")
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return table.Flush()
 }

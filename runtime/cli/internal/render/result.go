@@ -27,9 +27,9 @@ func Result(w io.Writer, result json.RawMessage) error {
 	)
 	switch main := top[i]; {
 	case main.Name == "row" && (main.Value[0] == '{' || main.Value[0] == 'n'):
-		table := NewTable(w)
+		table := NewList(w, false)
 		for _, m := range members(main.Value) {
-			table.Row(m.Name, cell(m.Value))
+			table.Add(nil, m.Name, cell(m.Value))
 		}
 		err = table.Close("No row.")
 	case json.Unmarshal(main.Value, &rows) == nil && !slices.ContainsFunc(rows, func(row json.RawMessage) bool { return row[0] != '{' }):
@@ -58,13 +58,13 @@ func printRows(w io.Writer, rows []json.RawMessage) error {
 			}
 		}
 	}
-	table := NewTable(w, heading...)
+	table := NewList(w, false, heading...)
 	for _, row := range cells {
 		line := make([]string, len(columns))
 		for i, name := range columns {
 			line[i] = row[name]
 		}
-		table.Row(line...)
+		table.Add(nil, line...)
 	}
 	return table.Close("No rows.")
 }
