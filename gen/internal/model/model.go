@@ -78,12 +78,6 @@ func Of(t types.Type) *Model {
 // HasMethod reports whether a pointer to the model has the method.
 func (m *Model) HasMethod(name string) bool { return method(m.Type, name) != nil }
 
-// Declares reports whether the model has the method itself, not through an embed.
-func (m *Model) Declares(name string) bool {
-	fn := method(m.Type, name)
-	return fn != nil && TypeName(fn.Signature().Recv().Type()) == TypeName(m.Type)
-}
-
 func (m *Model) walk(t types.Type, parent *Field) {
 	body := t.Underlying().(*types.Struct)
 	for i := range body.NumFields() {
