@@ -1,6 +1,7 @@
 package surface
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,6 +100,14 @@ func (d differ) add(rule string, on axes, option, format string, args ...any) {
 	})
 }
 
+// each adds a change for each of the names. Its format is given the member that d is at,
+// or else the resource, and then the name.
+func (d differ) each(names []string, rule string, on axes, option, format string) {
+	for _, name := range names {
+		d.add(rule, on, option, format, cmp.Or(d.field, d.resource), name)
+	}
+}
+
 func (d differ) identity(old, now *Resource) {
 	if old.Model != now.Model {
 		d.add("model-changed", widening, "", "%s now reads the model %s, not %s", d.resource, now.Model, old.Model)
@@ -115,30 +124,22 @@ func (d differ) identity(old, now *Resource) {
 }
 
 func (d differ) access(old, now *Resource) {
-	for _, tool := range without(now.Tools, slices.Concat(old.Tools, writeNames(now.Writes))) {
-		d.add("tool-added", widening, "abilities", "%s has the new tool %q", d.resource, tool)
-	}
-	for _, tool := range without(old.Tools, slices.Concat(now.Tools, writeNames(old.Writes))) {
-		d.add("tool-removed", breaking, "abilities", "%s no longer has the tool %q", d.resource, tool)
-	}
-	for _, scope := range without(old.Requires, now.Requires) {
-		d.add("requires-removed", widening, "requires", "%s no longer requires the permission %q", d.resource, scope)
-	}
-	for _, scope := range without(now.Requires, old.Requires) {
-		d.add("requires-added", breaking, "requires", "%s now requires the permission %q", d.resource, scope)
-	}
-	for _, name := range without(now.Unmasked, old.Unmasked) {
-		d.add("unmasked-added", widening, "unmasked", "queries now see the stored %s.%s, whatever a hook does to it", d.resource, name)
-	}
-	for _, name := range without(old.Unmasked, now.Unmasked) {
-		d.add("unmasked-removed", neutral, "unmasked", "%s.%s is no longer declared unmasked", d.resource, name)
-	}
-	for _, name := range without(now.HookKeeps, old.HookKeeps) {
-		d.add("hook-kept", widening, "hook", "an update of %s now stores what a hook assigns to %s", d.resource, name)
-	}
-	for _, name := range without(old.HookKeeps, now.HookKeeps) {
-		d.add("hook-dropped", neutral, "hook", "an update of %s no longer stores what a hook assigns to %s", d.resource, name)
-	}
+	d.each(without(now.Tools, slices.Concat(old.Tools, writeNames(now.Writes))), "tool-added", widening, "abilities",
+		"%s has the new tool %q")
+	d.each(without(old.Tools, slices.Concat(now.Tools, writeNames(old.Writes))), "tool-removed", breaking, "abilities",
+		"%s no longer has the tool %q")
+	d.each(without(old.Requires, now.Requires), "requires-removed", widening, "requires",
+		"%s no longer requires the permission %q")
+	d.each(without(now.Requires, old.Requires), "requires-added", breaking, "requires",
+		"%s now requires the permission %q")
+	d.each(without(now.Unmasked, old.Unmasked), "unmasked-added", widening, "unmasked",
+		"queries now see the stored %s.%s, whatever a hook does to it")
+	d.each(without(old.Unmasked, now.Unmasked), "unmasked-removed", neutral, "unmasked",
+		"%s.%s is no longer declared unmasked")
+	d.each(without(now.HookKeeps, old.HookKeeps), "hook-kept", widening, "hook",
+		"an update of %s now stores what a hook assigns to %s")
+	d.each(without(old.HookKeeps, now.HookKeeps), "hook-dropped", neutral, "hook",
+		"an update of %s no longer stores what a hook assigns to %s")
 	if now.MaxResults > old.MaxResults {
 		d.add("ceiling-raised", widening, "maxResults", "%s now returns up to %d rows, not %d", d.resource, now.MaxResults, old.MaxResults)
 	} else if now.MaxResults < old.MaxResults {
@@ -231,11 +232,11 @@ func fieldNames(fields []Field) (names []string) {
 	return names
 }
 
-func without[S ~string](items, others []S) []S {
-	return slices.DeleteFunc(slices.Clone(items), func(s S) bool { return slices.Contains(others, s) })
+func without(items, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(s string) bool { return slices.Contains(others, s) })
 }
 
-func quote[S ~string](items []S) string {
+func quote(items []string) string {
 	if len(items) == 0 {
 		return "none"
 	}

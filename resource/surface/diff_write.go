@@ -38,12 +38,10 @@ func (d differ) writes(old, now *Resource) {
 		d.add("max-writes-lowered", breaking, "maxWrites", "one write can now change %d records of %s, not %d", now.MaxWrites, d.resource, before)
 	}
 	if len(old.Writes) > 0 && len(now.Writes) > 0 {
-		for _, permission := range without(old.WriteRequires, now.WriteRequires) {
-			d.add("write-requires-removed", widening, "writeRequires", "a write to %s no longer requires the permission %q", d.resource, permission)
-		}
-		for _, permission := range without(now.WriteRequires, old.WriteRequires) {
-			d.add("write-requires-added", breaking, "writeRequires", "a write to %s now requires the permission %q", d.resource, permission)
-		}
+		d.each(without(old.WriteRequires, now.WriteRequires), "write-requires-removed", widening, "writeRequires",
+			"a write to %s no longer requires the permission %q")
+		d.each(without(now.WriteRequires, old.WriteRequires), "write-requires-added", breaking, "writeRequires",
+			"a write to %s now requires the permission %q")
 	}
 	match(old.Writes, now.Writes, func(w *Write) string { return w.Tool }, func(tool string, old, now *Write) {
 		d.field = tool
@@ -55,18 +53,13 @@ func (d differ) writes(old, now *Resource) {
 }
 
 func (d differ) relationWrites(old, now *Write) {
-	for _, name := range without(now.Children, old.Children) {
-		d.add("children-added", widening, "creatable", "%s can now create %q with the record", d.field, name)
-	}
-	for _, name := range without(old.Children, now.Children) {
-		d.add("children-removed", breaking, "creatable", "%s can no longer create %q with the record", d.field, name)
-	}
-	for _, name := range without(now.Links, old.Links) {
-		d.add("links-added", widening, "include", "%s can now change the links of %q", d.field, name)
-	}
-	for _, name := range without(old.Links, now.Links) {
-		d.add("links-removed", breaking, "include", "%s can no longer change the links of %q", d.field, name)
-	}
+	d.each(without(now.Children, old.Children), "children-added", widening, "creatable",
+		"%s can now create %q with the record")
+	d.each(without(old.Children, now.Children), "children-removed", breaking, "creatable",
+		"%s can no longer create %q with the record")
+	d.each(without(now.Links, old.Links), "links-added", widening, "include", "%s can now change the links of %q")
+	d.each(without(old.Links, now.Links), "links-removed", breaking, "include",
+		"%s can no longer change the links of %q")
 }
 
 func (d differ) write(old, now *Write) {

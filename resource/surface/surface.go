@@ -94,11 +94,11 @@ type Field struct {
 	Marshaller string `yaml:"marshaller,omitempty"`
 	Nullable   bool   `yaml:"nullable,omitempty"`
 	// Null has the stored values that count as null.
-	Null       []string         `yaml:"nullValues,omitempty"`
-	Restricted bool             `yaml:"restricted,omitempty"`
-	Filter     []offer.Operator `yaml:"filter,omitempty"`
-	Search     bool             `yaml:"search,omitempty"`
-	Sort       bool             `yaml:"sort,omitempty"`
+	Null       []string `yaml:"nullValues,omitempty"`
+	Restricted bool     `yaml:"restricted,omitempty"`
+	Filter     []string `yaml:"filter,omitempty"`
+	Search     bool     `yaml:"search,omitempty"`
+	Sort       bool     `yaml:"sort,omitempty"`
 	// Group and Measure say that the aggregate tool groups by the field, and gives
 	// its sum, average, least and greatest.
 	Group   bool `yaml:"group,omitempty"`
@@ -174,7 +174,9 @@ func describeField(s *resource.Spec, f *resource.Field) Field {
 	d.Search = f.Searchable && (s.Can(resource.Search) || s.Can(resource.Aggregate))
 	d.Sort, d.Group, d.Measure = f.Sortable && offer.Lists(s), offer.Groupable(s, f), offer.Measurable(s, f)
 	if offer.Lists(s) || s.Can(resource.Aggregate) {
-		d.Filter = offer.Operators(s, f)
+		for _, op := range offer.Operators(s, f) {
+			d.Filter = append(d.Filter, string(op))
+		}
 	}
 	return d
 }
