@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"reflect"
@@ -111,13 +110,9 @@ func (s *settings) engine(db *gorm.DB) (*query.Engine, error) {
 		return nil, err
 	}
 	for _, name := range handle.Session(context.Background(), nil).MaskingCallbacks(s.harmless) {
-		s.log.Info("agentkit: " + costOfCallback(name))
+		s.log.Info("agentkit: " + query.CostOfCallback(name))
 	}
-	keys := s.cursorKeys
-	if keys == nil {
-		keys = [][]byte{[]byte(rand.Text() + rand.Text())}
-	}
-	cursors, err := cursor.New(keys)
+	cursors, err := cursor.New(s.cursorKeys)
 	return &query.Engine{Handle: handle, Cursors: cursors, Log: s.log, Harmless: s.harmless}, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
@@ -187,7 +188,7 @@ func TestDoctorSparesAFieldThatIsDeclaredUnmasked(t *testing.T) {
 	for _, unmasked := range [][]string{nil, {"greeting"}} {
 		tools, err := wages(k, resource.Spec{AfterFind: true, Unmasked: unmasked})
 		must(t, err)
-		if f := finding(runtime.Diagnose(t.Context(), tools), "changes the field"); (f == nil) != (unmasked != nil) {
+		if f := finding(inspect.Diagnose(t.Context(), tools), "changes the field"); (f == nil) != (unmasked != nil) {
 			t.Errorf("with %v unmasked, doctor finds %+v", unmasked, f)
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/fleet"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
@@ -202,7 +203,7 @@ func expressionIndexes(k *kit) {
 			k.Errorf("no index serves %s:\n%s", field, plan)
 		}
 	}
-	if i := slices.IndexFunc(k.diagnose(), func(f runtime.Finding) bool { return f.Statements != nil }); i >= 0 {
+	if i := slices.IndexFunc(k.diagnose(), func(f inspect.Finding) bool { return f.Statements != nil }); i >= 0 {
 		k.Errorf("after its statements, found %+v", k.diagnose()[i])
 	}
 	// An index must not fail the application's own writes.
@@ -347,7 +348,7 @@ func TestABadExpressionIsNamed(t *testing.T) {
 		}
 		tools, err := build("no_such_function(v)")
 		must(t, err)
-		if f := finding(runtime.Diagnose(t.Context(), tools), "the sql= of the field twice fails"); f == nil || !f.Fatal {
+		if f := finding(inspect.Diagnose(t.Context(), tools), "the sql= of the field twice fails"); f == nil || !f.Fatal {
 			t.Errorf("found %+v", f)
 		}
 	})
@@ -370,7 +371,7 @@ func BenchmarkExpressionIndex(b *testing.B) {
 			for _, state := range []string{"scan", "index"} {
 				for field, filter := range map[string]string{"version": `"49000"`, "left": "49000"} {
 					if state == "index" {
-						must(b, db.Exec(finding(runtime.Diagnose(b.Context(), tools), "nodes."+field+",").Statements[0]).Error)
+						must(b, db.Exec(finding(inspect.Diagnose(b.Context(), tools), "nodes."+field+",").Statements[0]).Error)
 					}
 					must(b, db.Exec(byDatabase(db, "ANALYZE nodes", "ANALYZE TABLE nodes", "ANALYZE")).Error)
 					b.Run(field+"/"+state, func(b *testing.B) {

@@ -14,18 +14,20 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/scalar"
+	"github.com/agentkit/agentkit/runtime/sqltools"
 )
 
 // finding returns the first finding that says something, or nil.
-func finding(findings []runtime.Finding, says string) *runtime.Finding {
-	if i := slices.IndexFunc(findings, func(f runtime.Finding) bool { return strings.Contains(f.Message, says) }); i >= 0 {
+func finding(findings []inspect.Finding, says string) *inspect.Finding {
+	if i := slices.IndexFunc(findings, func(f inspect.Finding) bool { return strings.Contains(f.Message, says) }); i >= 0 {
 		return &findings[i]
 	}
 	return nil
 }
 
-func (k *kit) diagnose() []runtime.Finding { return runtime.Diagnose(k.Context(), k.tools) }
+func (k *kit) diagnose() []inspect.Finding { return inspect.Diagnose(k.Context(), k.tools) }
 
 func TestDiagnose(t *testing.T) {
 	each(t, func(k *kit) {
@@ -145,14 +147,30 @@ func TestDiagnoseAsLooksWhereAPolicyPoints(t *testing.T) {
 			return policy.AllowAll[Thing[string]](policy.On(db)), nil
 		})})
 	must(t, err)
-	if f := finding(runtime.Diagnose(t.Context(), tools), "--as"); f == nil || !f.Fatal {
+	if f := finding(inspect.Diagnose(t.Context(), tools), "--as"); f == nil || !f.Fatal {
 		t.Errorf("without a caller, found %+v", f)
 	}
-	findings := runtime.DiagnoseAs(t.Context(), tools, policy.Caller{Subject: "ann"})
-	if finding(findings, "no index serves things.v") == nil || slices.ContainsFunc(findings, func(f runtime.Finding) bool { return f.Fatal }) {
+	findings := inspect.DiagnoseAs(t.Context(), tools, policy.Caller{Subject: "ann"})
+	if finding(findings, "no index serves things.v") == nil || slices.ContainsFunc(findings, func(f inspect.Finding) bool { return f.Fatal }) {
 		t.Errorf("as ann, found %+v", findings)
 	}
-	if f := finding(runtime.DiagnoseAs(t.Context(), tools, policy.Caller{Subject: "bob"}), "not checked"); f == nil || f.Fatal {
+	if f := finding(inspect.DiagnoseAs(t.Context(), tools, policy.Caller{Subject: "bob"}), "not checked"); f == nil || f.Fatal {
 		t.Errorf("as bob, found %+v", f)
+	}
+}
+
+func TestDiagnoseChecksAResourceThatOnlySQLReaches(t *testing.T) {
+	t.Parallel()
+	db := testdb.SQLite.Open(t)
+	must(t, db.Exec("CREATE TABLE things (id integer PRIMARY KEY, v text)").Error)
+	tools, err := runtime.Build(db, db, []runtime.Binding[*gorm.DB]{runtime.Bind(AsTable(things(stringField, scalar.String[string])),
+		func(*gorm.DB, context.Context, policy.Caller) (policy.Grant[Thing[string]], error) {
+			return policy.AllowAll[Thing[string]](), nil
+		})}, sqltools.With("", nil)...)
+	must(t, err)
+	must(t, db.Exec("ALTER TABLE things DROP COLUMN v").Error)
+	sql := slices.DeleteFunc(tools, func(tool runtime.Tool) bool { return tool.Tables == nil })
+	if f := finding(inspect.Diagnose(t.Context(), sql), "lacks the model's columns v"); f == nil || !f.Fatal {
+		t.Errorf("found %+v", f)
 	}
 }

@@ -29,6 +29,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
@@ -409,7 +410,7 @@ func (c *matrixCell) groups(caller policy.Caller, args string) (groups []string)
 }
 
 func (c *matrixCell) usesTheIndex() {
-	for _, f := range runtime.Diagnose(c.t.Context(), c.tools) {
+	for _, f := range inspect.Diagnose(c.t.Context(), c.tools) {
 		if f.Statements != nil && c.db.Name() == "sqlite" { // which compares some types through an expression
 			must(c.t, c.db.Exec(f.Statements[0]).Error)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 )
 
 // A bigTable is items on PostgreSQL, with the indexes that the library suggests.
@@ -41,7 +42,7 @@ func newBigTable(b *testing.B, rows int) bigTable {
 }
 
 func createSuggested(b *testing.B, db *gorm.DB, tools []runtime.Tool, columns ...string) {
-	findings := runtime.Diagnose(b.Context(), tools)
+	findings := inspect.Diagnose(b.Context(), tools)
 	for _, column := range columns {
 		must(b, db.Exec(finding(findings, column).Statements[0]).Error)
 	}

@@ -50,7 +50,6 @@ func (s *settings) sqlTools(shared Tool, engine *query.Engine, sources []*query.
 	}
 	for _, source := range sources {
 		shared.Tables = append(shared.Tables, clone(source.Spec))
-		shared.tables = append(shared.tables, &generated{settings: s, engine: engine, source: source})
 	}
 	shared.ReadOnly, shared.ClosedWorld, shared.Requires = true, true, offer.CommonRequires(shared.Tables)
 	shared.Visible = tables.AnyFor

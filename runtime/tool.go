@@ -69,7 +69,6 @@ type Tool struct {
 
 	innerParts
 	generated *generated
-	tables    []*generated
 }
 
 // innerParts is embedded under a name that is not exported, for [inner.Of] to find.

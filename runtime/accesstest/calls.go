@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -73,10 +74,10 @@ func actionCalls(action *resource.Action, args object) (calls []call) {
 }
 
 func (c census) createCalls(spec *resource.Spec, fixture inspect.Record) []call {
-	set := copyOf(spec, spec.Settable(resource.Create), fixture)
+	set := copyOf(spec, offer.Settable(spec, resource.Create), fixture)
 	args := object{"set": set.json()}
 	calls := []call{{"copy", args}}
-	for _, name := range spec.Settable(resource.Create) {
+	for _, name := range offer.Settable(spec, resource.Create) {
 		for _, v := range probes(spec.Field(name)) {
 			calls = append(calls, call{nameValue(name, v), object{"set": set.with(name, v).json()}})
 		}
@@ -85,15 +86,15 @@ func (c census) createCalls(spec *resource.Spec, fixture inspect.Record) []call 
 			calls = append(calls, call{name + "=copy", object{"set": set.with(name, v).json()}})
 		}
 	}
-	for _, i := range spec.Children(resource.Create) {
+	for _, i := range offer.Children(spec, resource.Create) {
 		inc := spec.Includes[i]
 		target, fixtures := c.resources[inc.Target].Spec, c.fixtures[inc.Target]
 		for _, child := range fixtures[:min(len(fixtures), mostValues)] {
-			children := jsonx.Marshal([]object{copyOf(target, inc.Settable(target), child)})
+			children := jsonx.Marshal([]object{copyOf(target, offer.SettableInChild(inc, target), child)})
 			calls = append(calls, call{inc.Name + "=#" + child.Key, object{"set": set.with(inc.Name, children).json()}})
 		}
 	}
-	return append(calls, c.linkCalls(spec, spec.Links(resource.Create), "link", args)...)
+	return append(calls, c.linkCalls(spec, offer.Links(spec, resource.Create), "link", args)...)
 }
 
 // copyOf returns a fixture's values, with a sample for each required one that it lacks.
@@ -113,7 +114,7 @@ func copyOf(spec *resource.Spec, names []string, fixture inspect.Record) object 
 }
 
 func (c census) updateCalls(spec *resource.Spec, key object) (calls []call) {
-	for _, name := range spec.Settable(resource.Update) {
+	for _, name := range offer.Settable(spec, resource.Update) {
 		set := func(v json.RawMessage) object { return key.with("set", object{name: v}.json()) }
 		f, held := spec.Field(name), map[string]bool{}
 		for _, other := range c.fixtures[spec.ID()] {
@@ -129,10 +130,10 @@ func (c census) updateCalls(spec *resource.Spec, key object) (calls []call) {
 			calls = append(calls, call{nameValue(name, v), set(v)})
 		}
 	}
-	for _, name := range spec.Clearable(resource.Update) {
+	for _, name := range offer.Clearable(spec, resource.Update) {
 		calls = append(calls, call{name + "=null", key.with("clear", jsonx.Marshal([]string{name}))})
 	}
-	links := spec.Links(resource.Update)
+	links := offer.Links(spec, resource.Update)
 	return slices.Concat(calls, c.linkCalls(spec, links, "link", key), c.linkCalls(spec, links, "unlink", key))
 }
 

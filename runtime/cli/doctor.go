@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -59,7 +60,7 @@ An error is something that stops calls from working, and fails the command.`,
 	return cmd
 }
 
-func (s *session) diagnose(flags serverFlags, caller policy.Caller) (findings []runtime.Finding, tools int) {
+func (s *session) diagnose(flags serverFlags, caller policy.Caller) (findings []inspect.Finding, tools int) {
 	srv, err := s.server(serverFlags{})
 	if err != nil {
 		return findingsOf(err), 0
@@ -69,17 +70,17 @@ func (s *session) diagnose(flags serverFlags, caller policy.Caller) (findings []
 		return findingsOf(fmt.Errorf("the database does not answer: %w", err)), len(srv.Tools())
 	}
 	if caller.Subject == "" {
-		findings = runtime.Diagnose(s.ctx, srv.Tools())
+		findings = inspect.Diagnose(s.ctx, srv.Tools())
 	} else {
-		findings = runtime.DiagnoseAs(s.ctx, srv.Tools(), caller)
+		findings = inspect.DiagnoseAs(s.ctx, srv.Tools(), caller)
 	}
 	return append(findings, s.diagnoseTables(backend, flags)...), len(srv.Tools())
 }
 
 // findingsOf takes joined errors apart, since Tools reports every resource's.
-func findingsOf(err error) []runtime.Finding {
+func findingsOf(err error) []inspect.Finding {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var findings []runtime.Finding
+		var findings []inspect.Finding
 		for _, part := range joined.Unwrap() {
 			findings = append(findings, findingsOf(part)...)
 		}
@@ -87,12 +88,12 @@ func findingsOf(err error) []runtime.Finding {
 	}
 	switch err := err.(type) { //nolint:errorlint // each link of the chain is looked at in turn
 	case *runtime.MissingIndexError:
-		return []runtime.Finding{{
+		return []inspect.Finding{{
 			Fatal: true, Resource: err.Resource, Statements: err.Statements,
 			Message: "its full-text index is missing; run doctor --create-indexes, or:",
 		}}
 	case *store.MissingError:
-		return []runtime.Finding{{
+		return []inspect.Finding{{
 			Fatal: true, Statements: err.Statements,
 			Message: err.Summary() + "; run the migrate command, or:",
 		}}
@@ -100,5 +101,5 @@ func findingsOf(err error) []runtime.Finding {
 	if errors.As(err, new(*runtime.MissingIndexError)) || errors.As(err, new(*store.MissingError)) {
 		return findingsOf(errors.Unwrap(err))
 	}
-	return []runtime.Finding{{Fatal: true, Message: err.Error()}}
+	return []inspect.Finding{{Fatal: true, Message: err.Error()}}
 }

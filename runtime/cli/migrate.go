@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -129,7 +130,7 @@ func neverMigrated(err error) bool {
 }
 
 // diagnoseTables checks the tables that serve would use, and changes nothing.
-func (s *session) diagnoseTables(backend Backend, flags serverFlags) (findings []runtime.Finding) {
+func (s *session) diagnoseTables(backend Backend, flags serverFlags) (findings []inspect.Finding) {
 	if backend.DB == nil {
 		return nil
 	}
@@ -148,18 +149,18 @@ func (s *session) diagnoseTables(backend Backend, flags serverFlags) (findings [
 	return findings
 }
 
-func (s *session) findingOf(state store.State) runtime.Finding {
+func (s *session) findingOf(state store.State) inspect.Finding {
 	switch {
 	case !state.Recorded && s.app.ManualMigration:
-		return runtime.Finding{Message: fmt.Sprintf("the %s tables have not been created, and serve --http needs them; %s", state.Schema, migrateAdvice)}
+		return inspect.Finding{Message: fmt.Sprintf("the %s tables have not been created, and serve --http needs them; %s", state.Schema, migrateAdvice)}
 	case !state.Recorded: // the first command that needs them creates them
 	case state.Missing != nil:
-		return runtime.Finding{Fatal: true, Statements: state.Statements,
+		return inspect.Finding{Fatal: true, Statements: state.Statements,
 			Message: "the database lacks " + strings.Join(state.Missing, ", ") + "; run the migrate command, or:"}
 	case state.Unwritable != nil:
 		// Tokens that another role made still work.
-		return runtime.Finding{Fatal: state.Schema != "tokens",
+		return inspect.Finding{Fatal: state.Schema != "tokens",
 			Message: fmt.Sprintf("the %s tables cannot be written, so nothing is stored in them: %v", state.Schema, state.Unwritable)}
 	}
-	return runtime.Finding{}
+	return inspect.Finding{}
 }

@@ -54,14 +54,3 @@ func TestDescribeTablesShowsTheJoinsThatACallerCanMake(t *testing.T) {
 		}
 	}
 }
-
-func TestDoctorChecksAResourceThatOnlySQLReaches(t *testing.T) {
-	sql, others := sqlTools(t)
-	if _, err := others[0].Pool.ExecContext(t.Context(), "ALTER TABLE tags DROP COLUMN name"); err != nil {
-		t.Fatal(err)
-	}
-	findings := runtime.Diagnose(t.Context(), sql)
-	if !slices.ContainsFunc(findings, func(f runtime.Finding) bool { return f.Fatal && f.Resource == "tag" }) {
-		t.Errorf("found %+v", findings)
-	}
-}

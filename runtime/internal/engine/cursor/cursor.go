@@ -6,6 +6,7 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
+	"crypto/rand"
 	"crypto/sha256"
 	"database/sql/driver"
 	"encoding/base64"
@@ -25,11 +26,18 @@ type Part struct {
 }
 
 // A Sealer seals with its first key, and opens with any.
-type Sealer struct{ ciphers []cipher.AEAD }
+type Sealer struct {
+	// Random is true if the key was made up, so that no other process opens the cursors.
+	Random  bool
+	ciphers []cipher.AEAD
+}
 
-// New returns a sealer for the secrets.
+// New returns a sealer for the secrets, or with a random key if there are none.
 func New(secrets [][]byte) (*Sealer, error) {
-	s := &Sealer{}
+	s := &Sealer{Random: len(secrets) == 0}
+	if s.Random {
+		secrets = [][]byte{[]byte(rand.Text() + rand.Text())}
+	}
 	for _, secret := range secrets {
 		key, err := hkdf.Key(sha256.New, secret, nil, "agentkit cursor v1", 32)
 		if err != nil {

@@ -28,6 +28,7 @@ import (
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/fleet"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/ledger"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden SQL and the recorded answers, which needs every server")
@@ -178,7 +179,7 @@ func toolsOn(t *testing.T, engine testdb.Engine, through *tape) []runtime.Tool {
 // It leaves out the statements that describe or sample tables, which a call may repeat at any time.
 func transcript(t *testing.T, engine testdb.Engine, through *tape) string {
 	tools := toolsOn(t, engine, through)
-	findings := runtime.Diagnose(t.Context(), tools)
+	findings := inspect.Diagnose(t.Context(), tools)
 	describing := slices.Clone(through.sent)
 	calls, err := os.ReadFile("testdata/calls.txt")
 	must(t, err)

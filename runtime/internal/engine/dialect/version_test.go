@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/agentkit/agentkit/internal/testdb"
-	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 )
 
 func TestDoctorNamesAnUnsupportedServer(t *testing.T) {
@@ -28,8 +28,8 @@ func TestDoctorNamesAnUnsupportedServer(t *testing.T) {
 	} {
 		answers := loadAnswers(t, "testdata/"+string(c.engine)+".recording")
 		answers["SELECT version();"] = answer{[]string{"version"}, []string{"TEXT"}, [][]string{{encode(c.version)}}}
-		findings := runtime.Diagnose(t.Context(), toolsOn(t, c.engine, &tape{answers: answers})[:1])
-		findings = slices.DeleteFunc(findings, func(f runtime.Finding) bool { return !f.Fatal })
+		findings := inspect.Diagnose(t.Context(), toolsOn(t, c.engine, &tape{answers: answers})[:1])
+		findings = slices.DeleteFunc(findings, func(f inspect.Finding) bool { return !f.Fatal })
 		said := len(findings) == 1 && strings.Contains(findings[0].Message, c.says)
 		if c.says == "" && len(findings) > 0 || c.says != "" && !said {
 			t.Errorf("of %s, doctor says %+v; want %q", c.version, findings, c.says)

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,6 +15,15 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
+
+// Engine returns the engine to which the source is attached.
+func (s *Source) Engine() *Engine { return s.engine }
+
+// CostOfCallback tells an operator what a callback that may mask costs, and the cure.
+func CostOfCallback(name string) string {
+	return fmt.Sprintf("the GORM callback %q may change the records that a query loads, so totals and filters through "+
+		"relations are worked out in Go, within the scan budget; if it changes none, pass runtime.WithHarmlessCallbacks(%[1]q)", name)
+}
 
 // Included returns the source of each include.
 func (s *Source) Included() []*Source { return s.targets }

@@ -11,13 +11,14 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
 // doctor returns the findings that are fatal.
 func (s *site) doctor() string {
 	var all []string
-	for _, finding := range runtime.Diagnose(s.t.Context(), s.tools) {
+	for _, finding := range inspect.Diagnose(s.t.Context(), s.tools) {
 		if finding.Fatal {
 			all = append(all, finding.Message)
 		}

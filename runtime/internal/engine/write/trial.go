@@ -12,6 +12,7 @@ import (
 
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -31,7 +32,7 @@ type Trial struct {
 // caller could ask for that. An error says why the call did not get as far as its permit.
 // A trial tells of hidden columns, so no tool may use one.
 func (t *Tool) Try(ctx context.Context, caller policy.Caller, args json.RawMessage) (write, undo *Trial, err error) {
-	call := Call{Caller: caller, Arguments: args, Limits: core.Limits{}.OrDefaults(), Report: new(core.Report)}
+	call := Call{Caller: caller, Arguments: args, Limits: core.WithDefaults(core.Limits{}), Report: new(percall.Report)}
 	r := &run{tool: t, call: call, reads: t.Ledger.engine.BeginSurvey(ctx, caller)}
 	if r.request, err = t.parse(args, call.Limits); err != nil {
 		return nil, nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/testdata/transcript"
 )
 
@@ -57,7 +58,7 @@ func TestAnIndexIsNotOfferedBesideItsPrefix(t *testing.T) {
 		t.Fatal(err)
 	}
 	var offered []string
-	for _, f := range runtime.Diagnose(t.Context(), tools) {
+	for _, f := range inspect.Diagnose(t.Context(), tools) {
 		offered = append(offered, f.Statements...)
 	}
 	if len(offered) != 1 || !strings.HasSuffix(offered[0], "`id`)") {

@@ -1,4 +1,4 @@
-package runtime
+package inspect
 
 import (
 	"context"
@@ -10,24 +10,11 @@ import (
 	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
-
-// A MissingIndexError is how start-up fails when a search=fulltext resource has
-// no index.
-type MissingIndexError struct {
-	// Resource is the resource's name, with its version prefix.
-	Resource string
-	// Statements create the index, in order.
-	Statements []string
-}
-
-func (e *MissingIndexError) Error() string {
-	return fmt.Sprintf("%s has search=fulltext, but no full-text index; pass runtime.WithCreateIndexes, or run:\n\n%s;",
-		e.Resource, strings.Join(e.Statements, ";\n"))
-}
 
 // A Finding is something that [Diagnose] found wrong.
 type Finding struct {
@@ -42,36 +29,34 @@ type Finding struct {
 }
 
 // Diagnose compares the generated tools among tools with the database that was given
-// to Tools. It finds a server that is too old or is another product,
-// missing tables and columns, expressions that fail, columns whose
-// values cannot be compared rightly, filters, sorts and includes that no index serves,
-// writes that a privilege or a column stands in the way of,
-// and settings that will not do for production. It also reports a [Func] whose result
-// is a GORM model. It changes nothing, but may read whole tables. For the databases
-// that policies pick with policy.On, use [DiagnoseAs].
-func Diagnose(ctx context.Context, tools []Tool) []Finding {
-	return diagnose(tools, func(g *generated) []Finding {
-		return g.diagnose(g.source.Home(ctx), "; create it or, if its policy picks another database, name a caller, as mcp doctor --as does")
+// to Tools. It finds a server that is too old or is another product, missing tables and
+// columns, expressions that fail, columns whose values cannot be compared rightly, filters,
+// sorts and includes that no index serves, writes that a privilege or a column stands in the
+// way of, and settings that will not do for production. It changes nothing, but may read
+// whole tables. For the databases that policies pick with policy.On, use [DiagnoseAs].
+func Diagnose(ctx context.Context, tools []runtime.Tool) []Finding {
+	return diagnose(tools, func(s *query.Source) []Finding {
+		return diagnoseSite(s, s.Home(ctx), "; create it or, if its policy picks another database, name a caller, as mcp doctor --as does")
 	})
 }
 
 // DiagnoseAs is [Diagnose] in the databases that the policies pick for a caller. A
 // resource that the caller may not read is reported as not checked.
-func DiagnoseAs(ctx context.Context, tools []Tool, caller policy.Caller) []Finding {
-	return diagnose(tools, func(g *generated) []Finding {
-		id := g.source.Spec.ID()
-		switch site, err := g.engine.Begin(ctx, caller, Limits{}, new(percall.Report)).Site(g.source); {
-		case errors.Is(err, ErrForbidden):
+func DiagnoseAs(ctx context.Context, tools []runtime.Tool, caller policy.Caller) []Finding {
+	return diagnose(tools, func(s *query.Source) []Finding {
+		id := s.Spec.ID()
+		switch site, err := s.Engine().Begin(ctx, caller, runtime.Limits{}, new(percall.Report)).Site(s); {
+		case errors.Is(err, runtime.ErrForbidden):
 			return []Finding{{Resource: id, Message: fmt.Sprintf("%s is not checked, since %q may not read it", id, caller.Subject)}}
 		case err != nil:
 			return []Finding{{Resource: id, Fatal: true, Message: err.Error()}}
 		default:
-			return g.diagnose(site, "")
+			return diagnoseSite(s, site, "")
 		}
 	})
 }
 
-func diagnose(tools []Tool, check func(*generated) []Finding) (findings []Finding) {
+func diagnose(tools []runtime.Tool, check func(*query.Source) []Finding) (findings []Finding) {
 	add := func(list []Finding) {
 		for _, f := range list {
 			// Views of one model, and packages on one database, have the same faults.
@@ -82,13 +67,9 @@ func diagnose(tools []Tool, check func(*generated) []Finding) (findings []Findin
 			}
 		}
 	}
-	seen := map[*query.Source]bool{}
-	for _, tool := range tools {
-		for _, g := range append([]*generated{tool.generated}, tool.tables...) {
-			if g != nil && !seen[g.source] {
-				seen[g.source] = true
-				add(check(g))
-			}
+	for _, r := range Resources(tools) {
+		if r.Tools != nil {
+			add(check(r.source))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
@@ -107,8 +88,8 @@ func extends(long, short []string) bool {
 	return strings.HasPrefix(all, strings.TrimSuffix(first, ")")+", ")
 }
 
-// diagnose ends the message of a table that cannot be read with a hint.
-func (g *generated) diagnose(site query.Site, hint string) (findings []Finding) {
+// diagnoseSite ends the message of a table that cannot be read with a hint.
+func diagnoseSite(s *query.Source, site query.Site, hint string) (findings []Finding) {
 	switch t, err := site.Model.Probe(site.Session); {
 	case err != nil:
 		findings = []Finding{{Fatal: true, Message: fmt.Sprintf("the table %s cannot be read: %v%s", site.Model.Schema.Table, err, hint)}}
@@ -116,12 +97,12 @@ func (g *generated) diagnose(site query.Site, hint string) (findings []Finding) 
 		findings = []Finding{{Fatal: true, Message: fmt.Sprintf("the table %s lacks the model's columns %s; add them with your own migration", t.Schema.Table, strings.Join(t.Missing, ", "))}}
 	default:
 		findings = slices.Concat(diagnoseValues(t, site), diagnoseIndexes(t, site), diagnoseFullText(t, site))
-		findings = slices.Concat(findings, g.diagnoseMasking(t, site), diagnoseWrites(t, site))
+		findings = slices.Concat(findings, diagnoseMasking(s.Engine(), t, site), diagnoseWrites(t, site))
 	}
 	for i := range findings {
-		findings[i].Resource = g.source.Spec.ID()
+		findings[i].Resource = s.Spec.ID()
 	}
-	return append(findings, g.diagnoseSettings(site)...)
+	return append(findings, diagnoseSettings(s.Engine(), site)...)
 }
 
 func diagnoseValues(t *table.Table, site query.Site) (findings []Finding) {
@@ -185,7 +166,7 @@ func diagnoseFullText(t *table.Table, site query.Site) []Finding {
 
 // diagnoseMasking finds the fields whose stored values an agent can reach, though a GORM
 // callback masks them.
-func (g *generated) diagnoseMasking(t *table.Table, site query.Site) (findings []Finding) {
+func diagnoseMasking(engine *query.Engine, t *table.Table, site query.Site) (findings []Finding) {
 	all := site.Session.MaskingCallbacks(nil)
 	if len(all) == 0 {
 		return nil
@@ -202,7 +183,7 @@ func (g *generated) diagnoseMasking(t *table.Table, site query.Site) (findings [
 		case t.Queryable(f):
 			problem += "filters, sorts and searches see the stored value; do not make the field filterable, sortable, " +
 				"searchable or a key"
-		case len(site.Session.MaskingCallbacks(g.harmless)) == 0:
+		case len(site.Session.MaskingCallbacks(engine.Harmless)) == 0:
 			problem += "totals see the stored value; take the callback out of runtime.WithHarmlessCallbacks"
 		default:
 			continue
@@ -212,20 +193,15 @@ func (g *generated) diagnoseMasking(t *table.Table, site query.Site) (findings [
 	return findings
 }
 
-func costOfCallback(name string) string {
-	return fmt.Sprintf("the GORM callback %q may change the records that a query loads, so totals and filters through "+
-		"relations are worked out in Go, within the scan budget; if it changes none, pass runtime.WithHarmlessCallbacks(%[1]q)", name)
-}
-
-func (g *generated) diagnoseSettings(site query.Site) (findings []Finding) {
-	for _, name := range site.Session.MaskingCallbacks(g.harmless) {
-		findings = append(findings, Finding{Message: costOfCallback(name)})
+func diagnoseSettings(engine *query.Engine, site query.Site) (findings []Finding) {
+	for _, name := range site.Session.MaskingCallbacks(engine.Harmless) {
+		findings = append(findings, Finding{Message: query.CostOfCallback(name)})
 	}
 	// A server that does not answer has been reported with its tables.
 	if why, _ := site.Model.Dialect.Unsupported(site.Session.DB()); why != "" {
 		findings = append(findings, Finding{Message: why, Fatal: true})
 	}
-	if g.cursorKeys == nil {
+	if engine.Cursors.Random {
 		findings = append(findings, Finding{Message: "the cursor key is random, so cursors work neither on another replica nor after a restart; set AGENTKIT_CURSOR_KEYS if you use runtime/cli, or else pass runtime.WithCursorKeys"})
 	}
 	if pool, err := site.Session.DB().DB(); err == nil && !site.Model.Dialect.Traits().Embedded && pool.Stats().MaxOpenConnections == 0 {
