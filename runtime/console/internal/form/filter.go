@@ -54,18 +54,6 @@ type operand struct {
 	values            map[string]schema
 }
 
-func operandsOf(filter schema) (all []operand) {
-	for _, field := range filter.Properties {
-		s := parse(field.Value)
-		o := operand{name: field.Name, description: s.Description, values: map[string]schema{}}
-		for _, operator := range s.Properties {
-			o.operators, o.values[operator.Name] = append(o.operators, operator.Name), parse(operator.Value)
-		}
-		all = append(all, o)
-	}
-	return all
-}
-
 // grid has a condition for each field, and two for a time, which is mostly asked
 // for as a range.
 func grid(prefix string, operands []operand, values url.Values) *Section {

@@ -89,9 +89,7 @@ func controls(prefix string, object schema, values url.Values) (all []*Control) 
 func (c *Control) edit(s schema, values url.Values) {
 	c.Kind, c.Hint, c.Values, c.schema = "json", s.hint(), []string{values.Get(c.Input)}, s
 	switch listed := s.list() && len(s.Items.choices()) > 0; {
-	case s.filter():
-		c.Kind, c.Sections = "filter", []*Section{grid(c.Input, operandsOf(s), values)}
-	case s.each(func(member schema) bool { return member.scalar() || member.list() }):
+	case s.flat():
 		c.Kind, c.Members = "object", controls(c.Input, s, values)
 	case listed && c.Name == "sort":
 		c.Kind, c.Choices, c.Values = "order", s.Items.choices(), make([]string, offer.MaxSortKeys)

@@ -10,9 +10,7 @@ import (
 )
 
 const schema = `{"type":"object","properties":{
-	"filter":{"type":"object","properties":{
-		"id":{"properties":{"eq":{"type":"integer"},"in":{"type":"array","items":{"type":"integer"}},"is_null":{"type":"boolean"}}},
-		"at":{"properties":{"eq":{"type":"string"},"gte":{"type":"string"},"lt":{"type":"string"}}}}},
+	"filter":{"type":"object"},
 	"sort":{"type":"array","items":{"type":"string","enum":["a","-a","b"]}},
 	"fields":{"type":"array","items":{"type":"string","enum":["a","b"]}},
 	"tags":{"type":"array","items":{"type":"string"}},
@@ -22,6 +20,11 @@ const schema = `{"type":"object","properties":{
 	"odd":{"anyOf":[true]},
 	"address":{"type":"object","properties":{"city":{"type":"string"},"floor":{"type":"integer"}}},
 	"anything":true}}`
+
+var filtered = &form.Resource{Spec: &resource.Spec{Fields: []resource.Field{
+	{Name: "id", Kind: resource.Int, Filterable: true, Nullable: true},
+	{Name: "at", Kind: resource.Time, Filterable: true},
+}}}
 
 func TestArguments(t *testing.T) {
 	t.Parallel()
@@ -46,12 +49,15 @@ func TestArguments(t *testing.T) {
 		`arg.filter.id.0=1},"x":{"eq":2`:                  `{"filter":{"id":{"eq":"1},\"x\":{\"eq\":2"}}}`,
 		`raw={"n":1e400}&arg.on=true`:                     `{"n":1e400}`,
 
-		"arg.filter.at.0=a&arg.filter.at.1=b&arg.filter.at.1.op=gte": "at has gte twice",
-		"arg.filter.id.0=1&arg.filter.id.0.op=like":                  "id takes only eq, in, is_null",
+		"arg.filter.at.0=now&arg.filter.at.1=now&arg.filter.at.1.op=gte": "at has gte twice",
+		"arg.filter.id.0=1&arg.filter.id.0.op=like":                      "id takes only eq, ne, in, not_in, gt, gte, lt, lte, is_null",
 		"arg.odd={": "odd is not JSON",
 		"raw=[]":    "the arguments as JSON cannot be read",
 	} {
-		says(t, schema, nil, typed, want)
+		says(t, schema, filtered, typed, want)
+		if !strings.Contains(typed, "arg.filter") {
+			says(t, schema, nil, typed, want)
+		}
 	}
 }
 
@@ -69,7 +75,7 @@ func says(t *testing.T, schema string, r *form.Resource, typed, want string) {
 
 func TestEveryBadInputIsNamedAtOnce(t *testing.T) {
 	t.Parallel()
-	says(t, schema, nil, "arg.filter.id.0=x&arg.tags=[&arg.odd={",
+	says(t, schema, filtered, "arg.filter.id.0=x&arg.tags=[&arg.odd={",
 		"id takes a whole number; tags is not JSON: unexpected end of JSON input; odd is not JSON")
 }
 

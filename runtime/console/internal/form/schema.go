@@ -62,14 +62,12 @@ func (s schema) scalar() bool {
 
 func (s schema) list() bool { return s.Type == "array" && s.Items != nil && s.Items.scalar() }
 
-// each reports whether s is an object whose properties all pass the test.
-func (s schema) each(test func(schema) bool) bool {
-	return len(s.Properties) > 0 && !slices.ContainsFunc(s.Properties, func(m jsonx.Member) bool { return !test(parse(m.Value)) })
-}
-
-// filter reports whether s is an object of fields, each an object of operators.
-func (s schema) filter() bool {
-	return s.each(func(field schema) bool { return field.Properties.Get("eq") != nil })
+// flat reports whether s is an object of scalars and lists of them.
+func (s schema) flat() bool {
+	return len(s.Properties) > 0 && !slices.ContainsFunc(s.Properties, func(m jsonx.Member) bool {
+		member := parse(m.Value)
+		return !member.scalar() && !member.list()
+	})
 }
 
 func (s schema) choices() []string {
