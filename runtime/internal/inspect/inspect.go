@@ -27,14 +27,6 @@ type Resource struct {
 	writes []*write.Tool
 }
 
-// Of returns the resource of a generated tool, and nil for an SQL tool or any other.
-func Of(tool runtime.Tool) *Resource {
-	if all := Resources([]runtime.Tool{tool}); all != nil && inner.Of(tool).Source != nil {
-		return all[0]
-	}
-	return nil
-}
-
 // Resources returns the tools' resources in order, and then any other that they can
 // include.
 func Resources(tools []runtime.Tool) (all []*Resource) {

@@ -28,7 +28,7 @@ func open(t *testing.T, db *gorm.DB, policies Policies, tool string) *inspect.Re
 	}
 	tools, err := Tools(db, policies, runtime.WithCreateIndexes())
 	must(t, err)
-	return inspect.Of(tools[slices.IndexFunc(tools, func(t runtime.Tool) bool { return t.Name == tool })])
+	return inspect.Resources(slices.DeleteFunc(tools, func(t runtime.Tool) bool { return t.Name != tool }))[0]
 }
 
 func must(t *testing.T, err error) {
@@ -83,7 +83,7 @@ func TestGrant(t *testing.T) {
 	if got := fmt.Sprint(people.Table(), hidden); got != "people[id org_id refused marker boss_id]" {
 		t.Errorf("hidden are %s", got)
 	}
-	if inspect.Of(runtime.Tool{Name: "mine"}) != nil {
+	if inspect.Resources([]runtime.Tool{{Name: "mine"}}) != nil {
 		t.Error("a hand-written tool has a resource")
 	}
 	for _, c := range []struct {
