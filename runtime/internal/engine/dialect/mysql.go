@@ -130,6 +130,8 @@ func (mysql) violation(err error) Violation {
 }
 
 // rulesQueries allows for MariaDB, which spells a default of NULL as that word.
+// rulesQueries gives a default that is an expression. MySQL's catalog puts a backslash before
+// each quote in one, and garbles other backslashes and all but ASCII, so those are left out.
 func (mysql) rulesQueries() []string {
 	const ofTable = " WHERE table_schema" + inSchema + " AND table_name = ?"
 	return []string{
@@ -139,6 +141,10 @@ func (mysql) rulesQueries() []string {
 			WHEN EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = DATABASE()
 				AND event_object_table = table_name AND event_manipulation = 'INSERT' AND action_timing = 'BEFORE')
 			THEN 'trigger' ELSE '' END, '' FROM information_schema.columns` + ofTable,
+		`SELECT name, 'default', e FROM (SELECT column_name AS name,
+			replace(column_default, concat(char(92 USING ascii), ''''), '''') AS e FROM information_schema.columns` + ofTable + `
+			AND (extra LIKE 'DEFAULT_GENERATED%' OR version() LIKE '%MariaDB%' AND column_default LIKE '%)')) AS d
+			WHERE length(e) = char_length(e) AND instr(e, char(92 USING ascii)) = 0`,
 		`SELECT column_name, IF(referenced_table_name IS NULL, 'constraint', 'refers'), constraint_name
 			FROM information_schema.key_column_usage` + ofTable + " AND column_name IS NOT NULL",
 	}

@@ -87,8 +87,13 @@ func (d postgres) violation(err error) Violation {
 }
 
 func (postgres) rulesQueries() []string {
-	return []string{`SELECT a.attname, r.fact, r.name FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid, LATERAL (
-		SELECT 'default', '' WHERE a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL
+	return []string{`SELECT a.attname, r.fact, r.name FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+		LEFT JOIN pg_attrdef ON adrelid = a.attrelid AND adnum = a.attnum, pg_get_expr(adbin, adrelid) AS e, LATERAL (
+		SELECT 'default', coalesce(e, '') WHERE a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL
+		UNION SELECT 'drawn', 'currval' || substr(e, 8) WHERE e ~ '^nextval[(][^()]*[)]$'
+		UNION SELECT 'diverted', '' FROM pg_class WHERE oid = a.attrelid AND relkind = 'r'
+			AND (oid IN (SELECT ev_class FROM pg_rewrite WHERE ev_type = '3' AND is_instead)
+			OR relhassubclass AND oid IN (SELECT tgrelid FROM pg_trigger WHERE tgtype & 7 = 7))
 		UNION SELECT 'generated', '' WHERE a.attgenerated <> '' OR a.attidentity = 'a'
 		UNION SELECT 'narrow', '' FROM pg_constraint WHERE contypid = a.atttypid
 		UNION SELECT 'barred', '' FROM pg_depend d JOIN pg_class s ON s.oid = d.objid

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,8 +13,8 @@ import (
 // writer knows what a database asks of a write.
 type writer interface {
 	// rulesQueries each take a schema and a table. A row has a column's name, and one of
-	// the facts of [Rules]: default, counter, generated, barred, trigger, refers, narrow
-	// or constraint. Its third value is the name of the constraint, if there is one.
+	// the facts of [Rules]: default, drawn, counter, generated, barred, trigger, diverted, refers,
+	// narrow or constraint. Its third value is the fact's expression or constraint, if it has one.
 	rulesQueries() []string
 	// violation reads the error of a driver.
 	violation(err error) Violation
@@ -24,6 +25,12 @@ type Rules struct {
 	// Filled is true if the table gives the column a value when an INSERT leaves it out.
 	// A Counter is the one such value that a database without RETURNING reports.
 	Filled, Counter bool
+	// Default is the expression that fills the column, if a SELECT can work it out. If that
+	// draws from a sequence, LastDrawn gives the number that the connection drew last.
+	Default, LastDrawn string
+	// Diverted is true if a rule or a trigger may insert a row in another table instead.
+	// The INSERT then reports nothing.
+	Diverted bool
 	// Generated is true if no statement may set the column.
 	Generated bool
 	// Barred is true if the connection's user may not use the sequence that fills the column.
@@ -55,22 +62,26 @@ func readRules(ctx context.Context, pool gorm.ConnPool, query, table string, col
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var column, fact, constraint string
-		if err := rows.Scan(&column, &fact, &constraint); err != nil {
+		var column, fact, detail string
+		if err := rows.Scan(&column, &fact, &detail); err != nil {
 			return err
 		}
 		if s, known := columns[strings.ToLower(column)]; known {
-			s.Rules.add(fact, constraint)
+			s.Rules.add(fact, detail)
 			columns[strings.ToLower(column)] = s
 		}
 	}
 	return rows.Err()
 }
 
-func (r *Rules) add(fact, constraint string) {
+func (r *Rules) add(fact, detail string) {
 	switch fact {
 	case "default":
-		r.Filled = true
+		r.Filled, r.Default = true, cmp.Or(detail, r.Default)
+	case "drawn":
+		r.LastDrawn = detail
+	case "diverted":
+		r.Diverted = true
 	case "counter":
 		r.Filled, r.Counter = true, true
 	case "generated":
@@ -81,12 +92,11 @@ func (r *Rules) add(fact, constraint string) {
 		r.Barred = true
 	case "narrow":
 		r.Narrow = true
-	case "refers":
-		r.Refers = true
-	}
-	if constraint != "" {
-		r.Constraints = append(r.Constraints, constraint)
-		slices.Sort(r.Constraints) // so that a table is described alike each time
+	case "refers", "constraint":
+		if r.Refers = r.Refers || fact == "refers"; detail != "" {
+			r.Constraints = append(r.Constraints, detail)
+			slices.Sort(r.Constraints) // so that a table is described alike each time
+		}
 	}
 }
 
