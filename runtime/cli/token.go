@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -57,7 +58,7 @@ func (c *commands) tokenCreate() *cobra.Command {
 	cmd.Flags().StringVar(&spec.Client, "client", "", "the `name` of the program that will hold it (required)")
 	cmd.Flags().StringSliceVar(&spec.Scopes, "scope", nil, "a `permission` to add to "+runtime.ScopeConnect)
 	cmd.Flags().BoolVar(&noConnect, "no-connect", false, "leave out "+runtime.ScopeConnect+", as for a token that only opens the console")
-	cmd.Flags().StringVar(&spec.Tier, "tier", "", "the rate-limit `tier`, such as "+runtime.TierTrusted)
+	cmd.Flags().StringVar(&spec.Tier, "tier", "", "the rate-limit `tier`, such as "+core.TierTrusted)
 	cmd.Flags().Var(moment{&spec.Expires, 1}, "expires", "end at this date or time, or after this long, such as 90d (default never)")
 	asJSON := addJSON(cmd, "print the token and its secret as JSON")
 	flags.addAudit(cmd)
@@ -90,7 +91,7 @@ func (s *session) createToken(spec auth.Spec, flags serverFlags, asJSON bool) er
 		return err
 	}
 	record(token)
-	if _, known := s.app.Rates[spec.Tier]; !known && spec.Tier != "" && spec.Tier != runtime.TierTrusted {
+	if _, known := s.app.Rates[spec.Tier]; !known && spec.Tier != "" && spec.Tier != core.TierTrusted {
 		fmt.Fprintf(s.errOut, "Tier %q has the default limit unless serve is given a --rate for it.\n", spec.Tier)
 	}
 	if asJSON {
