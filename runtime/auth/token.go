@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
@@ -22,11 +23,6 @@ var (
 	ErrRevoked = errors.New("the token was revoked")
 	ErrScope   = errors.New("the token lacks a permission")
 )
-
-// A SpecError says what is wrong with a [Spec]. It is safe to show.
-type SpecError string
-
-func (e SpecError) Error() string { return string(e) }
 
 // A Spec describes a token to create.
 type Spec struct {
@@ -86,25 +82,25 @@ func (s Spec) check() error {
 	for _, f := range []struct{ name, value string }{{"subject", s.Subject}, {"client", s.Client}, {"tier", s.Tier}} {
 		switch {
 		case f.value == "" && f.name != "tier":
-			return SpecError("a token needs a " + f.name)
+			return runtime.PublicError("a token needs a " + f.name)
 		case len(f.value) > store.NameBytes:
-			return SpecError(fmt.Sprintf("the %s is longer than %d bytes", f.name, store.NameBytes))
+			return runtime.PublicError(fmt.Sprintf("the %s is longer than %d bytes", f.name, store.NameBytes))
 		case !utf8.ValidString(f.value) || strings.ContainsFunc(f.value, unicode.IsControl):
-			return SpecError("the " + f.name + " has a control character or is not UTF-8")
+			return runtime.PublicError("the " + f.name + " has a control character or is not UTF-8")
 		case strings.TrimSpace(f.value) != f.value:
-			return SpecError("the " + f.name + " starts or ends with a space")
+			return runtime.PublicError("the " + f.name + " starts or ends with a space")
 		}
 	}
 	for _, scope := range s.Scopes {
 		if !bearer.ValidScope(scope) {
-			return SpecError(fmt.Sprintf("%q is not a permission: use printable ASCII without spaces, quotes or backslashes", scope))
+			return runtime.PublicError(fmt.Sprintf("%q is not a permission: use printable ASCII without spaces, quotes or backslashes", scope))
 		}
 	}
 	if len(strings.Join(s.Scopes, " ")) > store.TextBytes {
-		return SpecError(fmt.Sprintf("the permissions are longer than %d bytes", store.TextBytes))
+		return runtime.PublicError(fmt.Sprintf("the permissions are longer than %d bytes", store.TextBytes))
 	}
 	if (Token{Spec: s}).expired() {
-		return SpecError("the expiry is in the past")
+		return runtime.PublicError("the expiry is in the past")
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func Open(ctx context.Context, db *gorm.DB, options Options) (*Tokens, error) {
 func (t *Tokens) Close(ctx context.Context) error { return t.uses.Close(ctx) }
 
 // Create stores a new token and returns its secret, which cannot be read again.
-// A mistake in spec is a [SpecError].
+// A mistake in spec is a [runtime.PublicError].
 func (t *Tokens) Create(ctx context.Context, spec Spec) (_ Token, secret string, _ error) {
 	return t.create(ctx, strings.ToLower(rand.Text()[:idLength]), spec)
 }

@@ -283,7 +283,7 @@ func TestBadSpecs(t *testing.T) {
 		"not a permission":  {Subject: "s", Client: "c", Scopes: []string{"read mcp:admin"}},
 		"in the past":       {Subject: "s", Client: "c", Expires: time.Unix(0, 0)},
 	} {
-		if _, _, err := tokens.Create(t.Context(), spec); !errors.As(err, new(auth.SpecError)) || !strings.Contains(err.Error(), want) {
+		if _, _, err := tokens.Create(t.Context(), spec); !errors.As(err, new(runtime.PublicError)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -167,7 +167,7 @@ func (c *console) create(v *visit) error {
 		}
 		return tokenChange{token, secret, err}
 	})
-	wrong, mistaken := errors.AsType[auth.SpecError](made.err)
+	wrong, mistaken := errors.AsType[runtime.PublicError](made.err)
 	switch {
 	case mistaken:
 		return c.showTokens(v, http.StatusUnprocessableEntity, tokensPage{Problems: formProblems{{Text: string(wrong)}}, Typed: v.PostForm})
