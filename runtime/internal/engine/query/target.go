@@ -193,6 +193,16 @@ func (a *Access) Bare(pin table.Pin, notNull []*schema.Field, lock bool) (table.
 	return a.table.Bare(a.session, pin, notNull, lock)
 }
 
+// Copy is [table.Table.Copy], which like [Access.Bare] heeds no scope.
+func (a *Access) Copy(pin table.Pin, columns table.Columns) (map[string]driver.Value, error) {
+	return a.table.Copy(a.session, pin, columns)
+}
+
+// JoinColumns is [table.Table.JoinColumns].
+func (a *Access) JoinColumns(relation int) (table.Columns, error) {
+	return a.table.JoinColumns(a.session, relation)
+}
+
 // Masks reports whether a hook or a plugin may change the records that the access loads.
 func (a *Access) Masks() bool { return a.table.Schema.AfterFind || a.session.HasPlugins() }
 

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -18,27 +19,51 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
-	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
 // copies is the JSON in agentkit_change_records.copies: all that an undo needs of one record.
 type copies struct {
 	// Named has the exposed fields that the call set.
 	Named []string `json:"named,omitempty"`
-	// Was and Wrote have the columns that changed, as they were stored before and after. Read
-	// has them as they were loaded before, if a hook or a plugin may have masked them.
-	Was   map[string]cell `json:"was,omitempty"`
-	Wrote map[string]cell `json:"wrote,omitempty"`
-	Read  map[string]cell `json:"read,omitempty"`
-	// Joins has, for each of the record's links, the join row that it removed or made. One that
-	// it made is null if it has only the two keys.
-	Joins []map[string]cell `json:"joins,omitempty"`
+	// Was has the columns that changed, exactly as they were stored before. Wrote has them as
+	// they were stored after, and a long one only as its digest.
+	Was   cells `json:"was,omitempty"`
+	Wrote cells `json:"wrote,omitempty"`
+	// Read has the earlier values as the Go fields held them, which is how a permit gets them.
+	// A hook may have masked those, and a serializer left out what its type does not know.
+	Read cells `json:"read,omitempty"`
+	// Joins has, for each of the record's links, the join row that it removed or made.
+	Joins []copies `json:"joins,omitempty"`
 }
+
+// cells has a cell for each of some columns, by name.
+type cells map[string]cell
 
 // A cell is a column's value as a driver takes it: its type, a colon and its text, such as
 // "int:7". It is empty for NULL.
 type cell string
+
+// cellsOf takes what [table.Table.Copy] returns. The row was there just now, so a plugin may hide it.
+func cellsOf(copied map[string]driver.Value, err error) (cells, error) {
+	if copied == nil {
+		return nil, cmp.Or[error](err, errUntouched)
+	}
+	all := cells{}
+	for name, v := range copied {
+		all[name] = cellOf(v)
+	}
+	return all, err
+}
+
+// short returns the cell, or its digest if that is shorter.
+func (c cell) short() cell {
+	if sum := cell("sha256:" + digest(string(c))); len(sum) < len(c) {
+		return sum
+	}
+	return c
+}
 
 func cellOf(v driver.Value) cell {
 	switch v := v.(type) {
@@ -53,9 +78,7 @@ func cellOf(v driver.Value) cell {
 	case string: // quoted, since JSON would mend bytes that are not UTF-8
 		return cell("text:" + strconv.Quote(v))
 	case []byte:
-		if v != nil {
-			return cell("bytes:" + base64.StdEncoding.EncodeToString(v))
-		}
+		return cell("bytes:" + base64.StdEncoding.EncodeToString(v))
 	}
 	return ""
 }
@@ -81,36 +104,38 @@ func (c cell) value() (driver.Value, error) {
 	}
 }
 
-var errInexact = errors.New("a value does not come back from its copy")
-
-// encode copies a record's columns. It fails with errInexact unless [decode] gives them back.
-func encode(ctx context.Context, s *schema.Schema, record table.Record, columns []*schema.Field) (map[string]cell, error) {
-	cells, own := map[string]cell{}, reflect.ValueOf(duplicate(s, record))
+// encode copies a record's Go fields. It returns nil unless [decode] gives them back.
+func encode(ctx context.Context, s *schema.Schema, record table.Record, columns []*schema.Field) cells {
+	all, own := cells{}, reflect.ValueOf(duplicate(s, record))
 	for _, f := range columns {
 		held, _ := f.ValueOf(ctx, own)
 		v, err := driver.DefaultParameterConverter.ConvertValue(held)
-		if err != nil {
-			return nil, errInexact
+		if bytes, ok := v.([]byte); err != nil {
+			return nil
+		} else if ok && bytes == nil {
+			v = nil
 		}
-		cells[f.DBName] = cellOf(v)
+		all[f.DBName] = cellOf(v)
 	}
-	back, err := decode(ctx, s, reflect.New(s.ModelType).Interface(), cells)
+	back, err := decode(ctx, s, reflect.New(s.ModelType).Interface(), all)
 	if err != nil || slices.ContainsFunc(columns, func(f *schema.Field) bool { return differs(record, back.record, f) }) {
-		return nil, errInexact
+		return nil
 	}
-	return cells, nil
+	return all
 }
 
-// decode returns a copy of the record, with the cells in their columns.
-func decode(ctx context.Context, s *schema.Schema, record table.Record, cells map[string]cell) (preset, error) {
+var errNoColumn = cannotUndo("the record no longer has a column that it changed")
+
+// decode returns a copy of the record, with the cells in their fields.
+func decode(ctx context.Context, s *schema.Schema, record table.Record, read cells) (preset, error) {
 	p := preset{record: duplicate(s, record)}
-	for _, name := range slices.Sorted(maps.Keys(cells)) {
+	for _, name := range slices.Sorted(maps.Keys(read)) {
 		f := s.FieldsByDBName[name]
 		if f == nil {
-			return p, cannotUndo("the record no longer has a column that it changed")
+			return p, errNoColumn
 		}
 		setZero(p.record, f)
-		v, err := cells[name].value()
+		v, err := read[name].value()
 		if err == nil && v != nil {
 			err = scanInto(ctx, p.record, f, v)
 		}
@@ -171,122 +196,99 @@ func (m *mutation) undone() (columns []*schema.Field, possible bool) {
 		}
 		return append(columns, setWith(columns[0], "DELETEDIDFIELD")...), true
 	}
-	return slices.DeleteFunc(slices.Clone(m.given), advances), m.tool.Ability == resource.Update
+	kept := func(f *schema.Field) bool { return advances(f) || !f.Updatable }
+	return slices.DeleteFunc(slices.Clone(m.given), kept), m.tool.Ability == resource.Update
 }
 
-func advances(f *schema.Field) bool { return f.AutoUpdateTime > 0 }
+func advances(f *schema.Field) bool { return f != nil && f.AutoUpdateTime > 0 }
 
-// copyBefore keeps what the mutation is about to overwrite. It asks the database only where
-// the loaded record may not say what is stored: under a mask, or for a zero that may be NULL.
+// copy returns columns of the record as they are stored.
+func (m *mutation) copy(columns []*schema.Field) (cells, error) {
+	return cellsOf(m.access.Copy(m.pin, m.access.Table().ColumnsOf(columns)))
+}
+
+// copyBefore keeps what the mutation is about to overwrite. If a permit could not be shown
+// that again, the write stands and cannot be undone.
 func (m *mutation) copyBefore() (err error) {
 	columns, possible := m.undone()
 	if !possible {
 		return nil
 	}
-	ctx, s, c, was := m.access.DB().Statement.Context, m.schema(), &copies{}, m.stored
-	if m.access.Masks() && len(columns) > 0 {
-		if was, err = m.bare(); err != nil || was == nil {
-			return err
-		}
-		if c.Read, err = encode(ctx, s, m.stored, columns); err != nil {
-			return nil //nolint:nilerr // the write stands, and cannot be undone
-		}
-	}
-	if c.Was, err = encode(ctx, s, was, columns); err != nil {
-		return nil //nolint:nilerr // likewise
-	}
-	for _, f := range columns {
-		if c.Was[f.DBName] == "" || !m.mayHideNull(was, f) {
-			continue
-		}
-		if filled, err := m.bare(f); err != nil {
-			return err
-		} else if filled == nil {
-			c.Was[f.DBName] = ""
-		}
+	ctx := m.access.DB().Statement.Context
+	c := &copies{Read: encode(ctx, m.schema(), m.stored, columns), Joins: make([]copies, len(m.relinks))}
+	if c.Was, err = m.copy(columns); err != nil || c.Read == nil {
+		return err
 	}
 	for _, e := range m.values.edits {
 		c.Named = append(c.Named, m.tool.spec.Fields[e.index].Name)
 	}
-	c.Joins = make([]map[string]cell, len(m.relinks))
 	for i := range m.relinks {
-		if l := &m.relinks[i]; !l.adds {
-			if c.Joins[i], err = encodeWhole(ctx, m.joinModel(l), l.rows); err != nil {
-				return nil //nolint:nilerr // likewise
-			}
+		l, join := &m.relinks[i], &c.Joins[i]
+		if l.adds {
+			continue
+		}
+		s := m.joinModel(l)
+		created := slices.Collect(maps.Values(s.FieldsByDBName))
+		created = slices.DeleteFunc(created, func(f *schema.Field) bool { return !f.Creatable })
+		if join.Read = encode(ctx, s, l.rows[0], created); join.Read == nil || len(l.rows) > 1 {
+			return nil // an undo creates one row
+		}
+		if join.Was, err = m.copyJoin(l); err != nil {
+			return err
 		}
 	}
 	m.copies = c
 	return nil
 }
 
-// mayHideNull reports whether a record has a zero that may have been read from a NULL.
-func (m *mutation) mayHideNull(record table.Record, f *schema.Field) bool {
-	return isZero(record, f) && !value.Nullable(f.FieldType) && m.access.Table().Column(f).MayBeNull
-}
-
-func encodeWhole(ctx context.Context, s *schema.Schema, rows []table.Record) (map[string]cell, error) {
-	columns := slices.DeleteFunc(slices.Collect(maps.Values(s.FieldsByDBName)), func(f *schema.Field) bool { return !f.Creatable })
-	defaulted := func(f *schema.Field) bool { return f.DefaultValueInterface != nil && isZero(rows[0], f) }
-	if len(rows) > 1 || slices.ContainsFunc(columns, defaulted) {
-		return nil, errInexact // since an undo creates one row, in which GORM would put the default
-	}
-	return encode(ctx, s, rows[0], columns)
-}
-
-// copyAfter adds what the mutation has stored, given the record as it was loaded again. It
-// returns nil if the mutation cannot be undone.
-func (m *mutation) copyAfter(now table.Record) (_ *copies, err error) {
+// copyAfter adds what the mutation has stored. It returns nil if the mutation cannot be undone.
+func (m *mutation) copyAfter() (*copies, error) {
 	c := m.copies
 	if c == nil {
 		return nil, nil
 	}
 	columns, _ := m.undone()
-	if now == nil || c.Read != nil {
-		if now, err = m.access.WithDeleted().Bare(m.pin, nil, true); err != nil || now == nil {
-			return nil, err
-		}
+	now, err := m.copy(columns)
+	if errors.Is(err, errUntouched) { // a hook has made the delete a hard one
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	if c.Wrote, err = encode(m.access.DB().Statement.Context, m.schema(), now, columns); err != nil {
-		return nil, nil //nolint:nilerr // the write stands, and cannot be undone
+	maps.DeleteFunc(c.Was, func(name string, was cell) bool { return was == now[name] })
+	maps.DeleteFunc(c.Read, func(name string, _ cell) bool { _, changed := c.Was[name]; return !changed })
+	c.Wrote = cells{}
+	for name := range c.Was {
+		c.Wrote[name] = now[name].short()
 	}
-	for name, wrote := range c.Wrote {
-		if wrote == c.Was[name] {
-			delete(c.Was, name)
-			delete(c.Wrote, name)
-			delete(c.Read, name)
-		}
-	}
-	// A mere flag does not tell this delete from a later one.
-	stamped := func(f *schema.Field) bool {
-		return !slices.Contains([]cell{"", "int:1", "bool:true"}, c.Wrote[f.DBName])
-	}
+	// A mere flag does not tell this delete from a later one. Any time has ten characters or more.
+	stamped := func(f *schema.Field) bool { return len(c.Wrote[f.DBName]) >= len("int:1000000000") }
 	if m.tool.Ability == resource.Delete && !slices.ContainsFunc(deletionStamp(m.schema()), stamped) {
 		return nil, nil
 	}
-	return m.copyJoins(c)
-}
-
-// copyJoins adds each new join row that has columns of its own, so that an undo does not
-// remove it once someone has changed them.
-func (m *mutation) copyJoins(c *copies) (*copies, error) {
-	const keys = 2
+	// With a new join row's copy, an undo can leave it alone once someone has changed it.
 	for i := range m.relinks {
-		l := &m.relinks[i]
-		s := m.joinModel(l)
-		if !l.adds || len(s.DBNames) == keys {
-			continue
-		}
-		rows, err := m.joinRows(l)
-		if errors.Is(err, errUntouched) { // a plugin hides the row
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
-		columns := slices.DeleteFunc(slices.Collect(maps.Values(s.FieldsByDBName)), advances)
-		if c.Joins[i], err = encode(m.access.DB().Statement.Context, s, rows[0], columns); err != nil {
-			return nil, nil //nolint:nilerr // the write stands, and cannot be undone
+		if l := &m.relinks[i]; l.adds {
+			if c.Joins[i].Wrote, err = m.copyJoin(l); errors.Is(err, errUntouched) {
+				return nil, nil
+			} else if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return c, nil
+}
+
+// copyJoin returns what a link's row stores beside the link.
+func (m *mutation) copyJoin(l *link) (cells, error) {
+	rows, err := m.joinQuery(l)
+	if err != nil {
+		return nil, err
+	}
+	return cellsOf(l.columns.CopyOf(rows))
+}
+
+// putBack returns the expression that stores a copy in its column again.
+func (c cell) putBack(column *dialect.Column) (clause.Expression, error) {
+	v, err := c.value()
+	return column.PutBack(v), err
 }

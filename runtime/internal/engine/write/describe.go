@@ -80,13 +80,18 @@ func (m *mutation) findBlanks(lock bool) error {
 			return err
 		}
 		zero, null := m.was[i], json.RawMessage("null")
-		if empties := m.reverses != nil && m.reverses.Was[f.DBName] == ""; empties && filled != nil {
+		if empties := m.empties(f); empties && filled != nil {
 			m.blanks = append(m.blanks, FieldChange{Name: zero.Name, From: zero.From, To: null})
 		} else if !empties && filled == nil {
 			m.blanks = append(m.blanks, FieldChange{Name: zero.Name, From: null, To: zero.From})
 		}
 	}
 	return nil
+}
+
+// mayHideNull reports whether a record has a zero that may have been read from a NULL.
+func (m *mutation) mayHideNull(record table.Record, f *schema.Field) bool {
+	return isZero(record, f) && !value.Nullable(f.FieldType) && m.access.Table().Column(f).MayBeNull
 }
 
 // withBlanks adds the mutation's blanks, but for those to which a hook gave another value.
@@ -194,7 +199,7 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	if !found.Visible {
 		now = nil
 	}
-	copies, err := m.copyAfter(found.Row.Record)
+	copies, err := m.copyAfter()
 	if err != nil {
 		return err
 	} else if copies != nil {

@@ -26,9 +26,8 @@ type link struct {
 	relation int
 	adds     bool
 	key      key
-	// earlier has the columns of the join row that an undo puts back, and left those of the
-	// one that it removes, as the change left it.
-	earlier, left map[string]cell
+	// reverses is nil unless the link is part of an undo.
+	reverses *reversal
 
 	target *query.Access
 	// join is the create or delete of the join model, if that is a resource with writes.
@@ -38,6 +37,8 @@ type link struct {
 	found table.Record
 	shown []FieldChange
 	rows  []table.Record
+	// columns are those of the join table that an undo must keep.
+	columns table.Columns
 	// Check: through is the mutation of join.
 	through *mutation
 }
@@ -108,8 +109,9 @@ func (r *run) planLinks(op *operation, links []link) (err error) {
 }
 
 // loadLinks finds the targets, and leaves each mutation with the links that really change.
-func (a *attempt) loadLinks() error {
+func (a *attempt) loadLinks() (err error) {
 	targets, budget := map[[2]string]link{}, a.reads.NewLinkBudget()
+	columns := map[*table.Relation]table.Columns{}
 	for i := range a.mutations {
 		m := &a.mutations[i]
 		m.relinks, m.linked = nil, nil
@@ -121,7 +123,13 @@ func (a *attempt) loadLinks() error {
 				}
 				targets[name] = l
 			}
-			l.found, l.shown = targets[name].found, targets[name].shown
+			relation := m.access.Table().Relations[l.relation]
+			if _, known := columns[relation]; !known && m.stored != nil && m.tool.spec.Can(resource.Undo) {
+				if columns[relation], err = m.access.JoinColumns(l.relation); err != nil {
+					return err
+				}
+			}
+			l.found, l.shown, l.columns = targets[name].found, targets[name].shown, columns[relation]
 			if err := m.loadLink(l, budget); err != nil {
 				return a.blame(m, err)
 			}
@@ -166,15 +174,8 @@ func (m *mutation) loadLink(l link, budget query.LinkBudget) (err error) {
 			return err
 		}
 	}
-	if l.left != nil {
-		left, err := decode(m.access.DB().Statement.Context, m.joinModel(&l), l.rows[0], l.left)
-		if err != nil {
-			return err
-		}
-		edited := func(f *schema.Field) bool { return differs(left.record, l.rows[0], f) }
-		if len(l.rows) > 1 || slices.ContainsFunc(left.columns, edited) {
-			return changedSince(m.tool.spec.Includes[l.relation].Name)
-		}
+	if err := m.checkReversal(&l); err != nil {
+		return err
 	}
 	m.relinks = append(m.relinks, l)
 	return nil
@@ -195,7 +196,11 @@ func (m *mutation) joinModel(l *link) *schema.Schema {
 // joinRow returns a new row of the join table for the owner, and the columns that it has.
 func (m *mutation) joinRow(l *link, owner table.Record) (row preset, err error) {
 	s, ctx := m.joinModel(l), m.access.DB().Statement.Context
-	if row, err = decode(ctx, s, reflect.New(s.ModelType).Interface(), l.earlier); err != nil {
+	var earlier cells
+	if l.reverses != nil {
+		earlier = l.reverses.Read
+	}
+	if row, err = decode(ctx, s, reflect.New(s.ModelType).Interface(), earlier); err != nil {
 		return row, err
 	}
 	pair, err := m.access.Table().Relations[l.relation].Refer(ctx, s, row.record, owner, l.found)
@@ -213,16 +218,22 @@ func matching(db *gorm.DB, s *schema.Schema, record table.Record, columns []*sch
 	return db
 }
 
+// joinQuery returns a handle, without hooks, on the rows of a link of the stored record.
+func (m *mutation) joinQuery(l *link) (*gorm.DB, error) {
+	s, db := m.joinModel(l), m.access.DB().Session(&gorm.Session{SkipHooks: true})
+	row := reflect.New(s.ModelType).Interface()
+	pair, err := m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, row, m.stored, l.found)
+	return matching(db, s, row, pair).Model(reflect.New(s.ModelType).Interface()), err
+}
+
 // joinRows loads a link's rows as they are stored. A table without a key may have several.
 func (m *mutation) joinRows(l *link) (rows []table.Record, _ error) {
-	pair, err := m.joinRow(l, m.stored)
+	query, err := m.joinQuery(l)
 	if err != nil {
 		return nil, err
 	}
-	s := m.joinModel(l)
-	list := reflect.New(reflect.SliceOf(reflect.PointerTo(s.ModelType)))
-	db := m.access.DB().Session(&gorm.Session{SkipHooks: true})
-	if err := matching(db, s, pair.record, pair.columns).Find(list.Interface()).Error; err != nil {
+	list := reflect.New(reflect.SliceOf(reflect.PointerTo(m.joinModel(l).ModelType)))
+	if err := query.Find(list.Interface()).Error; err != nil {
 		return nil, err
 	}
 	for _, row := range list.Elem().Seq2() {
@@ -327,13 +338,18 @@ func (m *mutation) link(l *link) error {
 	}
 	if j := l.through; j != nil {
 		j.preset = row
-		_, err := m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, j.checked, m.saved, l.found)
+		_, err = m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, j.checked, m.saved, l.found)
 		if err != nil {
 			return err
 		}
-		return j.apply()
+		err = j.apply()
+	} else {
+		err = touched(store.Primary(db).Table(s.Table).Omit(clause.Associations).Create(row.record), notDone)
 	}
-	return touched(store.Primary(db).Table(s.Table).Omit(clause.Associations).Create(row.record), notDone)
+	if err != nil {
+		return err
+	}
+	return m.restoreJoin(l)
 }
 
 func (m *mutation) unlink(l *link) error {

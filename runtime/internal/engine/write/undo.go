@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -100,10 +101,10 @@ func (l *Ledger) copiesOf(ctx context.Context, c *Change) ([]copies, error) {
 	}, "SELECT copies FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal", c.ID)
 }
 
-// A reversal is what an operation undoes.
+// A reversal is what an operation or a link undoes.
 type reversal struct {
 	*copies
-	// identity is that of the record as the change left it.
+	// identity is that of the record, or of the link's target, as the change left it.
 	identity string
 	// restores is true if the change deleted the record.
 	restores bool
@@ -117,7 +118,7 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 	}
 	t := op.access.Table()
 	op.at, op.reverses = "the earlier set", &reversal{c, record.identity, record.Ability == resource.Delete}
-	read, err := decode(r.reads.Context(), t.Schema, reflect.New(t.Type).Interface(), c.asRead())
+	read, err := decode(r.reads.Context(), t.Schema, reflect.New(t.Type).Interface(), c.Read)
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 		i := t.Index(name)
 		if named = append(named, i); slices.Contains(read.columns, storedField(t.Model, i)) {
 			v := t.Read[i](read.record)
-			none := t.Columns[i].Settle(v).Form() == value.Null || c.Was[storedField(t.Model, i).DBName] == ""
+			none := t.Columns[i].Settle(v).Form() == value.Null || op.empties(storedField(t.Model, i))
 			op.values.edits = append(op.values.edits, edit{index: i, value: v, clears: none})
 		}
 	}
@@ -148,11 +149,13 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 	return op.place(r.admit(op, links))
 }
 
-func (c *copies) asRead() map[string]cell {
-	if c.Read != nil {
-		return c.Read
+// empties reports whether the operation is an undo that puts a NULL back in a column.
+func (op *operation) empties(f *schema.Field) bool {
+	if op.reverses == nil {
+		return false
 	}
-	return c.Was
+	was, restored := op.reverses.Was[f.DBName]
+	return restored && was == ""
 }
 
 func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ error) {
@@ -166,11 +169,8 @@ func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ er
 			return nil, cannotUndo("its links now have another key")
 		}
 		k.at = "a link in " + l.Relation
-		if l.Added {
-			links = append(links, link{relation: relation, key: k, left: c.Joins[i]})
-		} else {
-			links = append(links, link{relation: relation, adds: true, key: k, earlier: c.Joins[i]})
-		}
+		reverses := &reversal{copies: &c.Joins[i], identity: l.Target.Identity}
+		links = append(links, link{relation: relation, adds: !l.Added, key: k, reverses: reverses})
 	}
 	return links, nil
 }
@@ -192,54 +192,114 @@ func (m *mutation) loadReversal() (err error) {
 	if m.reverses == nil {
 		return nil
 	}
-	ctx, s, c, now := m.access.DB().Statement.Context, m.schema(), m.reverses, m.stored
-	if _, stamped := createdAt(s, now); stamped && c.identity != "" && c.identity != identityOf(s, now) {
-		return changedSince("the record")
+	s, c := m.schema(), m.reverses
+	if m.preset, err = decode(m.access.DB().Statement.Context, s, m.stored, c.Read); err != nil {
+		return err
 	}
-	if m.access.Masks() {
-		if now, err = m.bare(); err != nil || now == nil {
-			return cmp.Or[error](err, errConflict)
-		}
-	}
-	wrote, err := decode(ctx, s, now, c.Wrote)
+	now, err := m.copy(m.preset.columns)
 	if err != nil {
 		return err
 	}
-	for _, f := range wrote.columns {
-		if i := m.access.Table().Exposes(f); !differs(now, wrote.record, f) {
+	for _, f := range m.preset.columns {
+		if i := m.access.Table().Exposes(f); now[f.DBName].short() == c.Wrote[f.DBName] {
 			continue
 		} else if i >= 0 && m.access.Shows(i) {
 			return changedSince(m.tool.spec.Fields[i].Name)
 		}
 		return changedSince("the record")
 	}
-	m.preset, err = decode(ctx, s, m.stored, c.asRead())
-	return err
+	if c.restores { // its time of deletion has told it from any other record
+		return nil
+	}
+	return c.recognise(s, m.stored, "the record")
+}
+
+// recognise fails unless the record is the one that the change was about, and no later one
+// with the same key.
+func (c *reversal) recognise(s *schema.Schema, record table.Record, what string) error {
+	if c.identity == identityOf(s, record) {
+		return nil
+	} else if _, stamped := createdAt(s, record); stamped {
+		return cannotUndo(what + " is gone, and another has its key now")
+	}
+	return cannotUndo(what + " has changed since, and without a CreatedAt cannot be told from another " +
+		"that has taken its key; make the change by hand")
+}
+
+// checkReversal fails if an undo would link to another record than the one that was unlinked,
+// or remove a join row that has been edited since.
+func (m *mutation) checkReversal(l *link) error {
+	if l.reverses == nil {
+		return nil
+	} else if l.adds {
+		return l.reverses.recognise(l.target.Table().Schema, l.found, "the target of "+l.key.at)
+	}
+	now, err := m.copyJoin(l)
+	if err != nil {
+		return err
+	}
+	edited := len(l.rows) > 1
+	for name, wrote := range l.reverses.Wrote {
+		edited = edited || now[name] != wrote && !advances(m.joinModel(l).FieldsByDBName[name])
+	}
+	if edited {
+		return changedSince(m.tool.spec.Includes[l.relation].Name)
+	}
+	return nil
 }
 
 // restore makes an undo's statement store the copies as they are, since a hook would hash a
 // hash again. A column that the permit has set anew is left to it.
-func (m *mutation) restore(q *gorm.DB, set setColumns) (setColumns, error) {
+func (m *mutation) restore(q *gorm.DB, set setColumns) (_ setColumns, err error) {
 	if m.reverses == nil {
 		return set, nil
-	}
-	ctx := q.Statement.Context
-	was, err := decode(ctx, m.schema(), m.stored, m.reverses.Was)
-	if set == nil {
+	} else if set == nil {
 		set = setColumns{}
 	}
-	for _, f := range slices.DeleteFunc(was.columns, func(f *schema.Field) bool { return differs(m.preset.record, m.checked, f) }) {
-		var v any
-		if m.reverses.Was[f.DBName] != "" {
-			v, _ = f.ValueOf(ctx, reflect.ValueOf(was.record))
+	for _, f := range m.preset.columns {
+		if differs(m.preset.record, m.checked, f) {
+			continue
+		} else if set[f], err = m.reverses.Was[f.DBName].putBack(m.access.Table().Column(f)); err != nil {
+			return nil, err
 		}
-		set[f] = clause.Expr{SQL: "?", Vars: []any{v}}
 	}
 	if m.restores() {
 		table.LiftSoftDelete(q.Statement)
 		q.Statement.AddClause(clause.Where{Exprs: []clause.Expression{isDeleted(deletionStamp(m.schema())[0])}})
 	}
-	return set, err
+	return set, nil
+}
+
+// restoreJoin corrects a join row that an undo has created, where its Go type or a hook has
+// stored something else than the copy. The row keeps its new key, and what the permit gave it.
+func (m *mutation) restoreJoin(l *link) error {
+	if l.reverses == nil {
+		return nil
+	}
+	now, err := m.copyJoin(l)
+	if err != nil {
+		return err
+	}
+	var set clause.Set
+	for _, name := range slices.Sorted(maps.Keys(l.reverses.Was)) {
+		was, column, f, j := l.reverses.Was[name], l.columns[name], m.joinModel(l).FieldsByDBName[name], l.through
+		switch {
+		case column == nil:
+			return errNoColumn
+		case was == now[name], column.Rules.Counter, column.Rules.Generated:
+		case f != nil && (f.PrimaryKey || j != nil && differs(j.preset.record, j.checked, f)):
+		default:
+			v, err := was.putBack(column)
+			if set = append(set, clause.Assignment{Column: clause.Column{Name: name}, Value: v}); err != nil {
+				return err
+			}
+		}
+	}
+	rows, err := m.joinQuery(l)
+	if err != nil || set == nil {
+		return err
+	}
+	return rows.Clauses(set).UpdateColumns(map[string]any{}).Error
 }
 
 // markUndone lets one undo of a change through, on any replica.
