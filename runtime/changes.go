@@ -30,11 +30,13 @@ type Changes struct {
 	ledgers []*write.Ledger
 	// writers has a tool of each ledger, for its limits and its pool.
 	writers map[*write.Ledger]Tool
+	// via and actor are those of [Changes.Via].
+	via, actor string
 }
 
 // ChangesOf returns the changes of the tools, or nil if none is a generated write.
 func ChangesOf(tools []Tool) *Changes {
-	c := &Changes{writers: map[*write.Ledger]Tool{}}
+	c := &Changes{writers: map[*write.Ledger]Tool{}, via: "application"}
 	for i := range tools {
 		if g := tools[i].generated; g.writer() != nil && !slices.Contains(c.ledgers, g.ledger) {
 			c.ledgers, c.writers[g.ledger] = append(c.ledgers, g.ledger), tools[i]

@@ -38,7 +38,8 @@ func (c *Changes) PreviewUndo(ctx context.Context, person policy.Caller, id stri
 
 // Undo takes an applied change back, and returns the new change that did so. It is the
 // person's own write: it needs [ScopeWrite], and passes their grant and Undo permit. Call
-// it only once they have confirmed a preview, since it counts as their approval too.
+// it only once they have confirmed a preview, since it counts as their approval too. The
+// server that has the tools audits it as a call of undo_change.
 //
 // Its errors are safe to show. One is [ErrNoChange], and the others say why the change
 // cannot be undone.
@@ -46,29 +47,56 @@ func (c *Changes) Undo(ctx context.Context, person policy.Caller, id string) (Ch
 	return c.undo(ctx, person, id, false)
 }
 
-func (c *Changes) undo(ctx context.Context, person policy.Caller, id string, dryRun bool) (Change, error) {
+// Via returns the same changes, whose undos have this Via and Actor in their [Event].
+// Otherwise the Via is "application".
+func (c *Changes) Via(via, actor string) *Changes {
+	named := *c
+	named.via, named.actor = via, actor
+	return &named
+}
+
+func (c *Changes) undo(ctx context.Context, person policy.Caller, id string, dryRun bool) (done Change, _ error) {
 	f, err := c.one(ctx, person, id)
+	if err != nil {
+		return done, err
+	}
+	args := jsonx.Marshal(struct {
+		Change string `json:"change"`
+		DryRun bool   `json:"dry_run,omitempty"`
+	}{id, dryRun})
+	call := write.Call{Caller: person, Arguments: args, Operator: person.HasScopes(ScopeAdmin)}
+	undo := func(ctx context.Context) (err error) {
+		done, err = c.runUndo(ctx, f, call)
+		return err
+	}
+	if witness := f.ledger.Witness.Load(); witness != nil && !dryRun {
+		err = (*witness)(ctx, call, c.via, c.actor, undo)
+	} else {
+		err = undo(ctx)
+	}
+	if errors.Is(err, ErrForbidden) {
+		err = PublicError("the application's policies do not let you undo this change")
+	}
+	return done, err
+}
+
+// runUndo makes the call within the guard, and gives the person's approval if it is asked for.
+func (c *Changes) runUndo(ctx context.Context, f located, call write.Call) (done Change, _ error) {
 	switch {
-	case err != nil:
-		return Change{}, err
 	case f.CannotUndo != "":
-		return Change{}, PublicError("this change cannot be undone: " + f.CannotUndo)
-	case !person.HasScopes(ScopeWrite):
-		return Change{}, PublicError("an undo is a write, and needs the permission " + ScopeWrite)
+		return done, PublicError("this change cannot be undone: " + f.CannotUndo)
+	case !call.Caller.HasScopes(ScopeWrite):
+		return done, PublicError("an undo is a write, and needs the permission " + ScopeWrite)
 	}
 	t := c.writers[f.ledger]
 	g, writer := t.generated, f.ledger.Write(f.Resource, resource.Undo)
-	args := jsonx.Marshal(struct {
-		Change string `json:"change"`
-		DryRun bool   `json:"dry_run"`
-	}{id, dryRun})
-	var done Change
 	t.Name = writer.Name
-	_, err = guarded(t, g.parts(func(ctx context.Context, _ policy.Caller, _ json.RawMessage, limits Limits) (json.RawMessage, error) {
-		call := write.Call{Caller: person, Arguments: args, Limits: limits, Report: new(Report), Operator: person.HasScopes(ScopeAdmin)}
+	run := func(ctx context.Context, _ policy.Caller, _ json.RawMessage, limits Limits) (json.RawMessage, error) {
+		call.Limits, call.Report = limits, reportFor(ctx)
+		before := *call.Report
 		outcome, err := writer.Run(ctx, call)
 		if err == nil && outcome.Waiting != nil {
-			call.Answer = &write.Answer{Question: outcome.Question, Yes: true}
+			*call.Report, call.Answer = before, &write.Answer{Question: outcome.Question, Yes: true}
 			if outcome, err = writer.Run(ctx, call); err == nil && outcome.Waiting != nil {
 				err = write.ErrOutdated
 			}
@@ -77,10 +105,8 @@ func (c *Changes) undo(ctx context.Context, person policy.Caller, id string, dry
 			return nil, g.writeError(ctx, writer.Name, err)
 		}
 		done = *outcome.Change
-		return nil, f.ledger.Viewer(ctx, person, call.Operator).View(&done)
-	})).Call(ctx, person, nil)
-	if errors.Is(err, ErrForbidden) {
-		err = PublicError("the application's policies do not let you undo this change")
+		return nil, f.ledger.Viewer(ctx, call.Caller, call.Operator).View(&done)
 	}
+	_, err := guarded(t, g.parts(run)).Call(ctx, call.Caller, nil)
 	return done, err
 }

@@ -123,7 +123,7 @@ func asStrings[S ~string](values []S) (all []string) {
 
 func notes(e runtime.Event, withToken bool) string {
 	all := []string{
-		pick(withToken && e.TokenID != "", "token "+e.TokenID, ""),
+		pick(withToken && e.TokenID != "", "token "+e.TokenID, ""), trail.Elsewhere(e),
 		pick(e.Repeats > 0, fmt.Sprintf("%d calls", 1+e.Repeats), ""), printable.Clip(e.Reason, 60), pick(e.BudgetSpent, "spent its budget", ""),
 		pick(e.Missed, "missed", ""), pick(e.Deprecated, "deprecated", ""),
 		pick(e.Actor != "", "by "+e.Actor, ""), pick(e.Reference != "", "reference "+e.Reference, ""),

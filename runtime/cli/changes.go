@@ -19,7 +19,9 @@ func (c *commands) changes() *cobra.Command {
 	c.asApprover(list, func(a *approver, _ []string) error { return a.applied(q) })
 	undo := &cobra.Command{Use: "undo ID", Short: "Preview the undo of a write, or make it with --apply", Args: cobra.ExactArgs(1)}
 	apply := undo.Flags().Bool("apply", false, "make the undo, and not only its preview")
-	c.asApprover(undo, func(a *approver, ids []string) error { return a.undo(ids[0], *apply) })
+	var flags serverFlags
+	flags.addAudit(undo)
+	c.asApprover(undo, func(a *approver, ids []string) error { return a.undo(ids[0], *apply, flags) })
 	undo.Flags().Lookup("as").Usage = "undo under the grant and permit of this `subject`"
 	cmd.AddCommand(list, undo)
 	return cmd
@@ -47,13 +49,16 @@ func (a *approver) applied(q runtime.ChangeQuery) error {
 }
 
 // undo needs a subject, since it is recorded as that subject's own write.
-func (a *approver) undo(id string, apply bool) error {
+func (a *approver) undo(id string, apply bool, flags serverFlags) error {
 	if a.as.Subject == "" {
 		return errors.New("say who undoes it, with --as SUBJECT --scope " + runtime.ScopeWrite)
 	}
 	undo, outcome := a.changes.PreviewUndo, "Nothing has changed yet. To undo it, repeat this command with --apply."
 	if apply {
-		undo, outcome = a.changes.Undo, "Undone."
+		if _, err := a.server(flags); err != nil { // which audits it
+			return err
+		}
+		undo, outcome = a.changes.Via("cli", operator()).Undo, "Undone."
 	}
 	change, err := undo(a.ctx, a.viewerOf(runtime.Change{}), id)
 	if err != nil {

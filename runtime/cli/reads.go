@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,7 +66,8 @@ func listRecords(q auditQuery) error {
 	}
 	list := render.NewList(q.out, q.json, "RECORD", "CALLS", "LAST", "NOTES")
 	for _, r := range reads {
-		list.Add(r, r.Record, strconv.Itoa(r.Calls), render.Time(r.Last), r.Remark())
+		list.Add(r, r.Record, strconv.Itoa(r.Calls), render.Time(r.Last),
+			cmp.Or(r.Remark(), pick(r.Database != "", "in "+r.Database, "")))
 	}
 	if gap != "" {
 		defer q.warn(gap)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/trail"
 )
 
@@ -158,8 +159,8 @@ func (c *console) call(v *visit) error {
 
 // Reads has the call's records.
 func (p callPage) Reads() (reads []trail.Read) {
-	for name := range strings.FieldsSeq(p.Records) {
-		reads = append(reads, trail.Read{Record: name})
+	for name, database := range identity.Each(p.Records) {
+		reads = append(reads, trail.Read{Record: name, Database: database})
 	}
 	return reads
 }

@@ -64,7 +64,7 @@ func (c *console) readChanges(v *visit, ledger *review.Ledger, page *changesPage
 func (c *console) decide(v *visit) error {
 	for _, decision := range []string{"approve", "reject", "undo"} {
 		if ledger, id := c.ledger(), v.PostForm.Get(decision); ledger != nil && id != "" {
-			if err := ledger.Decide(v.Context(), v.operator, id, decision); err != nil {
+			if err := ledger.Via(via).Decide(v.Context(), v.operator, id, decision); err != nil {
 				return err
 			}
 			c.Logger.InfoContext(v.Context(), "agentkit: change decided", "change", id, "decision", decision, "actor", v.operator.Subject)

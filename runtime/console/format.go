@@ -20,7 +20,7 @@ import (
 
 var functions = template.FuncMap{
 	"link": link, "join": strings.Join, "has": slices.Contains[[]string], "elapsed": elapsed,
-	"count64": page.Count[int64], "tone": tone, "verdict": verdict,
+	"count64": page.Count[int64], "tone": tone, "verdict": verdict, "elsewhere": trail.Elsewhere,
 	"stamp":   func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05") },
 	"next":    func(i int) int { return i + 1 },
 	"without": without, "words": strings.Fields, "source": source, "operator": func(e runtime.Event) bool { return e.Via == via },

@@ -69,6 +69,8 @@ func TestTwentyTicketsAreRetaggedInOneCallAndPutBack(t *testing.T) {
 		if got := s.filings(ids); !reflect.DeepEqual(got, before) {
 			t.Errorf("the tickets are %+v, and were %+v", got, before)
 		}
+		must(t, s.Events.Flush(t.Context()))
+		s.get("activity?tool=undo_change").want(http.StatusOK, "undo_change ok 20 0")
 	})
 }
 

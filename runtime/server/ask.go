@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentkit/agentkit/runtime"
@@ -113,6 +114,25 @@ func choiceOf(response mcp.InputResponse) runtime.Choice {
 		return runtime.ChoiceNo
 	}
 	return runtime.ChoiceDismissed
+}
+
+// malformedAnswer refuses a call whose answer the SDK cannot decode, and would blame on the tool's name.
+func malformedAnswer(messages []jsonrpc.Message) *jsonrpc.Response {
+	for _, message := range messages {
+		req, ok := message.(*jsonrpc.Request)
+		if !ok || req.Method != "tools/call" {
+			continue
+		}
+		params, _ := jsonx.Object(req.Params)
+		if raw := params["inputResponses"]; !jsonx.Null(raw) && json.Unmarshal(raw, new(mcp.InputResponseMap)) != nil {
+			return wire.Refusal(req.ID, jsonrpc.CodeInvalidParams, `inputResponses must be an object such as `+
+				`{"approval":{"action":"accept","content":{"decision":"approve"}}}`)
+		}
+		if raw := params["requestState"]; !jsonx.Null(raw) && raw[0] != '"' {
+			return wire.Refusal(req.ID, jsonrpc.CodeInvalidParams, "requestState must be the string of the earlier result")
+		}
+	}
+	return nil
 }
 
 // sign binds a question to its caller, tool and arguments.

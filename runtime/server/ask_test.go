@@ -228,3 +228,16 @@ func TestAnOpenQuestionDoesNotHoldUpTheExit(t *testing.T) {
 		contains(t, out.String(), "Empty the cache?", "not approved")
 	})
 }
+
+func TestAMalformedAnswerIsNamed(t *testing.T) {
+	t.Parallel()
+	srv, _ := start(t, server.Config{Tools: []runtime.Tool{asking(t)}, ApprovalKey: approvalKey})
+	for _, member := range []string{
+		`"inputResponses":"yes"`, `"inputResponses":[]`, `"inputResponses":{"approval":"approve"}`,
+		`"inputResponses":{"approval":{"decision":"approve"}}`, `"inputResponses":{"approval":{"action":1}}`, `"requestState":1`,
+	} {
+		name, _, _ := strings.Cut(member[1:], `"`)
+		got := toolCall(modern, "wipe_cache", "{},"+member).to(srv.Handler(byName)).Body.String()
+		contains(t, got, `"code":-32602,"message":"`+name+" must ")
+	}
+}

@@ -14,8 +14,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/identity"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
@@ -24,6 +27,40 @@ const maxArgumentBytes = 4 << 10
 
 // audited is attempt with an event around it.
 func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Result, error) {
+	return s.around(ctx, tool, req, func(ctx context.Context) (wire.Result, error) { return s.attempt(ctx, tool, req) })
+}
+
+// witnessUndos gives an event to each undo that a person makes through [runtime.Changes].
+func (s *Server) witnessUndos() {
+	if s.config.Auditor == nil && s.config.Observer == nil {
+		return
+	}
+	for _, e := range s.tools.all {
+		if parts := inner.Of(e.Tool); parts != nil && parts.Writes != nil {
+			for _, t := range parts.Writes() {
+				if t.Ability == resource.Undo {
+					t.Ledger.Witness.Store(new(s.witness(t.Name, *e)))
+				}
+			}
+		}
+	}
+}
+
+// witness takes any tool of the resource, since the server need not offer its undo to agents.
+func (s *Server) witness(name string, tool entry) write.Witness {
+	tool.Name, tool.Deprecated = name, false
+	tool.words = func() map[string]bool { return map[string]bool{"change": true} }
+	return func(ctx context.Context, call write.Call, via, actor string, undo func(context.Context) error) error {
+		req := request{Call: runtime.Call{Caller: call.Caller, Arguments: call.Arguments, Via: via, Actor: actor}}
+		_, err := s.around(ctx, &tool, req, func(ctx context.Context) (wire.Result, error) { return wire.Result{}, undo(ctx) })
+		return err
+	}
+}
+
+// around records one event for the work of a request.
+func (s *Server) around(
+	ctx context.Context, tool *entry, req request, work func(context.Context) (wire.Result, error),
+) (wire.Result, error) {
 	event := newEvent(tool, req)
 	var end func(runtime.Event)
 	if s.config.Observer != nil {
@@ -35,7 +72,7 @@ func (s *Server) audited(ctx context.Context, tool *entry, req request) (wire.Re
 	outer := runtime.ReportFrom(ctx)
 	report := &runtime.Report{Explain: outer != nil && outer.Explain}
 	report.Keys = s.config.Auditor != nil && !s.config.OmitAuditKeys
-	result, err := s.attempt(runtime.WithReport(ctx, report), tool, req)
+	result, err := work(runtime.WithReport(ctx, report))
 	if outer != nil {
 		addReport(outer, report)
 	}

@@ -60,6 +60,7 @@ func New(config Config) (*Server, error) {
 	s.arguments.largest, s.envelopes.largest = s.config.Limits.RequestBytes, s.config.Limits.RequestBytes
 	s.pool, s.stdioKey = firstPool(s.tools.all), []byte(rand.Text())
 	s.sdk = s.newSDK()
+	s.witnessUndos()
 	return s, nil
 }
 

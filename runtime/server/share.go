@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
@@ -69,7 +70,7 @@ func (s *Server) screen(ctx context.Context, caller policy.Caller, via string, b
 		return wire.Request{}, wire.Refusal(wire.IDOf(body), jsonrpc.CodeInvalidRequest, err.Error()), err
 	}
 	messages, batch, refusal := wire.Screen(body, s.config.Limits.Nesting)
-	if refusal != nil {
+	if refusal = cmp.Or(refusal, malformedAnswer(messages)); refusal != nil {
 		done()
 	}
 	return wire.Request{Messages: messages, Batch: batch, Done: done}, refusal, nil

@@ -1,6 +1,8 @@
 // Package identity names a record in the audit trail, by its table and its primary key, as
 // in tickets:7. Every view and version of a model therefore gives a record the same name.
 // The parts of a composite key are joined by slashes, and each is escaped as in a URL.
+// A call that read a table in another database than the tools' own says so once, as in
+// tickets:#shop@db2.
 //
 // These names are a stored format.
 package identity
@@ -10,6 +12,7 @@ import (
 	"crypto/sha256"
 	"database/sql/driver"
 	"fmt"
+	"iter"
 	"net/url"
 	"reflect"
 	"strconv"
@@ -34,6 +37,37 @@ func Prefix(table string) string { return url.PathEscape(table) + ":" }
 func AnyLike(name string) string {
 	table, _, _ := strings.Cut(name, ":")
 	return table + ":*"
+}
+
+// In returns what follows a table's prefix to say in which database its records were read.
+func In(database string) string {
+	return "#" + strings.ReplaceAll(url.PathEscape(database), "%2F", "/")
+}
+
+// Databases returns the database of each table that an event's records name one for.
+func Databases(records string) (byTable map[string]string) {
+	if !strings.Contains(records, ":#") {
+		return nil
+	}
+	byTable = map[string]string{}
+	for name := range strings.FieldsSeq(records) {
+		if table, database, ok := strings.Cut(name, ":#"); ok {
+			byTable[table] = database
+		}
+	}
+	return byTable
+}
+
+// Each yields the names among an event's records, each with its database or nothing.
+func Each(records string) iter.Seq2[string, string] {
+	return func(yield func(name, database string) bool) {
+		databases := Databases(records)
+		for name := range strings.FieldsSeq(records) {
+			if table, _, _ := strings.Cut(name, ":"); !strings.Contains(name, ":#") && !yield(name, databases[table]) {
+				return
+			}
+		}
+	}
 }
 
 // Named reports whether name is that of one record.

@@ -49,6 +49,12 @@ func New(tools []runtime.Tool, tokens *auth.Tokens) *Ledger {
 	return l
 }
 
+// Via names the way in, for the audit of an undo.
+func (l Ledger) Via(via string) *Ledger {
+	l.changes = l.changes.Via(via, "")
+	return &l
+}
+
 // A List is one page of changes, the newest first.
 type List struct {
 	Changes []Change

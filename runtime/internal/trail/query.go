@@ -177,8 +177,8 @@ func (f Filter) where(timeColumn string) *where {
 		w.add("outcome IN (?, ?, ?, ?)", string(runtime.OutcomeForbidden), string(runtime.OutcomeInvalid), string(runtime.OutcomeThrottled), string(runtime.OutcomeUnknown))
 	}
 	if f.AgentsOnly {
-		w.add("via NOT IN (?, ?) AND NOT (via = ? AND tool IN (?, ?))", // as byAgent decides
-			ViaConsole, ViaSignIn, viaCommand, createCommand, revokeCommand)
+		w.add("via NOT IN (?, ?, ?) AND NOT (via = ? AND tool IN (?, ?))", // as byAgent decides
+			ViaConsole, ViaSignIn, viaApplication, viaCommand, createCommand, revokeCommand)
 	}
 	if !f.Since.IsZero() {
 		w.add(timeColumn+" >= ?", f.Since.UnixMicro())

@@ -21,6 +21,16 @@ func Names(e runtime.Event, name string) bool {
 	return strings.Contains(" "+e.Records+" ", " "+name+" ")
 }
 
+// Elsewhere says which tables an event read in another database than the tools' own, or nothing.
+func Elsewhere(e runtime.Event) string {
+	var all []string
+	for table, database := range identity.Databases(e.Records) {
+		all = append(all, table+" in "+database)
+	}
+	slices.Sort(all)
+	return strings.Join(all, ", ")
+}
+
 // beginning returns a sentence if the table does not reach back to a time.
 func (t *Table) beginning(ctx context.Context, since time.Time) (gap string, _ error) {
 	oldest, err := store.Select(ctx, t.db, store.Int, "SELECT began_at FROM "+eventTable+" ORDER BY began_at LIMIT 1")
@@ -86,9 +96,11 @@ func (t *Table) eachRead(ctx context.Context, filter Filter, visit func(runtime.
 // A Read is a record that some calls returned.
 type Read struct {
 	// Record may also stand for records that the calls did not name: see package identity.
-	Record string    `json:"record"`
-	Calls  int       `json:"calls"`
-	Last   time.Time `json:"last"`
+	Record string `json:"record"`
+	// Database is empty for the tools' own.
+	Database string    `json:"database,omitempty"`
+	Calls    int       `json:"calls"`
+	Last     time.Time `json:"last"`
 }
 
 // Remark says in words what a name that is not one record's stands for.
@@ -109,15 +121,16 @@ const mostReads = 500_000
 // and then the others, last read first. If it left some out, or the period begins before
 // the table does, gap says so.
 func (t *Table) Reads(ctx context.Context, filter Filter) (reads []Read, gap string, _ error) {
-	places := map[string]int{}
+	places := map[[2]string]int{}
 	err := t.eachRead(ctx, filter, func(e runtime.Event) {
-		for _, name := range slices.Compact(slices.Sorted(strings.FieldsSeq(e.Records))) {
-			switch i, seen := places[name]; {
+		databases := maps.Collect(identity.Each(e.Records))
+		for _, name := range slices.Sorted(maps.Keys(databases)) {
+			switch i, seen := places[[2]string{name, databases[name]}]; {
 			case seen:
 				reads[i].Calls++
 			case len(reads) < mostReads:
-				name = strings.Clone(name)
-				places[name], reads = len(reads), append(reads, Read{name, 1, e.Time})
+				r := Read{strings.Clone(name), strings.Clone(databases[name]), 1, e.Time}
+				places[[2]string{r.Record, r.Database}], reads = len(reads), append(reads, r)
 			case gap == "":
 				gap = "The list is incomplete up to " + e.Time.Format(time.RFC3339) + ". Ask for a shorter period."
 			}
@@ -158,8 +171,9 @@ func (r *Reader) add(records string) {
 	if strings.Contains(records, "*") {
 		r.Unnamed++
 	}
-	for name := range strings.FieldsSeq(records) {
-		if hash := maphash.String(sampleSeed, name); hash%r.every == 0 && identity.Named(name) {
+	for name, database := range identity.Each(records) {
+		hash := maphash.Comparable(sampleSeed, [2]string{name, database})
+		if hash%r.every == 0 && identity.Named(name) {
 			r.sample[hash] = struct{}{}
 		}
 	}

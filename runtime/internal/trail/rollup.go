@@ -154,11 +154,11 @@ func (r rollup) add(e runtime.Event, fetched bool) {
 	}
 }
 
-// byAgent is false for what operators did in the console, and for changes to tokens. A
+// byAgent is false for what people did on a page, and for changes to tokens. A
 // name alone does not tell, since an agent can call a tool by any name.
 func byAgent(e runtime.Event) bool {
 	tokenCommand := e.Via == viaCommand && (e.Tool == createCommand || e.Tool == revokeCommand)
-	return e.Via != ViaConsole && e.Via != ViaSignIn && !tokenCommand
+	return e.Via != ViaConsole && e.Via != ViaSignIn && e.Via != viaApplication && !tokenCommand
 }
 
 func (r rollup) of(key totalKey, e runtime.Event) *tally {

@@ -28,6 +28,8 @@ const (
 	ViaConsole = "console"
 	// ViaSignIn marks a step in a connection's life, which is no call.
 	ViaSignIn = "signin"
+	// viaApplication marks an undo that a person made on one of the application's pages.
+	viaApplication = "application"
 
 	viaCommand, createCommand, revokeCommand = "cli", "cli:create_token", "cli:revoke_token"
 )

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"strings"
 )
@@ -10,6 +11,8 @@ type copier interface {
 	// copyOf returns what to select, and putBack the value to assign for what that gave.
 	copyOf(c *Column) string
 	putBack(c *Column, copied driver.Value) bound
+	holding() Holding
+	placeQuery() string
 }
 
 // Copy returns what to select for a copy of the column's value. Two copies are equal if the
@@ -59,4 +62,42 @@ func (sqlite) putBack(_ *Column, copied driver.Value) bound {
 		return bound{place: "coalesce(" + Var + ",x'')", value: v}
 	}
 	return bound{place: Var, value: copied}
+}
+
+// Holding is how a write keeps a record that it refers to from changing.
+type Holding struct {
+	// Lock follows a SELECT of the record. It is empty if rows have no locks.
+	Lock string
+	// Allowed, unless it is empty, takes a quoted table and says whether its rows can be locked.
+	Allowed string
+	// Fresh is the isolation under which each statement reads what is committed by then.
+	Fresh sql.IsolationLevel
+}
+
+func (d Dialect) Holding() Holding   { return d.Database.(copier).holding() }
+func (d Dialect) PlaceQuery() string { return d.Database.(copier).placeQuery() }
+
+// holding takes no shared lock, since two writes whose hooks then update the record would deadlock.
+func (postgres) holding() Holding {
+	return Holding{Lock: " FOR NO KEY UPDATE", Allowed: `SELECT EXISTS (SELECT 1 FROM pg_class
+		WHERE oid = to_regclass($1) AND relkind IN ('r','p') AND has_any_column_privilege(oid, 'UPDATE'))`}
+}
+
+// holding takes the lock that a foreign key's constraint takes.
+func (mysql) holding() Holding {
+	return Holding{Lock: " LOCK IN SHARE MODE", Fresh: sql.LevelReadCommitted}
+}
+
+func (sqlite) holding() Holding { return Holding{} }
+
+func (postgres) placeQuery() string {
+	return "SELECT concat(current_database(), '.', current_schema(), '@' || host(inet_server_addr()), ':' || inet_server_port())"
+}
+
+func (mysql) placeQuery() string {
+	return "SELECT concat(coalesce(DATABASE(), ''), '@', @@hostname, ':', @@port)"
+}
+
+func (sqlite) placeQuery() string {
+	return "SELECT iif(file = '', 'memory', file) FROM pragma_database_list WHERE name = 'main'"
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"reflect"
 	"slices"
+	"weak"
 
 	"gorm.io/gorm/schema"
 
@@ -38,6 +39,9 @@ func identify(sources []*Source) {
 // has used the table.
 func (a *Access) appendName(names []byte, record table.Record) []byte {
 	s := a.source
+	if a.on != nil && a.call.tally.Keys {
+		a.noteDatabase()
+	}
 	if !a.call.tally.Keys || s.identity == nil || len(names) > mostNameBytes ||
 		slices.Contains(a.table.Missing, s.identity[0].DBName) {
 		a.noteUsed()
@@ -56,10 +60,31 @@ func (a *Access) NoteRead(record table.Record) {
 }
 
 // noteUsed notes that the answer depends on records of the table that are not named.
-func (a *Access) noteUsed() {
-	if tally, name := a.call.tally, []byte(a.source.prefix+"*"); !bytes.Contains(tally.Records, name) {
+func (a *Access) noteUsed() { a.note("*") }
+
+func (a *Access) note(what string) {
+	if tally, name := a.call.tally, []byte(a.source.prefix+what); !bytes.Contains(tally.Records, name) {
 		tally.Records = append(tally.Records, name...)
 	}
+}
+
+// noteDatabase says which database policy.On has picked, since the same key may name another
+// record there. Each pool is asked once what it is called.
+func (a *Access) noteDatabase() {
+	engine := a.call.engine
+	pool, _ := a.on.DB()
+	if own, _ := engine.Handle.Session(a.call.ctx, nil).DB().DB(); pool == own {
+		return
+	}
+	in, known := engine.databases.Load(weak.Make(pool))
+	if !known {
+		name := "unknown"
+		err := a.on.Statement.ConnPool.QueryRowContext(a.call.ctx, a.model.Dialect.PlaceQuery()).Scan(&name)
+		if in = identity.In(name); err == nil && pool != nil {
+			engine.databases.Store(weak.Make(pool), in)
+		}
+	}
+	a.note(in.(string))
 }
 
 // noteFollowed notes the records that an answer tells of without returning them: those that

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"gorm.io/gorm/schema"
@@ -26,6 +27,9 @@ type Engine struct {
 	Log     *slog.Logger
 	// Harmless names the GORM callbacks that are declared to change no record.
 	Harmless []string
+
+	// databases has the name of each pool of policy.On, by a weak pointer to it.
+	databases sync.Map
 }
 
 // A Check is a per-record check.

@@ -7,10 +7,12 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/resource"
@@ -211,13 +213,42 @@ func (a *Access) Meets(filter *arguments.Filter, row table.Row) bool {
 	return a.meets(filter, row, nil)
 }
 
+// Held returns what find gives once that can no longer change before the write commits. It
+// locks only a record that is visible, since waiting for another would tell that it exists.
+func (a *Access) Held(find func() (Target, error)) (Target, error) {
+	found, err := find()
+	if err != nil || !found.Visible {
+		return found, err
+	}
+	if held, err := a.table.Hold(a.session, found.Row); err != nil || !held {
+		return found, err
+	}
+	return find()
+}
+
 // Reaches reports whether the key leads, through a to-one relation that
-// [Access.Follow] has allowed, to a record that the caller can see.
+// [Access.Follow] has allowed, to a record that the caller can see. That record is held.
 func (a *Access) Reaches(relation int, key []driver.Value) (bool, error) {
 	r := (&plan{access: a}).relation(relation)
 	t := r.target
-	members, _, err := r.find(&table.Families{
-		Load: table.Load{Whole: true}, Where: table.Where{Scope: t.scope}, Keys: [][]driver.Value{key}, Size: 1, Limit: 1,
+	found, err := t.Held(func() (Target, error) {
+		members, _, err := r.find(&table.Families{
+			Load: table.Load{Whole: true}, Where: table.Where{Scope: t.scope}, Keys: [][]driver.Value{key}, Size: 1, Limit: 1,
+		})
+		if err != nil || len(members) == 0 {
+			return Target{}, err
+		}
+		return Target{Row: members[0].Row, Visible: t.allows(members[0].Row)}, nil
 	})
-	return slices.ContainsFunc(members, func(m table.Member) bool { return t.allows(m.Row) }), err
+	return found.Visible, err
+}
+
+var subquery = regexp.MustCompile(`(?i)\bselect\b`)
+
+// ReadsOthers reports whether the scope depends on other records than the one that it judges.
+func (a *Access) ReadsOthers() bool {
+	return a.parents != nil || slices.ContainsFunc(a.scope, func(term clause.Expr) bool {
+		built := func(v any) bool { _, is := v.(*gorm.DB); return is }
+		return subquery.MatchString(term.SQL) || slices.ContainsFunc(term.Vars, built)
+	})
 }

@@ -40,6 +40,33 @@ func (t *Table) Copy(s Session, pin Pin, columns Columns) (map[string]driver.Val
 	})
 }
 
+// Hold keeps a record from changing until the session's transaction ends. It reports whether
+// it did, which it cannot outside a transaction, or where the database allows no such lock.
+func (t *Table) Hold(s Session, row Row) (held bool, _ error) {
+	how := t.Dialect.Holding()
+	if _, begun := s.db.Statement.ConnPool.(gorm.TxCommitter); !begun || how.Lock == "" || t.Identifying() == nil {
+		return false, nil
+	}
+	p, err := t.locate(s)
+	if held = true; err == nil && how.Allowed != "" {
+		err = p.pool.QueryRowContext(s.ctx, how.Allowed, t.Quote(p.name)).Scan(&held)
+	}
+	if err != nil || !held {
+		return false, err
+	}
+	pin, err := t.Pin(s.ctx, row)
+	if err != nil {
+		return false, err
+	}
+	rows, err := p.pinned(new(dialect.SQL).Write("1"), pin, how.Lock)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	rows.Next()
+	return true, rows.Err()
+}
+
 // pinned selects from one record.
 func (p prober) pinned(list *dialect.SQL, pin Pin, lock string) (*sql.Rows, error) {
 	stmt := p.session.DB().Table(p.name).Statement

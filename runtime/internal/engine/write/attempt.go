@@ -2,7 +2,9 @@ package write
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -63,7 +65,7 @@ func (a *attempt) advance() (ending, error) {
 			return end, err
 		}
 	}
-	if err := a.load(); a.locking == query.LockIfFree && errors.As(err, new(Missing)) {
+	if err := a.lock(); a.locking == query.LockIfFree && errors.As(err, new(Missing)) {
 		return incomplete, nil
 	} else if err != nil {
 		return 0, err
@@ -95,6 +97,26 @@ func (a *attempt) advance() (ending, error) {
 		return 0, err
 	}
 	return recorded, ledger.record(tx, a.change, earlier)
+}
+
+// lock loads the records. A statement that takes a lock may read the rest of its scope as it
+// was before it got that lock, so such a scope is asked again once all are held.
+func (a *attempt) lock() error {
+	room := a.room
+	if err := a.load(); err != nil || !a.main.access.ReadsOthers() {
+		return err
+	}
+	a.room = room
+	return a.load()
+}
+
+// isolation keeps the checks that read other records from seeing a snapshot older than the locks.
+func (a *attempt) isolation() *sql.TxOptions {
+	readsOthers := func(m mutation) bool { return len(m.foreign)+len(m.links) > 0 || m.access.ReadsOthers() }
+	if !slices.ContainsFunc(a.mutations, readsOthers) {
+		return nil
+	}
+	return &sql.TxOptions{Isolation: a.tool.Ledger.dialect.Holding().Fresh}
 }
 
 // resume reports whether the earlier use of the request_id settles the call.
@@ -143,7 +165,7 @@ func (a *attempt) transact(ctx context.Context) (end ending, err error) {
 			a.phase = committing
 		}
 		return ctx.Err()
-	})
+	}, a.isolation())
 	if errors.Is(err, errRollBack) {
 		return end, nil
 	}

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
@@ -68,8 +70,9 @@ func TestUndoRestoresEveryTypeAsItWasStored(t *testing.T) {
 			},
 		}[s.engine] {
 			parts := append(strings.Split(kind, ";"), "other")
-			s.db.Exec("DROP TABLE profiles")
-			s.exec("CREATE TABLE profiles (id SERIAL, name text, settings text, other " + parts[0] + ")")
+			s.db = s.engine.Connect(t, s.dsn, &gorm.Config{}) // a connection keeps the plans for the last table
+			pool, _ := s.db.DB()
+			s.exec("DROP TABLE IF EXISTS profiles", "CREATE TABLE profiles (id SERIAL, name text, settings text, other "+parts[0]+")")
 			must(t, s.db.Exec("INSERT INTO profiles VALUES (1, 'a', NULL, "+parts[1]+")").Error)
 			profiles.on(s)
 			query := "SELECT " + parts[2] + ", settings /* " + parts[0] + " */ FROM profiles"
@@ -77,6 +80,7 @@ func TestUndoRestoresEveryTypeAsItWasStored(t *testing.T) {
 			s.rows("SELECT count(other) FROM profiles", "0")
 			s.want(undo, `"applied"`)
 			s.rows(query, before...)
+			must(t, pool.Close())
 		}
 	})
 }

@@ -88,14 +88,14 @@ func newID(now time.Time) string {
 	return fmt.Sprintf("%014x", now.UnixMicro()) + strings.ToLower(rand.Text()[:18])
 }
 
-func name(s string) string { return store.Clean(s, store.NameBytes) }
-
-// keyName returns a record's key as its column holds it.
-func keyName(key string) string {
-	if name(key) != key {
-		return digest(key)
+// name returns text as its column holds it. What does not fit ends in its digest, so that two
+// subjects or keys never become one.
+func name(s string) string {
+	if store.Clean(s, store.NameBytes) == s {
+		return s
 	}
-	return key
+	sum := digest(s)
+	return store.Clean(s, store.NameBytes-len(sum)) + sum
 }
 
 // row returns the change's values for [columns], and the size of its detail.
@@ -121,7 +121,7 @@ func (c *Change) row() (_ []any, bytes int) {
 func (c *Change) recordRows() (rows [][]any, bytes int) {
 	for i, r := range c.Records {
 		detail := jsonx.Marshal(r.stored())
-		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, keyName(r.Key), string(detail), r.copies})
+		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, name(r.Key), string(detail), r.copies})
 		bytes += len(detail) + len(r.copies)
 	}
 	return rows, bytes

@@ -54,7 +54,7 @@ func (l *Ledger) Find(ctx context.Context, q Query) ([]*Change, error) {
 	const touches = "id IN (SELECT change_id FROM agentkit_change_records WHERE resource = ?"
 	statement, args := q.sql(touches+")", name(q.Resource))
 	if q.Key != "" {
-		statement, args = q.sql(touches+" AND record_key = ?)", name(q.Resource), keyName(q.Key))
+		statement, args = q.sql(touches+" AND record_key = ?)", name(q.Resource), name(q.Key))
 	}
 	found, err := store.Select(ctx, l.db, l.scanChange, statement+" LIMIT ?", append(args, q.Limit)...)
 	if err != nil {

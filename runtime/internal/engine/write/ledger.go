@@ -41,11 +41,16 @@ type Ledger struct {
 	turn chan struct{}
 	// page is the address to which a change's ID is added to make its link, or nil.
 	page atomic.Pointer[string]
+	// Witness is that of the last server to be built on the tools, or nil.
+	Witness atomic.Pointer[Witness]
 	// pruner is started by the first write, so a process that only reads deletes nothing.
 	pruner *store.Pruner
 	// indexed is set once [Ledger.index] has nothing left to do.
 	indexed atomic.Bool
 }
+
+// A Witness runs a person's undo within an audit event, as a server runs an agent's call.
+type Witness func(ctx context.Context, call Call, via, actor string, undo func(context.Context) error) error
 
 // Open returns the ledger in the engine's database.
 func Open(ctx context.Context, engine *query.Engine, settings Settings) (*Ledger, error) {

@@ -139,7 +139,7 @@ func (a *attempt) loadLinks() (err error) {
 }
 
 func (l *link) find() error {
-	found, err := l.target.Lookup(l.key.filter, query.NoLock)
+	found, err := l.target.Held(func() (query.Target, error) { return l.target.Lookup(l.key.filter, query.NoLock) })
 	if err != nil {
 		return err
 	} else if !found.Visible {

@@ -79,7 +79,7 @@ func (v *Viewer) View(c *Change) error {
 func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (links []storedLink, _ error) {
 	for _, l := range record.links {
 		relation := slices.IndexFunc(owner.Table().Spec.Includes, func(inc resource.Include) bool { return inc.Name == l.Relation })
-		target, _, err := v.sees(c, l.Target.record())
+		target, now, err := v.sees(c, l.Target.record())
 		if err != nil {
 			return nil, err
 		} else if target == nil || relation < 0 {
@@ -87,7 +87,9 @@ func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (lin
 		}
 		if followed, _ := owner.Follow(relation); followed == target {
 			l.Target.Shown = shown(target, l.Target.Shown)
-			links = append(links, l)
+			if links = append(links, l); now.Record != nil {
+				target.NoteRead(now.Record)
+			}
 		}
 	}
 	return links, nil
