@@ -58,8 +58,8 @@ func TestTheAuditTellsDatabasesApart(t *testing.T) {
 			run("call get_task --as bob id=1 include=project", "first")
 		}
 		for command, want := range map[string]string{
-			"audit --record task:1": `(?m)get_task .* tasks in \S*agentkit_\S+\n.*get_task +ok[ \d.]+$`,
-			"audit records":         `(?m)projects:1 +2 .*\ntasks:1 +1 .* in \S*agentkit_\S+\ntasks:1 +1 +\S+ *$`,
+			"audit --record task:1": `(?m)get_task .* tasks in \S*agentkit_.+\n.*get_task +ok[ \d.]+by `,
+			"audit records":         `(?m)projects:1 +2 .*\ntasks:1 +1 .* in \S*agentkit_\S+\ntasks:1 +1 +\S+ +-$`,
 			"audit readers --json":  `"records":3,"calls":2`,
 		} {
 			if got := run(command, ""); !regexp.MustCompile(want).MatchString(got) {

@@ -6,18 +6,20 @@ import (
 	"strings"
 )
 
-// copier takes a value out of a column and puts it back, without passing it through a Go type.
-type copier interface {
-	// copyOf returns what to select, and putBack the value to assign for what that gave.
+// keeper serves the undo, the locks and the audit of a record.
+type keeper interface {
+	// copyOf returns what to select so as not to pass a value through a Go type, and putBack
+	// what to assign for the value that this gave.
 	copyOf(c *Column) string
 	putBack(c *Column, copied driver.Value) bound
-	holding() Holding
-	placeQuery() string
+	Holding() Holding
+	// PlaceQuery gives a name that tells the database from others.
+	PlaceQuery() string
 }
 
 // Copy returns what to select for a copy of the column's value. Two copies are equal if the
 // same is stored.
-func (c *Column) Copy() string { return c.dialect.Database.(copier).copyOf(c) }
+func (c *Column) Copy() string { return c.dialect.copyOf(c) }
 
 // PutBack returns the expression that stores a copy again.
 func (c *Column) PutBack(copied driver.Value) *SQL {
@@ -25,7 +27,7 @@ func (c *Column) PutBack(copied driver.Value) *SQL {
 	if copied == nil {
 		return s.Write("NULL")
 	}
-	b := c.dialect.Database.(copier).putBack(c, copied)
+	b := c.dialect.putBack(c, copied)
 	c.write(s, b.place, b.value)
 	return s
 }
@@ -74,30 +76,28 @@ type Holding struct {
 	Fresh sql.IsolationLevel
 }
 
-func (d Dialect) Holding() Holding   { return d.Database.(copier).holding() }
-func (d Dialect) PlaceQuery() string { return d.Database.(copier).placeQuery() }
-
-// holding takes no shared lock, since two writes whose hooks then update the record would deadlock.
-func (postgres) holding() Holding {
+// Holding takes no shared lock, since two writes whose hooks then update the record would deadlock.
+func (postgres) Holding() Holding {
 	return Holding{Lock: " FOR NO KEY UPDATE", Allowed: `SELECT EXISTS (SELECT 1 FROM pg_class
 		WHERE oid = to_regclass($1) AND relkind IN ('r','p') AND has_any_column_privilege(oid, 'UPDATE'))`}
 }
 
-// holding takes the lock that a foreign key's constraint takes.
-func (mysql) holding() Holding {
+// Holding takes the lock that a foreign key's constraint takes.
+func (mysql) Holding() Holding {
 	return Holding{Lock: " LOCK IN SHARE MODE", Fresh: sql.LevelReadCommitted}
 }
 
-func (sqlite) holding() Holding { return Holding{} }
+func (sqlite) Holding() Holding { return Holding{} }
 
-func (postgres) placeQuery() string {
-	return "SELECT concat(current_database(), '.', current_schema(), '@' || host(inet_server_addr()), ':' || inet_server_port())"
+func (postgres) PlaceQuery() string {
+	return `SELECT concat(current_database(), '.', current_schema(),
+		'@' || host(inet_server_addr()), ':' || inet_server_port())`
 }
 
-func (mysql) placeQuery() string {
+func (mysql) PlaceQuery() string {
 	return "SELECT concat(coalesce(DATABASE(), ''), '@', @@hostname, ':', @@port)"
 }
 
-func (sqlite) placeQuery() string {
+func (sqlite) PlaceQuery() string {
 	return "SELECT iif(file = '', 'memory', file) FROM pragma_database_list WHERE name = 'main'"
 }

@@ -47,6 +47,7 @@ type Database interface {
 	documentReader
 	searcher
 	writer
+	keeper
 }
 
 // Traits are the ways in which a database behaves that its callers must allow for.
