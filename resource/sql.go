@@ -39,7 +39,7 @@ const sqlDialect = "Each table holds only what you may see, so a missing row pro
 	"Times are UTC text like '2026-12-01 09:30:00', and dates like '2026-12-01'. " +
 	"date(), datetime() and strftime() also take '-2 weeks', 'start of week' (Monday), 'start of quarter' " +
 	"and a zone such as 'Europe/Paris'; '-1 month' from 31 March is February's last day. " +
-	"7/2 is 3, so write 1.0*a/b. Decimals are floats: round() sums before comparing them. Booleans are 0 or 1. " +
+	"7/2 is 3, so write 1.0*a/b. Decimals are floats: round() products before comparing. Booleans are 0 or 1. " +
 	"LIKE ignores case, = does not. " +
 	"Also: median(x), percentile_cont(x, 0.9), stddev_samp(x), unaccent(s), and edit_distance(a, b) for misspelt names."
 

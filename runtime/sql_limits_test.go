@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,24 @@ func TestSQLResultsKeepToTheirLimits(t *testing.T) {
 		}
 	}
 	k.fails(Trusted, "query_sql", asSQL("SELECT group_concat(note) FROM items"), "use substr()")
+}
+
+func TestGroupsKeepToAQuerysMemory(t *testing.T) {
+	each(t, func(k *kit) {
+		swipes := make([]Swipe, 6000)
+		for i := range swipes {
+			swipes[i] = Swipe{Guard: ours, Door: fmt.Sprint(i)}
+		}
+		must(k, k.db.CreateInBatches(swipes, 1000).Error)
+		k = k.withSQL(runtime.WithLimits(runtime.Limits{SQLBytes: 4 << 20}))
+		const ask = `{"sql":"SELECT count(*) AS n FROM t","totals":{"t":{"table":"swipes","group_by":["door"]%s}}}`
+		for _, caller := range []policy.Caller{Trusted, Checked} { // in the database, and in Go
+			k.fails(caller, "query_sql", fmt.Sprintf(ask, ""), "the groups of totals.t do not fit in the query's 4 MiB")
+			if got := k.rowsOf(caller, fmt.Sprintf(ask, `,"filter":{"door":["1","2"]}`)); got != `{"n":2}` {
+				k.Errorf("%s got %s", caller.Subject, got)
+			}
+		}
+	})
 }
 
 const endless = "WITH RECURSIVE n(i) AS (SELECT count(*) FROM items UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"

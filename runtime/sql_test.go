@@ -122,11 +122,21 @@ func TestSQLKeepsToGrants(t *testing.T) {
 	k.answers(revealed, "SELECT sum(salary) AS n FROM items", `{"n":7}`)
 	k.fails(Checked, "query_sql", asSQL("SELECT id FROM items WHERE salary > 1"), "items.salary is restricted")
 	k.fails(Checked, "query_sql", asSQL("SELECT marker FROM items"), "no such column: marker")
-	k.fails(Checked, "query_sql", asSQL("SELECT * FROM quiets_owner"), "forbidden: this caller may not read the table quiets_owner")
-	for _, table := range []string{"tags", "items_tags"} {
-		err := k.failure(Granted(policy.Deny[Tag]()), "query_sql", asSQL("SELECT 1 FROM items, "+table), "may not read the table "+table)
-		if !errors.Is(err, runtime.ErrForbidden) {
-			t.Errorf("%v is not ErrForbidden", err)
+	err := k.failure(Granted(policy.Deny[Tag]()), "query_sql", asSQL("SELECT 1 FROM items, tags"), "may not read the table tags")
+	if !errors.Is(err, runtime.ErrForbidden) {
+		t.Errorf("%v is not ErrForbidden", err)
+	}
+	// A link that is not revealed, or whose end is denied, is no table.
+	for link, caller := range map[string]policy.Caller{"quiets_owner": Checked, "items_tags": Granted(policy.Deny[Tag]())} {
+		k.fails(caller, "query_sql", asSQL("SELECT * FROM "+link), "no such table: "+link)
+		k.fails(caller, "describe_tables", `{"tables":["`+link+`"]}`, "no such table: "+link)
+		near := link[:len(link)-1]
+		for tool, args := range map[string]string{
+			"query_sql": asSQL("SELECT * FROM " + near), "describe_tables": `{"tables":["` + near + `"]}`,
+		} {
+			if err := k.failure(caller, tool, args, "parts_item"); strings.Contains(err.Error(), link) {
+				t.Errorf("%s is in %v", link, err)
+			}
 		}
 	}
 
@@ -274,11 +284,11 @@ func TestSQLLoadsOnlyWhatItNeeds(t *testing.T) {
 	}
 }
 
-// operands returns a column's values as SQL, and some that are beside them. Its coalesce
+// operands returns a column's values as SQL, and some that are beside them. Its JSON
 // hides the column's type, since arithmetic on a time is refused.
 func (k *kit) operands(table, column string) (operands []string) {
 	const day = "'[0-9][0-9][0-9][0-9]-??-??"
-	rows := k.list(Checked, "query_sql", asSQL(`WITH t(x) AS MATERIALIZED (SELECT coalesce(`+column+`, NULL) FROM `+table+`)
+	rows := k.list(Checked, "query_sql", asSQL(`WITH t(x) AS MATERIALIZED (SELECT json_array(`+column+`) ->> 0 FROM `+table+`)
 		SELECT json_group_array(v) AS v FROM (SELECT quote(x) AS v FROM t UNION SELECT CASE
 			WHEN typeof(x) <> 'text' THEN quote(x + 0.5)
 			WHEN x GLOB `+day+` *' THEN quote(x || '.5')
@@ -355,13 +365,25 @@ func TestNarrowingALoadChangesNoAnswer(t *testing.T) {
 	})
 }
 
-func TestPaddedTextIsNotNarrowedAway(t *testing.T) {
+func TestPaddingIsNoPartOfText(t *testing.T) {
 	each(t, func(k *kit) {
-		if k.db.Name() == "postgres" {
-			k.exec("ALTER TABLE items ALTER code TYPE char(3)")
+		if k.db.Name() == "sqlite" {
+			k.Skip("it does not pad")
 		}
-		k.create([]Item{{Guard: ours, Code: new("ab ")}})
-		k.withSQL().answers(Trusted, "SELECT code FROM items WHERE code <> 'ab'", `{"code":"ab "}`)
+		k.exec(byDatabase(k.db, "ALTER TABLE items ALTER code TYPE char(3), ALTER status TYPE char(8)",
+			"ALTER TABLE items MODIFY code char(3), MODIFY status char(8)", ""))
+		k.create([]Item{{Guard: ours, Code: new("ab"), Status: "open"}, {Guard: ours, Code: new("abc"), Status: "closed"}})
+		k = k.withSQL()
+		k.answers(Trusted,
+			"SELECT code, status FROM items WHERE code = 'ab' AND status = 'open'", `{"code":"ab","status":"open"}`,
+			"SELECT code FROM items WHERE code <> 'ab'", `{"code":"abc"}`,
+			"SELECT status FROM items WHERE status <> 'open'", `{"status":"closed"}`,
+			"SELECT sum(status <> 'open') AS n FROM items", `{"n":1}`)
+		k.fails(Trusted, "query_sql", asSQL("SELECT id FROM items WHERE code = 'ab '"), "items.code has no spaces at its end")
+		const grouped = `{"sql":"SELECT count FROM t WHERE code = 'ab'","totals":{"t":{"table":"items","group_by":["code"]}}}`
+		if got := k.rowsOf(Trusted, grouped); got != `{"count":1}` {
+			k.Errorf("the group of ab is %s", got)
+		}
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/agentkit/agentkit/runtime/internal/core"
-	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
 const errNotSelect core.ArgumentError = "sql must be one SELECT statement, which may begin with WITH"
@@ -53,7 +52,7 @@ func (b *box) authorizeRead(name, columnName string) error {
 	i := slices.IndexFunc(b.tables, func(t *table) bool { return strings.EqualFold(t.Name, name) })
 	if i < 0 {
 		if lower := strings.ToLower(name); strings.HasPrefix(lower, "sqlite_") || strings.HasPrefix(lower, "pragma_") {
-			return sqltable.NoSuchTable(name, b.Schema.Names())
+			return b.noSuchTable(name)
 		}
 		return nil // one of the query's own, or a function such as json_each
 	}

@@ -67,6 +67,9 @@ func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, er
 		}
 	}
 	if name != "timediff" {
+		if misread(args[at], args[at+1:]) {
+			return sqltable.Value{}, badTime(name, args)
+		}
 		moment, err := b.mend(args[at], args[at+1:])
 		if err != nil {
 			return sqltable.Value{}, err
@@ -76,9 +79,29 @@ func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, er
 	return b.original(name, args...)
 }
 
+// misread reports whether SQLite would take what is no time for one: 30 February for a day
+// in March, and a number such as 2026 for that many days after 4714 BC.
+func misread(moment sqltable.Value, modifiers []sqltable.Value) bool {
+	const day, yearOne = len(time.DateOnly), 1721425.5
+	if len(modifiers) > 0 && howToRead.MatchString(modifiers[0].Text) {
+		return false
+	}
+	switch text := moment.Text; {
+	case moment.Kind != sqltable.String:
+		return moment.Float() < yearOne
+	case len(text) >= day && plainTime([]byte(text[:day])):
+		_, ok := parseTime(text[:day])
+		return !ok
+	default:
+		days, err := strconv.ParseFloat(text, 64)
+		return err == nil && days < yearOne
+	}
+}
+
 var (
-	weeks  = regexp.MustCompile(`^([-+]?\d{1,6}) weeks?$`)
-	months = regexp.MustCompile(`^[-+]?[\d.]+ (months?|years?)$|^[-+]\d{4}-`)
+	howToRead = regexp.MustCompile(`(?i)^(unixepoch|julianday|auto|floor|ceiling)$`)
+	weeks     = regexp.MustCompile(`^([-+]?\d{1,6}) weeks?$`)
+	months    = regexp.MustCompile(`^[-+]?[\d.]+ (months?|years?)$|^[-+]\d{4}-`)
 	// A second floor would take the same days off again.
 	rounding = regexp.MustCompile(`(?i)^(floor|ceiling)$`)
 )
@@ -104,6 +127,8 @@ func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) (args []sq
 			})
 		case m == "localtime":
 			err = b.refuse("name the zone in place of 'localtime', as in datetime(t, 'Europe/Paris')")
+		case i == 0 && strings.Contains(m, "/") && len(moment.Text) == len(time.DateOnly) && plainTime([]byte(moment.Text)):
+			zone, err = b.zone(modifiers[i].Text) // a date is the same in every zone
 		case m == "utc", strings.Contains(m, "/"):
 			args, zone, err = b.move(args, zone, modifiers[i].Text)
 		case weeks.MatchString(m):

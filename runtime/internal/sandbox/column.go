@@ -245,6 +245,9 @@ func (c *column) checkLiteral(text string) error {
 	if c.timed() {
 		return c.table.box.checkTime(text)
 	}
+	if c.Padded && strings.HasSuffix(text, " ") && c.table.box.literals[text] {
+		return core.ArgumentError(c.table.Name + "." + c.Name + " has no spaces at its end in SQL; leave them out")
+	}
 	return c.checkLabel(text)
 }
 

@@ -28,7 +28,7 @@ func (b *box) explain(err error) error {
 	message = printable.Clip(message, 300)
 	switch what, name, _ := strings.Cut(message, ": "); {
 	case what == "no such table":
-		return sqltable.NoSuchTable(name, b.Schema.Names())
+		return b.noSuchTable(name)
 	case what == "no such column":
 		return b.noSuchColumn(name)
 	case what == "no such function":
@@ -37,12 +37,17 @@ func (b *box) explain(err error) error {
 		message += "; put its table's name or alias before it"
 	case strings.HasPrefix(message, "misuse of"):
 		message += "; compute it in a subquery and use it outside, or test an aggregate in HAVING"
-	case message == "integer overflow":
-		message += "; use total() in place of sum(), or multiply by 1.0"
 	case ok && (name == "syntax error" || what == "unrecognized token"):
 		message += b.explainSyntax(failure.SQL())
 	}
 	return core.ArgumentError(message)
+}
+
+func (b *box) noSuchTable(name string) error {
+	if slices.ContainsFunc(b.tables, func(t *table) bool { return strings.EqualFold(t.Name, name) }) {
+		return core.ArgumentError(name + " has an alias here, or is in another FROM; write the alias before .*")
+	}
+	return b.outside(func() error { return b.Schema.Missing(name) })
 }
 
 func (b *box) noSuchColumn(name string) error {

@@ -24,7 +24,7 @@ type function func(ctx sqlite3.Context, args []sqlite3.Value) error
 func (b *box) addFunctions() error {
 	err := errors.Join(
 		stats.Register(b.conn),
-		b.addPercentiles(),
+		b.addAggregates(),
 		b.define("lower", 1, mapText(strings.ToLower)),
 		b.define("upper", 1, mapText(strings.ToUpper)),
 		b.define("unaccent", 1, mapText(unaccent)),

@@ -125,10 +125,12 @@ func (s schema) Table(name string) (*sqltable.Table, error) {
 	return &t, nil
 }
 
+func (s schema) Missing(name string) error { return sqltable.NoSuchTable(name, s.Names()) }
+
 func (s schema) query(sql string) sqltable.Query {
 	return sqltable.Query{
-		SQL: sql, Schema: s, Now: now, Records: 200_000, Bytes: 128 << 20, Rows: 25, ResultBytes: 1 << 24,
-		Idle: func() {}, Done: func() {},
+		SQL: sql, Schema: s, Now: now, Records: 200_000, Rows: 25, ResultBytes: 1 << 24,
+		Memory: &sqltable.Memory{Limit: 128 << 20}, Idle: func() {}, Done: func() {},
 	}
 }
 

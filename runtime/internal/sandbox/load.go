@@ -140,10 +140,10 @@ func (l *load) advance() error {
 	}
 	b, t, widest := l.table.box, l.table, l.table.widest
 	step := min(max(firstStep, 3*len(l.rows)), longestStep, max(b.Records-b.records, 1))
-	enough := b.bytes + (b.Bytes/2-b.bytes)/4
+	enough := b.Memory.Used + b.Memory.Left()/4
 	values := make([]sqltable.Value, len(l.columns))
 	err := b.outside(func() error {
-		for i := 0; i < step && (i == 0 || b.bytes < enough); i++ {
+		for i := 0; i < step && (i == 0 || b.Memory.Used < enough); i++ {
 			if more, err := l.next(values); err != nil || !more {
 				l.next, l.met = nil, nil
 				return err
@@ -185,9 +185,9 @@ func (l *load) add(values []sqltable.Value) error {
 		bytes += c.add(values[i])
 	}
 	l.rows, t.rows, t.widest = append(l.rows, t.rows), t.rows+1, max(t.widest, bytes)
-	if b.bytes += bytes + rowBytes; b.bytes > b.Bytes/2 {
+	if b.Memory.Hold(bytes+rowBytes) != nil {
 		return b.refuse("the rows that the query needs do not fit in its %d MiB of memory; use fewer columns, or %s",
-			b.Bytes>>20, t.Narrowing())
+			b.Memory.Limit>>20, t.Narrowing())
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func TestLoadsAreFewAndNarrow(t *testing.T) {
 		{"SELECT count(*) FROM orders WHERE day >= abs(-998) - 0.5", "200", 1, 200},
 		{"SELECT count(*) FROM orders WHERE day IN (1, 2, '3')", "300", 1, 300},
 		{"SELECT count(*) FROM orders WHERE day = 1 OR id = 1 OR customer_id = 0", "101", 3, 102},
-		{"SELECT count(*) FROM orders WHERE day = 'monday'", "0", 0, 0},
+		{"SELECT count(*) FROM orders WHERE day = lower('monday')", "0", 0, 0},
 		{"SELECT id FROM orders LIMIT 2", "0 1", 1, firstStep},
 		{"SELECT count(score)" + joined + " WHERE day < 10", "1000", 7, 2001},
 		{"SELECT count(score) FROM orders o LEFT JOIN customers c ON c.id IS o.customer_id WHERE day < 10", "1000", 7, 2001},
@@ -224,7 +224,7 @@ func copied(t *testing.T, s schema) *box {
 }
 
 // refusals matches the errors for the comparisons that make no sense.
-var refusals = regexp.MustCompile(`^(a time|an enum|a function of an enum)|has no value`)
+var refusals = regexp.MustCompile(`^(a time|a number|an enum|a function of an enum)|has no value`)
 
 func TestNarrowingNeverChangesAnAnswer(t *testing.T) {
 	answered := 0

@@ -8,13 +8,15 @@ import (
 	"github.com/ncruces/go-sqlite3"
 )
 
-// addPercentiles replaces the library's, whose values are held outside any limit.
-func (b *box) addPercentiles() error {
+// addAggregates replaces sum, and the library's percentiles, whose values are held outside any limit.
+func (b *box) addAggregates() error {
+	const flags = sqlite3.DETERMINISTIC | sqlite3.INNOCUOUS
 	add := func(name string, arguments int, whole float64) error {
-		return b.conn.CreateWindowFunction(name, arguments, sqlite3.DETERMINISTIC|sqlite3.INNOCUOUS,
+		return b.conn.CreateWindowFunction(name, arguments, flags,
 			func() sqlite3.AggregateFunction { return &percentile{box: b, name: name, whole: whole, share: 0.5} })
 	}
-	return errors.Join(add("median", 1, 1), add("percentile", 2, 100), add("percentile_cont", 2, 1))
+	return errors.Join(add("median", 1, 1), add("percentile", 2, 100), add("percentile_cont", 2, 1),
+		b.conn.CreateWindowFunction("sum", 1, flags, func() sqlite3.AggregateFunction { return &sum{box: b} }))
 }
 
 // A percentile interpolates between the two nearest values of a group or a window.
@@ -58,7 +60,7 @@ func (p *percentile) Inverse(_ sqlite3.Context, args ...sqlite3.Value) {
 	p.sort()
 	if at, found := slices.BinarySearch(p.values, args[0].Float()); found {
 		p.values = slices.Delete(p.values, at, at+1)
-		p.box.bytes -= floatBytes
+		p.box.Memory.Used -= floatBytes
 	}
 }
 
@@ -83,7 +85,7 @@ func (p *percentile) Value(ctx sqlite3.Context) {
 }
 
 func (p *percentile) Close() error {
-	p.box.bytes -= floatBytes * len(p.values)
+	p.box.Memory.Used -= floatBytes * len(p.values)
 	p.values = nil
 	return nil
 }

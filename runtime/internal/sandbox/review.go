@@ -2,8 +2,9 @@ package sandbox
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -11,9 +12,11 @@ import (
 
 // An instruction is one row of EXPLAIN. See https://sqlite.org/opcode.html.
 type instruction struct {
+	address    int
 	opcode     string
 	p1, p2, p3 int
 	p4         string
+	p5         int
 }
 
 // function returns the name of the function that the instruction calls.
@@ -22,7 +25,8 @@ func (in instruction) function() string {
 	return name
 }
 
-const instructionBytes = 96
+// instructionBytes is what an instruction takes, with what the flow notes of it.
+const instructionBytes = 256
 
 // review refuses the mistakes with times and labels that SQLite would answer wrongly. It
 // reads the compiled program and not the text, so that no SQL is parsed here.
@@ -31,12 +35,9 @@ func (b *box) review() error {
 	if err != nil {
 		return err
 	}
-	r := reviewer{flow: newFlow(program, b.plans), orders: map[int][]string{}}
-	r.readsTimes = slices.ContainsFunc(b.tables, func(t *table) bool {
-		return slices.ContainsFunc(t.columns, func(c *column) bool { return c.used && c.timed() })
-	})
+	r := reviewer{flow: newFlow(b, program), orders: map[int][]string{}}
 	for _, in := range program {
-		if err := r.check(in); err != nil {
+		if err := cmp.Or(r.check(in), b.ctx.Err()); err != nil {
 			return b.fail(err)
 		}
 		r.step(in)
@@ -51,7 +52,10 @@ func (b *box) program() (program []instruction, _ error) {
 	}
 	b.literals = map[string]bool{}
 	for stmt.Step() {
-		in := instruction{stmt.ColumnText(1), stmt.ColumnInt(2), stmt.ColumnInt(3), stmt.ColumnInt(4), stmt.ColumnText(5)}
+		in := instruction{
+			address: stmt.ColumnInt(0), opcode: stmt.ColumnText(1), p1: stmt.ColumnInt(2), p2: stmt.ColumnInt(3),
+			p3: stmt.ColumnInt(4), p4: stmt.ColumnText(5), p5: stmt.ColumnInt(6),
+		}
 		if err := b.hold(instructionBytes + len(in.p4)); err != nil {
 			return nil, err
 		}
@@ -69,7 +73,6 @@ func (b *box) program() (program []instruction, _ error) {
 // A reviewer knows only what its flow can follow, so it may miss a mistake.
 type reviewer struct {
 	*flow
-	readsTimes bool
 	// orders has the collations of each cursor that sorts, and collation that of the next function.
 	orders    map[int][]string
 	collation string
@@ -80,10 +83,9 @@ var takesNumbers = regexp.MustCompile(`^(sum|total|avg|abs|round|floor|ceil|ceil
 func (r *reviewer) check(in instruction) error {
 	switch in.opcode {
 	case "Cast":
-		const numeric = 'C' // the affinity of any type that SQLite does not know; INTEGER and REAL follow
-		if in.p2 == numeric {
+		if in.p2 == numericAffinity {
 			return errCast
-		} else if in.p2 > numeric {
+		} else if in.p2 > numericAffinity {
 			return r.arithmetic(in.p1)
 		}
 	case "Add", "Subtract", "Multiply", "Divide", "Remainder":
@@ -97,13 +99,13 @@ func (r *reviewer) check(in instruction) error {
 			return r.arithmetic(in.p2)
 		}
 	case "Eq", "Ne", "Lt", "Le", "Gt", "Ge":
+		const affinityMask = 0x47
 		collation, _, _ := strings.Cut(in.p4, "-")
-		return r.comparison(r.registers[in.p3], in.opcode, r.registers[in.p1], collation)
-	case "Found", "NotFound": // an IN
-		if row := r.row(in.p1); len(row) == 1 && row[0].kind == aNumber {
-			return withNumber(r.registers[in.p3])
-		}
-	case "SorterOpen", "OpenEphemeral":
+		x, y, affinity := r.registers[in.p3], r.registers[in.p1], byte(in.p5&affinityMask)
+		return comparison(x.converted(affinity), in.opcode, y.converted(affinity), collation)
+	case "Found", "NotFound", "SeekGE": // an IN, or a join to one of the query's own tables
+		return r.lookup(in)
+	case "SorterOpen", "OpenEphemeral", "OpenAutoindex":
 		r.open(in)
 	case "SorterSort", "Sort":
 		return r.sorted(in.p1)
@@ -120,9 +122,20 @@ func (r *reviewer) open(in instruction) {
 }
 
 func (r *reviewer) sorted(cursor int) (err error) {
-	row, order := r.row(cursor), r.orders[cursor]
-	for i := range min(len(row), len(order)) {
-		err = cmp.Or(err, ordered(row[i], order[i]))
+	for i, collation := range r.orders[cursor] {
+		if x := r.cell(cursor, i); !x.mixed { // with other text among them, labels have no better order
+			err = cmp.Or(err, ordered(x, collation))
+		}
+	}
+	return err
+}
+
+func (r *reviewer) lookup(in instruction) (err error) {
+	keys, _ := strconv.Atoi(in.p4)
+	for i, collation := range r.orders[in.p1][:min(keys, len(r.orders[in.p1]))] {
+		for _, y := range r.cells(in.p1, i) {
+			err = cmp.Or(err, comparison(r.registers[in.p3+i], "Eq", y, collation))
+		}
 	}
 	return err
 }
@@ -134,12 +147,12 @@ func ordered(x content, collation string) error {
 		return nil
 	}
 	return core.ArgumentError("a function of an enum would be ordered here by its spelling; " +
-		"write COLLATE " + x.collation + " after it, as in max(x) COLLATE " + x.collation)
+		"write COLLATE " + x.column.collation + " after it, as in max(x) COLLATE " + x.column.collation)
 }
 
 func (r *reviewer) arithmetic(register int) error {
 	switch x := r.registers[register]; {
-	case x.timed():
+	case x.kind >= aTime:
 		return errArithmetic
 	case x.kind == aLabel:
 		return errLabelAsNumber
@@ -147,39 +160,56 @@ func (r *reviewer) arithmetic(register int) error {
 	return nil
 }
 
-func withNumber(x content) error {
-	switch {
-	case x.timed():
+// mirrored has the opcode that means the same with its operands the other way round.
+var mirrored = map[string]string{"Eq": "Eq", "Ne": "Ne", "Lt": "Gt", "Le": "Ge", "Gt": "Lt", "Ge": "Le"}
+
+func comparison(x content, opcode string, y content, collation string) error {
+	if x.kind > y.kind {
+		x, opcode, y = y, mirrored[opcode], x
+	}
+	switch equality := opcode == "Eq" || opcode == "Ne"; {
+	case y.kind == aLabel && x.kind == aNumber && !y.mixed && !strings.HasPrefix(collation, enumCollation):
+		return errLabelAsNumber
+	case y.kind == aLabel && !equality:
+		return ordered(y, collation)
+	case equality && (x.mixed || y.mixed), x.kind == aLiteral && x.text == "":
+	case x.kind == aLiteral && y.kind == aLabel:
+		return y.column.checkLabel(x.text)
+	case x.kind == aLiteral && y.kind == aNumber:
+		return core.ArgumentError(fmt.Sprintf("a number is compared with the text '%s'; write numbers without quotes. "+
+			"A boolean is 0 or 1, and a duration is seconds", x.text))
+	case x.kind == aNumber && y.kind == digits:
+		return errDigitsAsNumber
+	case x.kind == aNumber && y.kind >= aTime:
 		return errTimeAsNumber
-	case x.kind == aFormat:
-		return errFormatAsNumber
+	case y.kind >= digits && x.text != "" && y.text != "" && collation != timeCollation:
+		return spelling(x, opcode, y)
 	}
 	return nil
 }
 
-// mirrored has the opcode that means the same with its operands the other way round.
-var mirrored = map[string]string{"Eq": "Eq", "Ne": "Ne", "Lt": "Gt", "Le": "Ge", "Gt": "Lt", "Ge": "Le"}
+var digit, fraction = regexp.MustCompile(`\d`), regexp.MustCompile(`(:00)\.0+$`)
 
-func (r *reviewer) comparison(x content, opcode string, y content, collation string) error {
-	if x.kind > y.kind {
+// shape is the same for times that are spelt alike.
+func (x content) shape() string {
+	return fraction.ReplaceAllString(digit.ReplaceAllString(x.text, "0"), "$1")
+}
+
+// spelling refuses to compare times as text, unless that puts them in their order.
+func spelling(x content, opcode string, y content) error {
+	if len(x.shape()) > len(y.shape()) {
 		x, opcode, y = y, mirrored[opcode], x
 	}
+	rest, begins := strings.CutPrefix(y.shape(), x.shape())
 	switch {
-	case x.kind == aWord && y.kind == aBoolean:
-		return errBooleanAsText
-	case x.kind == aNumber && y.kind == aLabel && !strings.HasPrefix(collation, enumCollation):
-		return errLabelAsNumber
-	case y.kind == aLabel && opcode != "Eq" && opcode != "Ne":
-		return ordered(y, collation)
-	case x.kind == aNumber:
-		return withNumber(y)
-	case collation == timeCollation:
-	case x.kind == isoTime && y.timed(), x.kind == unknown && y.kind == isoTime && r.readsTimes:
-		return errISO
-	case x.kind == aDay && y.kind == aMoment && opcode != "Le" && opcode != "Gt":
-		return errDay
+	case begins && rest == "":
+		return nil
+	case !begins, rest[0] == '0', opcode == "Eq", opcode == "Ne":
+	case opcode == "Le", opcode == "Gt", x.kind == aLiteral, y.kind == aTime: // or a day comes before its own midnight
+		return nil
 	}
-	return nil
+	return core.ArgumentError(fmt.Sprintf("a time would be compared as text here, like '%s' with '%s'; "+
+		"spell both alike, or put date() or datetime() around both", x.text, y.text))
 }
 
 const (
@@ -189,13 +219,8 @@ const (
 		"use julianday(a) - julianday(b) for days, unixepoch() for seconds, or datetime(t, '+7 days')"
 	errTimeAsNumber core.ArgumentError = "a time is text, and cannot be compared with a number; " +
 		"write it like '2026-12-01 09:30:00', or use unixepoch(t)"
-	errFormatAsNumber core.ArgumentError = "strftime gives text, which never equals a number; " +
-		"compare it with text such as '2026', or use CAST(strftime(...) AS INTEGER)"
+	errDigitsAsNumber core.ArgumentError = "strftime gives text, as do substr and CAST AS TEXT, and text never equals " +
+		"a number; compare it with text such as '01', or use CAST(... AS INTEGER)"
 	errLabelAsNumber core.ArgumentError = "an enum is text here, which would count as 0; " +
 		"compare it with its values, or give them numbers with CASE x WHEN '…' THEN 1 … END"
-	errBooleanAsText core.ArgumentError = "a boolean is 0 or 1, and not text; write TRUE or FALSE without quotes"
-	errDay           core.ArgumentError = "a date would be compared with a time as text here, and so come before its own midnight; " +
-		"put date() around both, or datetime() around both"
-	errISO core.ArgumentError = "a time that is written with T would be compared as text here; " +
-		"put datetime() around it, or write it in UTC like '2026-12-01 09:30:00'"
 )

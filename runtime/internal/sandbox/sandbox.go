@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/vfs"
 
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
@@ -27,10 +28,12 @@ const (
 
 	deepestExpression = 200
 	mostArguments     = 100
+
+	// SQLite itself has a quarter of the query's memory, within these.
+	smallestHeap, largestHeap = 2 << 20, 1 << 30
 )
 
-// A box is one query's SQLite, and the rows that it has loaded. Each has half of the
-// query's memory.
+// A box is one query's SQLite, and the rows that it has loaded.
 type box struct {
 	sqltable.Query
 	// ctx ends with the first failure, which is its cause.
@@ -40,13 +43,14 @@ type box struct {
 	requests chan func()
 
 	conn   *sqlite3.Conn
+	spill  spill
 	clock  clock
 	tables []*table
 	plans  []*plan
 	// collations has, by name, what each collation compares in place of a text.
 	collations map[string]func(string) string
-	// namesCollation is false if the statement is sure to name none.
-	namesCollation bool
+	// lowerSQL is the statement in lower case.
+	lowerSQL string
 	// literals has the statement's text literals.
 	literals map[string]bool
 	// recent has the last few values that SQLite read, and reads counts them all.
@@ -54,13 +58,12 @@ type box struct {
 	reads  int
 
 	// What the query has used, and the longest value that it may make.
-	records, bytes, loads, longest int
+	records, loads, longest int
 }
 
 // Run is a [sqltable.Sandbox].
 func Run(ctx context.Context, q sqltable.Query) (*sqltable.Result, error) {
-	b := &box{Query: q, requests: make(chan func()), longest: longestText}
-	b.namesCollation = strings.Contains(strings.ToLower(q.SQL), "collate")
+	b := &box{Query: q, requests: make(chan func()), longest: longestText, lowerSQL: strings.ToLower(q.SQL)}
 	b.ctx, b.stop = context.WithCancelCause(ctx)
 	defer b.stop(nil)
 	answered := make(chan *sqltable.Result, 1)
@@ -126,28 +129,22 @@ func (b *box) refuse(format string, args ...any) error {
 func (b *box) survive() {
 	v := recover()
 	if err, ok := v.(error); ok && strings.Contains(err.Error(), "out of memory") {
-		b.stop(b.outOfMemory())
+		b.stop(b.Memory.Spent())
 	} else if v != nil {
 		b.stop(fmt.Errorf("the SQL sandbox stopped: %v", v))
 	}
 }
 
-func (b *box) outOfMemory() error {
-	return core.ArgumentError(fmt.Sprintf("the query needs more than its %d MiB of memory; "+
-		"select fewer columns, narrow it in WHERE, or check its joins and recursion", b.Bytes>>20))
-}
+// hold charges the query's memory, or gives some back.
+func (b *box) hold(bytes int) error { return b.fail(b.Memory.Hold(bytes)) }
 
-// hold charges memory that is Go's, and so outside SQLite's own limit.
-func (b *box) hold(bytes int) error {
-	if b.bytes += bytes; b.bytes > b.Bytes/2 {
-		return b.fail(b.outOfMemory())
-	}
-	return nil
-}
+// mentions is false if the statement is sure not to have the word.
+func (b *box) mentions(word string) bool { return strings.Contains(b.lowerSQL, word) }
 
 func (b *box) close() {
 	release(b.conn)
 	release(b.clock.conn)
+	vfs.Unregister(b.spill.name)
 }
 
 // release frees a connection's memory, which the garbage collector does not know of.
@@ -185,7 +182,11 @@ func (b *box) answer() (*sqltable.Result, error) {
 }
 
 func (b *box) open() (err error) {
-	if b.conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(b.ctx, int64(b.Bytes/2)), ":memory:"); err != nil {
+	heap := min(max(b.Memory.Limit/4, smallestHeap), largestHeap)
+	b.Memory.Used += heap
+	b.spill = b.newSpill()
+	b.conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(b.ctx, int64(heap)), "file::memory:?vfs="+b.spill.name)
+	if err != nil {
 		return err
 	}
 	b.conn.SetInterrupt(b.ctx)
@@ -195,7 +196,7 @@ func (b *box) open() (err error) {
 	b.conn.Limit(sqlite3.LIMIT_PARSER_DEPTH, deepestExpression)
 	b.conn.Limit(sqlite3.LIMIT_FUNCTION_ARG, mostArguments)
 	return errors.Join(
-		b.conn.Exec("PRAGMA temp_store = memory"), // or a large sort goes to a file
+		b.conn.Exec("PRAGMA temp_store = file; PRAGMA cache_size = -1000"), // see spill
 		b.addFunctions(),
 		b.addCollations(),
 		b.addTables(),

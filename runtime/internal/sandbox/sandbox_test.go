@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -87,8 +88,8 @@ func TestTimesAreRightOrRefused(t *testing.T) {
 		"SELECT id FROM (SELECT id, placed AS p FROM orders ORDER BY 2 LIMIT 9) WHERE p >= '2026-12-01T00:00:00Z'", "2 3",
 		"SELECT CAST(strftime('%Y', placed) AS INTEGER) = 2026, strftime('%m', placed) = '11' FROM orders LIMIT 1", "1|1",
 
-		"SELECT customer_id FROM orders GROUP BY 1 HAVING max(placed) >= '2026-12-01T00:00:00Z'", "error: put datetime() around it",
-		"SELECT id FROM orders WHERE datetime(placed) >= '2026-12-01T00:00:00Z'", "error: put datetime() around it",
+		"SELECT customer_id FROM orders GROUP BY 1 HAVING max(placed) >= '2026-12-01T00:00:00Z'", "error: around both",
+		"SELECT id FROM orders WHERE datetime(placed) >= '2026-12-01T00:00:00Z'", "error: around both",
 		"SELECT CAST(placed AS DATE) FROM orders", "error: use date(t)",
 		"SELECT CAST(7 AS DECIMAL) / 2", "error: CAST(x AS REAL)",
 		"SELECT due - placed FROM orders", "error: julianday(a) - julianday(b)",
@@ -142,6 +143,97 @@ func TestMistakesWithTimesAreFollowedThroughAQuery(t *testing.T) {
 		"WITH RECURSIVE d(x, n) AS (SELECT date('now'), 1 UNION ALL SELECT date(x, '+1 day'), n + 1 FROM d WHERE n < 3) "+
 			"SELECT max(x), sum(n) FROM d", "2027-01-02|6",
 	)
+}
+
+func TestTimesAndNumbersAreNotComparedWithOtherSpellings(t *testing.T) {
+	const alike, digits, quotes = "error: spell both alike", "error: strftime gives text", "error: without quotes"
+	const where, month = "SELECT count(*) FROM orders WHERE ", "strftime('%m', placed)"
+	shop().expect(t,
+		where+month+" = '6'", "error: like '6' with '01'",
+		where+month+" IN ('6', '11', '12')", alike,
+		where+"strftime('%H', placed) >= '9'", alike,
+		where+"strftime('%w', placed) = 'Monday'", alike,
+		where+"strftime('%Y-%m', placed) = date('now', 'start of month')", alike,
+		where+"date(placed) = '2026-6-30'", alike,
+		where+"date(placed) < 'now'", alike,
+		where+"time(placed) > '9:00'", alike,
+		"SELECT CASE "+month+" WHEN '6' THEN 1 END FROM orders", alike,
+		where+"strftime('%Y', placed) = strftime('%Y', 'now') - 1", digits,
+		where+"strftime('%s', placed) > unixepoch('now', '-7 days')", digits,
+		where+"substr(placed, 1, 4) = 2026", digits,
+		"SELECT count(*) FROM generate_series(1, 12) JOIN orders ON "+month+" = value", digits,
+		"WITH RECURSIVE m(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM m WHERE n < 12) SELECT count(*) FROM m "+
+			"LEFT JOIN (SELECT "+month+" AS x FROM orders GROUP BY 1) ON x = n", digits,
+		where+"timediff('now', placed) > 3", "error: cannot be compared with a number",
+		"SELECT time(placed) - time(due) FROM orders", "error: julianday(a) - julianday(b)",
+		where+"total > '1h'", quotes,
+		"SELECT 1 FROM orders GROUP BY state HAVING sum(total) > '5.00'", quotes,
+		"SELECT 1 FROM orders GROUP BY state HAVING max(priority) = 'High'", "error: has no value 'High'",
+		"SELECT date('2026-02-30')", "error: has no value",
+		"SELECT date('2026')", "error: has no value",
+		"SELECT time(5400)", "error: 'unixepoch'",
+
+		where+month+" IN ('06', '11', '01') AND strftime('%Y-%m-01', placed) <= date('now')", "2",
+		where+"date(placed) >= '2026-12' AND time(placed) >= '09:00' AND date(placed) <> ''", "1",
+		where+"strftime('%d', placed) = customer_id AND total > '0.1' AND id IN ('1', '2', '3')", "1",
+		where+"strftime('%s', placed) > strftime('%s', '2026-12-01') AND substr(placed, 1, 4) = '2026'", "2",
+		where+"datetime(placed, 'subsec') = '2026-12-01 09:00:00.000'", "1",
+		"SELECT sum(id) OVER (ORDER BY id RANGE 1 PRECEDING) FROM orders", "1 3 5 7",
+		"SELECT time(5400, 'unixepoch'), date(julianday('now') - 1), date('2026-02-30', 'floor')", "01:30:00|2026-12-30|2026-02-28",
+		"SELECT date(due, 'America/New_York'), datetime(due, 'America/New_York', 'utc') FROM orders LIMIT 1",
+		"2026-12-01|2026-12-01 05:00:00",
+	)
+}
+
+func TestMistakesAreFollowedThroughEveryBranch(t *testing.T) {
+	const arithmetic, spelling = "error: julianday(a) - julianday(b)", "error: COLLATE enum4"
+	shop().expect(t,
+		"SELECT coalesce(due, '2027-01-01') - 7 FROM orders", arithmetic,
+		"SELECT avg(CASE WHEN paid THEN placed ELSE 0 END) FROM orders", arithmetic,
+		"SELECT iif(paid, CASE WHEN id > 1 THEN placed ELSE 1 END, 2) + 1 FROM orders", arithmetic,
+		"SELECT x - 1 FROM (SELECT placed AS x FROM orders UNION SELECT 5)", arithmetic,
+		"SELECT id FROM orders WHERE coalesce(placed, '9999-12-31') >= '2026-12-01T00:00:00Z'", "error: around both",
+		"SELECT id FROM orders WHERE coalesce(priority, 'low') >= 'normal'", spelling,
+		"SELECT id FROM orders ORDER BY ifnull(priority, 'low')", spelling,
+
+		"SELECT id FROM orders WHERE coalesce(due, 'never') = 'never' AND coalesce(customer_id, 'none') <> 'none'", "3",
+		"SELECT coalesce(priority, 'none'), count(*) FROM orders WHERE id < 3 GROUP BY 1", "high|1 low|1",
+		"SELECT CASE WHEN due > placed THEN 'a' ELSE 'b' END AS c, sum(iif(due IS NULL, 0, id)) + 1 FROM orders "+
+			"GROUP BY 1 HAVING c = 'a'", "a|4",
+		"SELECT julianday(coalesce(due, 'now')) - julianday('2026-12-01') > 5 FROM orders", "0 0 1 1",
+	)
+}
+
+func TestDecimalsAddUpAsOnPaper(t *testing.T) {
+	shop().expect(t,
+		"SELECT sum(total) = 0.3, sum(total * 3) = 0.9 FROM orders WHERE id < 3", "1|1",
+		"SELECT sum(column1) = 0.1, sum(column2) = 0 FROM (VALUES (100.1, 0.1), (-100, 0.2), (NULL, -0.3))", "1|1",
+		"SELECT sum(total) OVER (ORDER BY id ROWS 1 PRECEDING) IN (0.1, 0.3, 7.2, 7) FROM orders", "1 1 1 1",
+		"SELECT count(*) FROM (SELECT sum(value / 100.0) AS x, sum(value) AS cents FROM generate_series(-900, 9000) "+
+			"GROUP BY value / 7) WHERE x <> cents / 100.0", "0",
+		"SELECT sum(1.0 / 3) = 1.0 / 3, sum(9007199254740993), sum(NULL), sum(1e999), sum('2')", "1|9007199254740993|null|+Inf|2",
+		"SELECT sum(id), sum(DISTINCT id) FROM orders WHERE 0", "null|null",
+		"SELECT sum(name) FROM customers", "error: sum takes numbers",
+	)
+}
+
+// The collation stands for SQLite's own comparisons, which do not end a sort.
+func TestASortIsMadeInPiecesThatHeedTheDeadline(t *testing.T) {
+	b := copied(t, nil)
+	defer b.close()
+	late := 0
+	if err := b.conn.CreateCollation("counting", func(x, y []byte) int {
+		late++
+		b.stop(nil)
+		return bytes.Compare(x, y)
+	}); err != nil {
+		t.Fatal(err)
+	}
+	const rows = 20_000
+	err := b.conn.Exec(fmt.Sprintf("SELECT printf('%%0900d', value) FROM generate_series(1, %d) ORDER BY 1 COLLATE counting", rows))
+	if err == nil || late == 0 || late > rows {
+		t.Errorf("the sort went on for %d comparisons, and gave %v", late, err)
+	}
 }
 
 func TestLabelsAreNotTakenForNumbersOrOrderedBySpelling(t *testing.T) {
@@ -202,6 +294,7 @@ func TestMistakesSayWhatToWrite(t *testing.T) {
 		"SELECT * FROM order_s", "error: did you mean orders? The tables are: orders, customers",
 		"SELECT c.nme FROM customers c", `error: no such column: c.nme; did you mean name? customers has: id, name, "group".`,
 		`SELECT id FROM customers WHERE name = "Jon"`, "error: single-quotes",
+		"SELECT orders.* FROM orders o", "error: orders has an alias here",
 		"SELECT id FROM orders, customers", "error: put its table's name or alias before it",
 		"SELECT group FROM customers", `error: write "group"`,
 		"SELECT date_trunc('month', placed) FROM orders", "error: date(t, 'start of month')",
@@ -308,7 +401,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	} {
 		q := wide.query(sql)
 		stopped := make(chan struct{})
-		q.Bytes, q.Done = 8<<20, func() { close(stopped) }
+		q.Memory.Limit, q.Done = 8<<20, func() { close(stopped) }
 		if got := answer(t, q); !strings.Contains(got, want) {
 			t.Errorf("%.200s: got %.200s, want %s", sql, got, want)
 		}
@@ -321,6 +414,7 @@ func TestMemoryIsBounded(t *testing.T) {
 var runaways = []string{
 	forever + "SELECT count(*) FROM n",
 	"SELECT count(*) FROM generate_series(1, 1e9) a, generate_series(1, 1e9) b WHERE a.value + b.value < 0",
+	"SELECT value FROM generate_series(1, 50000) ORDER BY " + strings.Repeat("value < 0, ", 900) + "random()",
 	heavy("instr(a, substr(a, 1, 60000) || 'b')"),
 	heavy("a LIKE '%' || printf('%.3000c', '_') || 'b%'"),
 	heavy("a LIKE '%a%a%a%a%a%a%a%a%a%b'"),

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -47,7 +46,7 @@ func (t *table) term(info *sqlite3.IndexInfo, i int, constraint sqlite3.IndexCon
 	}
 	m.list = operator == sqltable.In && info.In(i, -1)
 	// Nor does it tell the collation of x IN (SELECT y COLLATE NOCASE).
-	if m.list && !m.column.numeric() && t.box.namesCollation {
+	if m.list && !m.column.numeric() && t.box.mentions("collate") {
 		return term{}, false
 	}
 	if m.list {
@@ -133,7 +132,7 @@ func (m *term) test(arg sqlite3.Value, most int, buffer []sqltable.Value) (t tes
 		if len(t.values) > 0 {
 			bytes += valueBytes + len(t.values[len(t.values)-1].Text)
 		}
-		if len(t.values) > most || bytes > b.Bytes/16 {
+		if len(t.values) > most || bytes > b.Memory.Limit/16 {
 			return test{term: m}, nil
 		}
 	}
@@ -173,9 +172,7 @@ func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading, error) {
 	case c.numeric() && v.Kind == sqltable.String:
 		number := arg.Dup()
 		defer number.Close()
-		if number.NumericType() == sqlite3.TEXT && c.Type == sqltable.Boolean && c.table.box.literals[v.Text] {
-			return v, unusable, core.ArgumentError(c.table.Name + "." + c.Name + " is 0 or 1, and not text")
-		}
+		number.NumericType() // which converts it
 		v, _ = valueOf(*number)
 		return v, asLoaded, nil
 	case c.numeric():
@@ -194,7 +191,7 @@ func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading, error) {
 	if !ok || m.operator == sqltable.NotEqual && c.shown(loaded) != v {
 		return v, unusable, c.checkLiteral(v.Text)
 	}
-	return loaded, asLoaded, c.checkLabel(v.Text)
+	return loaded, asLoaded, c.checkLiteral(v.Text)
 }
 
 // conditions returns what a load can be told of the test. Impossible is true if no row meets it.

@@ -5,7 +5,10 @@ package sqltable
 
 import (
 	"context"
+	"fmt"
 	"time"
+
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // A Sandbox answers a query from a schema's tables, and from nothing else.
@@ -21,13 +24,35 @@ type Query struct {
 	Schema Schema
 	// Now is the time throughout the query.
 	Now time.Time
-	// Records bounds the rows that are loaded, and Bytes all of the sandbox's memory.
-	Records, Bytes int
+	// Records bounds the rows that are loaded.
+	Records int
+	Memory  *Memory
 	// Rows bounds the result of a query that reads no table, and ResultBytes the text
 	// of any result.
 	Rows, ResultBytes int
 	// Idle is called whenever the sandbox goes back to computing, and Done when it has stopped.
 	Idle, Done func()
+}
+
+// A Memory counts the bytes that one query holds, in the sandbox and on their way there.
+// What is charged to it must not depend on anything that the caller cannot see.
+type Memory struct{ Limit, Used int }
+
+// Hold charges bytes, or gives them back if they are negative.
+func (m *Memory) Hold(bytes int) error {
+	if m.Used += bytes; bytes > 0 && m.Left() < 0 {
+		return m.Spent()
+	}
+	return nil
+}
+
+// Left returns the bytes that can still be held.
+func (m *Memory) Left() int { return m.Limit - m.Used }
+
+// Spent returns the error for a query that needs more.
+func (m *Memory) Spent() error {
+	return core.ArgumentError(fmt.Sprintf("the query needs more than its %d MiB of memory; "+
+		"select fewer columns, narrow it in WHERE, or check its joins and recursion", m.Limit>>20))
 }
 
 // A Result is the first rows of a query's answer.
@@ -44,6 +69,8 @@ type Schema interface {
 	Names() []string
 	// Table is called for each table that a query names, before any is loaded.
 	Table(name string) (*Table, error)
+	// Missing returns the error for any other name.
+	Missing(name string) error
 }
 
 // A Table describes rows, and loads them.
@@ -74,6 +101,8 @@ type Column struct {
 	Nullable          bool
 	// Labels has the values of an enum, which is of the type Text or Labelled.
 	Labels []Label
+	// Padded says that the database pads the text with spaces, which SQL does not see.
+	Padded bool
 	// Withheld says that this caller may not read the column. It is never loaded.
 	Withheld bool
 	// ByValue says that In and NotEqual narrow a load, and ByRange that Less and the

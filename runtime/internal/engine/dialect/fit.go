@@ -70,6 +70,9 @@ func (c *Column) Fit(v value.Value, tagged int) (value.Value, error) {
 	return v, nil
 }
 
+// Padded reports whether the column is a char(n), in which spaces at the end do not count.
+func (c *Column) Padded() bool { return c.dialect.capacity(c).padded }
+
 // FitTime returns a time as the column will store it.
 func (c *Column) FitTime(t time.Time) (time.Time, error) { return c.dialect.fitTime(c, t) }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
+	"hash/maphash"
 	"math"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -25,9 +26,12 @@ type budget struct {
 }
 
 type metRecord struct {
-	source   *Source
-	position string
+	source *Source
+	// position is a hash, so that many refused records take little memory.
+	position uint64
 }
+
+var metSeed = maphash.MakeSeed()
 
 // largestShare caps what its size adds to one record's share, and so what a large
 // record can give away.
@@ -51,7 +55,7 @@ func (b *budget) pass(row table.Row) { b.used += max(b.perRecord, b.share(row.By
 // passRelated is pass for a record that many others may lead to.
 func (b *budget) passRelated(target *Access, row table.Row) {
 	if len(row.Position) > 0 {
-		key := metRecord{target.source, fmt.Sprintf("%#v", row.Position)}
+		key := metRecord{target.source, maphash.String(metSeed, fmt.Sprintf("%#v", row.Position))}
 		if b.met[key] {
 			return
 		}

@@ -14,8 +14,8 @@ import (
 type grouping struct {
 	aggregation *aggregation
 	groups      map[string]*group
-	// records counts those that were added.
-	records int
+	// records counts those that were added, and bytes what the groups hold.
+	records, bytes int
 }
 
 type group struct {
@@ -77,6 +77,9 @@ func (f *grouping) addAll(rows []visible) error {
 				return err
 			}
 		}
+		if g.totals.Bytes > 0 && f.bytes > g.totals.Bytes {
+			return table.ErrLargeGroups
+		}
 	}
 	return nil
 }
@@ -132,6 +135,7 @@ func (f *grouping) group(keys []value.Value) *group {
 	}
 	if f.groups[string(name)] == nil {
 		f.aggregation.plan.budget.keep(len(name))
+		f.bytes += 2*len(name) + table.GroupBytes*len(f.aggregation.columns)
 		f.groups[string(name)] = &group{keys: keys, metrics: make([]accumulator, len(f.aggregation.totals.Metrics))}
 	}
 	return f.groups[string(name)]
@@ -147,9 +151,12 @@ func (f *grouping) add(to *group, row table.Row) error {
 		if m.Function == resource.Count {
 			to.metrics[i].count++
 		} else if v := t.Value(m.Field, row); v.Form() != value.Null {
-			if err := to.metrics[i].add(m.Function, &t.Spec.Fields[m.Field], v); err != nil {
+			metric := &to.metrics[i]
+			kept := len(metric.values) + len(metric.distinct)
+			if err := metric.add(m.Function, &t.Spec.Fields[m.Field], v); err != nil {
 				return err
 			}
+			f.bytes += (len(metric.values) + len(metric.distinct) - kept) * (table.GroupBytes/2 + len(v.Text()))
 		}
 	}
 	return nil

@@ -31,6 +31,9 @@ type sqlCall struct {
 	notes []string
 	// loaded counts each access's records that were loaded.
 	loaded map[*Access]int
+	// memory is the query's, and recent has the scans that may keep a batch, the latest last.
+	memory *sqltable.Memory
+	recent []*scanner
 }
 
 // sandboxes shares out the process's sandboxes, which take its memory and processors.
@@ -40,7 +43,7 @@ var sandboxes turns.Queue
 const sandboxBacklog = 16
 
 func (t *Tables) begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report) *sqlCall {
-	limits.ScanBudget = limits.SQLRecords
+	limits.ScanBudget, limits.LoadedBytes = limits.SQLRecords, min(limits.LoadedBytes, limits.SQLBytes/4)
 	c := &sqlCall{Call: t.engine.Begin(ctx, caller, limits, tally), Tables: t, named: t.of(caller)}
 	c.loaded = map[*Access]int{}
 	c.refused = &budget{perRecord: 1 / float64(limits.SQLRecords), perByte: 1 / float64(limits.SQLBytes)}
@@ -68,8 +71,10 @@ func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Li
 			return err
 		}
 		tally.Refused = refused
+		// A batch may hold what the caller cannot see, so its room is set aside whatever its size.
+		c.memory, c.recent = &sqltable.Memory{Limit: limits.SQLBytes, Used: mostBatches * c.batchBytes()}, nil
 		result, err = t.sandbox(ctx, sqltable.Query{
-			SQL: r.SQL, Schema: c, Now: time.Now(), Records: limits.SQLRecords, Bytes: limits.SQLBytes,
+			SQL: r.SQL, Schema: c, Now: time.Now(), Records: limits.SQLRecords, Memory: c.memory,
 			Rows: resource.DefaultMaxResults, ResultBytes: limits.ResultBytes,
 			Idle: func() { turn.Pause(); c.at = nil },
 			Done: func() { sandboxes.Give(caller.Subject, 1) },
@@ -92,6 +97,24 @@ func (c *sqlCall) Names() (names []string) {
 	return names
 }
 
+// Missing returns the error for a name that is none of the caller's tables. It lists those
+// that the caller's policies allow.
+func (c *sqlCall) Missing(name string) error {
+	if err := c.useHome(); err != nil {
+		return err
+	}
+	names := slices.DeleteFunc(c.Names(), func(name string) bool {
+		t, ok := c.find(name)
+		return ok && !c.readable(t)
+	})
+	return sqltable.NoSuchTable(name, names)
+}
+
+func (c *sqlCall) readable(t namedTable) bool {
+	_, err := c.grant(t)
+	return !errors.Is(err, core.ErrForbidden)
+}
+
 func (c *sqlCall) find(name string) (namedTable, bool) {
 	i := slices.IndexFunc(c.named, func(t namedTable) bool { return strings.EqualFold(t.name, name) })
 	if i < 0 {
@@ -102,14 +125,16 @@ func (c *sqlCall) find(name string) (namedTable, bool) {
 
 // Table runs the policies that a table needs, and reads no record.
 func (c *sqlCall) Table(name string) (*sqltable.Table, error) {
-	pool, _ := c.Tables.engine.Handle.Session(c.ctx, nil).DB().DB() // which the policies may use
-	if err := turns.Move(c.ctx, pool); err != nil {
+	if err := c.useHome(); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(c.totals, func(t arguments.Total) bool { return t.Name == name }); i >= 0 {
 		return c.totalsTable(c.totals[i])
 	}
 	named, _ := c.find(name)
+	if named.relation != arguments.Own && !c.readable(named) {
+		return nil, c.Missing(name)
+	}
 	a, err := c.grant(named)
 	if err != nil {
 		return nil, err
@@ -155,6 +180,12 @@ func (c *sqlCall) outline(named namedTable, a *Access) *sqltable.Table {
 		t.Advice = "or have the database do the grouping, with the totals argument"
 	}
 	return t
+}
+
+// useHome takes the call's turn at the engine's own pool, which the policies may use.
+func (c *sqlCall) useHome() error {
+	pool, _ := c.Tables.engine.Handle.Session(c.ctx, nil).DB().DB()
+	return turns.Move(c.ctx, pool)
 }
 
 // use takes the call's turn at the access's pool, unless it has it.

@@ -67,6 +67,8 @@ func (c *sqlCall) loadLinks(t *sqltable.Table, a *Access, relation int) error {
 			c.allowNarrowing(&t.Columns[i], a, key.field)
 		} else if joinable && !r.target.masks() && r.target.table.Key() != nil && (r.spec.Many || r.link.Single()) {
 			c.allowNarrowing(&t.Columns[i], r.target, key.field)
+		} else {
+			t.Columns[i].Padded = r.target.table.Columns[key.field].Padded()
 		}
 	}
 	t.Load = func(columns []int, where []sqltable.Condition) (sqltable.Rows, error) {
@@ -122,7 +124,8 @@ func (l *linkLoad) next(columns []int, into []sqltable.Value) (bool, error) {
 	for i, column := range columns {
 		into[i] = l.pairs[0][column]
 	}
-	l.pairs = l.pairs[1:]
+	l.call.memory.Used -= pairBytes(l.pairs[0])
+	l.pairs[0], l.pairs = nil, l.pairs[1:]
 	return true, nil
 }
 
@@ -165,10 +168,21 @@ func (l *linkLoad) fill() error {
 			return sqltable.TooManyRows(c.limits.SQLRecords, l.table)
 		}
 		for _, member := range members[of[i]] {
-			l.pairs = append(l.pairs, slices.Concat(key, member))
+			pair := slices.Concat(key, member)
+			if err := c.memory.Hold(pairBytes(pair)); err != nil {
+				return err
+			}
+			l.pairs = append(l.pairs, pair)
 		}
 	}
 	return nil
+}
+
+func pairBytes(pair []sqltable.Value) (n int) {
+	for _, v := range pair {
+		n += table.GroupBytes/2 + len(v.Text)
+	}
+	return n
 }
 
 // key returns a record's cells for a range of the columns.

@@ -17,10 +17,11 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
-// allowNarrowing says how a field's column narrows a load. That asks the database about stored
-// values, so it is only for the fields that filters, keys and relations do that with anyway.
+// allowNarrowing says how a field's column is stored, and narrows a load. That asks the database about
+// stored values, so it is only for the fields that filters, keys and relations do that with anyway.
 func (c *sqlCall) allowNarrowing(column *sqltable.Column, a *Access, field int) {
 	f := &a.source.Spec.Fields[field]
+	column.Padded = a.table.Columns[field].Padded()
 	// A marshaller may print many stored values alike, and a filter finds only one of them.
 	declared := f.Filterable && f.Kind != resource.Custom || c.domains[sourceField{a.source, field}] != ""
 	// The generator has seen what a hook masks, but a callback may mask anything.
@@ -64,7 +65,7 @@ func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) *argu
 		return term(resource.In, values...)
 	case sqltable.NotEqual:
 		v := c.Values[0]
-		if typ == sqltable.Text && f.Values == nil { // char(n) takes 'a' for the 'a ' that SQL sees
+		if typ == sqltable.Text && f.Values == nil { // which would leave out few
 			return nil
 		}
 		if values := storedAs(f, typ, v); values != nil && !strings.ContainsRune(v.Text, 0) && utf8.ValidString(v.Text) {

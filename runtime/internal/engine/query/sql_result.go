@@ -107,8 +107,8 @@ func (c *sqlCall) wanted(names []string) (tables []namedTable, _ error) {
 	var asked []namedTable
 	for _, name := range names {
 		t, ok := c.find(name)
-		if !ok {
-			return nil, sqltable.NoSuchTable(name, c.Names())
+		if !ok || t.relation != arguments.Own && !c.readable(t) {
+			return nil, c.Missing(name)
 		}
 		asked = append(asked, t)
 	}

@@ -1,18 +1,17 @@
 package query
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
-
-// groupBytes is about what one value of a group takes on its way to the sandbox.
-const groupBytes = 200
 
 // totalsTable returns the table of an aggregate's groups.
 func (c *sqlCall) totalsTable(total arguments.Total) (*sqltable.Table, error) {
@@ -32,12 +31,9 @@ func (c *sqlCall) totalsTable(total arguments.Total) (*sqltable.Table, error) {
 	if t.Columns, err = c.totalsColumns(a, r); err != nil {
 		return nil, err
 	}
-	r.Limit = min(c.limits.SQLRecords, c.limits.SQLBytes/groupBytes/len(t.Columns))
+	r.Limit = c.limits.SQLRecords
 	t.Load = func(columns []int, _ []sqltable.Condition) (sqltable.Rows, error) {
-		g, rows, err := c.total(a, r)
-		if err == nil && len(rows) > r.Limit {
-			err = sqltable.TooManyRows(r.Limit, t)
-		}
+		g, rows, err := c.total(t, a, r)
 		return func(into []sqltable.Value) (_ bool, err error) {
 			if len(rows) == 0 {
 				return false, nil
@@ -45,6 +41,7 @@ func (c *sqlCall) totalsTable(total arguments.Total) (*sqltable.Table, error) {
 			for i := 0; i < len(columns) && err == nil; i++ {
 				into[i], err = c.totalsCell(g, &t.Columns[columns[i]], columns[i], rows[0][columns[i]])
 			}
+			c.memory.Used -= rows[0].bytes()
 			rows[0], rows = nil, rows[1:]
 			return true, err
 		}, err
@@ -54,13 +51,16 @@ func (c *sqlCall) totalsTable(total arguments.Total) (*sqltable.Table, error) {
 
 func (c *sqlCall) totalsColumns(a *Access, r *arguments.Request) (columns []sqltable.Column, _ error) {
 	for _, ref := range r.GroupBy {
-		of, prefix := sourceField{a.source, ref.Field}, ""
+		owner, prefix := a, ""
 		if ref.Relation != arguments.Own {
-			of.source, prefix = a.source.targets[ref.Relation], a.source.Spec.Includes[ref.Relation].Name+"_"
+			owner, _ = a.target(ref.Relation) // which admit has seen
+			prefix = a.source.Spec.Includes[ref.Relation].Name + "_"
 		}
+		of := sourceField{owner.source, ref.Field}
 		element := *of.spec()
 		element.List = false
 		column := c.columnOf(of, &element)
+		column.Padded = owner.table.Columns[ref.Field].Padded()
 		if column.Name = prefix + column.Name; element.IsTime() {
 			column.Type = sqltable.Date
 		}
@@ -86,7 +86,8 @@ func (c *sqlCall) totalsColumns(a *Access, r *arguments.Request) (columns []sqlt
 	return columns, nil
 }
 
-func (c *sqlCall) total(a *Access, r *arguments.Request) (*aggregation, []summary, error) {
+// total returns all the groups, and charges their memory.
+func (c *sqlCall) total(t *sqltable.Table, a *Access, r *arguments.Request) (*aggregation, []summary, error) {
 	if err := c.use(a); err != nil {
 		return nil, nil, err
 	}
@@ -99,8 +100,26 @@ func (c *sqlCall) total(a *Access, r *arguments.Request) (*aggregation, []summar
 	}
 	g := p.aggregation()
 	a.noteFollowed(r)
+	g.totals.Bytes = max(c.memory.Left(), 1)
 	rows, err := g.rows()
+	switch {
+	case errors.Is(err, table.ErrLargeGroups):
+		err = core.ArgumentError(fmt.Sprintf("the groups of totals.%s do not fit in the query's %d MiB of memory; %s",
+			t.Name, c.memory.Limit>>20, t.Advice))
+	case len(rows) > r.Limit:
+		err = sqltable.TooManyRows(r.Limit, t)
+	}
+	for _, row := range rows {
+		c.memory.Used += row.bytes()
+	}
 	return g, rows, err
+}
+
+func (row summary) bytes() (n int) {
+	for _, v := range row {
+		n += table.GroupBytes/2 + len(v.Text())
+	}
+	return n
 }
 
 func (c *sqlCall) totalsCell(g *aggregation, column *sqltable.Column, i int, v value.Value) (sqltable.Value, error) {

@@ -110,6 +110,9 @@ func (c *sqlCall) cell(column *sqltable.Column, f *resource.Field, v value.Value
 	case sqltable.Real:
 		return c.float(column, f, v)
 	}
+	if v.Form() == value.Text && column.Padded {
+		v = value.OfText(strings.TrimRight(v.Text(), " "))
+	}
 	if v.Form() == value.Text && f.Values == nil {
 		return sqltable.OfText(v.Text()), nil
 	}

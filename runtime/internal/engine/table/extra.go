@@ -33,6 +33,8 @@ type sink struct {
 	// set, and fit says how many rows there were.
 	bytes, room, fit int
 	stop             context.CancelFunc
+	// grouped says that the rows are groups, whose bytes are in their extra columns.
+	grouped bool
 	// derivation is nil if the query's records hold all that is read of them.
 	derivation *derivation
 	// unreadable is the record at which query first had an error. Both are nil if the
@@ -76,6 +78,10 @@ func (s *sink) result(own int) ([]Row, error) {
 
 // add takes a record whose own columns have been scanned.
 func (s *sink) add(record Record, bytes int) {
+	if s.grouped { // under GORM these values are the previous row's
+		last := s.values[max(len(s.values)-s.extras, 0):]
+		bytes = int(reflect.TypeOf(record).Elem().Size()) + GroupBytes*s.extras + weigh(reflect.ValueOf(last), 0)
+	}
 	row := Row{Record: record, Bytes: bytes}
 	s.rows = append(s.rows, row)
 	if s.query != nil && s.query.Error != nil && s.unreadable == nil {

@@ -62,11 +62,12 @@ var (
 // run keeps a batch near its bytes. It asks for as many records as fitted last time,
 // and if they turn out larger, gives the query up and asks for fewer.
 func (t *Table) run(s Session, st *statement) (Batch, error) {
-	if size := int(t.recordBytes.Load()); st.bytes > 0 && size > 0 {
+	grouped := st.results > 0 && st.load == nil
+	if size := int(t.recordBytes.Load()); st.bytes > 0 && size > 0 && !grouped {
 		st.limit = min(st.limit, max(st.bytes/size, 1))
 	}
 	for {
-		into := &sink{Context: s.ctx, room: st.bytes}
+		into := &sink{Context: s.ctx, room: st.bytes, grouped: grouped}
 		// Giving a query up may close its connection, which a transaction would not survive.
 		if _, inTransaction := s.db.Statement.ConnPool.(gorm.TxCommitter); st.bytes > 0 && st.limit > 1 && !inTransaction {
 			into.Context, into.stop = context.WithCancel(s.ctx)
@@ -75,7 +76,9 @@ func (t *Table) run(s Session, st *statement) (Batch, error) {
 		if into.stop != nil {
 			into.stop()
 		}
-		if st.bytes > 0 && len(into.rows) > 0 {
+		if st.bytes > 0 && grouped && into.bytes > st.bytes {
+			return Batch{}, ErrLargeGroups
+		} else if st.bytes > 0 && !grouped && len(into.rows) > 0 {
 			t.recordBytes.Store(int64(into.bytes / len(into.rows)))
 		}
 		if err == nil {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -29,7 +30,15 @@ type Totals struct {
 	// Sort counts through the groups and then the metrics.
 	Sort          []arguments.SortKey
 	Offset, Limit int
+	// Bytes, unless it is zero, bounds the memory of all the groups.
+	Bytes int
 }
+
+// GroupBytes is about what one value of a group takes in memory, beside its text.
+const GroupBytes = 128
+
+// ErrLargeGroups says that the groups need more than [Totals.Bytes].
+var ErrLargeGroups = errors.New("the groups do not fit in memory")
 
 // A Group is one row of totals. A time among its keys is a bucket's number.
 type Group struct {
@@ -84,7 +93,10 @@ func (t *Table) Total(s Session, q *Totals) ([]Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	st := &statement{extras: g.inner, join: join, where: where, results: len(g.grouped), orderBy: g.order(), offset: q.Offset, limit: q.Limit}
+	st := &statement{
+		extras: g.inner, join: join, where: where, results: len(g.grouped),
+		orderBy: g.order(), offset: q.Offset, limit: q.Limit, bytes: q.Bytes,
+	}
 	if g.inner == nil {
 		st.extras = []string{"1"}
 	}
