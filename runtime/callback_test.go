@@ -15,7 +15,6 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
-	"github.com/agentkit/agentkit/runtime/internal/inspect"
 	"github.com/agentkit/agentkit/runtime/scalar"
 )
 
@@ -109,47 +108,51 @@ func TestATotalFollowsAMaskingCallback(t *testing.T) {
 			}
 		})
 		k.want(Trusted, "aggregate_items", `{"metrics":["sum_big"]}`, `{"rows":[{"sum_big":5}],"denied":0,"truncated":false}`)
-		f := finding(k.diagnose(), "changes the field")
-		if f == nil || !f.Fatal || !strings.Contains(f.Message, "(after) changes the field big of item, but filters") {
-			k.Errorf("doctor finds %+v", f)
-		}
 	})
 }
 
-func maskGreeting(tx *gorm.DB) {
-	if wages, ok := tx.Statement.Dest.(*[]*Wage); ok && len(*wages) > 0 {
-		(*wages)[0].Greeting = "***"
-	}
-}
-
-func TestDoctorFindsAHarmlessCallbackThatMasks(t *testing.T) {
+func TestAQueryOnWhatACallbackMayMaskIsRefusedUntilItIsDeclared(t *testing.T) {
 	t.Parallel()
 	k := embedded(t)
-	k.create([]Wage{{Guard: ours, Amount: 7, Private: true, Greeting: "hello"}})
-	k.afterQuery(maskGreeting)
-	if f := finding(k.diagnose(), "changes the field"); f != nil {
-		t.Errorf("no query sees the stored greeting, but doctor finds %+v", f)
+	k.owned()
+	k.afterQuery(func(*gorm.DB) {})
+	declared := k.with(runtime.WithHarmlessCallbacks("after"))
+	caller := Granted(policy.AllowAll[Quiet](policy.Reveal("owner_id")))
+	for call, masked := range map[string]string{
+		`list_tags {"filter":{"name":"x"}}`:            "name of tag",
+		`list_people {"sort":["name"]}`:                "name of person",
+		`get_person {"login":"a","include":["items"]}`: "owner_id of quiet",
+	} {
+		tool, args, _ := strings.Cut(call, " ")
+		k.fails(caller, tool, args, `the GORM callback "after" may mask `+masked)
+		k.fails(caller, tool, args, "runtime.WithHarmlessCallbacks")
+		declared.call(caller, tool, args)
+		if f := finding(k.diagnose(), masked); f == nil || !f.Fatal || finding(declared.diagnose(), "callback") != nil {
+			t.Errorf("of %s, doctor finds %+v", masked, f)
+		}
 	}
-	f := finding(k.with(runtime.WithHarmlessCallbacks("after")).diagnose(), "changes the field")
-	if f == nil || !f.Fatal || !strings.Contains(f.Message, "greeting of wage, but totals") {
-		t.Errorf("doctor finds %+v", f)
-	}
+	// These use only a counter, or what is declared unmasked.
+	k.ids(Trusted, "list_tags", `{}`, "")
+	k.call(Trusted, "list_items", `{"filter":{"title":""},"include":["owner"]}`)
+	k.call(Trusted, "get_item", `{"id":1}`)
 }
 
-func TestDoctorFindsAMaskedFieldThatOrdersRowsWithoutAKey(t *testing.T) {
+func TestKeysOrdersAndSearchesAreRefusedUnderACallbackToo(t *testing.T) {
 	t.Parallel()
 	db := testdb.SQLite.Open(t)
-	must(t, db.AutoMigrate(&Visit{}))
-	k := granting(t, db, visits, policy.AllowAll[Visit]())
-	k.create([]Visit{{Door: "vault"}})
-	k.afterQuery(func(tx *gorm.DB) {
-		if rows, ok := tx.Statement.Dest.(*[]*Visit); ok && len(*rows) > 0 {
-			(*rows)[0].Door = "***"
-		}
-	})
-	if f := finding(k.diagnose(), "give the model a key"); f == nil || !f.Fatal {
-		t.Errorf("doctor finds %+v", k.diagnose())
-	}
+	must(t, db.AutoMigrate(&Visit{}, &Member{}))
+	email := resource.Field{Name: "email", Path: "Email", Kind: resource.String}
+	members := listOnly(runtime.Expose(email, func(m *Member) scalar.Value { return scalar.String(m.Email) }))
+	members.Spec.Key, members.Spec.Abilities = []string{"email"}, []resource.Ability{resource.Get, resource.List}
+	byEmail, keyless := granting(t, db, members, policy.AllowAll[Member]()), granting(t, db, visits, policy.AllowAll[Visit]())
+	text := thingsOf(t, db, things(stringField, scalar.String[string]), "text", "'a'")
+	text.afterQuery(func(*gorm.DB) {})
+
+	byEmail.fails(unchecked, byEmail.name("get"), `{"email":"a"}`, "unmasked=email")
+	byEmail.fails(unchecked, byEmail.name("list"), `{}`, "unmasked=email")
+	keyless.fails(unchecked, keyless.name("list"), `{}`, "unmasked=door")
+	text.fails(unchecked, text.name("search"), `{"query":"a"}`, "unmasked=v")
+	text.gives("list", `{}`, "1")
 }
 
 func TestACallbackMaySendARelationToAnotherDatabase(t *testing.T) {
@@ -177,19 +180,5 @@ func TestAHookThatTheGeneratorHasNotSeenFailsStartUp(t *testing.T) {
 	t.Parallel()
 	if _, err := wages(embedded(t), resource.Spec{}); err == nil || !strings.Contains(err.Error(), "AfterFind hook") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestDoctorSparesAFieldThatIsDeclaredUnmasked(t *testing.T) {
-	t.Parallel()
-	k := embedded(t)
-	k.create([]Wage{{Guard: ours, Greeting: "hello"}})
-	k.afterQuery(maskGreeting)
-	for _, unmasked := range [][]string{nil, {"greeting"}} {
-		tools, err := wages(k, resource.Spec{AfterFind: true, Unmasked: unmasked})
-		must(t, err)
-		if f := finding(inspect.Diagnose(t.Context(), tools), "changes the field"); (f == nil) != (unmasked != nil) {
-			t.Errorf("with %v unmasked, doctor finds %+v", unmasked, f)
-		}
 	}
 }

@@ -47,19 +47,6 @@ func TestABadlyStoredValueOutOfScopeChangesNoAnswer(t *testing.T) {
 	granting(t, db, flags, policy.AllowAll[Thing[bool]](policy.Where("id < ?", 3))).gives("list", `{"filter":{"v":true}}`, "1")
 }
 
-func TestABadlyStoredValueInARefusedRecordFailsNoCall(t *testing.T) {
-	t.Parallel()
-	db, flags := testdb.SQLite.Open(t), things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
-	thingsOf(t, db, flags, "boolean", "1", "0", "'t'")
-	allBut := func(id int) *thingKit {
-		return granting(t, db, flags, policy.AllowIf(func(thing *Thing[bool]) bool { return int(thing.ID) != id }))
-	}
-	allBut(3).gives("list", `{"filter":{"v":true}}`, "1")
-	allBut(3).gives("list", `{"sort":["v"]}`, "2 1")
-	k := allBut(2)
-	k.fails(unchecked, k.name("list"), `{"filter":{"v":true}}`, "holds booleans as text")
-}
-
 // One set of tools serves both tenants, so what it learns of one must not reach the other.
 func TestASampleIsOfOneTenant(t *testing.T) {
 	t.Parallel()

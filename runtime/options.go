@@ -64,8 +64,9 @@ func WithLimits(limits Limits) Option {
 // a query or replace it, never change or drop the records that it loads. Those that only
 // trace or measure are such, and the ones of OpenTelemetry and Datadog need no mention.
 //
-// Any other callback there might mask a value. Totals, and filters through relations,
-// are then worked out in Go, and so are bounded by [Limits].ScanBudget.
+// Any other callback there might mask a value. A call is then refused if it filters, sorts or
+// searches a field that is not declared unmasked. Totals, and filters through relations,
+// are worked out in Go, and so are bounded by [Limits].ScanBudget.
 func WithHarmlessCallbacks(names ...string) Option {
 	return func(s *settings) { s.harmless = append(s.harmless, names...) }
 }

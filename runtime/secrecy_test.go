@@ -164,7 +164,12 @@ func (d dice) probe() (tool, args string) {
 	if d.IntN(3) == 0 {
 		return d.probeRelations(include, limit)
 	}
-	switch d.IntN(12) {
+	switch d.IntN(13) {
+	case 12: // which ask about what the masking callback changes
+		if d.IntN(2) == 0 {
+			return "list_tags", `{"filter":{"name":"tag"}}`
+		}
+		return "list_labels", `{"filter":{"text":""}}`
 	case 11:
 		if d.IntN(2) == 0 {
 			return "list_wages", "{" + limit + "}"

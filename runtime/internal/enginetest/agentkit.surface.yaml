@@ -11,6 +11,7 @@ resources:
   denied: coarse
   search: like
   key: [id]
+  unmasked: [created_at, title, note, code, status, grade, score, big, ratio, weight, price, done, due_at, day, seen, span, salary]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in], sort: true}
     - {name: title, go: Title, type: string, filter: [eq, ne, in, not_in], search: true, sort: true, group: true}
@@ -44,6 +45,7 @@ resources:
   denied: always
   search: like
   key: [id]
+  unmasked: [title, status, score]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: title, go: Title, type: string, search: true}
@@ -58,6 +60,7 @@ resources:
   denied: never
   key: [id]
   order: [-created_at]
+  unmasked: [created_at, status]
   fields:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: status, go: Status, type: string, filter: [eq, ne, in, not_in]}
@@ -74,6 +77,7 @@ resources:
   denied: coarse
   search: fulltext
   key: [id]
+  unmasked: [title, note]
   fields:
     - {name: id, go: ID, type: int}
     - {name: title, go: Title, type: string, search: true}
@@ -87,6 +91,7 @@ resources:
   maxResults: 25
   denied: equality
   key: [login]
+  unmasked: [login]
   fields:
     - {name: login, go: Login, type: string, filter: [eq, in]}
     - {name: name, go: Name, type: string, filter: [eq, ne, in, not_in], sort: true}
@@ -103,6 +108,7 @@ resources:
   denied: coarse
   key: [id]
   order: [-rank]
+  unmasked: [item_id, name, rank]
   fields:
     - {name: id, go: ID, type: int}
     - {name: name, go: Name, type: string, filter: [eq, ne, in, not_in], group: true}
@@ -129,6 +135,7 @@ resources:
   tools: [list_labels]
   maxResults: 25
   denied: coarse
+  unmasked: [holder_id]
   fields:
     - {name: text, go: Text, type: string, filter: [eq, ne, in, not_in]}
 
@@ -187,6 +194,7 @@ resources:
   tools: [list_swipes, aggregate_swipes]
   maxResults: 25
   denied: coarse
+  unmasked: [door, "n"]
   fields:
     - {name: door, go: Door, type: string, filter: [eq, ne, in, not_in], group: true}
     - {name: "n", go: "N", type: int, nullable: true, sort: true, measure: true}
@@ -203,4 +211,4 @@ resources:
     - {name: amount, go: Amount, type: int, measure: true}
     - {name: greeting, go: Greeting, type: string}
 
-# Checksum: 4be2ad937c165e87
+# Checksum: ccb9880f3a03109b

@@ -64,6 +64,7 @@ var itemResource = runtime.Resource[Item]{
 		MaxResults: 20,
 		Abilities:  []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate},
 		Key:        []string{"id"},
+		Unmasked:   []string{"created_at", "title", "note", "code", "status", "grade", "score", "big", "ratio", "weight", "price", "done", "due_at", "day", "seen", "span", "salary"},
 		Includes: []resource.Include{
 			{Name: "owner", Path: "Owner", Target: "person"},
 			{Name: "parts", Path: "Parts", Target: "part", Many: true},
@@ -122,6 +123,7 @@ var loudResource = runtime.Resource[Loud]{
 		Abilities:  []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate},
 		Key:        []string{"id"},
 		Denied:     resource.DeniedAlways,
+		Unmasked:   []string{"title", "status", "score"},
 	},
 	Fields: []runtime.Field[Loud]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -145,6 +147,7 @@ var quietResource = runtime.Resource[Quiet]{
 		Key:        []string{"id"},
 		Order:      []string{"-created_at"},
 		Denied:     resource.DeniedNever,
+		Unmasked:   []string{"created_at", "status"},
 		Includes: []resource.Include{
 			{Name: "owner", Path: "Owner", Target: "person"},
 		},
@@ -170,6 +173,7 @@ var indexedResource = runtime.Resource[Indexed]{
 		Abilities:  []resource.Ability{resource.Search, resource.Aggregate},
 		Key:        []string{"id"},
 		Search:     resource.SearchFullText,
+		Unmasked:   []string{"title", "note"},
 	},
 	Fields: []runtime.Field[Indexed]{
 		runtime.Expose(resource.Field{Name: "id", Path: "ID", Kind: resource.Int},
@@ -191,6 +195,7 @@ var personResource = runtime.Resource[Person]{
 		Key:        []string{"login"},
 		Denied:     resource.DeniedEquality,
 		Requires:   []string{"people"},
+		Unmasked:   []string{"login"},
 		Includes: []resource.Include{
 			{Name: "items", Path: "Items", Target: "quiet", Many: true},
 			{Name: "boss", Path: "Boss", Target: "person"},
@@ -215,6 +220,7 @@ var partResource = runtime.Resource[Part]{
 		Abilities:  []resource.Ability{resource.List, resource.Aggregate},
 		Key:        []string{"id"},
 		Order:      []string{"-rank"},
+		Unmasked:   []string{"item_id", "name", "rank"},
 		Includes: []resource.Include{
 			{Name: "item", Target: "item", On: "ItemID:ID"},
 			{Name: "first", Target: "part", On: "ItemID:ItemID"},
@@ -256,6 +262,7 @@ var labelResource = runtime.Resource[Label]{
 		Plural:     "labels",
 		MaxResults: 25,
 		Abilities:  []resource.Ability{resource.List},
+		Unmasked:   []string{"holder_id"},
 	},
 	Fields: []runtime.Field[Label]{
 		runtime.Expose(resource.Field{Name: "text", Path: "Text", Kind: resource.String, Filterable: true},
@@ -358,6 +365,7 @@ var swipeResource = runtime.Resource[Swipe]{
 		Plural:     "swipes",
 		MaxResults: 25,
 		Abilities:  []resource.Ability{resource.List, resource.Aggregate},
+		Unmasked:   []string{"door", "n"},
 	},
 	Fields: []runtime.Field[Swipe]{
 		runtime.Expose(resource.Field{Name: "door", Path: "Door", Kind: resource.String, Filterable: true},
@@ -387,4 +395,4 @@ var wageResource = runtime.Resource[Wage]{
 	},
 }
 
-// Checksum: 2a03cb8bd9d018f3
+// Checksum: 696acb53e5e5dc15

@@ -27,6 +27,7 @@ func (g Guard) Visible() bool { return !g.Refused }
 //agentkit:resource fields=id,title,note,code,status,grade,score,big,ratio,weight,price,done,created_at,due_at,day,seen,span,salary
 //agentkit:resource searchable=title,note filterable=title,code,status,grade,score,big,ratio,weight,price,done,created_at,due_at,day,seen,span,salary
 //agentkit:resource sortable=id,title,status,score,big,ratio,weight,price,done,created_at,due_at,day,seen,span,salary
+//agentkit:resource unmasked=title,note,code,status,grade,score,big,ratio,weight,price,done,created_at,due_at,day,seen,span,salary
 //agentkit:field Status values=open,pending,closed
 //agentkit:field Grade values=1:low,2:high
 //agentkit:field Seen as=unixmilli
@@ -60,25 +61,25 @@ type Item struct {
 // Loud counts refused items in every query.
 //
 //agentkit:resource name=loud denied=always abilities=get,list,search,aggregate
-//agentkit:resource fields=id,title,status,score searchable=title filterable=status,score sortable=score
+//agentkit:resource fields=id,title,status,score searchable=title filterable=status,score sortable=score unmasked=title,status,score
 type Loud = Item
 
 // Quiet never counts them, and has a restricted link.
 //
 //agentkit:resource name=quiet denied=never order=-created_at include=Owner
-//agentkit:resource fields=id,status,created_at,owner_id filterable=status
+//agentkit:resource fields=id,status,created_at,owner_id filterable=status unmasked=status,created_at
 //agentkit:field OwnerID restricted
 type Quiet = Item
 
 // Indexed searches items through a full-text index.
 //
-//agentkit:resource name=indexed plural=indexed search=fulltext abilities=search,aggregate fields=id,title,note searchable=title,note
+//agentkit:resource name=indexed plural=indexed search=fulltext abilities=search,aggregate fields=id,title,note searchable=title,note unmasked=title,note
 type Indexed = Item
 
 // Person is looked up by a unique text, and its primary key is not exposed.
 //
 //agentkit:resource plural=people key=Login denied=equality requires=people include=Items:Quiet,Boss
-//agentkit:resource fields=login,name,badge filterable=name,badge sortable=name
+//agentkit:resource fields=login,name,badge filterable=name,badge sortable=name unmasked=login
 type Person struct {
 	ID uint
 	Guard
@@ -93,6 +94,7 @@ type Person struct {
 // Part belongs to an item, by relations that only its declaration has.
 //
 //agentkit:resource fields=id,name,rank filterable=name,rank order=-rank maxResults=3 abilities=list,aggregate include=item,first,siblings
+//agentkit:resource unmasked=name,rank,item_id
 //agentkit:relation item to=Item on=ItemID:ID
 //agentkit:relation first to=Part on=ItemID:ItemID first
 //agentkit:relation siblings to=Part on=ItemID:ItemID,Name:Name many
@@ -115,7 +117,7 @@ type Tag struct {
 
 // Label is on an item, or on something else with the same id.
 //
-//agentkit:resource fields=text filterable=text
+//agentkit:resource fields=text filterable=text unmasked=holder_id
 type Label struct {
 	ID uint
 	Guard

@@ -152,7 +152,7 @@ type Gadget struct {
 
 // Swipe has no key.
 //
-//agentkit:resource fields=door,n sortable=n abilities=list,aggregate filterable=door
+//agentkit:resource fields=door,n sortable=n abilities=list,aggregate filterable=door unmasked=door,n
 type Swipe struct {
 	Guard
 	Door string

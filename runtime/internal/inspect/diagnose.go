@@ -97,7 +97,7 @@ func diagnoseSite(s *query.Source, site query.Site, hint string) (findings []Fin
 		findings = []Finding{{Fatal: true, Message: fmt.Sprintf("the table %s lacks the model's columns %s; add them with your own migration", t.Schema.Table, strings.Join(t.Missing, ", "))}}
 	default:
 		findings = slices.Concat(diagnoseValues(t, site), diagnoseIndexes(t, site), diagnoseFullText(t, site))
-		findings = slices.Concat(findings, diagnoseMasking(s.Engine(), t, site), diagnoseWrites(t, site))
+		findings = slices.Concat(findings, diagnoseMasking(s, site), diagnoseWrites(t, site))
 	}
 	for i := range findings {
 		findings[i].Resource = s.Spec.ID()
@@ -164,31 +164,10 @@ func diagnoseFullText(t *table.Table, site query.Site) []Finding {
 	return nil
 }
 
-// diagnoseMasking finds the fields whose stored values an agent can reach, though a GORM
-// callback masks them.
-func diagnoseMasking(engine *query.Engine, t *table.Table, site query.Site) (findings []Finding) {
-	all := site.Session.MaskingCallbacks(nil)
-	if len(all) == 0 {
-		return nil
-	}
-	changed, err := t.ChangedByCallbacks(site.Session)
-	if err != nil {
-		return []Finding{{Message: fmt.Sprintf("the callbacks on %s cannot be checked: %v", t.Schema.Table, err)}}
-	}
-	for _, f := range changed {
-		problem := fmt.Sprintf("a GORM callback (%s) changes the field %s of %s, but ", strings.Join(all, ", "), f.Name, t.Spec.ID())
-		switch {
-		case t.Identity == nil && t.Queryable(f):
-			problem += "rows without a key are sorted by what every field stores; give the model a key"
-		case t.Queryable(f):
-			problem += "filters, sorts and searches see the stored value; do not make the field filterable, sortable, " +
-				"searchable or a key"
-		case len(site.Session.MaskingCallbacks(engine.Harmless)) == 0:
-			problem += "totals see the stored value; take the callback out of runtime.WithHarmlessCallbacks"
-		default:
-			continue
-		}
-		findings = append(findings, Finding{Fatal: true, Message: problem})
+// diagnoseMasking finds the queries that are refused because a GORM callback may mask their fields.
+func diagnoseMasking(s *query.Source, site query.Site) (findings []Finding) {
+	for _, refusal := range s.Masked(site) {
+		findings = append(findings, Finding{Fatal: true, Message: refusal.Error()})
 	}
 	return findings
 }

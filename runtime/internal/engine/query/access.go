@@ -40,11 +40,10 @@ type Access struct {
 	callbacks []string
 	// table is set by [Call.Connect].
 	table *table.Table
-	// panicked keeps a check that fails on every record from flooding the log.
-	panicked bool
-	// careful and narrowed are set by [Call.retrying]. Once the scope is narrowed, refused
-	// records are outside it, and cannot be counted.
-	careful, narrowed bool
+	// logged keeps a fault that every record has from flooding the log.
+	logged bool
+	// rescues and careful are set by [Call.retrying], for its second attempt and its last.
+	rescues, careful bool
 }
 
 func (s *Source) reveal(names []string) ([]int, error) {
@@ -64,7 +63,7 @@ func (s *Source) reveal(names []string) ([]int, error) {
 func (a *Access) hides(field int) bool { return !slices.Contains(a.shown, field) }
 
 // admit gets the grant of each relation that the request names, and refuses a field
-// that is not revealed.
+// that is not revealed or may be masked.
 func (a *Access) admit(r *arguments.Request) error {
 	for _, relation := range r.Relations() {
 		if _, err := a.target(relation); err != nil {
@@ -82,7 +81,7 @@ func (a *Access) admit(r *arguments.Request) error {
 			return core.ArgumentError(name + " is restricted, and not revealed to this caller; leave it out")
 		}
 	}
-	return nil
+	return a.refuseMaskedIn(r)
 }
 
 // target returns the access to a relation's records, if the caller may follow it.
@@ -91,6 +90,10 @@ func (a *Access) target(relation int) (*Access, error) {
 	link := a.model.Relations[relation]
 	if errors.Is(err, core.ErrForbidden) || err == nil && (a.hidesAny(link.Own) || target.hidesAny(link.Related)) {
 		return nil, arguments.ForbiddenRelation(a.source.Spec.Includes[relation].Name)
+	}
+	// The link is read from the owner's record, but the database matches and orders the targets.
+	if err == nil && len(target.callbacks) > 0 {
+		err = target.refuseMasked(target.ordering(nil), link.Related...)
 	}
 	return target, err
 }
@@ -111,23 +114,31 @@ func (a *Access) checks() bool {
 
 // allows runs the per-record check. The row's parents must have been read.
 func (a *Access) allows(row table.Row) (allowed bool) {
-	if a.hasHiddenParent(row) {
+	if fault := row.Fault(); fault != nil {
+		a.logOnce("agentkit: a record did not load whole, and was refused by what did", fault)
+		return false
+	} else if a.hasHiddenParent(row) {
 		return false
 	} else if a.check == nil {
 		return true
 	}
 	c := a.call
 	defer func() {
-		if v := recover(); v != nil && !a.panicked {
-			a.panicked = true
-			c.engine.Log.ErrorContext(c.ctx, "agentkit: a per-record check panicked, so the record was refused",
-				"resource", a.source.Spec.ID(), "cause", redact.Error(redact.Panic(v)))
+		if v := recover(); v != nil {
+			a.logOnce("agentkit: a per-record check panicked, so the record was refused", redact.Panic(v))
 		}
 		if !allowed && c.tally.Explain {
 			c.tally.RefusedKeys = append(c.tally.RefusedKeys, a.describe(row))
 		}
 	}()
 	return a.check(row.Record)
+}
+
+func (a *Access) logOnce(message string, cause error) {
+	if !a.logged {
+		a.logged = true
+		a.call.engine.Log.ErrorContext(a.call.ctx, message, "resource", a.source.Spec.ID(), "cause", redact.Error(cause))
+	}
 }
 
 func (a *Access) describe(row table.Row) string {
@@ -177,7 +188,7 @@ func (a *Access) load(fields []int, links []*table.Link) table.Load {
 			load.Links = append(slices.Clip(load.Links), p.link)
 		}
 	}
-	if a.careful && a.checks() {
+	if a.rescues && a.checks() {
 		load.Late = a.allowsLate
 	}
 	return load
@@ -221,7 +232,7 @@ func (a *Access) ties() (ties []*dialect.Column) {
 	for _, i := range a.shown {
 		c := a.table.Columns[i]
 		// The order of a value that may be masked would tell as much, and an expression may fail.
-		unsafe := a.masks() && !a.table.Queryable(c.Field) || c.Field.SQL != ""
+		unsafe := !a.storedShows(i) || c.Field.SQL != ""
 		if c.Field.Plain() && c.Fault == "" && (identity == nil || !unsafe) {
 			ties = append(ties, c)
 		}

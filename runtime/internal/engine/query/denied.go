@@ -18,7 +18,7 @@ import (
 func (a *Access) deniedMode() resource.DeniedMode {
 	if !a.checks() {
 		return resource.DeniedAlways
-	} else if a.narrowed || slices.ContainsFunc(a.parents, (*parent).needsGo) {
+	} else if slices.ContainsFunc(a.parents, (*parent).needsGo) {
 		return resource.DeniedNever
 	}
 	return cmp.Or(a.source.Spec.Denied, resource.DeniedCoarse)

@@ -61,7 +61,9 @@ func (p *plan) pushDown(node *arguments.Filter) (exact bool, err error) {
 	}
 	// A hook may blank a record's link. SQL then still finds every record that has related
 	// ones, and some more, but it would miss some that have none.
-	if p.access.masks() && node.Kind == arguments.None {
+	// A callback may even change the link.
+	link := p.relation(node.Relation).link
+	if p.access.masks() && node.Kind == arguments.None || len(p.access.mayMask(nil, link.Own...)) > 0 {
 		return false, nil
 	}
 	target, err := p.relatedInSQL(p.relation(node.Relation), node.Target)

@@ -118,6 +118,12 @@ func (l *loading) next() (visible, bool, error) {
 	if err := c.use(s.access); err != nil {
 		return visible{}, false, err
 	}
+	// A query can tell in which order the records come, and narrows them by their key.
+	if a := s.access; l.read == 0 && len(a.callbacks) > 0 {
+		if err := a.refuseMasked(a.ordering(nil)); err != nil {
+			return visible{}, false, err
+		}
+	}
 	s.done = s.done || s.query.Run == dialect.Nulls && !l.nulls
 	s.query.Limit = min(max(firstLoad, 3*l.read), largestLoad)
 	refused := s.refused

@@ -233,7 +233,8 @@ func (a *Access) Reaches(relation int, key []driver.Value) (bool, error) {
 	t := r.target
 	found, err := t.Held(func() (Target, error) {
 		members, _, err := r.find(&table.Families{
-			Load: table.Load{Whole: true}, Where: table.Where{Scope: t.scope}, Keys: [][]driver.Value{key}, Size: 1, Limit: 1,
+			Load: table.Load{Whole: true, Late: t.allowsLate}, Where: table.Where{Scope: t.scope},
+			Keys: [][]driver.Value{key}, Size: 1, Limit: 1,
 		})
 		if err != nil || len(members) == 0 {
 			return Target{}, err

@@ -16,12 +16,19 @@ import (
 // lateBatch is how many records one query names, which SQLite's depth of expressions bounds.
 const lateBatch = 200
 
+// mostAlike bounds a query for a few records. A plugin's join may give each several times.
+const mostAlike = 100 * lateBatch
+
 // load runs a query for records. Under [Load.Late] it leaves out the fields that the
 // database works out, and then asks for those of the allowed records by their keys.
 func (t *Table) load(s Session, st *statement) (Batch, error) {
 	load, computed := *st.load, func(i int) bool { return t.Columns[i].Derived() }
-	if load.Late == nil || t.Identity == nil || !slices.ContainsFunc(load.Fields, computed) {
+	if load.Late == nil {
 		return t.run(s, st)
+	}
+	careful := rescue{t, s, load.Late}
+	if t.Identity == nil || !slices.ContainsFunc(load.Fields, computed) {
+		return careful.run(st)
 	}
 	key := make(dialect.Order, len(t.Identity))
 	for i, c := range t.Identity {
@@ -30,7 +37,7 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 	early, own := load, len(st.extras)
 	early.Fields = slices.DeleteFunc(slices.Clone(load.Fields), computed)
 	st.load, st.extras = &early, append(slices.Clip(st.extras), positions(key)...)
-	batch, err := t.run(s, st)
+	batch, err := careful.run(st)
 	if err != nil {
 		return batch, err
 	}
@@ -50,7 +57,7 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 	}
 	for keys := range slices.Chunk(allowed, lateBatch) {
 		rows, err := t.findAt(s, &load, st.where, key, keys)
-		if _, failed := errors.AsType[Failure](err); err != nil && (!failed || !load.OrNull) {
+		if failure, _ := errors.AsType[Failure](err); err != nil && (!failure.Computed || !load.OrNull) {
 			return Batch{}, err
 		}
 		for _, found := range rows {
@@ -81,8 +88,7 @@ func (t *Table) findAt(s Session, load *Load, earlier *condition, key dialect.Or
 			return nil, err
 		}
 	}
-	// A plugin's join may give a record several times.
-	st := &statement{columns: t.columns(load), load: load, extras: positions(key), where: where, limit: 100 * lateBatch}
+	st := &statement{columns: t.columns(load), load: load, extras: positions(key), where: where, limit: mostAlike}
 	batch, err := t.run(s, st)
 	if err != nil && inTransaction {
 		if failed := s.DB().RollbackTo(savePoint).Error; failed != nil {

@@ -80,9 +80,7 @@ func (t *Table) explain(s Session, err error) error {
 		return fmt.Errorf("the table %s lacks the columns %s; migrate it, or take them out of %s: %w", t.Schema.Table, strings.Join(t.Missing, ", "), t.Type.Name(), err)
 	}
 	cause := t.Dialect.Cause(err)
-	if cause != dialect.NoRecord {
-		err = Failure{err}
-	}
+	err = Failure{err, cause != dialect.NoRecord}
 	switch fresh, failed := t.probe(s, cause == dialect.StalePlan); {
 	case errors.As(failed, new(expressionError)):
 		return failed
@@ -94,8 +92,12 @@ func (t *Table) explain(s Session, err error) error {
 	return err
 }
 
-// A Failure is an error that the values of one record may have caused.
-type Failure struct{ error }
+// A Failure is the error of a query, which one of its records may have caused.
+type Failure struct {
+	error
+	// Computed is true if the database may have failed on that record's values.
+	Computed bool
+}
 
 func (f Failure) Unwrap() error { return f.error }
 

@@ -43,8 +43,8 @@ type Load struct {
 	Links []*Link
 	// Pinned reads what [Table.Pin] needs.
 	Pinned bool
-	// Late, if it is set, says for which records the database works out the derived fields.
-	// An expression then cannot fail on the others, but it takes a second query.
+	// Late, if it is set, is the check. The database then works out derived fields only for the
+	// records that it allows, in a second query, and a broken record that it refuses fails nothing.
 	Late func(Row) bool
 	// OrNull, with Late, leaves those fields null if an expression fails all the same.
 	OrNull bool
@@ -74,6 +74,8 @@ type besides struct {
 	keys []storedKey
 	// blanks has those of the table's blanks that are NULL.
 	blanks []int
+	// fault is [Row.Fault].
+	fault error
 }
 
 // A Batch is the answer to one query.
@@ -122,7 +124,7 @@ func (t *Table) findByOffset(s Session, st *statement, q *Select) (Batch, error)
 	})
 	// With an extra column, run notices a plugin that drops rows, which would end the list early.
 	st.extras, st.orderBy = []string{"0"}, q.Order.Stable(lists, t.loaded(&q.Load))
-	batch, err := t.run(s, st)
+	batch, err := t.load(s, st)
 	for i := range batch.Rows {
 		batch.Rows[i].Position = []driver.Value{int64(st.offset + i + 1)}
 	}
