@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // An Event records one call, whatever came of it. It never holds row contents, and
@@ -85,17 +87,17 @@ func OutcomeOf(err error) Outcome {
 		return OutcomeOK
 	case errors.As(err, new(ArgumentError)):
 		return OutcomeInvalid
-	case errors.As(err, new(ThrottledError)):
+	case errors.As(err, new(core.ThrottledError)):
 		return OutcomeThrottled
 	case errors.Is(err, ErrForbidden):
 		return OutcomeForbidden
-	case errors.Is(err, ErrUnknownTool):
+	case errors.Is(err, core.ErrUnknownTool):
 		return OutcomeUnknown
-	case errors.Is(err, ErrOverloaded):
+	case errors.Is(err, core.ErrOverloaded):
 		return OutcomeOverloaded
 	case errors.Is(err, ErrDeadline):
 		return OutcomeTimeout
-	case errors.Is(err, ErrCanceled):
+	case errors.Is(err, core.ErrCanceled):
 		return OutcomeCanceled
 	}
 	return OutcomeError

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	. "github.com/agentkit/agentkit/runtime/internal/enginetest"
 )
 
@@ -91,7 +92,7 @@ func TestRunawayQueriesLeaveRoomForOthers(t *testing.T) {
 	var calls sync.WaitGroup
 	for range cap(started) {
 		calls.Go(func() {
-			if _, err := k.tool("query_sql").Call(ctx, greedy, json.RawMessage(asSQL(endless))); !errors.Is(err, runtime.ErrCanceled) {
+			if _, err := k.tool("query_sql").Call(ctx, greedy, json.RawMessage(asSQL(endless))); !errors.Is(err, core.ErrCanceled) {
 				t.Errorf("a runaway gave %v", err)
 			}
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -263,8 +264,8 @@ func TestSQLNotesWhatItRounds(t *testing.T) {
 // explained returns a query's answer, and the statements that reached the database.
 func (k *kit) explained(caller policy.Caller, sql string) (string, []string) {
 	k.Helper()
-	report := &runtime.Report{Explain: true}
-	result, err := k.tool("query_sql").Call(runtime.WithReport(k.Context(), report), caller, json.RawMessage(asSQL(sql)))
+	report := &percall.Report{Explain: true}
+	result, err := k.tool("query_sql").Call(percall.WithReport(k.Context(), report), caller, json.RawMessage(asSQL(sql)))
 	if err != nil {
 		k.Fatalf("%s: %v\n%s", sql, err, k.log)
 	}

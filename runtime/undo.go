@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
@@ -92,7 +93,7 @@ func (c *Changes) runUndo(ctx context.Context, f located, call write.Call) (done
 	g, writer := t.generated, f.ledger.Write(f.Resource, resource.Undo)
 	t.Name = writer.Name
 	run := func(ctx context.Context, _ policy.Caller, _ json.RawMessage, limits Limits) (json.RawMessage, error) {
-		call.Limits, call.Report = limits, reportFor(ctx)
+		call.Limits, call.Report = limits, percall.ReportFor(ctx)
 		before := *call.Report
 		outcome, err := writer.Run(ctx, call)
 		if err == nil && outcome.Waiting != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
@@ -69,10 +70,10 @@ func (s *Server) around(
 	event.ArgumentsHash = s.hash(req.Arguments)
 
 	// Each call counts its own rows, and then adds them to any report around it.
-	outer := runtime.ReportFrom(ctx)
-	report := &runtime.Report{Explain: outer != nil && outer.Explain}
+	outer := percall.ReportFrom(ctx)
+	report := &percall.Report{Explain: outer != nil && outer.Explain}
 	report.Keys = s.config.Auditor != nil && !s.config.OmitAuditKeys
-	result, err := work(runtime.WithReport(ctx, report))
+	result, err := work(percall.WithReport(ctx, report))
 	if outer != nil {
 		addReport(outer, report)
 	}
@@ -138,7 +139,7 @@ func (e *entry) opaque() bool {
 	return e.meta == nil && (e.parts == nil || e.parts.Source == nil && e.parts.Tables == nil)
 }
 
-func addReport(sum, part *runtime.Report) {
+func addReport(sum, part *percall.Report) {
 	sum.Records = append(sum.Records, part.Records...)
 	sum.Returned += part.Returned
 	sum.Refused += part.Refused

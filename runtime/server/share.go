@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/turns"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
@@ -30,7 +30,7 @@ func (s *Server) spend(ctx context.Context, caller policy.Caller, method string)
 		key = "method:" + method + ":" + key
 	}
 	if wait := s.config.Limiter.Allow(ctx, key, caller.Tier); wait > 0 {
-		return runtime.ThrottledError{RetryAfter: wait}
+		return core.ThrottledError{RetryAfter: wait}
 	}
 	return nil
 }
@@ -54,7 +54,7 @@ func (s *Server) admit(ctx context.Context, caller policy.Caller, load wire.Load
 	ctx, cancel := context.WithTimeout(ctx, s.config.Limits.Deadline)
 	defer cancel()
 	done, err = s.envelopes.take(ctx, caller, load.Weight)
-	return done, runtime.Conceal(ctx, s.config.Logger, "", err)
+	return done, core.Conceal(ctx, s.config.Logger, "", err)
 }
 
 // screen admits and decodes a request that the SDK is to answer. If it refuses, cause

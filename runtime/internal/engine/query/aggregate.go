@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/cursor"
@@ -105,7 +106,7 @@ func (g *aggregation) describe() {
 	}
 	for _, m := range g.totals.Metrics {
 		f := &a.source.Spec.Fields[m.Field]
-		if m.Function == resource.Count || m.Function == resource.Distinct {
+		if m.Function == offer.Count || m.Function == offer.Distinct {
 			f = counted
 		}
 		g.columns = append(g.columns, column{name: m.Name, field: f})
@@ -120,7 +121,7 @@ func (g *aggregation) pushDown() (bool, error) {
 		return false, nil
 	}
 	for _, m := range g.totals.Metrics {
-		if m.Function != resource.Count && (!a.table.Groups(m.Field) || !a.table.Columns[m.Field].Exact()) {
+		if m.Function != offer.Count && (!a.table.Groups(m.Field) || !a.table.Columns[m.Field].Exact()) {
 			return false, nil
 		}
 	}
@@ -205,7 +206,7 @@ func (g *aggregation) write(rows []summary) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	end := pageEnd{denied: g.refused, counted: p.countsRefused(), truncated: returned < len(rows)}
-	if end.truncated && p.access.source.Spec.Lists() {
+	if end.truncated && offer.Lists(p.access.source.Spec) {
 		offset := []cursor.Part{{Value: int64(g.totals.Offset + returned)}}
 		sealed, err := p.access.call.engine.Cursors.Seal(offset, p.binding(nil))
 		if err != nil {

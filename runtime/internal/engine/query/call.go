@@ -19,7 +19,7 @@ type Call struct {
 	ctx    context.Context
 	caller policy.Caller
 	limits core.Limits
-	tally  *core.Report
+	tally  *percall.Report
 	// room is how many more visible records the call may examine for its result.
 	room     int
 	accesses []*Access
@@ -28,7 +28,7 @@ type Call struct {
 }
 
 // Begin starts a call.
-func (e *Engine) Begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report) *Call {
+func (e *Engine) Begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *percall.Report) *Call {
 	return &Call{engine: e, ctx: percall.Begin(ctx), caller: caller, limits: limits, tally: tally, room: limits.ScanBudget}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -105,7 +105,7 @@ func (g *aggregation) keys(row table.Row, related func(relation int) []visible) 
 		if ref.Relation == arguments.Own {
 			values = t.Values(ref.Field, row)
 			if only := g.columns[i].only; only != nil {
-				unasked := func(v value.Value) bool { return !holds(g.columns[i].field, v, resource.In, only) }
+				unasked := func(v value.Value) bool { return !holds(g.columns[i].field, v, offer.In, only) }
 				values = slices.DeleteFunc(slices.Clone(values), unasked)
 			}
 		} else {
@@ -148,7 +148,7 @@ func (f *grouping) add(to *group, row table.Row) error {
 	to.last = f.records
 	t := f.aggregation.plan.access.table
 	for i, m := range f.aggregation.totals.Metrics {
-		if m.Function == resource.Count {
+		if m.Function == offer.Count {
 			to.metrics[i].count++
 		} else if v := t.Value(m.Field, row); v.Form() != value.Null {
 			metric := &to.metrics[i]

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -42,7 +44,7 @@ var sandboxes turns.Queue
 // sandboxBacklog is how many queries of one subject may wait for a sandbox.
 const sandboxBacklog = 16
 
-func (t *Tables) begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report) *sqlCall {
+func (t *Tables) begin(ctx context.Context, caller policy.Caller, limits core.Limits, tally *percall.Report) *sqlCall {
 	limits.ScanBudget, limits.LoadedBytes = limits.SQLRecords, min(limits.LoadedBytes, limits.SQLBytes/4)
 	c := &sqlCall{Call: t.engine.Begin(ctx, caller, limits, tally), Tables: t, named: t.of(caller)}
 	c.loaded = map[*Access]int{}
@@ -52,7 +54,7 @@ func (t *Tables) begin(ctx context.Context, caller policy.Caller, limits core.Li
 
 // Query answers a call of query_sql. It has a turn at a pool only while it loads, so that
 // a long computation keeps nobody from the database.
-func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Limits, tally *core.Report,
+func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Limits, tally *percall.Report,
 	r *arguments.SQLRequest,
 ) ([]byte, error) {
 	ctx, turn := turns.Later(ctx, caller.Subject)
@@ -75,7 +77,7 @@ func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Li
 		c.memory, c.recent = &sqltable.Memory{Limit: limits.SQLBytes, Used: mostBatches * c.batchBytes()}, nil
 		result, err = t.sandbox(ctx, sqltable.Query{
 			SQL: r.SQL, Schema: c, Now: time.Now(), Records: limits.SQLRecords, Memory: c.memory,
-			Rows: resource.DefaultMaxResults, ResultBytes: limits.ResultBytes,
+			Rows: offer.DefaultMaxResults, ResultBytes: limits.ResultBytes,
 			Idle: func() { turn.Pause(); c.at = nil },
 			Done: func() { sandboxes.Give(caller.Subject, 1) },
 		})
@@ -168,7 +170,7 @@ func (c *sqlCall) outline(named namedTable, a *Access) *sqltable.Table {
 		return c.linkTable(named)
 	}
 	spec := a.source.Spec
-	t := &sqltable.Table{Name: named.name, Description: spec.TableDescription(), Key: spec.Key, MaxResults: spec.MaxResults}
+	t := &sqltable.Table{Name: named.name, Description: offer.TableDescription(spec), Key: spec.Key, MaxResults: spec.MaxResults}
 	for i := range spec.Fields {
 		column := c.column(sourceField{a.source, i})
 		column.Withheld = a.hides(i)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
@@ -16,7 +17,7 @@ func (t *Tables) linkTable(named namedTable) *sqltable.Table {
 	owner, inc, target := named.source, named.source.Spec.Includes[named.relation], named.source.targets[named.relation]
 	link := &sqltable.Table{
 		Name: named.name, MaxResults: min(owner.Spec.MaxResults, target.Spec.MaxResults),
-		Description: fmt.Sprintf("Links each of %s to its %s.", owner.Spec.Table(), strings.ReplaceAll(inc.Name, "_", " ")),
+		Description: fmt.Sprintf("Links each of %s to its %s.", offer.TableName(owner.Spec), strings.ReplaceAll(inc.Name, "_", " ")),
 	}
 	prefixes := []string{owner.Spec.Name, target.Spec.Name}
 	if !inc.Many || prefixes[0] == prefixes[1] {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -28,10 +29,10 @@ func (c *sqlCall) allowNarrowing(column *sqltable.Column, a *Access, field int) 
 	if len(a.callbacks) > 0 {
 		declared = slices.Contains(a.source.Spec.Key, f.Name)
 	}
-	if !declared || a.hides(field) || f.List || f.Operators() == nil || a.table.Columns[field].Fault != "" {
+	if !declared || a.hides(field) || f.List || offer.OperatorsOfType(f) == nil || a.table.Columns[field].Fault != "" {
 		return
 	}
-	column.ByRange = slices.Contains(f.Operators(), resource.Gt)
+	column.ByRange = slices.Contains(offer.OperatorsOfType(f), offer.Gt)
 	switch column.Type {
 	case sqltable.Integer, sqltable.Labelled, sqltable.Boolean:
 		column.ByValue = true
@@ -44,16 +45,16 @@ func (c *sqlCall) allowNarrowing(column *sqltable.Column, a *Access, field int) 
 // narrowing returns a term that holds for every record whose cell meets the condition, or
 // nil if there is none to be sure of.
 func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) *arguments.Filter {
-	term := func(operator resource.Operator, values ...value.Value) *arguments.Filter {
+	term := func(operator offer.Operator, values ...value.Value) *arguments.Filter {
 		return &arguments.Filter{Kind: arguments.Compare, Field: c.Column, Operator: operator, Values: values}
 	}
 	switch c.Operator {
 	case sqltable.IsNull, sqltable.NotNull:
 		// NaN is null in SQL, and so is what some marshallers print.
-		if !slices.Contains(f.Operators(), resource.IsNull) || f.Kind == resource.Float || f.Kind == resource.Custom {
+		if !slices.Contains(offer.OperatorsOfType(f), offer.IsNull) || f.Kind == resource.Float || f.Kind == resource.Custom {
 			return nil
 		}
-		return term(resource.IsNull, value.OfBool(c.Operator == sqltable.IsNull))
+		return term(offer.IsNull, value.OfBool(c.Operator == sqltable.IsNull))
 	case sqltable.In:
 		var values []value.Value
 		for _, v := range c.Values {
@@ -62,14 +63,14 @@ func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) *argu
 			}
 			values = append(values, storedAs(f, typ, v)...)
 		}
-		return term(resource.In, values...)
+		return term(offer.In, values...)
 	case sqltable.NotEqual:
 		v := c.Values[0]
 		if typ == sqltable.Text && f.Values == nil { // which would leave out few
 			return nil
 		}
 		if values := storedAs(f, typ, v); values != nil && !strings.ContainsRune(v.Text, 0) && utf8.ValidString(v.Text) {
-			return term(resource.NotIn, values...)
+			return term(offer.NotIn, values...)
 		}
 		return nil
 	}
@@ -105,14 +106,14 @@ func storedAs(f *resource.Field, typ sqltable.Type, v sqltable.Value) (values []
 	return values
 }
 
-var rangeOperators = map[sqltable.Operator]resource.Operator{
-	sqltable.Less: resource.Lt, sqltable.LessOrEqual: resource.Lte,
-	sqltable.Greater: resource.Gt, sqltable.GreaterOrEqual: resource.Gte,
+var rangeOperators = map[sqltable.Operator]offer.Operator{
+	sqltable.Less: offer.Lt, sqltable.LessOrEqual: offer.Lte,
+	sqltable.Greater: offer.Gt, sqltable.GreaterOrEqual: offer.Gte,
 }
 
 // bound returns one end of a range of stored values. It is wider than the condition
 // wherever SQL sees a value rounded.
-func bound(f *resource.Field, typ sqltable.Type, op sqltable.Operator, v sqltable.Value) (resource.Operator, value.Value, bool) {
+func bound(f *resource.Field, typ sqltable.Type, op sqltable.Operator, v sqltable.Value) (offer.Operator, value.Value, bool) {
 	operator := rangeOperators[op]
 	switch typ {
 	case sqltable.Time, sqltable.Date:
@@ -134,11 +135,11 @@ func bound(f *resource.Field, typ sqltable.Type, op sqltable.Operator, v sqltabl
 
 // widen moves a bound outwards by more than any rounding. A small whole number is exact in
 // every type, so "over 0" can still leave the zeros out.
-func widen(operator resource.Operator, x float64) (float64, bool) {
+func widen(operator offer.Operator, x float64) (float64, bool) {
 	margin := max(math.Abs(x), 1) * 1e-6
 	switch {
-	case (operator == resource.Gt || operator == resource.Lt) && x == math.Trunc(x) && math.Abs(x) < 1<<24:
-	case operator == resource.Gt, operator == resource.Gte:
+	case (operator == offer.Gt || operator == offer.Lt) && x == math.Trunc(x) && math.Abs(x) < 1<<24:
+	case operator == offer.Gt, operator == offer.Gte:
 		x -= margin
 	default:
 		x += margin
@@ -147,23 +148,23 @@ func widen(operator resource.Operator, x float64) (float64, bool) {
 }
 
 // timeBound takes seconds, to which SQL sees a time cut.
-func timeBound(f *resource.Field, operator resource.Operator, seconds int64) (resource.Operator, value.Value, bool) {
+func timeBound(f *resource.Field, operator offer.Operator, seconds int64) (offer.Operator, value.Value, bool) {
 	const secondsPerDay = int64(day / time.Second)
 	if seconds <= value.FirstSecond+secondsPerDay || seconds >= value.LastSecond-secondsPerDay {
 		return "", value.Value{}, false
 	}
 	layout := time.RFC3339
 	switch {
-	case f.As == resource.AsDate && operator == resource.Lt: // before that, whichever day it is in
-		layout, operator, seconds = time.DateOnly, resource.Lte, seconds-1
-	case f.As == resource.AsDate && operator == resource.Gte:
-		layout, operator, seconds = time.DateOnly, resource.Gt, seconds-1
+	case f.As == resource.AsDate && operator == offer.Lt: // before that, whichever day it is in
+		layout, operator, seconds = time.DateOnly, offer.Lte, seconds-1
+	case f.As == resource.AsDate && operator == offer.Gte:
+		layout, operator, seconds = time.DateOnly, offer.Gt, seconds-1
 	case f.As == resource.AsDate:
 		layout = time.DateOnly
-	case operator == resource.Gt:
-		operator, seconds = resource.Gte, seconds+1
-	case operator == resource.Lte:
-		operator, seconds = resource.Lt, seconds+1
+	case operator == offer.Gt:
+		operator, seconds = offer.Gte, seconds+1
+	case operator == offer.Lte:
+		operator, seconds = offer.Lt, seconds+1
 	}
 	v, err := value.Parse(f, jsonx.Marshal(time.Unix(seconds, 0).UTC().Format(layout)), time.UTC)
 	return operator, v, err == nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -73,7 +74,7 @@ func appendRow(out []byte, comma bool, columns []string, row []sqltable.Value) [
 // Describe answers a call of describe_tables. Without names, it describes all the tables
 // that the caller may read. It reads no record.
 func (t *Tables) Describe(ctx context.Context, caller policy.Caller, limits core.Limits, names []string) ([]byte, error) {
-	c := t.begin(ctx, caller, limits, new(core.Report))
+	c := t.begin(ctx, caller, limits, new(percall.Report))
 	wanted, err := c.wanted(names)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -46,7 +47,7 @@ type sourceField struct {
 func (f sourceField) spec() *resource.Field { return &f.source.Spec.Fields[f.field] }
 
 func (f sourceField) String() string {
-	return sqltable.Quote(f.source.Spec.Table()) + "." + sqltable.Quote(f.spec().Name)
+	return sqltable.Quote(offer.TableName(f.source.Spec)) + "." + sqltable.Quote(f.spec().Name)
 }
 
 // A join is a relation between exposed fields, which are equal pair by pair.
@@ -64,7 +65,7 @@ func (j join) String() string {
 func (e *Engine) Tables(sources []*Source, sandbox sqltable.Sandbox) (*Tables, error) {
 	t := &Tables{engine: e, sandbox: sandbox, domains: map[sourceField]string{}}
 	for _, s := range sources {
-		t.all = append(t.all, namedTable{s.Spec.Table(), s, arguments.Own})
+		t.all = append(t.all, namedTable{offer.TableName(s.Spec), s, arguments.Own})
 		for _, f := range s.keyFields() {
 			t.domains[f] = f.String()
 		}
@@ -96,7 +97,7 @@ func (s *Source) keyFields() (fields []sourceField) {
 func (t *Tables) addRelation(s *Source, relation int) {
 	target, j := s.targets[relation], s.join(relation)
 	if j == nil && s.Spec.Key != nil && target.Spec.Key != nil {
-		t.all = append(t.all, namedTable{s.Spec.Table() + "_" + s.Spec.Includes[relation].Name, s, relation})
+		t.all = append(t.all, namedTable{offer.TableName(s.Spec) + "_" + s.Spec.Includes[relation].Name, s, relation})
 	}
 	for _, pair := range j {
 		domain := cmp.Or(t.domains[pair[1]], t.domains[pair[0]], pair[1].String())

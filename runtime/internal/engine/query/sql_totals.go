@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -69,9 +69,9 @@ func (c *sqlCall) totalsColumns(a *Access, r *arguments.Request) (columns []sqlt
 	for _, m := range r.Metrics {
 		column := c.column(sourceField{a.source, m.Field})
 		switch {
-		case m.Function == resource.Count, m.Function == resource.Distinct:
+		case m.Function == offer.Count, m.Function == offer.Distinct:
 			column.Type = sqltable.Integer
-		case m.Function != resource.Sum && m.Function != resource.Min && m.Function != resource.Max:
+		case m.Function != offer.Sum && m.Function != offer.Min && m.Function != offer.Max:
 			column.Type = sqltable.Real
 		}
 		columns = append(columns, sqltable.Column{Name: m.Name, Type: column.Type})

@@ -11,6 +11,7 @@ import (
 
 	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -25,7 +26,7 @@ type Totals struct {
 	// Targets has the related records of each relation in GroupBy.
 	Targets map[int]*Target
 	Buckets dialect.Buckets
-	Metrics []resource.Metric
+	Metrics []offer.Metric
 	Having  []arguments.Having
 	// Sort counts through the groups and then the metrics.
 	Sort          []arguments.SortKey
@@ -82,7 +83,7 @@ func (t *Table) Total(s Session, q *Totals) ([]Group, error) {
 	}
 	keys := slices.Clone(extraNames[:len(g.keys)])
 	for _, m := range q.Metrics {
-		if m.Function != resource.Count {
+		if m.Function != offer.Count {
 			if err := t.usable(s, q.Where.Scope, t.Columns[m.Field]); err != nil {
 				return nil, err
 			}
@@ -194,22 +195,22 @@ func (g *totalling) addKeys(s Session) (join *dialect.SQL, err error) {
 }
 
 // addMetric selects what read takes, and returns the metric's value.
-func (g *totalling) addMetric(m resource.Metric, keys []string) string {
+func (g *totalling) addMetric(m offer.Metric, keys []string) string {
 	c := g.table.Columns[m.Field]
 	switch m.Function {
-	case resource.Count:
+	case offer.Count:
 		return g.result("count(*)")
-	case resource.Distinct:
+	case offer.Distinct:
 		return g.result("count(DISTINCT " + g.record(c.Distinct()) + ")")
 	}
 	v := g.record(c.Measured())
 	count := g.result("count(" + v + ")")
 	switch m.Function {
-	case resource.Min, resource.Max:
+	case offer.Min, offer.Max:
 		return g.result(string(m.Function) + "(" + v + ")")
-	case resource.Sum:
+	case offer.Sum:
 		return g.result(c.Sum(v))
-	case resource.Avg:
+	case offer.Avg:
 		return c.Ratio(g.result(c.Sum(v)), count)
 	}
 	rank, of := g.rank(v, keys)
@@ -254,7 +255,7 @@ func (g *totalling) having(s Session) (*dialect.SQL, error) {
 		m, v := g.plan.Metrics[h.Metric], h.Values[0]
 		c := g.table.Columns[m.Field]
 		figure := c.Figure(g.sortable[len(g.keys)+h.Metric], v.Form() != value.Text)
-		if v.Form() != value.Float || m.Function == resource.Min || m.Function == resource.Max {
+		if v.Form() != value.Float || m.Function == offer.Min || m.Function == offer.Max {
 			if err := figure.Filter(s.ctx, sql.And(), h.Operator, h.Values); err != nil {
 				return nil, err
 			}
@@ -275,30 +276,30 @@ func Digits(c *dialect.Column) int {
 }
 
 // roughly compares a float total with x as the total prints.
-func roughly(s Session, sql *dialect.SQL, figure *dialect.Column, op resource.Operator, x float64) (err error) {
+func roughly(s Session, sql *dialect.SQL, figure *dialect.Column, op offer.Operator, x float64) (err error) {
 	margin := 0.0
 	if !math.IsInf(x, 0) {
 		margin = math.Pow(10, math.Floor(math.Log10(math.Abs(x)))+1-float64(Digits(figure))) / 2
 	}
 	figure.Float32 = false
-	bound := func(op resource.Operator, x float64) {
+	bound := func(op offer.Operator, x float64) {
 		if err == nil {
 			err = figure.Filter(s.ctx, sql, op, []value.Value{value.OfFloat(x)})
 		}
 	}
 	switch sql.Write("("); op {
-	case resource.Gt, resource.Lte:
+	case offer.Gt, offer.Lte:
 		bound(op, x+margin)
-	case resource.Lt, resource.Gte:
+	case offer.Lt, offer.Gte:
 		bound(op, x-margin)
-	case resource.Eq:
-		bound(resource.Gte, x-margin)
+	case offer.Eq:
+		bound(offer.Gte, x-margin)
 		sql.Write(" AND ")
-		bound(resource.Lte, x+margin)
+		bound(offer.Lte, x+margin)
 	default:
-		bound(resource.Lt, x-margin)
+		bound(offer.Lt, x-margin)
 		sql.Write(" OR ", figure.Ref, " IS NULL OR ")
-		bound(resource.Gt, x+margin)
+		bound(offer.Gt, x+margin)
 	}
 	sql.Write(")")
 	return err
@@ -330,10 +331,10 @@ func (g *totalling) read(columns []driver.Value) (group Group, err error) {
 	for _, m := range g.plan.Metrics {
 		total := Total{Count: whole(next())}
 		switch c := g.table.Columns[m.Field]; m.Function {
-		case resource.Count, resource.Distinct:
-		case resource.Min, resource.Max:
+		case offer.Count, offer.Distinct:
+		case offer.Min, offer.Max:
 			total.Value = decode(c.Decode)
-		case resource.Sum, resource.Avg:
+		case offer.Sum, offer.Avg:
 			total.Value = decode(c.Number)
 		default:
 			total.Value = decode(c.Number)

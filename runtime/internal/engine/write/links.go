@@ -12,6 +12,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -45,7 +46,7 @@ type link struct {
 
 // parseLinks reads link and unlink.
 func (t *Tool) parseLinks(r *request) error {
-	names := t.spec.IncludeNames(t.spec.Links(t.Ability))
+	names := offer.IncludeNames(t.spec, offer.Links(t.spec, t.Ability))
 	for _, verb := range []string{"link", "unlink"} {
 		if jsonx.Absent(r.args[verb]) {
 			continue
@@ -61,7 +62,7 @@ func (t *Tool) parseLinks(r *request) error {
 				continue
 			}
 			relation, at := t.relation(name), verb+"."+name
-			keys, err := parseKeys(t.Source.Included()[relation].Spec, lists[name], at, resource.MostLinks)
+			keys, err := parseKeys(t.Source.Included()[relation].Spec, lists[name], at, offer.MostLinks)
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
@@ -161,7 +162,7 @@ func (op *operation) empties(f *schema.Field) bool {
 func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ error) {
 	for i, l := range record.links {
 		relation := t.relation(l.Relation)
-		if !slices.Contains(t.spec.Links(resource.Update), relation) {
+		if !slices.Contains(offer.Links(t.spec, resource.Update), relation) {
 			return nil, cannotUndo("a relation that it changed can no longer be updated")
 		}
 		k, err := readKey(t.Source.Included()[relation].Spec, l.Target.Key)

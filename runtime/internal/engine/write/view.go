@@ -11,6 +11,7 @@ import (
 
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -33,7 +34,7 @@ type Viewer struct {
 
 // Viewer runs each of the caller's policies once at most.
 func (l *Ledger) Viewer(ctx context.Context, caller policy.Caller, operator bool) *Viewer {
-	reads := l.engine.Begin(ctx, caller, core.Limits{}, new(core.Report))
+	reads := l.engine.Begin(ctx, caller, core.Limits{}, new(percall.Report))
 	return &Viewer{ledger: l, reads: reads, subject: caller.Subject, operator: operator, refused: map[string]bool{}}
 }
 
