@@ -102,52 +102,10 @@ func (c Choice) Wire() string {
 	return c.Label
 }
 
-// An Operator is a comparison in a filter.
-type Operator string
-
-// The operators.
-const (
-	Eq     Operator = "eq"
-	Ne     Operator = "ne"
-	In     Operator = "in"
-	NotIn  Operator = "not_in"
-	Gt     Operator = "gt"
-	Gte    Operator = "gte"
-	Lt     Operator = "lt"
-	Lte    Operator = "lte"
-	IsNull Operator = "is_null"
-	// Has holds for a list with the value, or with any of several.
-	Has Operator = "has"
-)
-
 // Derived reports whether the field has SQL, JSON or Method for its source.
 func (f *Field) Derived() bool { return f.SQL != "" || f.JSON != "" || f.Method != "" }
 
 // IsTime reports whether agents see the field as a time or a date.
 func (f *Field) IsTime() bool {
 	return f.Kind == Time || f.As == AsUnix || f.As == AsUnixMilli || f.As == AsUnixNano
-}
-
-// Operators returns the operators that suit the field's type, whether or not it
-// is filterable.
-func (f *Field) Operators() []Operator {
-	var ops []Operator
-	switch {
-	case f.Kind == Opaque, f.Encoded && f.IsTime(), f.Method != "":
-		return nil
-	case f.List:
-		return []Operator{Has}
-	case f.Kind == Bool:
-		ops = []Operator{Eq, Ne}
-	case f.IsTime():
-		ops = []Operator{Eq, Ne, Gt, Gte, Lt, Lte}
-	case f.Encoded, len(f.Values) > 0, f.Kind == String, f.Kind == UUID, f.Kind == Custom:
-		ops = []Operator{Eq, Ne, In, NotIn}
-	default:
-		ops = []Operator{Eq, Ne, In, NotIn, Gt, Gte, Lt, Lte}
-	}
-	if f.Nullable && !f.Encoded {
-		ops = append(ops, IsNull)
-	}
-	return ops
 }

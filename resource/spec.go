@@ -11,9 +11,6 @@ import (
 	"slices"
 )
 
-// DefaultMaxResults is the row ceiling of a resource that declares none.
-const DefaultMaxResults = 25
-
 // A Spec is everything that agents can reach of one model. It has no implicit
 // defaults beyond its zero values: the generator fills in names, abilities, key
 // and ceiling.
@@ -172,16 +169,11 @@ type Include struct {
 
 // ID identifies the resource among those generated together: its name with its
 // version prefix, such as "ticket" or "v2__ticket".
-func (s *Spec) ID() string { return s.prefix() + s.Name }
-
-// AllAbilities returns one ability for each of the resource's own tools: Abilities without
-// SQL, and then the name of each action.
-func (s *Spec) AllAbilities() []Ability {
-	all := slices.DeleteFunc(slices.Clone(s.Abilities), func(a Ability) bool { return a == SQL })
-	for _, action := range s.Actions {
-		all = append(all, Ability(action.Name))
+func (s *Spec) ID() string {
+	if s.Version == 0 {
+		return s.Name
 	}
-	return all
+	return fmt.Sprintf("v%d__%s", s.Version, s.Name)
 }
 
 // Action returns the action that the ability names, or nil.
@@ -192,26 +184,6 @@ func (s *Spec) Action(a Ability) *Action {
 		}
 	}
 	return nil
-}
-
-// ToolName returns the name of the tool that gives the ability, which may be the
-// name of an action.
-func (s *Spec) ToolName(a Ability) string {
-	if a == Undo {
-		return "undo_change"
-	}
-	noun := s.Plural
-	if a == Get || a.Writes() {
-		noun = s.Name
-	}
-	return s.prefix() + string(a) + "_" + noun
-}
-
-func (s *Spec) prefix() string {
-	if s.Version == 0 {
-		return ""
-	}
-	return fmt.Sprintf("v%d__", s.Version)
 }
 
 // Can reports whether the resource has the ability.
@@ -225,31 +197,4 @@ func (s *Spec) Field(name string) *Field {
 		}
 	}
 	return nil
-}
-
-// Operators returns the filter operators that calls may use on f: all that suit
-// its type if it is filterable, eq and in if it is the single key of a resource
-// with a get tool, and otherwise none.
-func (s *Spec) Operators(f *Field) []Operator {
-	switch {
-	case f.Filterable:
-		return f.Operators()
-	case s.Can(Get) && len(s.Key) == 1 && s.Key[0] == f.Name:
-		return []Operator{Eq, In}
-	}
-	return nil
-}
-
-// Measurable reports whether the aggregate tool offers sum_, avg_, min_ and max_
-// of f: it is a plainly stored number, and no key or enum.
-func (s *Spec) Measurable(f *Field) bool {
-	numeric := f.Kind == Int || f.Kind == Float || f.Kind == Decimal || f.Kind == Duration
-	plain := f.As == "" && len(f.Values) == 0 && f.Plain()
-	return s.Can(Aggregate) && numeric && plain && !slices.Contains(s.Key, f.Name)
-}
-
-// Groupable reports whether the aggregate tool can group by f. A list groups by
-// element.
-func (s *Spec) Groupable(f *Field) bool {
-	return s.Can(Aggregate) && f.Filterable && (f.List || f.printsAsHeld()) && f.Method == ""
 }

@@ -6,19 +6,8 @@ import (
 	"slices"
 
 	"github.com/agentkit/agentkit/policy"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
-)
-
-// The refusals of [Changes].
-const (
-	// ErrNoChange is the answer for a change that is missing, or is someone else's.
-	ErrNoChange PublicError = "there is no such change; it may have been replaced by a newer request"
-	// ErrDecided is the answer to a verdict on a change that no longer waits.
-	ErrDecided PublicError = "this change no longer waits for a decision"
-	// ErrWithheld refuses an approval by someone who cannot see the whole change.
-	ErrWithheld PublicError = "you may not view everything that this change touches, so you cannot approve it"
-	// ErrOutdated refuses the approval of a change that could no longer be applied.
-	ErrOutdated PublicError = "a record has changed since approval was asked for, so the agent must ask again"
 )
 
 // Changes reads agentkit_changes, the record of what generated tools wrote and of what
@@ -59,7 +48,7 @@ func (c *Changes) List(ctx context.Context, viewer policy.Caller, q ChangeQuery)
 	return changes, err
 }
 
-// Get returns one change, or [ErrNoChange].
+// Get returns one change, or a [PublicError] if it is missing or is someone else's.
 func (c *Changes) Get(ctx context.Context, viewer policy.Caller, id string) (Change, error) {
 	f, err := c.one(ctx, viewer, id)
 	if err != nil {
@@ -77,7 +66,8 @@ type Verdict struct {
 
 // Decide approves or rejects a change that waits. An approval writes nothing: the agent
 // must repeat its call, and until then the change can still be rejected. Decide refuses
-// with [ErrNoChange], [ErrDecided], [ErrWithheld] or [ErrOutdated].
+// with a [PublicError] if the change is missing or decided, and to approve one that is
+// outdated or partly hidden from the viewer.
 func (c *Changes) Decide(ctx context.Context, viewer policy.Caller, id string, verdict Verdict) error {
 	f, err := c.one(ctx, viewer, id)
 	if err != nil {
@@ -85,15 +75,15 @@ func (c *Changes) Decide(ctx context.Context, viewer policy.Caller, id string, v
 	}
 	switch approving := verdict.Approve && f.Status == ChangeWaiting; {
 	case f.Status == ChangeReplaced:
-		return ErrNoChange
+		return core.ErrNoChange
 	case approving && f.Withheld:
-		return ErrWithheld
+		return core.ErrWithheld
 	case approving && f.Outdated:
-		return ErrOutdated
+		return core.ErrOutdated
 	}
 	decided, err := f.ledger.Decide(ctx, id, cmp.Or(verdict.By, viewer.Subject), verdict.Approve)
 	if err == nil && !decided {
-		return ErrDecided
+		return core.ErrDecided
 	}
 	return err
 }
@@ -128,11 +118,11 @@ type located struct {
 
 func (c *Changes) one(ctx context.Context, viewer policy.Caller, id string) (located, error) {
 	if id == "" {
-		return located{}, ErrNoChange
+		return located{}, core.ErrNoChange
 	}
 	found, err := c.find(ctx, viewer, ChangeQuery{ID: id, Limit: 1})
 	if len(found) == 0 {
-		return located{}, cmp.Or[error](err, ErrNoChange)
+		return located{}, cmp.Or[error](err, core.ErrNoChange)
 	}
 	return found[0], nil
 }

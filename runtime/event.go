@@ -2,10 +2,7 @@ package runtime
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 // An Event records one call, whatever came of it. It never holds row contents, and
@@ -79,29 +76,6 @@ const (
 	OutcomeCanceled   Outcome = "canceled"
 	OutcomeError      Outcome = "error"
 )
-
-// OutcomeOf classifies an error that [Conceal] returned.
-func OutcomeOf(err error) Outcome {
-	switch {
-	case err == nil:
-		return OutcomeOK
-	case errors.As(err, new(ArgumentError)):
-		return OutcomeInvalid
-	case errors.As(err, new(core.ThrottledError)):
-		return OutcomeThrottled
-	case errors.Is(err, ErrForbidden):
-		return OutcomeForbidden
-	case errors.Is(err, core.ErrUnknownTool):
-		return OutcomeUnknown
-	case errors.Is(err, core.ErrOverloaded):
-		return OutcomeOverloaded
-	case errors.Is(err, ErrDeadline):
-		return OutcomeTimeout
-	case errors.Is(err, core.ErrCanceled):
-		return OutcomeCanceled
-	}
-	return OutcomeError
-}
 
 // An Auditor receives one event per call, on the call's goroutine, and must be
 // safe for concurrent use. The call's context may already be canceled.

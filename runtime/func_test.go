@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -177,7 +178,7 @@ func TestFuncRefusesARepeatedKey(t *testing.T) {
 		`{"amount":1,"amount":999}`, `"{\"amount\":1,\"amount\":999}"`,
 		`{"extra":"{\"a\":1,\"a\":2}"}`, `{"extra":"{\"a\":[{\"b\":1,\"b\":2}]}"}`,
 	} {
-		if _, err := tool.Call(t.Context(), funcAlice, json.RawMessage(args)); runtime.OutcomeOf(err) != runtime.OutcomeInvalid || !strings.Contains(err.Error(), "appears twice") {
+		if _, err := tool.Call(t.Context(), funcAlice, json.RawMessage(args)); trail.OutcomeOf(err) != runtime.OutcomeInvalid || !strings.Contains(err.Error(), "appears twice") {
 			t.Errorf("%s gave %v", args, err)
 		}
 	}

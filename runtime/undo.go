@@ -42,7 +42,7 @@ func (c *Changes) PreviewUndo(ctx context.Context, person policy.Caller, id stri
 // it only once they have confirmed a preview, since it counts as their approval too. The
 // server that has the tools audits it as a call of undo_change.
 //
-// Its errors are safe to show. One is [ErrNoChange], and the others say why the change
+// Its errors are safe to show. They say that there is no such change, or why it
 // cannot be undone.
 func (c *Changes) Undo(ctx context.Context, person policy.Caller, id string) (Change, error) {
 	return c.undo(ctx, person, id, false)

@@ -3,104 +3,112 @@
 // The generator and the runtime both ask it, so they cannot disagree.
 package offer
 
-import "github.com/agentkit/agentkit/resource"
+import (
+	"slices"
+	"strings"
 
-type (
-	Operator   = resource.Operator
-	Interval   = resource.Interval
-	Function   = resource.Function
-	Metric     = resource.Metric
-	Problem    = resource.Problem
-	Definition = resource.Definition
+	"github.com/agentkit/agentkit/resource"
 )
 
+// DefaultMaxResults is the row ceiling of a resource that declares none.
+const DefaultMaxResults = 25
+
+// AllAbilities returns one ability for each of the resource's own tools: Abilities without
+// SQL, and then the name of each action.
+func AllAbilities(s *resource.Spec) []resource.Ability {
+	all := slices.DeleteFunc(slices.Clone(s.Abilities), func(a resource.Ability) bool { return a == resource.SQL })
+	for _, action := range s.Actions {
+		all = append(all, resource.Ability(action.Name))
+	}
+	return all
+}
+
+// ToolName returns the name of the tool that gives the ability, which may be the
+// name of an action.
+func ToolName(s *resource.Spec, a resource.Ability) string {
+	if a == resource.Undo {
+		return "undo_change"
+	}
+	noun := s.Plural
+	if a == resource.Get || a.Writes() {
+		noun = s.Name
+	}
+	return prefix(s) + string(a) + "_" + noun
+}
+
+// Operators returns the filter operators that calls may use on f: all that suit
+// its type if it is filterable, eq and in if it is the single key of a resource
+// with a get tool, and otherwise none.
+func Operators(s *resource.Spec, f *resource.Field) []Operator {
+	switch {
+	case f.Filterable:
+		return OperatorsOfType(f)
+	case s.Can(resource.Get) && len(s.Key) == 1 && s.Key[0] == f.Name:
+		return []Operator{Eq, In}
+	}
+	return nil
+}
+
+// Measurable reports whether the aggregate tool offers sum_, avg_, min_ and max_
+// of f: it is a plainly stored number, and no key or enum.
+func Measurable(s *resource.Spec, f *resource.Field) bool {
+	numeric := f.Kind == resource.Int || f.Kind == resource.Float || f.Kind == resource.Decimal || f.Kind == resource.Duration
+	plain := f.As == "" && len(f.Values) == 0 && Plain(f)
+	return s.Can(resource.Aggregate) && numeric && plain && !slices.Contains(s.Key, f.Name)
+}
+
+// Groupable reports whether the aggregate tool can group by f. A list groups by
+// element.
+func Groupable(s *resource.Spec, f *resource.Field) bool {
+	return s.Can(resource.Aggregate) && f.Filterable && (f.List || printsAsHeld(f)) && f.Method == ""
+}
+
+// GroupableNames returns the wire names of the fields that are [Groupable].
+func GroupableNames(s *resource.Spec) []string {
+	return FieldNames(s, func(f *resource.Field) bool { return Groupable(s, f) })
+}
+
+// An Operator is a comparison in a filter.
+type Operator string
+
+// The operators.
 const (
-	Eq                = resource.Eq
-	Ne                = resource.Ne
-	In                = resource.In
-	NotIn             = resource.NotIn
-	Gt                = resource.Gt
-	Gte               = resource.Gte
-	Lt                = resource.Lt
-	Lte               = resource.Lte
-	IsNull            = resource.IsNull
-	Has               = resource.Has
-	Day               = resource.Day
-	Week              = resource.Week
-	Month             = resource.Month
-	Count             = resource.Count
-	Sum               = resource.Sum
-	Avg               = resource.Avg
-	Min               = resource.Min
-	Max               = resource.Max
-	Median            = resource.Median
-	P90               = resource.P90
-	P95               = resource.P95
-	P99               = resource.P99
-	Distinct          = resource.Distinct
-	MostLinks         = resource.MostLinks
-	MaxSortKeys       = resource.MaxSortKeys
-	DefaultMaxResults = resource.DefaultMaxResults
+	Eq     Operator = "eq"
+	Ne     Operator = "ne"
+	In     Operator = "in"
+	NotIn  Operator = "not_in"
+	Gt     Operator = "gt"
+	Gte    Operator = "gte"
+	Lt     Operator = "lt"
+	Lte    Operator = "lte"
+	IsNull Operator = "is_null"
+	// Has holds for a list with the value, or with any of several.
+	Has Operator = "has"
 )
 
-func Check(s *resource.Spec) []Problem { return s.Check() }
-
-func Define(s *resource.Spec, a resource.Ability, related map[string]*resource.Spec) (Definition, error) {
-	return s.Define(a, related)
+// OperatorsOfType returns the operators that suit the field's type, whether or not it
+// is filterable.
+func OperatorsOfType(f *resource.Field) []Operator {
+	var ops []Operator
+	switch {
+	case f.Kind == resource.Opaque, f.Encoded && f.IsTime(), f.Method != "":
+		return nil
+	case f.List:
+		return []Operator{Has}
+	case f.Kind == resource.Bool:
+		ops = []Operator{Eq, Ne}
+	case f.IsTime():
+		ops = []Operator{Eq, Ne, Gt, Gte, Lt, Lte}
+	case f.Encoded, len(f.Values) > 0, f.Kind == resource.String, f.Kind == resource.UUID, f.Kind == resource.Custom:
+		ops = []Operator{Eq, Ne, In, NotIn}
+	default:
+		ops = []Operator{Eq, Ne, In, NotIn, Gt, Gte, Lt, Lte}
+	}
+	if f.Nullable && !f.Encoded {
+		ops = append(ops, IsNull)
+	}
+	return ops
 }
 
-func AllAbilities(s *resource.Spec) []resource.Ability { return s.AllAbilities() }
-
-func ToolName(s *resource.Spec, a resource.Ability) string { return s.ToolName(a) }
-
-func Operators(s *resource.Spec, f *resource.Field) []Operator { return s.Operators(f) }
-
-func Measurable(s *resource.Spec, f *resource.Field) bool { return s.Measurable(f) }
-
-func Groupable(s *resource.Spec, f *resource.Field) bool { return s.Groupable(f) }
-
-func OperatorsOfType(f *resource.Field) []Operator { return f.Operators() }
-
-func TableName(s *resource.Spec) string { return s.Table() }
-
-func TableDescription(s *resource.Spec) string { return s.TableDescription() }
-
-func SQLToolNames(prefix string) (describe, query string) { return resource.SQLToolNames(prefix) }
-
-func CommonRequires(specs []*resource.Spec) []string { return resource.CommonRequires(specs) }
-
-func DefineSQL(prefix string, tables []*resource.Spec) (describe, query Definition, err error) {
-	return resource.DefineSQL(prefix, tables)
-}
-
-func Metrics(s *resource.Spec) []Metric { return s.Metrics() }
-
-func Lists(s *resource.Spec) bool { return s.Lists() }
-
-func Follows(s *resource.Spec, inc resource.Include, target *resource.Spec) bool {
-	return s.Follows(inc, target)
-}
-
-func Plain(f *resource.Field) bool { return f.Plain() }
-
-func FieldNames(s *resource.Spec, match func(*resource.Field) bool) []string { return s.Names(match) }
-
-func Arguments(s *resource.Spec, a resource.Ability) []string { return s.Arguments(a) }
-
-func Settable(s *resource.Spec, a resource.Ability) []string { return s.Settable(a) }
-
-func Clearable(s *resource.Spec, a resource.Ability) []string { return s.Clearable(a) }
-
-func Children(s *resource.Spec, a resource.Ability) []int { return s.Children(a) }
-
-func Links(s *resource.Spec, a resource.Ability) []int { return s.Links(a) }
-
-func IncludeNames(s *resource.Spec, includes []int) (names []string) { return s.IncludeNames(includes) }
-
-func SettableInChild(inc resource.Include, target *resource.Spec) []string {
-	return inc.Settable(target)
-}
-
-func MostRecords(s *resource.Spec, a resource.Ability) int { return s.MostRecords(a) }
-
-func Expectable(s *resource.Spec, f *resource.Field) bool { return s.Expectable(f) }
+// prefix returns what the resource's version puts before its names.
+func prefix(s *resource.Spec) string { return strings.TrimSuffix(s.ID(), s.Name) }

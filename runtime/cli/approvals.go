@@ -11,6 +11,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
 type approvalJSON struct {
@@ -89,7 +90,7 @@ func (a *approver) list(asJSON bool) error {
 			q.After = named.ID
 			c, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
 			switch {
-			case errors.Is(err, runtime.ErrNoChange): // replaced just now
+			case errors.Is(err, core.ErrNoChange): // replaced just now
 				continue
 			case err == nil && asJSON:
 				err = render.Line(a.out, approvalJSON{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()})
@@ -123,7 +124,7 @@ func (a *approver) decide(id string, approve bool) error {
 		return err
 	}
 	err = a.changes.Decide(a.ctx, viewer, id, runtime.Verdict{Approve: approve, By: operator()})
-	if errors.Is(err, runtime.ErrWithheld) {
+	if errors.Is(err, core.ErrWithheld) {
 		return fmt.Errorf("%w; name someone who may with --as and --scope", err)
 	} else if err != nil {
 		return err

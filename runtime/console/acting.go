@@ -144,7 +144,7 @@ func (c *console) invoke(v *visit, call runtime.Call) answer {
 			"actor", call.Actor, "subject", call.Caller.Subject, "tool", call.Tool)
 	}
 	result, err := c.Invoker.Invoke(ctx, call)
-	a.Result, a.Outcome, a.Elapsed = result, runtime.OutcomeOf(err), time.Since(a.Time)
+	a.Result, a.Outcome, a.Elapsed = result, trail.OutcomeOf(err), time.Since(a.Time)
 	if err != nil {
 		a.Failure = err.Error()
 	}

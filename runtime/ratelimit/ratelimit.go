@@ -19,8 +19,8 @@ import (
 )
 
 // Tiers gives the calls a minute of each tier, by name. The default tier is "".
-// Unless they are set, it has 60, [runtime.TierTrusted] has 300 and
-// [runtime.TierUnauthenticated] has 10.
+// Unless they are set, it has 60, "trusted" has 300, and "unauthenticated", which counts
+// failed sign-ins by address, has 10.
 type Tiers map[string]int
 
 // Unlimited is the limit of a tier that admits every call.

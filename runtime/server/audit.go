@@ -21,6 +21,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/identity"
 	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
 
@@ -153,7 +154,7 @@ func outcomeOf(result wire.Result, err error) runtime.Outcome {
 	if result.IsError {
 		return runtime.OutcomeError
 	}
-	return runtime.OutcomeOf(err)
+	return trail.OutcomeOf(err)
 }
 
 // recordedName returns the name of a called tool, which is nil if it is unknown.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -150,7 +151,7 @@ func TestNoCatalogMeansNoMetaTools(t *testing.T) {
 	srv, w := start(t, server.Config{Tools: shop()})
 	for _, name := range []string{"search_tools", "describe_tool", "execute_tools", "invoke_tool"} {
 		_, err := invoke(t, srv, alice, name, "")
-		equal(t, runtime.OutcomeOf(err), runtime.OutcomeUnknown)
+		equal(t, trail.OutcomeOf(err), runtime.OutcomeUnknown)
 	}
 	mustInvoke(t, srv, alice, "get_order", "")
 	equal(t, len(w.steps), 0)
@@ -281,7 +282,7 @@ func TestMetaToolsRefuseBadArgumentsAndCountThem(t *testing.T) {
 	}
 	w.allowance = 1
 	_, err := invoke(t, srv, alice, "execute_tools", `{}`)
-	equal(t, runtime.OutcomeOf(err), runtime.OutcomeThrottled)
+	equal(t, trail.OutcomeOf(err), runtime.OutcomeThrottled)
 }
 
 func TestInvokeTool(t *testing.T) {

@@ -40,7 +40,7 @@ type Config struct {
 	// left to each tool, and the server makes room for the largest.
 	Limits runtime.Limits
 	// MaxConcurrent caps the calls that run at once, of which one subject may have
-	// three quarters. A call beyond that is refused with [runtime.ErrOverloaded].
+	// three quarters. A call beyond that is told that the server is busy.
 	// Default 256.
 	//
 	// Before it runs, a call may wait for its subject's turn, within its deadline: at

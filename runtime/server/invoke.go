@@ -44,8 +44,7 @@ type request struct {
 // error is safe to show, and is [runtime.ErrUnknownTool] for a hidden tool.
 //
 // The result of a RawResult tool is its whole MCP result; if that says isError,
-// its text comes back as a [runtime.PublicError]. A [runtime.Report] in ctx is
-// filled in, for a batch with the sum of its calls.
+// its text comes back as a [runtime.PublicError].
 func (s *Server) Invoke(ctx context.Context, call runtime.Call) (json.RawMessage, error) {
 	result, err := s.call(ctx, request{Call: call, trial: call.Via == "console"})
 	switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -139,7 +140,7 @@ func TestValidation(t *testing.T) {
 		`{"id":"` + strings.Repeat("x", 5000) + `"}`: "larger than 5000 bytes",
 	} {
 		_, err := invoke(t, srv, alice, "strict", args)
-		equal(t, runtime.OutcomeOf(err), runtime.OutcomeInvalid)
+		equal(t, trail.OutcomeOf(err), runtime.OutcomeInvalid)
 		contains(t, fmt.Sprint(err), want)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/trail"
 	"github.com/agentkit/agentkit/runtime/scalar"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -136,7 +137,7 @@ func TestACallWithoutATurnSaysThatItDidNotRun(t *testing.T) {
 		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		_, err := srv.Invoke(impatient, runtime.Call{Caller: alice, Tool: "save"})
-		equal(t, runtime.OutcomeOf(err), runtime.OutcomeTimeout)
+		equal(t, trail.OutcomeOf(err), runtime.OutcomeTimeout)
 		contains(t, err.Error(), "waited for its turn, and did not run")
 		running.Wait()
 	})

@@ -24,6 +24,18 @@ const (
 	ErrOverloaded PublicError = "the server is busy; retry in a second"
 )
 
+// The refusals of runtime.Changes.
+const (
+	// ErrNoChange is the answer for a change that is missing, or is someone else's.
+	ErrNoChange PublicError = "there is no such change; it may have been replaced by a newer request"
+	// ErrDecided is the answer to a verdict on a change that no longer waits.
+	ErrDecided PublicError = "this change no longer waits for a decision"
+	// ErrWithheld refuses an approval by someone who cannot see the whole change.
+	ErrWithheld PublicError = "you may not view everything that this change touches, so you cannot approve it"
+	// ErrOutdated refuses the approval of a change that could no longer be applied.
+	ErrOutdated PublicError = "a record has changed since approval was asked for, so the agent must ask again"
+)
+
 // An ArgumentError is a [PublicError] that says what is wrong with a call's arguments.
 type ArgumentError string
 

@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/page"
 )
 
@@ -160,7 +161,7 @@ func (l *Ledger) answer(ctx context.Context, viewer policy.Caller, id string, ap
 		return problem(errDisconnected)
 	}
 	refusal := l.changes.Decide(ctx, viewer, id, runtime.Verdict{Approve: approve})
-	if errors.Is(refusal, runtime.ErrDecided) {
+	if errors.Is(refusal, core.ErrDecided) {
 		c, err := l.changes.Get(ctx, viewer, id)
 		stands := err == nil && c.Status != runtime.ChangeExpired && approve != (c.Status == runtime.ChangeRejected)
 		if stands && c.DecidedBy == viewer.Subject {
@@ -185,9 +186,9 @@ func problem(err error) error {
 	switch {
 	case !public:
 		return err
-	case refusal == runtime.ErrNoChange:
+	case refusal == core.ErrNoChange:
 		return ErrMissing
-	case refusal == runtime.ErrWithheld:
+	case refusal == core.ErrWithheld:
 		status = http.StatusForbidden
 	}
 	return page.Problem{Status: status, Detail: "Nothing was done: " + string(refusal) + "."}

@@ -40,7 +40,7 @@ func (r *Resource) refine(controls []*Control, values url.Values) {
 		case "fields":
 			c.offer("Return only these; default all.", offer.FieldNames(r.Spec, func(*resource.Field) bool { return true }), r.paths(r.Spec.Includes, func(*resource.Field) bool { return true }), values)
 		case "group_by":
-			c.offer("Up to 3. Leave out for one overall row.", offer.FieldNames(r.Spec, func(f *resource.Field) bool { return offer.Groupable(r.Spec, f) }), r.paths(r.relations(), offer.Plain), values)
+			c.offer("Up to 3. Leave out for one overall row.", offer.GroupableNames(r.Spec), r.paths(r.relations(), offer.Plain), values)
 		case "metrics":
 			common, rare := r.metrics()
 			c.offer("Default count. The others skip nulls.", common, rare, values)

@@ -71,7 +71,7 @@ func (r *reader) group(name string) (FieldRef, error) {
 		}
 		return FieldRef{relation, target.index(field)}, nil
 	}
-	valid := offer.FieldNames(spec, func(f *resource.Field) bool { return offer.Groupable(spec, f) })
+	valid := offer.GroupableNames(spec)
 	if slices.Contains(valid, name) {
 		return FieldRef{Own, r.own.index(name)}, nil
 	}

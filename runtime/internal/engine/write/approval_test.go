@@ -10,6 +10,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/desk"
 )
 
@@ -29,13 +30,13 @@ func TestApproval(t *testing.T) {
 		w.inert(strings.Replace(ask, "200", "300", 1), "other arguments")
 		must(t, w.db.Exec("UPDATE tasks SET title = 'other' WHERE id = 1").Error)
 		w.want(ask, `"needs_approval"`, "has changed since", "!"+shown.ID)
-		if err := w.changes().Decide(t.Context(), desk.Caller("bob"), shown.ID, runtime.Verdict{Approve: true}); !errors.Is(err, runtime.ErrNoChange) {
+		if err := w.changes().Decide(t.Context(), desk.Caller("bob"), shown.ID, runtime.Verdict{Approve: true}); !errors.Is(err, core.ErrNoChange) {
 			t.Errorf("approving from the old page gives %v", err)
 		}
 
 		w.decide("bob", true)
 		must(t, w.db.Exec("UPDATE agentkit_changes SET expires_at = 1").Error)
-		if err := w.changes().Decide(t.Context(), desk.Caller("bob"), w.newest(desk.Caller("bob")).ID, runtime.Verdict{Approve: true}); !errors.Is(err, runtime.ErrDecided) {
+		if err := w.changes().Decide(t.Context(), desk.Caller("bob"), w.newest(desk.Caller("bob")).ID, runtime.Verdict{Approve: true}); !errors.Is(err, core.ErrDecided) {
 			t.Errorf("approving too late gives %v", err)
 		}
 		w.want(ask, `"needs_approval"`, "expired")
@@ -106,7 +107,7 @@ func TestStoredValuesFollowTheViewersGrant(t *testing.T) {
 		for _, c := range []struct {
 			viewer policy.Caller
 			want   error
-		}{{desk.Caller("rex"), runtime.ErrNoChange}, {policy.Caller{}, runtime.ErrNoChange}, {operator("bob"), runtime.ErrWithheld}, {operator("zoe"), runtime.ErrWithheld}, {operator("rex"), nil}} {
+		}{{desk.Caller("rex"), core.ErrNoChange}, {policy.Caller{}, core.ErrNoChange}, {operator("bob"), core.ErrWithheld}, {operator("zoe"), core.ErrWithheld}, {operator("rex"), nil}} {
 			if err := w.changes().Decide(t.Context(), c.viewer, id, runtime.Verdict{Approve: true}); !errors.Is(err, c.want) {
 				t.Errorf("%+v approves, and gets %v", c.viewer, err)
 			}

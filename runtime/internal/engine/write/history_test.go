@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/desk"
 )
 
@@ -99,7 +100,7 @@ func TestARequestThatCannotApplyIsNotApproved(t *testing.T) {
 		if !c.Outdated || c.Records[0].Label != "other" {
 			t.Errorf("the change is %+v", c)
 		}
-		if err := w.changes().Decide(t.Context(), ann, c.ID, runtime.Verdict{Approve: true}); !errors.Is(err, runtime.ErrOutdated) {
+		if err := w.changes().Decide(t.Context(), ann, c.ID, runtime.Verdict{Approve: true}); !errors.Is(err, core.ErrOutdated) {
 			t.Errorf("approving gives %v", err)
 		}
 		must(t, w.changes().Decide(t.Context(), bob, c.ID, runtime.Verdict{}))

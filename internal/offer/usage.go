@@ -1,6 +1,10 @@
-package resource
+package offer
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/agentkit/agentkit/resource"
+)
 
 // An Interval is the length of an aggregate's time buckets.
 type Interval string
@@ -41,7 +45,7 @@ type Metric struct {
 }
 
 // Metrics returns the metrics that the aggregate tool offers, count first.
-func (s *Spec) Metrics() []Metric {
+func Metrics(s *resource.Spec) []Metric {
 	metrics := []Metric{{Name: string(Count), Function: Count}}
 	for i := range s.Fields {
 		f := &s.Fields[i]
@@ -52,10 +56,10 @@ func (s *Spec) Metrics() []Metric {
 				}
 			}
 		}
-		listed := s.Can(Aggregate) && s.Lists()
-		offer(s.Measurable(f), Sum, Avg, Min, Max)
-		offer(listed && s.Measurable(f), Median, P90, P95, P99)
-		offer(listed && f.IsTime() && f.Plain(), Min, Max)
+		listed := s.Can(resource.Aggregate) && Lists(s)
+		offer(Measurable(s, f), Sum, Avg, Min, Max)
+		offer(listed && Measurable(s, f), Median, P90, P95, P99)
+		offer(listed && f.IsTime() && Plain(f), Min, Max)
 		offer(listed && f.Filterable && !f.List, Distinct)
 	}
 	return metrics
@@ -64,22 +68,24 @@ func (s *Spec) Metrics() []Metric {
 // Lists reports whether the resource has a list or a search tool. Only such a
 // resource takes the arguments whose answers could be worked out from its rows:
 // or, relations, comparisons of two fields, having, and the further metrics.
-func (s *Spec) Lists() bool { return s.Can(List) || s.Can(Search) }
+func Lists(s *resource.Spec) bool { return s.Can(resource.List) || s.Can(resource.Search) }
 
 // Follows reports whether filters and groups may go through the relation.
-func (s *Spec) Follows(inc Include, target *Spec) bool {
-	return s.Lists() && (!inc.Many || target.Lists())
+func Follows(s *resource.Spec, inc resource.Include, target *resource.Spec) bool {
+	return Lists(s) && (!inc.Many || Lists(target))
 }
 
 // Plain reports whether the field is one value that the database holds as it prints.
-func (f *Field) Plain() bool { return !f.List && f.Method == "" && f.printsAsHeld() }
+func Plain(f *resource.Field) bool { return !f.List && f.Method == "" && printsAsHeld(f) }
 
 // printsAsHeld reports whether no serializer or marshaller stands between the field's
 // values and what it prints.
-func (f *Field) printsAsHeld() bool { return !f.Encoded && f.Kind != Custom && f.Kind != Opaque }
+func printsAsHeld(f *resource.Field) bool {
+	return !f.Encoded && f.Kind != resource.Custom && f.Kind != resource.Opaque
+}
 
-// Names returns the wire names of the fields that match.
-func (s *Spec) Names(match func(*Field) bool) []string {
+// FieldNames returns the wire names of the fields that match.
+func FieldNames(s *resource.Spec, match func(*resource.Field) bool) []string {
 	var names []string
 	for i := range s.Fields {
 		if match(&s.Fields[i]) {
@@ -91,9 +97,9 @@ func (s *Spec) Names(match func(*Field) bool) []string {
 
 // Arguments returns the names of the arguments that the ability's tool takes.
 // One that the resource has no use for is left out.
-func (s *Spec) Arguments(a Ability) []string {
+func Arguments(s *resource.Spec, a resource.Ability) []string {
 	if a.Writes() {
-		return s.writeArguments(a)
+		return writeArguments(s, a)
 	}
 	var names []string
 	offer := func(offered bool, name ...string) {
@@ -101,28 +107,28 @@ func (s *Spec) Arguments(a Ability) []string {
 			names = append(names, name...)
 		}
 	}
-	some := func(match func(*Field) bool) bool { return s.Names(match) != nil }
-	if a == Get {
+	some := func(match func(*resource.Field) bool) bool { return FieldNames(s, match) != nil }
+	if a == resource.Get {
 		names = slices.Clone(s.Key)
 		offer(len(s.Includes) > 0, "include")
 		return names
 	}
-	related := s.Lists() && len(s.Includes) > 0
-	timed := related || some(func(f *Field) bool { return f.Filterable && f.IsTime() })
-	offer(a == Search || a == Aggregate && s.searchable(), "query")
-	offer(related || some(func(f *Field) bool { return len(s.Operators(f)) > 0 }), "filter")
-	if a == Aggregate {
-		grouped := related || some(s.Groupable)
+	related := Lists(s) && len(s.Includes) > 0
+	timed := related || some(func(f *resource.Field) bool { return f.Filterable && f.IsTime() })
+	offer(a == resource.Search || a == resource.Aggregate && searchable(s), "query")
+	offer(related || some(func(f *resource.Field) bool { return len(Operators(s, f)) > 0 }), "filter")
+	if a == resource.Aggregate {
+		grouped := related || GroupableNames(s) != nil
 		offer(grouped, "group_by")
 		offer(timed, "interval", "time_zone")
 		offer(true, "metrics")
-		offer(grouped && s.Lists(), "having")
+		offer(grouped && Lists(s), "having")
 		offer(true, "sort", "limit")
-		offer(grouped && s.Lists(), "cursor")
+		offer(grouped && Lists(s), "cursor")
 		return names
 	}
 	offer(timed, "time_zone")
-	offer(some(func(f *Field) bool { return f.Sortable }), "sort")
+	offer(some(func(f *resource.Field) bool { return f.Sortable }), "sort")
 	offer(true, "fields")
 	offer(len(s.Includes) > 0, "include")
 	return append(names, "limit", "cursor")

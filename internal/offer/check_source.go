@@ -1,4 +1,4 @@
-package resource
+package offer
 
 import (
 	"regexp"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/sqltext"
+	"github.com/agentkit/agentkit/resource"
 )
 
 const clockFix = "order by the column that it is computed from"
@@ -18,7 +19,7 @@ var (
 	uuidPattern     = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 )
 
-func (f *Field) checkSource(p *problems) {
+func checkSource(f *resource.Field, p *problems) {
 	switch {
 	case f.SQL != "":
 		if _, err := sqltext.Parse(f.SQL); err != nil {
@@ -29,46 +30,46 @@ func (f *Field) checkSource(p *problems) {
 	}
 }
 
-func (f *Field) checkList(p *problems) {
+func checkList(f *resource.Field, p *problems) {
 	switch {
 	case !f.List:
 	case f.SQL != "" || f.Method != "":
 		p.add(f.Name, "list", "remove list", "%s cannot be a list: sql= and method= give one scalar", f.Name)
-	case !slices.Contains([]Kind{String, Int, Float, Bool, UUID}, f.Kind) || f.As != "":
-		p.add(f.Name, "list", "remove list", "a list holds text, integers, floats, booleans or uuids without as=, and %s does not", f.label())
+	case !slices.Contains([]resource.Kind{resource.String, resource.Int, resource.Float, resource.Bool, resource.UUID}, f.Kind) || f.As != "":
+		p.add(f.Name, "list", "remove list", "a list holds text, integers, floats, booleans or uuids without as=, and %s does not", fieldLabel(f))
 	case len(f.Null) > 0:
 		p.add(f.Name, "null", "remove null=", "%s is a list, so it cannot have null=", f.Path)
 	}
 }
 
-func (f *Field) checkNull(p *problems) {
-	if len(f.Null) > 0 && (!f.printsAsHeld() || f.Kind == Bool) {
-		p.add(f.Name, "null", "remove null=", "null= needs text, a number, a time or a uuid that is stored as it prints, and %s is not one", f.label())
+func checkNull(f *resource.Field, p *problems) {
+	if len(f.Null) > 0 && (!printsAsHeld(f) || f.Kind == resource.Bool) {
+		p.add(f.Name, "null", "remove null=", "null= needs text, a number, a time or a uuid that is stored as it prints, and %s is not one", fieldLabel(f))
 		return
 	}
 	for i, stored := range f.Null {
-		switch example, valid := f.canStore(stored); {
+		switch example, valid := canStore(f, stored); {
 		case !valid:
-			p.add(f.Name, "null", "write what the column stores, as in null="+example, "%s cannot hold %q", f.label(), stored)
+			p.add(f.Name, "null", "write what the column stores, as in null="+example, "%s cannot hold %q", fieldLabel(f), stored)
 		case slices.Index(f.Null, stored) < i:
 			p.add(f.Name, "null", "remove one", "the value %q is listed twice", stored)
-		case slices.ContainsFunc(f.Values, func(c Choice) bool { return c.Stored == stored }):
+		case slices.ContainsFunc(f.Values, func(c resource.Choice) bool { return c.Stored == stored }):
 			p.add(f.Name, "null", "remove it from one", "%q is in both null= and values=", stored)
 		}
 	}
 }
 
 // canStore reports whether text spells a value of the field's kind, as example does.
-func (f *Field) canStore(text string) (example string, valid bool) {
+func canStore(f *resource.Field, text string) (example string, valid bool) {
 	switch f.Kind {
-	case Int, Duration:
+	case resource.Int, resource.Duration:
 		return "-1,0", isInteger(text)
-	case Float, Decimal:
+	case resource.Float, resource.Decimal:
 		return "-1.5", numberPattern.MatchString(text)
-	case Time:
+	case resource.Time:
 		_, err := time.Parse(time.RFC3339, text)
 		return "0001-01-01T00:00:00Z", err == nil
-	case UUID:
+	case resource.UUID:
 		return "00000000-0000-0000-0000-000000000000", uuidPattern.MatchString(text)
 	}
 	return `""`, !strings.Contains(text, "\x00")

@@ -1,4 +1,4 @@
-package resource
+package offer
 
 import (
 	"encoding/json"
@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agentkit/agentkit/resource"
 )
 
 // A Definition is what an agent is told of one tool.
@@ -18,17 +20,17 @@ type Definition struct {
 
 // Define returns the definition of the tool that gives the ability, which may be the
 // name of an action. Related has the specs that includes and the successor name, by
-// [Spec.ID].
-func (s *Spec) Define(a Ability, related map[string]*Spec) (Definition, error) {
+// [resource.Spec.ID].
+func Define(s *resource.Spec, a resource.Ability, related map[string]*resource.Spec) (Definition, error) {
 	if !slices.Contains(abilities, a) && s.Action(a) == nil {
 		return Definition{}, fmt.Errorf("%q is neither an ability nor an action of %s", a, s.ID())
 	}
-	if a == SQL {
+	if a == resource.SQL {
 		return Definition{}, errors.New("sql has no tool of its own; use DefineSQL")
 	}
-	deprecation := s.deprecation(a, related[s.Successor])
-	if a == Undo {
-		return define(s.ToolName(a), undoDescription+approvalHint, s.writeInput(a, related), s.writeOutput())
+	deprecation := deprecationNote(s, a, related[s.Successor])
+	if a == resource.Undo {
+		return define(ToolName(s, a), undoDescription+approvalHint, writeInput(s, a, related), writeOutput(s))
 	}
 	for _, inc := range s.Includes {
 		if related[inc.Target] == nil {
@@ -36,9 +38,9 @@ func (s *Spec) Define(a Ability, related map[string]*Spec) (Definition, error) {
 		}
 	}
 	if a.Writes() {
-		return define(s.ToolName(a), deprecation+s.describeWrite(a), s.writeInput(a, related), s.writeOutput())
+		return define(ToolName(s, a), deprecation+describeWrite(s, a), writeInput(s, a, related), writeOutput(s))
 	}
-	return define(s.ToolName(a), deprecation+s.describe(a), s.inputSchema(a, related), s.outputSchema(a, related))
+	return define(ToolName(s, a), deprecation+describe(s, a), inputSchema(s, a, related), outputSchema(s, a, related))
 }
 
 func define(name, description string, input, output *schema) (Definition, error) {
@@ -47,13 +49,13 @@ func define(name, description string, input, output *schema) (Definition, error)
 	return Definition{Name: name, Description: description, InputSchema: in, OutputSchema: out}, errors.Join(inErr, outErr)
 }
 
-func (s *Spec) deprecation(a Ability, successor *Spec) string {
+func deprecationNote(s *resource.Spec, a resource.Ability, successor *resource.Spec) string {
 	if s.Successor == "" && s.Removal == "" {
 		return ""
 	}
 	parts := []string{"DEPRECATED"}
-	if successor != nil && successor.Can(a) && a != SQL {
-		parts = append(parts, "use "+successor.ToolName(a))
+	if successor != nil && successor.Can(a) && a != resource.SQL {
+		parts = append(parts, "use "+ToolName(successor, a))
 	} else if s.Successor != "" {
 		parts = append(parts, "use "+s.Successor)
 	}
@@ -63,26 +65,26 @@ func (s *Spec) deprecation(a Ability, successor *Spec) string {
 	return "[" + strings.Join(parts, " — ") + "] "
 }
 
-func (s *Spec) describe(a Ability) string {
+func describe(s *resource.Spec, a resource.Ability) string {
 	one, many := strings.ReplaceAll(s.Name, "_", " "), strings.ReplaceAll(s.Plural, "_", " ")
 	var lead, tail string
 	switch a {
-	case Get:
+	case resource.Get:
 		lead = fmt.Sprintf("Get one %s by %s.", one, strings.Join(s.Key, " and "))
 		tail = "row is null if it does not exist or is not visible to you."
-	case List:
-		lead, tail = "List the "+many+" visible to you, which may not be all"+s.defaultOrder()+".", s.deniedHint(a)
-	case Search:
-		lead = "Search the " + many + " visible to you for text. Results are not ranked" + s.defaultOrder() + "."
-		tail = s.deniedHint(a)
-	case Aggregate:
-		lead, tail = "Count or total the "+many+" visible to you, which may not be all, overall or by group.", s.deniedHint(a)
+	case resource.List:
+		lead, tail = "List the "+many+" visible to you, which may not be all"+defaultOrder(s)+".", deniedHint(s, a)
+	case resource.Search:
+		lead = "Search the " + many + " visible to you for text. Results are not ranked" + defaultOrder(s) + "."
+		tail = deniedHint(s, a)
+	case resource.Aggregate:
+		lead, tail = "Count or total the "+many+" visible to you, which may not be all, overall or by group.", deniedHint(s, a)
 	}
-	parts := []string{lead, sentence(s.Description), s.fieldNotes(a), tail}
+	parts := []string{lead, sentence(s.Description), fieldNotes(s, a), tail}
 	return join(parts, " ")
 }
 
-func (s *Spec) defaultOrder() string {
+func defaultOrder(s *resource.Spec) string {
 	order := s.Order
 	if len(order) == 0 {
 		order = s.Key
@@ -93,15 +95,15 @@ func (s *Spec) defaultOrder() string {
 	return "; default order: " + strings.Join(order, ", ")
 }
 
-func (s *Spec) deniedHint(a Ability) string {
-	if s.Denied == DeniedNever || a == Search && s.Denied != DeniedAlways {
+func deniedHint(s *resource.Spec, a resource.Ability) string {
+	if s.Denied == resource.DeniedNever || a == resource.Search && s.Denied != resource.DeniedAlways {
 		return ""
 	}
 	hint := "denied counts matches that you may not view"
-	if a == Aggregate {
+	if a == resource.Aggregate {
 		hint += ", which are in no figure"
 	}
-	if s.Denied == "" || s.Denied == DeniedCoarse {
+	if s.Denied == "" || s.Denied == resource.DeniedCoarse {
 		hint += ", if the filter is empty or one enum or boolean"
 	}
 	return hint + "."
@@ -109,18 +111,18 @@ func (s *Spec) deniedHint(a Ability) string {
 
 // fieldNotes says what the input schema has no place for: a get's fields, and
 // the meaning of fields that no filter names.
-func (s *Spec) fieldNotes(a Ability) string {
+func fieldNotes(s *resource.Spec, a resource.Ability) string {
 	var notes []string
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		if a == Get || f.note() != "" && len(s.Operators(f)) == 0 && (a != Aggregate || s.Measurable(f)) {
-			notes = append(notes, annotate(f.Name, f.note()))
+		if a == resource.Get || fieldNote(f) != "" && len(Operators(s, f)) == 0 && (a != resource.Aggregate || Measurable(s, f)) {
+			notes = append(notes, annotate(f.Name, fieldNote(f)))
 		}
 	}
 	if notes == nil {
 		return ""
 	}
-	if a == Get {
+	if a == resource.Get {
 		return "Fields: " + strings.Join(notes, ", ") + "."
 	}
 	return "Field notes: " + strings.Join(notes, ", ") + "."
@@ -139,7 +141,7 @@ func join(parts []string, separator string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), separator)
 }
 
-func (f *Field) note() string {
+func fieldNote(f *resource.Field) string {
 	if f.Restricted {
 		return strings.TrimSpace(sentence(f.Description) + " Only for some callers.")
 	}

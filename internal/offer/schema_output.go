@@ -1,23 +1,27 @@
-package resource
+package offer
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/agentkit/agentkit/resource"
+)
 
 // A result is described, not constrained: no field is required, since fields and
 // restricted leave some out, and no enum is given, since a column can hold more
 // than was declared.
-func (s *Spec) outputSchema(a Ability, related map[string]*Spec) *schema {
+func outputSchema(s *resource.Spec, a resource.Ability, related map[string]*resource.Spec) *schema {
 	var result *schema
 	switch a {
-	case Aggregate:
-		result = listOf(s.groupSchema())
+	case resource.Aggregate:
+		result = listOf(groupSchema(s))
 		property(result, "next_cursor", &schema{Type: "string"})
-	case Get:
+	case resource.Get:
 		result = object()
-		property(result, "row", orNull(s.rowSchema(related)))
+		property(result, "row", orNull(rowSchema(s, related)))
 		property(result, "note", &schema{Type: "string"})
 		result.Required = []string{"row"}
 	default:
-		result = listOf(s.rowSchema(related))
+		result = listOf(rowSchema(s, related))
 		property(result, "next_cursor", &schema{Type: "string"})
 	}
 	property(result, "clipped", array(&schema{Type: "string"}, ""))
@@ -35,14 +39,14 @@ func listOf(row *schema) *schema {
 }
 
 // rowSchema leaves the includes out if related is nil.
-func (s *Spec) rowSchema(related map[string]*Spec) *schema {
+func rowSchema(s *resource.Spec, related map[string]*resource.Spec) *schema {
 	row := object()
 	for i := range s.Fields {
 		f := &s.Fields[i]
 		if f.List {
-			property(row, f.Name, orNull(array(f.printed(true), "")))
+			property(row, f.Name, orNull(array(printedSchema(f, true), "")))
 		} else {
-			property(row, f.Name, f.printed(f.Nullable))
+			property(row, f.Name, printedSchema(f, f.Nullable))
 		}
 	}
 	for _, inc := range s.Includes {
@@ -50,8 +54,8 @@ func (s *Spec) rowSchema(related map[string]*Spec) *schema {
 		if target == nil {
 			continue
 		}
-		if s.targetNames(target, func(*Field) bool { return true }) != nil {
-			nested = target.rowSchema(nil)
+		if targetNames(s, target, func(*resource.Field) bool { return true }) != nil {
+			nested = rowSchema(target, nil)
 		}
 		if inc.Many {
 			property(row, inc.Name, listOf(nested))
@@ -64,42 +68,42 @@ func (s *Spec) rowSchema(related map[string]*Spec) *schema {
 
 // groupSchema leaves out the fields of related records and the rarer metrics, which
 // would be most of it.
-func (s *Spec) groupSchema() *schema {
+func groupSchema(s *resource.Spec) *schema {
 	row := object()
 	for i := range s.Fields {
-		if f := &s.Fields[i]; s.Groupable(f) {
-			property(row, f.Name, f.printed(f.Nullable || f.List))
+		if f := &s.Fields[i]; Groupable(s, f) {
+			property(row, f.Name, printedSchema(f, f.Nullable || f.List))
 		}
 	}
-	for _, m := range s.Metrics() {
+	for _, m := range Metrics(s) {
 		switch f := s.Fields[m.Field]; {
 		case row.Properties[m.Name] != nil:
 			row.Properties[m.Name] = anyOf("string", "number", "boolean", "null") // a field has the same name
 		case m.Function == Count:
 			property(row, m.Name, &schema{Type: "integer"})
 		case f.IsTime(), !slices.Contains([]Function{Sum, Avg, Min, Max}, m.Function):
-		case m.Function == Avg && f.Kind == Int:
+		case m.Function == Avg && f.Kind == resource.Int:
 			property(row, m.Name, anyOf("number", "null"))
 		default:
-			property(row, m.Name, f.printed(true))
+			property(row, m.Name, printedSchema(&f, true))
 		}
 	}
 	return row
 }
 
-// printed describes the field in a result. Integers beyond 2^53, NaN and the
+// printedSchema describes the field in a result. Integers beyond 2^53, NaN and the
 // infinities print as strings.
-func (f *Field) printed(nullable bool) *schema {
+func printedSchema(f *resource.Field, nullable bool) *schema {
 	types := []string{"string"}
 	switch {
 	case len(f.Values) > 0, f.As != "":
-	case f.Kind == Custom, f.Kind == Opaque:
+	case f.Kind == resource.Custom, f.Kind == resource.Opaque:
 		return anyOf("string", "number", "boolean", "null")
-	case f.Kind == Bool:
+	case f.Kind == resource.Bool:
 		types = []string{"boolean"}
-	case f.Kind == Int:
+	case f.Kind == resource.Int:
 		types = []string{"integer", "string"}
-	case f.Kind == Float:
+	case f.Kind == resource.Float:
 		types = []string{"number", "string"}
 	}
 	if nullable {

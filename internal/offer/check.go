@@ -1,4 +1,4 @@
-package resource
+package offer
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/internal/names"
 	"github.com/agentkit/agentkit/internal/sqltext"
+	"github.com/agentkit/agentkit/resource"
 )
 
 // MaxSortKeys is the most keys in a sort argument or a default order.
@@ -16,9 +17,9 @@ const MaxSortKeys = 3
 
 const maxToolName = 64
 
-var abilities = []Ability{Get, List, Search, Aggregate, SQL, Create, Update, Delete, Undo}
+var abilities = []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL, resource.Create, resource.Update, resource.Delete, resource.Undo}
 
-// A Problem is one broken rule in a [Spec].
+// A Problem is one broken rule in a [resource.Spec].
 type Problem struct {
 	// Field is the wire name of the field at fault, or empty for the resource.
 	Field string
@@ -38,27 +39,27 @@ func (p *problems) add(field, option, fix, format string, args ...any) {
 
 // Check returns every rule that the spec breaks on its own. Rules that involve
 // the Go model or other resources are the generator's and the runtime's.
-func (s *Spec) Check() []Problem {
+func Check(s *resource.Spec) []Problem {
 	var p problems
-	s.checkNames(&p)
-	s.checkOptions(&p)
-	s.checkAbilities(&p)
-	s.checkKeyAndOrder(&p)
+	checkNames(s, &p)
+	checkOptions(s, &p)
+	checkAbilities(s, &p)
+	checkKeyAndOrder(s, &p)
 	for i := range s.Fields {
-		s.Fields[i].check(&p)
+		checkField(&s.Fields[i], &p)
 	}
-	s.checkWrites(&p)
+	checkWrites(s, &p)
 	return p
 }
 
-func (s *Spec) checkNames(p *problems) {
+func checkNames(s *resource.Spec, p *problems) {
 	if !names.Wire.MatchString(s.Name) {
 		p.add("", "name", names.WireRule, "%q cannot be part of a tool's name", s.Name)
 	} else if !names.Wire.MatchString(s.Plural) {
 		p.add("", "plural", names.WireRule, "%q cannot be part of a tool's name", s.Plural)
 	}
-	for _, a := range s.AllAbilities() {
-		if name := s.ToolName(a); len(name) > maxToolName {
+	for _, a := range AllAbilities(s) {
+		if name := ToolName(s, a); len(name) > maxToolName {
 			p.add("", "name", "choose a shorter name= or plural=", "the tool name %q is longer than %d characters", name, maxToolName)
 			break
 		}
@@ -73,26 +74,26 @@ func (s *Spec) checkNames(p *problems) {
 		taken[name] = path
 	}
 	for _, f := range s.Fields {
-		claim(f.Name, "name", f.Name, f.label())
+		claim(f.Name, "name", f.Name, fieldLabel(&f))
 	}
 	for _, inc := range s.Includes {
 		claim("", "include", inc.Name, cmp.Or(inc.Path, "the relation "+inc.Name))
 	}
 }
 
-func (s *Spec) checkOptions(p *problems) {
+func checkOptions(s *resource.Spec, p *problems) {
 	if len(s.Fields) == 0 {
 		p.add("", "fields", "list some in fields=, or tag them expose", "%s exposes no field", s.Name)
-	} else if !slices.ContainsFunc(s.Fields, func(f Field) bool { return !f.Restricted }) {
+	} else if !slices.ContainsFunc(s.Fields, func(f resource.Field) bool { return !f.Restricted }) {
 		p.add("", "fields", "expose one that is not, or guard the whole resource with requires=", "every field of %s is restricted", s.Name)
 	}
 	if s.MaxResults < 1 {
 		p.add("", "maxResults", "set it to 1 or more", "maxResults is %d", s.MaxResults)
 	}
-	if !slices.Contains([]DeniedMode{"", DeniedCoarse, DeniedEquality, DeniedAlways, DeniedNever}, s.Denied) {
+	if !slices.Contains([]resource.DeniedMode{"", resource.DeniedCoarse, resource.DeniedEquality, resource.DeniedAlways, resource.DeniedNever}, s.Denied) {
 		p.add("", "denied", "use coarse, equality, always or never", "unknown denied mode %q", s.Denied)
 	}
-	if !slices.Contains([]SearchMode{"", SearchLike, SearchFullText}, s.Search) {
+	if !slices.Contains([]resource.SearchMode{"", resource.SearchLike, resource.SearchFullText}, s.Search) {
 		p.add("", "search", "use like or fulltext", "unknown search mode %q", s.Search)
 	}
 	if slices.Contains(s.Requires, "") {
@@ -106,7 +107,7 @@ func (s *Spec) checkOptions(p *problems) {
 	}
 }
 
-func (s *Spec) checkAbilities(p *problems) {
+func checkAbilities(s *resource.Spec, p *problems) {
 	if len(s.Abilities) == 0 {
 		p.add("", "abilities", "list some of get, list, search and aggregate", "%s has no ability", s.Name)
 	}
@@ -117,26 +118,26 @@ func (s *Spec) checkAbilities(p *problems) {
 			p.add("", "abilities", "remove one", "ability %q is listed twice", a)
 		}
 	}
-	if s.Can(Get) && len(s.Key) == 0 {
+	if s.Can(resource.Get) && len(s.Key) == 0 {
 		p.add("", "abilities", "expose the whole primary key, or name a unique field in key=", "get needs an exposed, unrestricted key")
 	}
-	if s.searchable() {
+	if searchable(s) {
 		return
 	}
-	if s.Can(Search) {
+	if s.Can(resource.Search) {
 		p.add("", "abilities", "mark a text field searchable", "search needs a searchable field")
 	}
-	if s.Search == SearchFullText {
+	if s.Search == resource.SearchFullText {
 		p.add("", "search", "mark a text field searchable", "search=fulltext needs a searchable field")
 	}
 }
 
-func (s *Spec) searchable() bool {
-	return slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Searchable })
+func searchable(s *resource.Spec) bool {
+	return slices.ContainsFunc(s.Fields, func(f resource.Field) bool { return f.Searchable })
 }
 
-func (s *Spec) checkKeyAndOrder(p *problems) {
-	usable := func(option, name string) *Field {
+func checkKeyAndOrder(s *resource.Spec, p *problems) {
+	usable := func(option, name string) *resource.Field {
 		f := s.Field(name)
 		if f == nil {
 			p.add("", option, "add it to fields=", "%s names %q, which is not exposed", option, name)
@@ -149,7 +150,7 @@ func (s *Spec) checkKeyAndOrder(p *problems) {
 	for _, name := range s.Key {
 		if f := usable("key", name); f != nil && (f.Derived() || f.List || len(f.Null) > 0) {
 			p.add(name, "key", "choose another key=", "%q cannot be the key, since it is derived, is a list or has null=", name)
-		} else if f != nil && len(f.Operators()) == 0 {
+		} else if f != nil && len(OperatorsOfType(f)) == 0 {
 			p.add(name, "key", "give its type an unmarshaller, or choose another key=", "%q cannot be looked up, since what it prints cannot be read back", name)
 		}
 		if name == "include" && len(s.Includes) > 0 {
@@ -160,7 +161,7 @@ func (s *Spec) checkKeyAndOrder(p *problems) {
 		p.add("", "order", "drop the last ones", "order has more than %d fields", MaxSortKeys)
 	}
 	for _, term := range s.Order {
-		if f := usable("order", strings.TrimPrefix(term, "-")); f != nil && !f.Plain() {
+		if f := usable("order", strings.TrimPrefix(term, "-")); f != nil && !Plain(f) {
 			p.add(f.Name, "order", "order by another field", "%q cannot be ordered, since it is not stored as it prints", f.Name)
 		} else if f != nil && sqltext.ReadsClock(f.SQL) {
 			p.add(f.Name, "order", clockFix, "%q cannot be ordered, since it changes with the time", f.Name)

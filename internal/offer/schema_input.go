@@ -1,4 +1,4 @@
-package resource
+package offer
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/agentkit/agentkit/resource"
 )
 
 type schema = jsonschema.Schema
@@ -38,42 +40,42 @@ func array(items *schema, description string) *schema {
 	return &schema{Type: "array", Items: items, Description: description}
 }
 
-func (s *Spec) inputSchema(a Ability, related map[string]*Spec) *schema {
+func inputSchema(s *resource.Spec, a resource.Ability, related map[string]*resource.Spec) *schema {
 	root := closedObject()
-	for _, name := range s.Arguments(a) {
-		key := a == Get && slices.Contains(s.Key, name)
+	for _, name := range Arguments(s, a) {
+		key := a == resource.Get && slices.Contains(s.Key, name)
 		if key {
-			property(root, name, s.Field(name).given())
+			property(root, name, givenSchema(s.Field(name)))
 		} else {
-			property(root, name, s.argument(a, name, related))
+			property(root, name, argumentSchema(s, a, name, related))
 		}
-		if key || a == Search && name == "query" {
+		if key || a == resource.Search && name == "query" {
 			root.Required = append(root.Required, name)
-		} else if a == Search && !s.explains(a) && name != "filter" {
+		} else if a == resource.Search && !explains(s, a) && name != "filter" {
 			root.Properties[name].Description = "" // the list tool has said it
 		}
 	}
 	return root
 }
 
-func (s *Spec) argument(a Ability, name string, related map[string]*Spec) *schema {
+func argumentSchema(s *resource.Spec, a resource.Ability, name string, related map[string]*resource.Spec) *schema {
 	switch name {
 	case "query":
-		return &schema{Type: "string", Description: s.queryHint()}
+		return &schema{Type: "string", Description: queryHint(s)}
 	case "filter":
-		return s.filterSchema(a, related)
+		return filterSchema(s, a, related)
 	case "sort":
-		return s.sortSchema(a)
+		return sortSchema(s, a)
 	case "fields":
-		return s.fieldsSchema(related)
+		return fieldsSchema(s, related)
 	case "include":
-		return s.includeSchema()
+		return includeSchema(s)
 	case "limit":
 		return &schema{Type: "integer", Minimum: new(1.0), Maximum: new(float64(s.MaxResults))}
 	case "cursor":
 		return &schema{Type: "string", Description: "next_cursor; repeat the other arguments."}
 	case "group_by":
-		return s.groupBySchema(related)
+		return groupBySchema(s, related)
 	case "interval":
 		interval := enum(string(Day), string(Week), string(Month))
 		interval.Description = "Buckets a time in group_by; default day. Weeks start on Monday. Empty ones are left out."
@@ -83,104 +85,104 @@ func (s *Spec) argument(a Ability, name string, related map[string]*Spec) *schem
 	case "having":
 		return openObject(`Keeps groups by any metric, as in {"count": {"gt": 5}}.`)
 	}
-	return s.metricsSchema()
+	return metricsSchema(s)
 }
 
 // targetNames returns the fields of a relation's target that match, unless a caller of this
 // resource may lack a permission to know them.
-func (s *Spec) targetNames(target *Spec, match func(*Field) bool) []string {
+func targetNames(s *resource.Spec, target *resource.Spec, match func(*resource.Field) bool) []string {
 	if slices.ContainsFunc(target.Requires, func(p string) bool { return !slices.Contains(s.Requires, p) }) {
 		return nil
 	}
-	return target.Names(match)
+	return FieldNames(target, match)
 }
 
-// example returns a quoted name that goes through the relation.
-func (s *Spec) example(inc Include, target *Spec) string {
-	names := s.targetNames(target, func(f *Field) bool {
-		return f.Plain() && !f.Restricted && !slices.Contains(target.Key, f.Name) && !strings.HasSuffix(f.Name, "_id")
+// examplePath returns a quoted name that goes through the relation.
+func examplePath(s *resource.Spec, inc resource.Include, target *resource.Spec) string {
+	names := targetNames(s, target, func(f *resource.Field) bool {
+		return Plain(f) && !f.Restricted && !slices.Contains(target.Key, f.Name) && !strings.HasSuffix(f.Name, "_id")
 	})
 	return `"` + inc.Name + "." + append(names, "FIELD")[0] + `"`
 }
 
-func (s *Spec) fieldsSchema(related map[string]*Spec) *schema {
-	hint := "Default all of " + strings.Join(s.Names(func(*Field) bool { return true }), ", ") + "."
+func fieldsSchema(s *resource.Spec, related map[string]*resource.Spec) *schema {
+	hint := "Default all of " + strings.Join(FieldNames(s, func(*resource.Field) bool { return true }), ", ") + "."
 	if len(s.Includes) > 0 {
-		hint += " Also any related field, as in " + s.example(s.Includes[0], related[s.Includes[0].Target]) + "."
+		hint += " Also any related field, as in " + examplePath(s, s.Includes[0], related[s.Includes[0].Target]) + "."
 	}
 	return array(&schema{Type: "string"}, hint)
 }
 
-func (s *Spec) groupBySchema(related map[string]*Spec) *schema {
+func groupBySchema(s *resource.Spec, related map[string]*resource.Spec) *schema {
 	var examples []string
-	for _, inc := range s.followed(related) {
-		examples = append(examples, s.example(inc, related[inc.Target]))
+	for _, inc := range followedIncludes(s, related) {
+		examples = append(examples, examplePath(s, inc, related[inc.Target]))
 	}
-	names := s.Names(s.Groupable)
+	names := GroupableNames(s)
 	if examples != nil {
 		names = append(names, "or any related field, as in "+strings.Join(examples, ", "))
 	}
 	return array(&schema{Type: "string"}, "Up to 3 of "+strings.Join(names, ", ")+". Leave out for one overall row.")
 }
 
-func (s *Spec) metricsSchema() *schema {
+func metricsSchema(s *resource.Spec) *schema {
 	parts, totals := []string{"count (the default)"}, "sum_X, avg_X, min_X, max_X"
-	if s.Lists() {
+	if Lists(s) {
 		totals += ", median_X, p90_X, p95_X, p99_X"
 	}
 	// Totals of foreign keys are accepted, but are not worth a model's attention.
-	if numbers := s.Names(func(f *Field) bool { return s.Measurable(f) && !strings.HasSuffix(f.Name, "_id") }); numbers != nil {
+	if numbers := FieldNames(s, func(f *resource.Field) bool { return Measurable(s, f) && !strings.HasSuffix(f.Name, "_id") }); numbers != nil {
 		parts = append(parts, totals+" for X in "+strings.Join(numbers, ", "))
 	}
-	if times := s.Names(func(f *Field) bool { return f.IsTime() && f.Plain() }); s.Lists() && times != nil {
+	if times := FieldNames(s, func(f *resource.Field) bool { return f.IsTime() && Plain(f) }); Lists(s) && times != nil {
 		parts = append(parts, "min_X, max_X for "+strings.Join(times, ", "))
 	}
-	if s.Lists() && s.Names(func(f *Field) bool { return f.Filterable && !f.List }) != nil {
+	if Lists(s) && FieldNames(s, func(f *resource.Field) bool { return f.Filterable && !f.List }) != nil {
 		parts = append(parts, "distinct_X for a field of filter")
 	}
 	return array(&schema{Type: "string"}, strings.Join(parts, "; ")+". All but count skip nulls.")
 }
 
-func (s *Spec) queryHint() string {
+func queryHint(s *resource.Spec) string {
 	matching := "Matches parts of words"
-	if s.Search == SearchFullText {
+	if s.Search == resource.SearchFullText {
 		matching = "Matches whole words only, with no stemming"
 	}
-	searched := strings.Join(s.Names(func(f *Field) bool { return f.Searchable }), ", ")
+	searched := strings.Join(FieldNames(s, func(f *resource.Field) bool { return f.Searchable }), ", ")
 	return `Words that must all occur, "a phrase", OR between alternatives. ` + matching + ", ignoring case, in " + searched + "."
 }
 
-func (s *Spec) sortSchema(a Ability) *schema {
-	if a == Aggregate {
+func sortSchema(s *resource.Spec, a resource.Ability) *schema {
+	if a == resource.Aggregate {
 		return array(&schema{Type: "string"}, `Up to 3 of this call's group_by or metrics; -count is descending.`)
 	}
 	var keys []string
 	hint := "Up to 3; - is descending. Nulls come last."
 	for i := range s.Fields {
 		if f := &s.Fields[i]; f.Sortable {
-			keys, hint = append(keys, f.Name, "-"+f.Name), hint+f.ascent()
+			keys, hint = append(keys, f.Name, "-"+f.Name), hint+ascent(f)
 		}
 	}
 	return array(enum(keys...), hint)
 }
 
 // ascent tells the order of an enum, which follows what is stored and not the labels.
-func (f *Field) ascent() string {
+func ascent(f *resource.Field) string {
 	if len(f.Values) == 0 {
 		return ""
 	}
-	ordered := Field{Values: slices.SortedFunc(slices.Values(f.Values), func(a, b Choice) int {
+	ordered := resource.Field{Values: slices.SortedFunc(slices.Values(f.Values), func(a, b resource.Choice) int {
 		x, _ := strconv.ParseFloat(a.Stored, 64)
 		y, _ := strconv.ParseFloat(b.Stored, 64)
-		if f.Kind == Int {
+		if f.Kind == resource.Int {
 			return cmp.Compare(x, y)
 		}
 		return strings.Compare(a.Stored, b.Stored)
 	})}
-	return " " + f.Name + " ascends " + strings.Join(ordered.labels(), ", ") + "."
+	return " " + f.Name + " ascends " + strings.Join(enumLabels(&ordered), ", ") + "."
 }
 
-func (s *Spec) includeSchema() *schema {
+func includeSchema(s *resource.Spec) *schema {
 	var names []string
 	for _, inc := range s.Includes {
 		names = append(names, inc.Name)
@@ -188,21 +190,21 @@ func (s *Spec) includeSchema() *schema {
 	return array(enum(names...), "Related records to add.")
 }
 
-func (f *Field) operand() *schema {
+func operandSchema(f *resource.Field) *schema {
 	switch {
 	case len(f.Values) > 0:
-		return enum(f.labels()...)
-	case f.Kind == Bool:
+		return enum(enumLabels(f)...)
+	case f.Kind == resource.Bool:
 		return &schema{Type: "boolean"}
-	case f.Kind == Int && f.As == "":
+	case f.Kind == resource.Int && f.As == "":
 		return &schema{Type: "integer"}
-	case f.Kind == Float:
+	case f.Kind == resource.Float:
 		return &schema{Type: "number"}
 	}
 	return &schema{Type: "string"}
 }
 
-func (f *Field) labels() []string {
+func enumLabels(f *resource.Field) []string {
 	labels := make([]string, len(f.Values))
 	for i, c := range f.Values {
 		labels[i] = c.Wire()

@@ -1,9 +1,10 @@
-package resource_test
+package offer_test
 
 import (
 	"strings"
 	"testing"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -26,7 +27,7 @@ func TestCheckRefusesWhatCouldLeaveItsPlace(t *testing.T) {
 			Fields: []resource.Field{{Name: "id", Path: "ID", Kind: resource.Int}, {Name: "v", Path: "V", Kind: resource.Int, Nullable: true}},
 		}
 		change(&spec, &spec.Fields[1])
-		if problems := spec.Check(); len(problems) != 1 || !strings.Contains(problems[0].Message, want) {
+		if problems := offer.Check(&spec); len(problems) != 1 || !strings.Contains(problems[0].Message, want) {
 			t.Errorf("got %v, want one problem with %s", problems, want)
 		}
 	}

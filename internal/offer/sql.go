@@ -1,23 +1,27 @@
-package resource
+package offer
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agentkit/agentkit/resource"
 )
 
-// Table returns the name by which SQL knows the resource: its plural, with its version
-// prefix. It is empty without the ability [SQL].
-func (s *Spec) Table() string {
-	if !s.Can(SQL) {
+// TableName returns the name by which SQL knows the resource: its plural, with its version
+// prefix. It is empty without the ability [resource.SQL].
+func TableName(s *resource.Spec) string {
+	if !s.Can(resource.SQL) {
 		return ""
 	}
-	return s.prefix() + s.Plural
+	return prefix(s) + s.Plural
 }
 
 // TableDescription returns what an agent is told of the resource's table.
-func (s *Spec) TableDescription() string { return s.deprecation(SQL, nil) + s.Description }
+func TableDescription(s *resource.Spec) string {
+	return deprecationNote(s, resource.SQL, nil) + s.Description
+}
 
 // SQLToolNames returns the names of the two tools that a package's tables share. The
 // prefix is its config's sqlPrefix, and may be empty.
@@ -29,9 +33,9 @@ func SQLToolNames(prefix string) (describe, query string) {
 }
 
 // CommonRequires returns the permissions that every one of the resources requires.
-func CommonRequires(specs []*Spec) []string {
+func CommonRequires(specs []*resource.Spec) []string {
 	return slices.DeleteFunc(slices.Clone(specs[0].Requires), func(permission string) bool {
-		return slices.ContainsFunc(specs, func(s *Spec) bool { return !slices.Contains(s.Requires, permission) })
+		return slices.ContainsFunc(specs, func(s *resource.Spec) bool { return !slices.Contains(s.Requires, permission) })
 	})
 }
 
@@ -44,7 +48,7 @@ const sqlDialect = "Each table holds only what you may see, so a missing row pro
 	"Also: median(x), percentile_cont(x, 0.9), stddev_samp(x), unaccent(s), and edit_distance(a, b) for misspelt names."
 
 // DefineSQL returns the definitions of the two SQL tools, for one table or more.
-func DefineSQL(prefix string, tables []*Spec) (describe, query Definition, err error) {
+func DefineSQL(prefix string, tables []*resource.Spec) (describe, query Definition, err error) {
 	describeName, queryName := SQLToolNames(prefix)
 	input, output := closedObject(), object()
 	property(input, "tables", array(&schema{Type: "string"}, "Default all."))
@@ -61,14 +65,14 @@ func DefineSQL(prefix string, tables []*Spec) (describe, query Definition, err e
 }
 
 // listTables names the tables that every caller of the tool may know of, and their ceilings.
-func listTables(tables []*Spec) string {
+func listTables(tables []*resource.Spec) string {
 	const most = 60
 	var names []string
 	var ceilings []int
 	common := CommonRequires(tables)
 	for _, s := range tables {
 		if !slices.ContainsFunc(s.Requires, func(permission string) bool { return !slices.Contains(common, permission) }) {
-			names, ceilings = append(names, s.Table()), append(ceilings, s.MaxResults)
+			names, ceilings = append(names, TableName(s)), append(ceilings, s.MaxResults)
 		}
 	}
 	if len(names) == 0 {
@@ -84,11 +88,11 @@ func listTables(tables []*Spec) string {
 	return fmt.Sprintf("%s. A result has at most %d rows", list, ceilings[0])
 }
 
-func queryInput(tables []*Spec) *schema {
+func queryInput(tables []*resource.Spec) *schema {
 	input := closedObject()
 	property(input, "sql", &schema{Type: "string"})
 	input.Required = []string{"sql"}
-	if slices.ContainsFunc(tables, func(s *Spec) bool { return s.Can(Aggregate) }) {
+	if slices.ContainsFunc(tables, func(s *resource.Spec) bool { return s.Can(resource.Aggregate) }) {
 		property(input, "totals", &schema{Type: "object", Description: "Only if a table is too large to load: " +
 			`{"t": {"table": …, "group_by": […], "metrics": […]}} makes the result of its aggregate tool a table t.`})
 	}

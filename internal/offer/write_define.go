@@ -1,9 +1,11 @@
-package resource
+package offer
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agentkit/agentkit/resource"
 )
 
 const (
@@ -12,10 +14,10 @@ const (
 		"repeat the same call with the result's request_id."
 )
 
-func (s *Spec) describeWrite(a Ability) string {
+func describeWrite(s *resource.Spec, a resource.Ability) string {
 	noun := strings.ReplaceAll(s.Name, "_", " ")
 	named := "one " + noun + " by " + strings.Join(s.Key, " and ")
-	if most := s.MostRecords(a); most > 1 {
+	if most := MostRecords(s, a); most > 1 {
 		list := s.Key[0]
 		if len(s.Key) > 1 {
 			list = "keys"
@@ -24,11 +26,11 @@ func (s *Spec) describeWrite(a Ability) string {
 	}
 	var lead string
 	switch a {
-	case Create:
+	case resource.Create:
 		lead = strings.TrimSpace("Create one " + noun + ". " + sentence(s.Description))
-	case Update:
+	case resource.Update:
 		lead = "Change fields of " + named + "."
-	case Delete:
+	case resource.Delete:
 		lead = "Delete " + named + "."
 	default:
 		lead = strings.TrimSpace(sentence(s.Action(a).Description) + " Acts on " + named + ".")
@@ -39,63 +41,63 @@ func (s *Spec) describeWrite(a Ability) string {
 // writeInput has an open object, in expect or in records. A strict client leaves such a
 // schema alone. In any other it makes every member required, so that a model could not
 // change one field without giving all the rest.
-func (s *Spec) writeInput(a Ability, related map[string]*Spec) *schema {
-	root, names := closedObject(), s.writeArguments(a)
+func writeInput(s *resource.Spec, a resource.Ability, related map[string]*resource.Spec) *schema {
+	root, names := closedObject(), writeArguments(s, a)
 	add := func(name string, value *schema, required bool) {
 		property(root, name, value)
 		if required {
 			root.Required = append(root.Required, name)
 		}
 	}
-	most := s.MostRecords(a)
+	most := MostRecords(s, a)
 	for _, name := range names {
-		switch input := s.Action(a).input(name); {
-		case a == Undo && name == "change":
+		switch input := actionInput(s.Action(a), name); {
+		case a == resource.Undo && name == "change":
 			add(name, &schema{Type: "string", Description: "The change of an applied result."}, true)
-		case a != Create && a != Undo && slices.Contains(s.Key, name):
-			add(name, s.keySchema(a, s.Field(name)), len(s.Key) == 1 || most == 1)
+		case a != resource.Create && a != resource.Undo && slices.Contains(s.Key, name):
+			add(name, keySchema(s, a, s.Field(name)), len(s.Key) == 1 || most == 1)
 		case input != nil:
-			add(name, input.given(), !input.Nullable)
+			add(name, givenSchema(input), !input.Nullable)
 		case name == "keys":
-			add(name, array(s.wholeKey(), fmt.Sprintf("From 1 to %d records, in place of one.", most)), false)
+			add(name, array(wholeKey(s), fmt.Sprintf("From 1 to %d records, in place of one.", most)), false)
 		case name == "set":
-			add(name, s.setSchema(a, s.Settable(a), related), false)
+			add(name, setSchema(s, a, Settable(s, a), related), false)
 		case name == "records":
 			add(name, array(openObject(""), fmt.Sprintf("In place of set: records like it, at most %d.", most)), false)
 		case name == "link" || name == "unlink":
-			add(name, s.linkSchema(a, name, related), false)
+			add(name, linkSchema(s, a, name, related), false)
 		default:
-			add(name, s.writeOption(a, name), false)
+			add(name, writeOption(s, a, name), false)
 		}
 	}
 	return root
 }
 
 // wholeKey describes one item in a list of keys.
-func (s *Spec) wholeKey() *schema {
+func wholeKey(s *resource.Spec) *schema {
 	if len(s.Key) == 1 {
-		return s.Field(s.Key[0]).operand()
+		return operandSchema(s.Field(s.Key[0]))
 	}
 	key := closedObject()
 	for _, name := range s.Key {
-		property(key, name, s.Field(name).operand())
+		property(key, name, operandSchema(s.Field(name)))
 	}
 	key.Required = slices.Clone(s.Key)
 	return key
 }
 
-func (s *Spec) linkSchema(a Ability, verb string, related map[string]*Spec) *schema {
+func linkSchema(s *resource.Spec, a resource.Ability, verb string, related map[string]*resource.Spec) *schema {
 	links := closedObject()
 	links.Description = "Records to " + verb + ". Other links stay as they are."
-	for _, i := range s.Links(a) {
+	for _, i := range Links(s, a) {
 		target := related[s.Includes[i].Target]
 		by := "By " + strings.Join(target.Key, " and ") + "."
-		property(links, s.Includes[i].Name, array(target.wholeKey(), by))
+		property(links, s.Includes[i].Name, array(wholeKey(target), by))
 	}
 	return links
 }
 
-func (a *Action) input(name string) *Field {
+func actionInput(a *resource.Action, name string) *resource.Field {
 	if a == nil {
 		return nil
 	}
@@ -107,70 +109,70 @@ func (a *Action) input(name string) *Field {
 	return nil
 }
 
-func (s *Spec) keySchema(a Ability, key *Field) *schema {
-	if most := s.MostRecords(a); most > 1 && len(s.Key) == 1 {
-		return array(key.operand(), strings.TrimSpace(fmt.Sprintf("%s From 1 to %d.", key.note(), most)))
+func keySchema(s *resource.Spec, a resource.Ability, key *resource.Field) *schema {
+	if most := MostRecords(s, a); most > 1 && len(s.Key) == 1 {
+		return array(operandSchema(key), strings.TrimSpace(fmt.Sprintf("%s From 1 to %d.", fieldNote(key), most)))
 	}
-	return key.given()
+	return givenSchema(key)
 }
 
-// given describes one value of the field: a key, or what a write is given.
-func (f *Field) given() *schema {
-	value := f.operand()
-	form := map[Kind]string{Duration: "A duration, such as 1h30m.", Decimal: "A decimal.", UUID: "A uuid."}[f.Kind]
+// givenSchema describes one value of the field: a key, or what a write is given.
+func givenSchema(f *resource.Field) *schema {
+	value := operandSchema(f)
+	form := map[resource.Kind]string{resource.Duration: "A duration, such as 1h30m.", resource.Decimal: "A decimal.", resource.UUID: "A uuid."}[f.Kind]
 	switch {
-	case f.As == AsDate:
+	case f.As == resource.AsDate:
 		form = "A date, YYYY-MM-DD."
 	case f.IsTime():
 		form = "An RFC 3339 time."
 	}
-	value.Description = strings.TrimSpace(f.note() + " " + form)
+	value.Description = strings.TrimSpace(fieldNote(f) + " " + form)
 	return value
 }
 
 // setSchema offers children only if related is set, since a child has none of its own.
-func (s *Spec) setSchema(a Ability, fields []string, related map[string]*Spec) *schema {
+func setSchema(s *resource.Spec, a resource.Ability, fields []string, related map[string]*resource.Spec) *schema {
 	set := closedObject()
 	set.Description = "New values. A field that is left out, or null, stays as it is."
-	if a == Create {
+	if a == resource.Create {
 		set.Description = "The new record's values."
 	}
 	for _, name := range fields {
 		f := s.Field(name)
-		value := f.given()
-		if slices.Contains(s.Clearable(a), name) {
+		value := givenSchema(f)
+		if slices.Contains(Clearable(s, a), name) {
 			value.Description = strings.TrimSpace(value.Description + " To make it null, name it in clear instead.")
 		}
 		property(set, name, value)
-		if a == Create && f.Required {
+		if a == resource.Create && f.Required {
 			set.Required = append(set.Required, name)
 		}
 	}
-	for _, i := range s.Children(a) {
+	for _, i := range Children(s, a) {
 		if inc := s.Includes[i]; related != nil {
 			target := related[inc.Target]
-			child := target.setSchema(Create, inc.Settable(target), nil)
+			child := setSchema(target, resource.Create, SettableInChild(inc, target), nil)
 			child.Description = ""
-			property(set, inc.Name, array(child, fmt.Sprintf("To create with it, up to %d in a call.", target.MostRecords(Create))))
+			property(set, inc.Name, array(child, fmt.Sprintf("To create with it, up to %d in a call.", MostRecords(target, resource.Create))))
 		}
 	}
 	return set
 }
 
-func (s *Spec) writeOption(a Ability, name string) *schema {
+func writeOption(s *resource.Spec, a resource.Ability, name string) *schema {
 	switch name {
 	case "clear":
-		return array(enum(s.Clearable(a)...), "Fields to make null.")
+		return array(enum(Clearable(s, a)...), "Fields to make null.")
 	case "expect":
-		return openObject(s.expectHint())
+		return openObject(expectHint(s))
 	case "dry_run":
 		return &schema{Type: "boolean", Description: "Check and preview, but change nothing."}
 	}
 	return &schema{Type: "string", Description: "Any text unique to this change. Repeating a call with the same one never writes twice."}
 }
 
-func (s *Spec) expectHint() string {
-	names := s.Names(s.Expectable)
+func expectHint(s *resource.Spec) string {
+	names := expectableNames(s)
 	if names == nil {
 		return "Leave it out: no field can be tested."
 	}
@@ -179,7 +181,7 @@ func (s *Spec) expectHint() string {
 }
 
 // writeOutput leaves a row's fields to the get tool, whose row it is.
-func (s *Spec) writeOutput() *schema {
+func writeOutput(s *resource.Spec) *schema {
 	text := func() *schema { return &schema{Type: "string"} }
 	record := object()
 	property(record, "resource", text())
