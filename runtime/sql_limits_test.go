@@ -66,6 +66,31 @@ func TestGroupsKeepToAQuerysMemory(t *testing.T) {
 	})
 }
 
+// Each of the scans is left after its first row while the others begin, and then goes on.
+func TestFewScansKeepTheirBatches(t *testing.T) {
+	each(t, func(k *kit) {
+		items := make([]Item, 600)
+		for i := range items {
+			items[i] = Item{Guard: pick(newDice(uint64(i)), ours, ours, refused), Big: int64(i % 7)}
+		}
+		must(k, k.db.CreateInBatches(items, 100).Error)
+		k = k.withSQL()
+		for scans, readAgain := range map[int]bool{4: false, 6: true} {
+			var begun, finished []string
+			for i := range scans {
+				where := fmt.Sprintf(" FROM items WHERE big > %d", -1-i)
+				begun, finished = append(begun, "EXISTS (SELECT 1"+where+")"), append(finished, "(SELECT sum(id)"+where+")")
+			}
+			_, one := k.explained(Checked, "SELECT "+finished[0])
+			got, all := k.explained(Checked, "SELECT "+strings.Join(append(begun, finished...), " + ")+" AS n")
+			want, _ := k.explained(Checked, fmt.Sprintf("SELECT %d * (1 + sum(id)) AS n FROM items", scans))
+			if got != want || len(all) > scans*len(one) != readAgain {
+				k.Errorf("%d scans gave %s after %d statements, want %s", scans, got, len(all), want)
+			}
+		}
+	})
+}
+
 const endless = "WITH RECURSIVE n(i) AS (SELECT count(*) FROM items UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
 
 func TestALateQuerySaysWhatToDo(t *testing.T) {

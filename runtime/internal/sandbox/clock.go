@@ -79,6 +79,8 @@ func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, er
 	return b.original(name, args...)
 }
 
+func isDate(text string) bool { return len(text) == len(time.DateOnly) && plainTime([]byte(text)) }
+
 // misread reports whether SQLite would take what is no time for one: 30 February for a day
 // in March, and a number such as 2026 for that many days after 4714 BC.
 func misread(moment sqltable.Value, modifiers []sqltable.Value) bool {
@@ -89,7 +91,7 @@ func misread(moment sqltable.Value, modifiers []sqltable.Value) bool {
 	switch text := moment.Text; {
 	case moment.Kind != sqltable.String:
 		return moment.Float() < yearOne
-	case len(text) >= day && plainTime([]byte(text[:day])):
+	case len(text) >= day && isDate(text[:day]):
 		_, ok := parseTime(text[:day])
 		return !ok
 	default:
@@ -127,7 +129,7 @@ func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) (args []sq
 			})
 		case m == "localtime":
 			err = b.refuse("name the zone in place of 'localtime', as in datetime(t, 'Europe/Paris')")
-		case i == 0 && strings.Contains(m, "/") && len(moment.Text) == len(time.DateOnly) && plainTime([]byte(moment.Text)):
+		case i == 0 && strings.Contains(m, "/") && isDate(moment.Text):
 			zone, err = b.zone(modifiers[i].Text) // a date is the same in every zone
 		case m == "utc", strings.Contains(m, "/"):
 			args, zone, err = b.move(args, zone, modifiers[i].Text)

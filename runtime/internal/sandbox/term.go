@@ -37,9 +37,8 @@ func (t *table) term(info *sqlite3.IndexInfo, i int, constraint sqlite3.IndexCon
 	m := term{column: t.columns[constraint.Column], operator: operator, collation: strings.ToLower(info.Collation(i))}
 	m.takesNull = constraint.Op == sqlite3.INDEX_CONSTRAINT_IS
 	switch {
-	case m.column.numeric(), operator == sqltable.IsNull, operator == sqltable.NotNull:
-		m.collation = m.column.collation
-	case operator == sqltable.NotEqual: // SQLite does not tell its collation; see read
+	// SQLite does not tell the collation of a NotEqual; see read.
+	case m.column.numeric(), operator == sqltable.IsNull, operator == sqltable.NotNull, operator == sqltable.NotEqual:
 		m.collation = m.column.collation
 	case m.collation != m.column.collation && (operator != sqltable.In || t.box.collations[m.collation] == nil):
 		return term{}, false

@@ -124,6 +124,7 @@ func (l *loading) next() (visible, bool, error) {
 			return visible{}, false, err
 		}
 	}
+	c.resume(s)
 	s.done = s.done || s.query.Run == dialect.Nulls && !l.nulls
 	s.query.Limit = min(max(firstLoad, 3*l.read), largestLoad)
 	refused := s.refused
