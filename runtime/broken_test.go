@@ -33,6 +33,8 @@ func (SealedCrate) TableName() string { return "crates" }
 func (c *SealedCrate) AfterFind(*gorm.DB) error {
 	if c.Seal == "torn" {
 		return errors.New("the seal is torn")
+	} else if c.Seal == "mined" {
+		panic("the seal is mined")
 	}
 	return nil
 }
@@ -112,7 +114,8 @@ func TestWorldsThatDifferInBrokenRefusedRecordsAnswerAlike(t *testing.T) {
 			tools *thingKit
 			fault string
 		}{
-			{sealed, "seal = 'torn'"}, {sealed, "weight = 300"}, {plain, "weight = 300"}, {loose, "weight = 300"},
+			{sealed, "seal = 'torn'"}, {sealed, "seal = 'mined'"}, {sealed, "weight = 300"},
+			{plain, "weight = 300"}, {loose, "weight = 300"},
 			{plain, tooDeep(db)}, {loose, tooDeep(db)}, {sealed, "seal = 'torn', weight = 300, " + tooDeep(db)},
 		} {
 			k := c.tools

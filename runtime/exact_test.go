@@ -71,6 +71,9 @@ func TestAnExactScopeStillFindsEveryTypeOfColumn(t *testing.T) {
 			{"varchar(9)", "'a'|'A'|'b'", "v COLLATE utf8mb4_general_ci = ?", "A", "1 2"},
 			{"varchar(9)", "'alice'|'0'|'5x'", "v = ?", 0, "2"},
 			{"varchar(9)", "'alice'|'5'|'5x'", "things.`v` IN (?)", []int{0, 5}, "2"},
+			{"varchar(9)", "'alice'|'0'", "id IN (SELECT n FROM (SELECT id AS n, v AS who FROM things) AS m WHERE m.who = ?)", 0, "2"},
+			{"bit(1)", "1|0", "v = ?", 0, "2"},
+			{"decimal(4,2)", "1|0", "v = ?", 0, "2"},
 			{"varchar(9)", "'10'|'9'", "v >= ?", 10, "1"},
 		}
 		if engine == testdb.MariaDB {

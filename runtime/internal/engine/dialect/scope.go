@@ -71,15 +71,16 @@ var (
 )
 
 // asText returns an argument as text, if it is compared as such. That includes a number which
-// one of the table's text columns must equal, since 0 would equal nearly any text.
+// one of the table's text columns must equal, since 5 would equal "5x". It includes 0 for a column
+// of any table, since that would equal nearly any text.
 func asText(arg any, before string, columns map[string]Stored) (string, bool) {
 	switch arg := arg.(type) {
 	case string:
 		return arg, utf8.ValidString(arg) // or else it is bytes
 	case int, int64, uint, uint64:
 		if name := equalsColumn.FindStringSubmatch(before); name != nil {
-			c := columns[strings.ToLower(name[1])]
-			return fmt.Sprint(arg), c.Charset != "" && c.Type != "ENUM" && c.Type != "SET"
+			c, digits := columns[strings.ToLower(name[1])], fmt.Sprint(arg)
+			return digits, (c.Charset != "" || digits == "0") && c.Type != "ENUM" && c.Type != "SET"
 		}
 	}
 	return "", false

@@ -13,6 +13,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
+	"github.com/agentkit/agentkit/runtime/internal/redact"
 )
 
 // A statement is a query as SQL. It is GORM's from SELECT to WHERE, where plugins add
@@ -117,12 +118,17 @@ func (t *Table) scan(s Session, st *statement, into *sink) ([]Row, error) {
 }
 
 // readThroughGORM loads the records with Find, so that hooks and plugins see them.
-func (t *Table) readThroughGORM(s Session, st *statement, into *sink) error {
+func (t *Table) readThroughGORM(s Session, st *statement, into *sink) (err error) {
 	tx := s.db.Model(reflect.New(t.Type).Interface())
 	st.prepare(tx.Statement)
 	tx.Statement.ConnPool, tx.Statement.Context, into.query = t.poolOf(tx.Statement), into, tx
 	dest := t.NewSlice(cap(into.rows))
-	defer func() { st.guard.Release(into.Context, tx.Statement.ConnPool, tx.Error != nil) }() // a hook may panic
+	defer func() {
+		if v := recover(); v != nil { // in a hook, perhaps on a record that the check refuses
+			err = redact.Panic(v)
+		}
+		st.guard.Release(into.Context, tx.Statement.ConnPool, tx.Error != nil)
+	}()
 	st.sent = tx.Statement
 	tx = tx.Find(dest)
 	records := reflect.ValueOf(dest).Elem()
