@@ -92,7 +92,7 @@ func BenchmarkMillionEvents(b *testing.B) {
 			}
 			b.Run("readers", func(b *testing.B) {
 				for b.Loop() {
-					_, err := table.Stored().Readers(b.Context(), audit.Filter{Since: epoch.AddDate(0, 0, 23)})
+					_, err := trail.Of(table).Readers(b.Context(), audit.Filter{Since: epoch.AddDate(0, 0, 23)})
 					must(b, err)
 				}
 			})
@@ -161,25 +161,25 @@ func seedDay(b *testing.B, table *audit.Table, n int) {
 		table.Record(b.Context(), e)
 	}
 	must(b, table.Flush(b.Context()))
-	table.Stored().Seal(b.Context())
+	trail.Of(table).Seal(b.Context())
 }
 
 func searchByRecord(b *testing.B, table *audit.Table, name string) {
 	for _, name := range []string{name, identity.AnyLike(name)} {
-		_, _, err := table.Stored().Events(b.Context(), audit.Filter{Record: name}, trail.Page{})
+		_, _, err := trail.Of(table).Events(b.Context(), audit.Filter{Record: name}, trail.Page{})
 		must(b, err)
 	}
-	_, err := table.Stored().Gaps(b.Context(), time.Time{}, time.Time{})
+	_, err := trail.Of(table).Gaps(b.Context(), time.Time{}, time.Time{})
 	must(b, err)
 }
 
 func readActivity(b *testing.B, table *audit.Table, f audit.Filter) {
-	_, _, err := table.Stored().Events(b.Context(), f, trail.Page{})
+	_, _, err := trail.Of(table).Events(b.Context(), f, trail.Page{})
 	must(b, err)
-	_, err = table.Stored().Series(b.Context(), f, 12*time.Hour)
+	_, err = trail.Of(table).Series(b.Context(), f, 12*time.Hour)
 	must(b, err)
 	_, err = table.Suspects(b.Context(), f.Since, f.Until)
 	must(b, err)
-	_, err = table.Stored().DeprecatedUses(b.Context(), f.Since, f.Until)
+	_, err = trail.Of(table).DeprecatedUses(b.Context(), f.Since, f.Until)
 	must(b, err)
 }

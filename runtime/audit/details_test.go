@@ -32,16 +32,16 @@ func TestFirstReleaseTablesGainDetails(t *testing.T) {
 		storetest.Restore(t, db, "audit")
 		table := openTable(t, db, audit.Options{Retention: -1})
 		record(t, table, detailed)
-		events, _, err := table.Stored().Events(t.Context(), audit.Filter{}, trail.Page{})
+		events, _, err := trail.Of(table).Events(t.Context(), audit.Filter{}, trail.Page{})
 		must(t, err)
 		for i, want := range []runtime.Event{detailed, stored} {
 			want.ID = events[i].ID
-			if got, ok, err := table.Stored().Event(t.Context(), want.ID); got != want || !ok || err != nil {
+			if got, ok, err := trail.Of(table).Event(t.Context(), want.ID); got != want || !ok || err != nil {
 				t.Errorf("got %+v, %t, %v; want %+v", got, ok, err, want)
 			}
 		}
 		for _, id := range []string{"", "99", "1 OR 1", "99999999999999999999"} {
-			if _, ok, err := table.Stored().Event(t.Context(), id); ok || err != nil {
+			if _, ok, err := trail.Of(table).Event(t.Context(), id); ok || err != nil {
 				t.Errorf("the id %q: %t, %v", id, ok, err)
 			}
 		}
@@ -49,11 +49,11 @@ func TestFirstReleaseTablesGainDetails(t *testing.T) {
 		traces := openTraces(t, db, audit.TraceOptions{})
 		traces.RecordDiscovery(t.Context(), runtime.Discovery{Time: epoch, Subject: "bob", Step: runtime.StepSearch, Query: "refund", Namespace: "shop"})
 		must(t, traces.Flush(t.Context()))
-		empty, err := traces.Stored().EmptySearches(t.Context(), trail.Filter{})
+		empty, err := trail.Of(traces).EmptySearches(t.Context(), trail.Filter{})
 		if want := []trail.EmptySearch{{Query: "refund", Namespace: "shop", Count: 1, Last: epoch}}; err != nil || !slices.Equal(empty, want) {
 			t.Errorf("got %+v, %v", empty, err)
 		}
-		runs, _, err := traces.Stored().Runs(t.Context(), trail.Filter{Subject: "bob"}, trail.Page{})
+		runs, _, err := trail.Of(traces).Runs(t.Context(), trail.Filter{Subject: "bob"}, trail.Page{})
 		if must(t, err); !strings.Contains(runs[0].Reason, `namespace "shop"`) {
 			t.Errorf("got %+v", runs)
 		}
@@ -68,7 +68,7 @@ func TestSecondReleaseTablesOpenWhole(t *testing.T) {
 		if got := readAll(t, table, audit.Filter{}); !slices.Equal(got, []runtime.Event{detailed, stored}) {
 			t.Errorf("got %+v", got)
 		}
-		empty, err := openTraces(t, db, audit.TraceOptions{}).Stored().EmptySearches(t.Context(), trail.Filter{})
+		empty, err := trail.Of(openTraces(t, db, audit.TraceOptions{})).EmptySearches(t.Context(), trail.Filter{})
 		want := []trail.EmptySearch{{Query: "refund", Namespace: "shop", Count: 1, Last: epoch}}
 		if err != nil || !slices.Equal(empty, want) {
 			t.Errorf("got %+v, %v", empty, err)
@@ -168,7 +168,7 @@ func TestThrottledCallsAreCountedInFewEvents(t *testing.T) {
 		must(t, logged.(io.Closer).Close())
 
 		for _, filter := range []audit.Filter{{Since: began}, {Since: began, Subject: "flood"}} {
-			if series, err := table.Stored().Series(t.Context(), filter, time.Minute); err != nil || series.Total.Outcomes[runtime.OutcomeThrottled] != calls {
+			if series, err := trail.Of(table).Series(t.Context(), filter, time.Minute); err != nil || series.Total.Outcomes[runtime.OutcomeThrottled] != calls {
 				t.Errorf("%+v counts %+v, %v", filter, series.Total, err)
 			}
 		}

@@ -63,7 +63,7 @@ func TestSearchByRecordAgreesWithTheEvents(t *testing.T) {
 				var got []runtime.Event
 				filter.Record = name
 				for page := (trail.Page{Limit: 17}); ; {
-					some, next, err := replicas[1].Stored().Events(t.Context(), filter, page)
+					some, next, err := trail.Of(replicas[1]).Events(t.Context(), filter, page)
 					must(t, err)
 					if got, page.Cursor = append(got, some...), next; next == "" {
 						break
@@ -104,7 +104,7 @@ func TestKeysGoWithTheirEvents(t *testing.T) {
 	db := testdb.SQLite.Open(t)
 	table := openTable(t, db, audit.Options{})
 	record(t, table, runtime.Event{Time: time.Now().AddDate(0, 0, -91), Records: "tickets:1"}, runtime.Event{Records: "tickets:2"})
-	must(t, table.Stored().Prune(t.Context()))
+	must(t, trail.Of(table).Prune(t.Context()))
 	var rows int
 	must(t, db.Raw("SELECT COUNT(*) FROM agentkit_audit_index").Scan(&rows).Error)
 	if kept := readAll(t, table, audit.Filter{}); rows != 1 || len(kept) != 1 || kept[0].Records != "tickets:2" {
@@ -122,12 +122,12 @@ func TestASearchSaysWhatItCannotKnow(t *testing.T) {
 		}
 		record(t, table, call("pay", "*", "ok"), call("pay", "tickets:1 *", "ok"), call("pay", "", "forbidden"),
 			call(whole.Tool, "tickets:1", "ok"), call("get", "", "ok"))
-		gaps, err := table.Stored().Gaps(t.Context(), time.Time{}, time.Time{})
+		gaps, err := trail.Of(table).Gaps(t.Context(), time.Time{}, time.Time{})
 		if must(t, err); len(gaps) != 2 || !strings.Contains(gaps[0], "no call before 2026-12-01T09:00:00Z") ||
 			!strings.HasSuffix(gaps[1], ": pay (2), any tool of an earlier release (1).") {
 			t.Errorf("got %q", gaps)
 		}
-		if gaps, err := table.Stored().Gaps(t.Context(), epoch.Add(10*time.Hour), epoch.Add(20*time.Hour)); gaps != nil || err != nil {
+		if gaps, err := trail.Of(table).Gaps(t.Context(), epoch.Add(10*time.Hour), epoch.Add(20*time.Hour)); gaps != nil || err != nil {
 			t.Errorf("a period in which all is known has %q, %v", gaps, err)
 		}
 	})
@@ -167,7 +167,7 @@ func TestCallersAreRankedByDifferentRecords(t *testing.T) {
 	read("busy", "b", 0, "customers:*")
 	record(t, table, events...)
 
-	got, err := table.Stored().Readers(t.Context(), audit.Filter{})
+	got, err := trail.Of(table).Readers(t.Context(), audit.Filter{})
 	if must(t, err); len(got) != 3 {
 		t.Fatalf("got %+v", got)
 	}
@@ -177,7 +177,7 @@ func TestCallersAreRankedByDifferentRecords(t *testing.T) {
 	if slow, busy := got[1], got[2]; slow.Records != 300 || slow.Estimated || busy.Records != 2 || busy.Calls != 301 || busy.Unnamed != 1 {
 		t.Errorf("then come %d and %d records, the latter in %d calls", slow.Records, busy.Records, busy.Calls)
 	}
-	reads, gap, err := table.Stored().Reads(t.Context(), audit.Filter{TokenID: "b", Until: epoch.Add(2 * time.Hour)})
+	reads, gap, err := trail.Of(table).Reads(t.Context(), audit.Filter{TokenID: "b", Until: epoch.Add(2 * time.Hour)})
 	want := []trail.Read{
 		{Record: "customers:*", Calls: 1, Last: epoch},
 		{Record: "tickets:1", Calls: 2, Last: epoch.Add(time.Hour)}, {Record: "tickets:2", Calls: 2, Last: epoch.Add(time.Hour)},
@@ -185,7 +185,7 @@ func TestCallersAreRankedByDifferentRecords(t *testing.T) {
 	if err != nil || gap != "" || !slices.Equal(reads, want) {
 		t.Errorf("got %+v, %q, %v", reads, gap, err)
 	}
-	_, gap, err = table.Stored().Reads(t.Context(), audit.Filter{TokenID: "b", Since: epoch.Add(-time.Hour)})
+	_, gap, err = trail.Of(table).Reads(t.Context(), audit.Filter{TokenID: "b", Since: epoch.Add(-time.Hour)})
 	if err != nil || !strings.Contains(gap, "no call before 2026-12-01") {
 		t.Errorf("a period that begins before the table has %q, %v", gap, err)
 	}

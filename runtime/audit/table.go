@@ -17,10 +17,12 @@ import (
 // is recorded, or after [Table.Flush]. Arguments are cut to 8,000 bytes, other
 // texts to 255, and times to the microsecond. TraceState is not kept.
 type Table struct {
-	stored *trail.Table
+	heldTable
 	queue  *eventQueue
 	pruner *store.Pruner
 }
+
+type heldTable = trail.Holder[*trail.Table]
 
 // OpenTable creates the tables and columns that are missing, and refuses tables
 // that a newer release has changed. If they can only be read, it logs an error and
@@ -34,7 +36,7 @@ func OpenTable(ctx context.Context, db *gorm.DB, options Options) (*Table, error
 	}
 	pruner := store.NewPruner(time.Hour, options.Logger, stored.Prune)
 	pruner.Start()
-	return &Table{stored, startQueue("audit table", options.Logger, stored.Write), pruner}, nil
+	return &Table{trail.Hold(stored), startQueue("audit table", options.Logger, stored.Write), pruner}, nil
 }
 
 // Record queues an event, whose time may be in the past.
@@ -48,7 +50,7 @@ func (t *Table) Flush(ctx context.Context) error { return t.queue.flush(ctx) }
 // remaining events are logged.
 func (t *Table) Close(ctx context.Context) error {
 	t.pruner.Stop()
-	defer t.stored.Seal(ctx)
+	defer trail.Of(t).Seal(ctx)
 	return t.queue.close(ctx)
 }
 
@@ -62,7 +64,7 @@ type Filter = trail.Filter
 // All yields every matching event, newest first, and ends after an error. It
 // reads a page at a time, so a slow consumer holds no connection.
 func (t *Table) All(ctx context.Context, filter Filter) iter.Seq2[runtime.Event, error] {
-	return t.stored.All(ctx, filter)
+	return trail.Of(t).All(ctx, filter)
 }
 
 // A Suspect is a Subject and Client that seem to probe for records, or to walk through them.
@@ -75,8 +77,5 @@ type Suspect = trail.Suspect
 // most 1,000. A zero time is no bound. Counts are of whole hours, and leave out calls from
 // the console.
 func (t *Table) Suspects(ctx context.Context, since, until time.Time) ([]Suspect, error) {
-	return t.stored.Suspects(ctx, since, until)
+	return trail.Of(t).Suspects(ctx, since, until)
 }
-
-// Stored is how agentkit's console and commands query the table. It may change in any release.
-func (t *Table) Stored() *trail.Table { return t.stored }

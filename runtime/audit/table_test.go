@@ -121,7 +121,7 @@ func TestPagesAgreeWithTheEvents(t *testing.T) {
 		for _, filter := range everyFilter() {
 			var got []runtime.Event
 			for page := (trail.Page{Limit: 37}); ; {
-				some, next, err := table.Stored().Events(t.Context(), filter, page)
+				some, next, err := trail.Of(table).Events(t.Context(), filter, page)
 				must(t, err)
 				for i := range some {
 					some[i].ID = ""
@@ -134,7 +134,7 @@ func TestPagesAgreeWithTheEvents(t *testing.T) {
 				t.Errorf("%+v: got %d events, want %d", filter, len(got), len(want))
 			}
 		}
-		if _, _, err := table.Stored().Events(t.Context(), audit.Filter{}, trail.Page{Cursor: "1 OR 1"}); !errors.Is(err, trail.ErrCursor) {
+		if _, _, err := trail.Of(table).Events(t.Context(), audit.Filter{}, trail.Page{Cursor: "1 OR 1"}); !errors.Is(err, trail.ErrCursor) {
 			t.Errorf("a bad cursor: %v", err)
 		}
 	})
@@ -164,7 +164,7 @@ func TestSeriesAgreesWithWhatReplicasRecorded(t *testing.T) {
 		table := openTable(t, db, audit.Options{})
 		for _, filter := range everyFilter() {
 			for _, step := range []time.Duration{20 * time.Minute, time.Hour} {
-				series, err := table.Stored().Series(t.Context(), filter, step)
+				series, err := trail.Of(table).Series(t.Context(), filter, step)
 				if must(t, err); len(series.Points) != int(4*time.Hour/step) {
 					t.Fatalf("%d points of %s", len(series.Points), step)
 				}
@@ -203,7 +203,7 @@ func TestSeriesBounds(t *testing.T) {
 	t.Parallel()
 	table := openTable(t, testdb.SQLite.Open(t), audit.Options{})
 	record(t, table, runtime.Event{Subject: "alice"})
-	series, err := table.Stored().Series(t.Context(), audit.Filter{Since: time.Now().Add(-time.Hour)}, 7*time.Minute)
+	series, err := trail.Of(table).Series(t.Context(), audit.Filter{Since: time.Now().Add(-time.Hour)}, 7*time.Minute)
 	if err != nil || series.Total.Calls != 1 {
 		t.Errorf("up to now: %+v, %v", series.Total, err)
 	}
@@ -211,7 +211,7 @@ func TestSeriesBounds(t *testing.T) {
 		0: {Since: epoch}, time.Second: {Since: epoch}, time.Hour: {},
 		time.Minute: {Since: epoch, Until: epoch.AddDate(1, 0, 0)}, 2 * time.Hour: {Since: epoch, Until: epoch},
 	} {
-		if _, err := table.Stored().Series(t.Context(), filter, step); err == nil {
+		if _, err := trail.Of(table).Series(t.Context(), filter, step); err == nil {
 			t.Errorf("%+v in steps of %s was accepted", filter, step)
 		}
 	}
@@ -278,7 +278,7 @@ func TestDeprecatedUses(t *testing.T) {
 			return runtime.Event{Time: epoch.Add(hour * time.Hour), Client: client, Tool: tool, Deprecated: tool == "v1__get"}
 		}
 		record(t, table, call("cron", "v1__get", 30), call("cron", "v1__get", 2), call("editor", "v1__get", 3), call("editor", "v2__get", 40), call("gone", "v1__get", 0))
-		got, err := table.Stored().DeprecatedUses(t.Context(), epoch.Add(time.Hour), time.Time{})
+		got, err := trail.Of(table).DeprecatedUses(t.Context(), epoch.Add(time.Hour), time.Time{})
 		want := []trail.DeprecatedUse{
 			{Tool: "v1__get", Client: "cron", Calls: 2, Last: epoch.Add(30 * time.Hour)},
 			{Tool: "v1__get", Client: "editor", Calls: 1, Last: epoch.Add(3 * time.Hour)},
@@ -291,7 +291,7 @@ func TestDeprecatedUses(t *testing.T) {
 		record(t, table, late)
 		for _, minutes := range [][2]time.Duration{{0, 30}, {31, 60}} {
 			hour := epoch.Add(50 * time.Hour)
-			if got, err := table.Stored().DeprecatedUses(t.Context(), hour.Add(minutes[0]*time.Minute), hour.Add(minutes[1]*time.Minute)); err != nil || got != nil {
+			if got, err := trail.Of(table).DeprecatedUses(t.Context(), hour.Add(minutes[0]*time.Minute), hour.Add(minutes[1]*time.Minute)); err != nil || got != nil {
 				t.Errorf("in the minutes %d: %+v, %v", minutes, got, err)
 			}
 		}
@@ -305,7 +305,7 @@ func TestRetentionRunsByItself(t *testing.T) {
 			table, now := openTable(t, testdb.SQLite.Open(t), audit.Options{Retention: retention}), time.Now()
 			record(t, table, runtime.Event{Time: now.AddDate(0, 0, -91)}, runtime.Event{Time: now.AddDate(0, 0, -2)}, runtime.Event{})
 			time.Sleep(2 * time.Minute)
-			series, err := table.Stored().Series(t.Context(), audit.Filter{Since: now.AddDate(0, 0, -100)}, 24*time.Hour)
+			series, err := trail.Of(table).Series(t.Context(), audit.Filter{Since: now.AddDate(0, 0, -100)}, 24*time.Hour)
 			if got := len(readAll(t, table, audit.Filter{})); err != nil || got != want || series.Total.Calls != int64(want) {
 				t.Errorf("retention %s kept %d events and a total of %d, want %d: %v", retention, got, series.Total.Calls, want, err)
 			}
@@ -342,17 +342,17 @@ func TestFirstReleaseTablesStillOpen(t *testing.T) {
 		}
 		for _, filter := range []audit.Filter{{}, {Client: "editor"}, {Subject: "alice"}, {Tool: whole.Tool}, {Client: "editor", Tool: whole.Tool}} {
 			filter.Since, filter.Until = epoch, epoch.AddDate(0, 0, 1)
-			series, err := table.Stored().Series(t.Context(), filter, time.Hour)
+			series, err := trail.Of(table).Series(t.Context(), filter, time.Hour)
 			must(t, err)
 			checkPoint(t, series.Total, []runtime.Event{whole, whole})
 		}
-		if uses, err := table.Stored().DeprecatedUses(t.Context(), epoch, time.Time{}); err != nil || len(uses) != 1 || uses[0].Calls != 1 {
+		if uses, err := trail.Of(table).DeprecatedUses(t.Context(), epoch, time.Time{}); err != nil || len(uses) != 1 || uses[0].Calls != 1 {
 			t.Errorf("got %+v, %v", uses, err)
 		}
 
 		traces := openTraces(t, db, audit.TraceOptions{})
 		play(t, traces, "bob", epoch, "search get_order")
-		runs, _, err := traces.Stored().Runs(t.Context(), trail.Filter{Subject: "alice"}, trail.Page{})
+		runs, _, err := trail.Of(traces).Runs(t.Context(), trail.Filter{Subject: "alice"}, trail.Page{})
 		if must(t, err); len(runs) != 1 {
 			t.Fatalf("got %+v", runs)
 		}

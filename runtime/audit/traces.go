@@ -32,10 +32,12 @@ type TraceOptions struct {
 // Traces is a [runtime.DiscoveryRecorder] that stores steps in a database, for the console
 // and the traces command. Replicas may share it, and even serve one run between them.
 type Traces struct {
-	stored *trail.Traces
+	heldTraces
 	queue  *batch.Queue[runtime.Discovery]
 	pruner *store.Pruner
 }
+
+type heldTraces = trail.Holder[*trail.Traces]
 
 // OpenTraces opens its table as [OpenTable] does, and prunes it once a minute.
 func OpenTraces(ctx context.Context, db *gorm.DB, options TraceOptions) (*Traces, error) {
@@ -53,7 +55,7 @@ func OpenTraces(ctx context.Context, db *gorm.DB, options TraceOptions) (*Traces
 	pruner := store.NewPruner(time.Minute, stored.Logger, stored.Prune)
 	pruner.Start()
 	sink := batch.Sink[runtime.Discovery]{Name: "discovery traces", Log: stored.Logger, Write: stored.Write}
-	return &Traces{stored, batch.Start(sink), pruner}, nil
+	return &Traces{trail.Hold(stored), batch.Start(sink), pruner}, nil
 }
 
 // RecordDiscovery queues a step, whose time may be in the past.
@@ -74,6 +76,3 @@ func (t *Traces) Close(ctx context.Context) error {
 	t.pruner.Stop()
 	return t.queue.Close(ctx)
 }
-
-// Stored is how agentkit's console and commands query the table. It may change in any release.
-func (t *Traces) Stored() *trail.Traces { return t.stored }

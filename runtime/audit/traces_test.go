@@ -85,7 +85,7 @@ func TestVerdicts(t *testing.T) {
 		}
 		got := map[string]string{}
 		for page := (trail.Page{Limit: 4}); ; {
-			runs, next, err := traces.Stored().Runs(t.Context(), trail.Filter{}, page)
+			runs, next, err := trail.Of(traces).Runs(t.Context(), trail.Filter{}, page)
 			must(t, err)
 			for _, r := range runs {
 				got[r.Subject] = strings.TrimSpace(fmt.Sprintf("%s:%s %s", r.Verdict, r.Picked, got[r.Subject]))
@@ -122,8 +122,8 @@ func TestEmptySearchesAndRetention(t *testing.T) {
 		traces := openTraces(t, db, audit.TraceOptions{Retention: time.Hour, MaxSteps: 4})
 		expect := func(count int64, last time.Duration) {
 			t.Helper()
-			must(t, traces.Stored().Prune(t.Context()))
-			got, err := traces.Stored().EmptySearches(t.Context(), trail.Filter{})
+			must(t, trail.Of(traces).Prune(t.Context()))
+			got, err := trail.Of(traces).EmptySearches(t.Context(), trail.Filter{})
 			if want := []trail.EmptySearch{{Query: "private words", Count: count, Last: now.Add(last)}}; err != nil || !slices.Equal(got, want) {
 				t.Errorf("got %+v, %v; want %+v", got, err, want)
 			}

@@ -75,7 +75,7 @@ func (c *commands) auditCommand(use, short string, filtered bool, answer func(au
 			return err
 		}
 		filter.TokenID = redact.Secrets(filter.TokenID)
-		return answer(auditQuery{s, table.Stored(), filter, *asJSON})
+		return answer(auditQuery{s, trail.Of(table), filter, *asJSON})
 	})
 	return cmd
 }

@@ -41,9 +41,9 @@ func (c *commands) traces() *cobra.Command {
 			return err
 		}
 		if *empty {
-			return s.listEmptySearches(traces.Stored(), filter, *asJSON)
+			return s.listEmptySearches(trail.Of(traces), filter, *asJSON)
 		}
-		runs, err := s.findRuns(traces.Stored(), filter, trail.Verdict(*verdict), int(*limit))
+		runs, err := s.findRuns(trail.Of(traces), filter, trail.Verdict(*verdict), int(*limit))
 		if err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func (c *console) openTrail(v *visit, page *trailPage, title, usual string, read
 
 // listEvents reads the page of events whose cursor the parameter holds.
 func (c *console) listEvents(v *visit, page *trailPage, filter trail.Filter, parameter string) (eventList, error) {
-	events, next, err := c.Events.Stored().Events(v.Context(), filter, trail.Page{Cursor: v.Form.Get(parameter)})
+	events, next, err := trail.Of(c.Events).Events(v.Context(), filter, trail.Page{Cursor: v.Form.Get(parameter)})
 	list := eventList{Events: events, State: without(page.State, "record")}
 	anchor := "#" + strings.Replace(parameter, "cursor", "events", 1)
 	if v.Form.Get(parameter) != "" {
@@ -115,7 +115,7 @@ func filterOf(values url.Values, now time.Time) (trail.Filter, period, error) {
 
 func (c *console) readActivity(v *visit, page *activityPage, filter trail.Filter) error {
 	var reads errgroup.Group
-	ctx, table, agents := v.Context(), c.Events.Stored(), filter
+	ctx, table, agents := v.Context(), trail.Of(c.Events), filter
 	agents.AgentsOnly = true
 	reads.Go(func() error {
 		series, err := table.Series(ctx, agents, page.Period.Step)
@@ -147,7 +147,7 @@ func (c *console) call(v *visit) error {
 	if c.Events == nil {
 		return problem{Status: http.StatusNotFound, Detail: "This console has no audit table."}
 	}
-	event, found, err := c.Events.Stored().Event(v.Context(), v.Form.Get("id"))
+	event, found, err := trail.Of(c.Events).Event(v.Context(), v.Form.Get("id"))
 	if err != nil {
 		return err
 	}

@@ -94,10 +94,10 @@ func namespaces(tools []runtime.Tool) (names []string) {
 
 func (c *console) readTraces(v *visit, page *discoveryPage) (err error) {
 	filter := trail.Filter{Client: page.State.Get("client"), Subject: page.State.Get("subject")}
-	if page.Runs, page.Next, err = c.Traces.Stored().Runs(v.Context(), filter, trail.Page{Cursor: page.Cursor, Limit: 20}); err != nil {
+	if page.Runs, page.Next, err = trail.Of(c.Traces).Runs(v.Context(), filter, trail.Page{Cursor: page.Cursor, Limit: 20}); err != nil {
 		return cursorMistake(err)
 	}
-	empty, err := c.Traces.Stored().EmptySearches(v.Context(), filter)
+	empty, err := trail.Of(c.Traces).EmptySearches(v.Context(), filter)
 	page.Empty = paginate(v, "empty", empty, 10)
 	return err
 }

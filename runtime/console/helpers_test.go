@@ -178,7 +178,7 @@ func (s *site) replica() *site {
 // trail returns the audit trail, newest first.
 func (s *site) trail() []runtime.Event {
 	must(s.TB, s.Events.Flush(s.Context()))
-	events, _, err := s.Events.Stored().Events(s.Context(), audit.Filter{}, trail.Page{})
+	events, _, err := trail.Of(s.Events).Events(s.Context(), audit.Filter{}, trail.Page{})
 	must(s.TB, err)
 	return events
 }

@@ -37,11 +37,11 @@ func (c *console) records(v *visit) error {
 			return c.searchByRecord(v, &page, filter, record)
 		}
 		if page.OfCaller {
-			reads, gap, err := c.Events.Stored().Reads(v.Context(), filter)
+			reads, gap, err := trail.Of(c.Events).Reads(v.Context(), filter)
 			page.Reads, page.Gaps = paginate(v, "page", reads, 100), []string{gap}
 			return err
 		}
-		readers, err := c.Events.Stored().Readers(v.Context(), filter)
+		readers, err := trail.Of(c.Events).Readers(v.Context(), filter)
 		page.Readers = paginate(v, "page", readers, 25)
 		return err
 	})
@@ -68,7 +68,7 @@ func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filte
 	if location.Unknown != nil && len(page.Read.Events)+len(page.Maybe.Events) == 0 {
 		return mistake(location.Unknown.Error())
 	}
-	if page.Gaps, err = c.Events.Stored().Gaps(v.Context(), filter.Since, filter.Until); err != nil {
+	if page.Gaps, err = trail.Of(c.Events).Gaps(v.Context(), filter.Since, filter.Until); err != nil {
 		return err
 	}
 	if ledger := c.ledger(); ledger != nil && len(location.Keys) == 0 {

@@ -37,12 +37,12 @@ func TestStoredTracesTellFaultsApart(t *testing.T) {
 			mustInvoke(t, srv, agent, "execute_tools", callsOf(run.call))
 		}
 		equal(t, traces.Flush(t.Context()), nil)
-		runs, _, err := traces.Stored().Runs(t.Context(), trail.Filter{Subject: agent.Subject}, trail.Page{})
+		runs, _, err := trail.Of(traces).Runs(t.Context(), trail.Filter{Subject: agent.Subject}, trail.Page{})
 		if err != nil || len(runs) != 1 || runs[0].Verdict != want {
 			t.Errorf("want one run that is %s, got %+v, %v", want, runs, err)
 		}
 	}
-	if empty, err := traces.Stored().EmptySearches(t.Context(), trail.Filter{}); len(empty) != 1 || empty[0].Query != "zzyzx" {
+	if empty, err := trail.Of(traces).EmptySearches(t.Context(), trail.Filter{}); len(empty) != 1 || empty[0].Query != "zzyzx" {
 		t.Errorf("the tools to add are %+v, %v", empty, err)
 	}
 }
