@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/write"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
@@ -42,7 +43,7 @@ func settle(options []Option) (settings, error) {
 		}
 		o(&s)
 	}
-	return s, errors.Join(s.err, checkLimits(s.limits.OrDefaults()))
+	return s, errors.Join(s.err, checkLimits(core.WithDefaults(s.limits)))
 }
 
 // WithLogger sets where the causes of internal errors go. The default is

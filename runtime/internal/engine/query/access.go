@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
@@ -233,7 +234,7 @@ func (a *Access) ties() (ties []*dialect.Column) {
 		c := a.table.Columns[i]
 		// The order of a value that may be masked would tell as much, and an expression may fail.
 		unsafe := !a.storedShows(i) || c.Field.SQL != ""
-		if c.Field.Plain() && c.Fault == "" && (identity == nil || !unsafe) {
+		if offer.Plain(c.Field) && c.Fault == "" && (identity == nil || !unsafe) {
 			ties = append(ties, c)
 		}
 	}

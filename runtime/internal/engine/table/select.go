@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -180,7 +181,7 @@ func (t *Table) Groups(field int) bool {
 	if f.List {
 		return t.Identity != nil || t.Dialect.Traits().Lateral
 	}
-	return f.Plain() && (!f.IsTime() || f.Derived() || !storedAsNumber(t.fields[field]))
+	return offer.Plain(f) && (!f.IsTime() || f.Derived() || !storedAsNumber(t.fields[field]))
 }
 
 // Values returns the elements of a list field, or else the field's one value.
