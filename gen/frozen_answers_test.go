@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -13,14 +14,20 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/libtnb/sqlite"
 	"gorm.io/datatypes"
 	"gorm.io/gorm"
 
+	"github.com/agentkit/agentkit/internal/accessfile"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/accesstest"
+	"github.com/agentkit/agentkit/testdata/frozen/program1"
+	"github.com/agentkit/agentkit/testdata/frozen/program2"
 	v1 "github.com/agentkit/agentkit/testdata/frozen/v1"
 	v2 "github.com/agentkit/agentkit/testdata/frozen/v2"
+	v3 "github.com/agentkit/agentkit/testdata/frozen/v3"
 )
 
 // TestFrozenPackagesWorkOnceRegenerated runs the tests of this file.
@@ -60,6 +67,92 @@ func TestRegeneratedWritesAndDerivedFields(t *testing.T) {
 			t.Errorf("a write's result does not cut a long list: %s", result)
 		}
 	})
+}
+
+func TestRegeneratedProgramsPrintTheSame(t *testing.T) {
+	t.Parallel()
+	var first, second strings.Builder
+	program1.Run(t.Context(), sample(t, testdb.SQLite, nil), allowAll{}, &first)
+	program2.Run(t, &second)
+	for dir, got := range map[string]string{"program1": first.String(), "program2": second.String()} {
+		if want := frozen(t, dir+"/output.txt"); got != want {
+			t.Errorf("%s printed\n%s\nand not\n%s", dir, got, want)
+		}
+	}
+}
+
+func frozen(t *testing.T, name string) string {
+	data, err := os.ReadFile("../testdata/frozen/" + name)
+	must(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+func TestRegeneratedToolsUndoStoredChanges(t *testing.T) {
+	t.Parallel()
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		must(t, v3.Seed(db))
+		all, err := v3.Tools(db, v3.Rules{}, runtime.WithCreateTables())
+		must(t, err)
+		replay(t, all, "../testdata/frozen/v3/calls.txt", false)
+
+		// The sample is what those calls recorded, and then an undo and two requests for approval.
+		must(t, db.Migrator().DropTable("agentkit_schema", "agentkit_changes", "agentkit_change_records"))
+		for statement := range strings.SplitSeq(strings.TrimSpace(frozen(t, "v3/changes."+db.Name()+".sql")), ";\n") {
+			must(t, db.Exec(statement).Error)
+		}
+		all, err = v3.Tools(db, v3.Rules{}, runtime.WithCreateTables(), runtime.WithChangeRetention(-1))
+		must(t, err)
+		tester := policy.Caller{Subject: "tester", Scopes: []string{runtime.ScopeWrite}, Claims: map[string]any{"account": "7"}}
+		changes, stored := runtime.ChangesOf(all), map[string]runtime.Change{}
+		list, err := changes.List(t.Context(), tester, runtime.ChangeQuery{})
+		must(t, err)
+		for _, c := range list {
+			stored[c.RequestID] = c
+		}
+		want := func(tool, arguments, part string) {
+			t.Helper()
+			if got, err := accesstest.Call[json.RawMessage](t, all, tester, tool, arguments); !strings.Contains(fmt.Sprintf("%s%v", got, err), part) {
+				t.Errorf("%s %s gave %s, %v; want %s", tool, arguments, got, err, part)
+			}
+		}
+		undo := func(request string) string { return `{"change":"` + stored[request].ID + `"}` }
+		if made := stored["made"].Records; len(stored) != 8 || len(made) != 5 {
+			t.Errorf("there are %d changes, and the create has the records %v", len(stored), made)
+		}
+		want("undo_change", undo("undone"), "undone already")
+		want("undo_change", undo("relinked"), `"note":"first \"é\\"`)
+		want("get_order", `{"id":2,"include":["tags"]}`, `"rows":[{"id":1,"name":"gift"}]`)
+		want("undo_change", undo("noted"), `"note":null`)
+		want("undo_change", undo("deleted"), `"number":"C"`)
+		want("delete_order", `{"id":3,"request_id":"deleted"}`, "nothing was written again")
+		want("update_order", `{"id":2,"set":{"state":"paid"},"request_id":"overruled"}`, `"rejected"`)
+
+		must(t, db.Exec("UPDATE orders SET version = 2 WHERE id = 1").Error) // as the undone change left it
+		must(t, changes.Decide(t.Context(), tester, stored["waiting"].ID, runtime.Verdict{Approve: true}))
+		want("update_order", `{"id":1,"set":{"state":"paid"},"request_id":"waiting"}`, `"applied"`)
+
+		tester.Claims["account"] = "8"
+		want("undo_change", undo("undone"), "no change with this id")
+	})
+}
+
+func TestRegeneratedSnapshotIsNoWidening(t *testing.T) {
+	before, err := accessfile.Parse([]byte(frozen(t, "v3/access.yaml")))
+	must(t, err)
+	t.Chdir(t.TempDir())
+	t.Setenv(accessfile.UpdateVariable, "1")
+	all, err := v3.Tools(accesstest.SQLite(t, sqlite.Open, v3.Fixtures()...), v3.Rules{}, runtime.WithCreateTables())
+	must(t, err)
+	accesstest.Snapshot(t, all, v3.Personas)
+	data, err := os.ReadFile(accessfile.Name)
+	must(t, err)
+	after, err := accessfile.Parse(data)
+	must(t, err)
+	for _, change := range accessfile.Diff(before, after, func(string) bool { return true }) {
+		if change.Rule != accessfile.Changed {
+			t.Error(change.Message)
+		}
+	}
 }
 
 type permitAll struct{}

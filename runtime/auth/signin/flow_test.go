@@ -325,3 +325,28 @@ func TestFirstTablesStillOpen(t *testing.T) {
 		a.allow("bob", authorizeURL(client))
 	})
 }
+
+func TestStoredAccountsAndSpentTokensStillOpen(t *testing.T) {
+	t.Parallel()
+	const (
+		client = "i5i5ptbtbe5wgaah4wdixmqyem"
+		code   = "yuurkg3s4rm4yve2u6wkn3huaejuxpsbfshqy53z6wbevjp5qxhh"
+		access = "aga_zxh3mdqrfxqh_qgkclzwyruglw6ybzqi765daub4jfu5btoti4k27kcylhcnaihpg"
+		spent  = "agr_zxh3mdqrfxqh_nsosdowqeflvxhojiagik2jwpm55d851261cccf72c2fb839fc54bebaa276990cb4cbe87a09ce6d7632cc129071"
+		newest = "agr_zxh3mdqrfxqh_nsosdowqeflvxhojiagik2jwpmadb28a566fcb97c688d02bf19f067e6ffdef939ba5424b5089e80b0623f6a198"
+	)
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		storetest.Restore(t, db, "signin_accounts")
+		a := newApp(t, db)
+		repeated := a.want(a.refresh(client, spent), 200, "")
+		if repeated.Refresh != newest {
+			t.Errorf("the spent token leads to %s", repeated.Refresh)
+		}
+		renewed, redeemed := a.want(a.refresh(client, newest), 200, ""), a.want(a.redeem(client, code), 200, "")
+		for _, token := range []string{access, renewed.Access, redeemed.Access} {
+			if got, refusal := a.caller(0, token); got.Subject != "alice" || got.Claims[signin.AccountClaim] != "7" {
+				t.Errorf("got %+v, %v", got, refusal)
+			}
+		}
+	})
+}

@@ -1,0 +1,3 @@
+version: 1
+sqlPrefix: shop
+expose: [Order, Line, Tag]

@@ -1,0 +1,63 @@
+-- Frozen: tables as the release that added undo stores them. Add a sample; never edit this one.
+CREATE TABLE IF NOT EXISTS agentkit_schema (
+  name TEXT COLLATE "C" NOT NULL,
+  version BIGINT NOT NULL,
+  PRIMARY KEY (name));
+CREATE TABLE IF NOT EXISTS agentkit_changes (
+  subject TEXT COLLATE "C" NOT NULL,
+  request_id TEXT COLLATE "C" NOT NULL,
+  id TEXT COLLATE "C" NOT NULL,
+  client TEXT COLLATE "C" NOT NULL,
+  token_id TEXT COLLATE "C" NOT NULL,
+  tool TEXT COLLATE "C" NOT NULL,
+  arguments TEXT COLLATE "C" NOT NULL,
+  status TEXT COLLATE "C" NOT NULL,
+  made_at BIGINT NOT NULL,
+  decided_at BIGINT NOT NULL,
+  expires_at BIGINT NOT NULL,
+  decided_by TEXT COLLATE "C" NOT NULL,
+  detail TEXT NOT NULL,
+  PRIMARY KEY (subject, request_id));
+CREATE INDEX agentkit_changes_id ON agentkit_changes (id);
+CREATE INDEX agentkit_changes_made_at ON agentkit_changes (made_at);
+CREATE INDEX agentkit_changes_status ON agentkit_changes (status);
+CREATE TABLE IF NOT EXISTS agentkit_change_records (
+  change_id TEXT COLLATE "C" NOT NULL,
+  ordinal BIGINT NOT NULL,
+  made_at BIGINT NOT NULL,
+  resource TEXT COLLATE "C" NOT NULL,
+  record_key TEXT COLLATE "C" NOT NULL,
+  detail TEXT NOT NULL,
+  copies TEXT NOT NULL,
+  PRIMARY KEY (change_id, ordinal));
+CREATE INDEX agentkit_change_records_key ON agentkit_change_records (resource, record_key);
+CREATE INDEX agentkit_change_records_made_at ON agentkit_change_records (made_at);
+ALTER TABLE agentkit_changes ADD COLUMN overruled_by TEXT COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE agentkit_changes ADD COLUMN overruled_at BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE agentkit_changes ADD COLUMN undone_by TEXT COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE agentkit_changes ADD COLUMN detail_bytes BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE agentkit_changes ADD COLUMN account TEXT COLLATE "C" NOT NULL DEFAULT '';
+INSERT INTO agentkit_schema (name, version) VALUES
+  ('changes',1),
+  ('changes.2',1),
+  ('changes.3',1);
+INSERT INTO agentkit_changes (subject, request_id, id, client, token_id, tool, arguments, status, made_at, decided_at, expires_at, decided_by, detail, overruled_by, overruled_at, undone_by, detail_bytes, account) VALUES
+  ('tester','deleted','0663eb08c06be0wcnqsr6jhikkfdcdhg','','','delete_order','80b3e099c1a975bc832a711b18c1fe69a1998728bea1780731777235df19180b','applied',1798710975556576,0,0,'','{"permissions":["mcp:write"]}','',0,'',29,''),
+  ('tester','made','0663eb08beeab5a7ltusvsyt3pd5zs6u','','','create_order','469d5d3e6225328a58f5645fce8451537ff57b4badcaedf029dce0f71f28164e','applied',1798710975457973,0,0,'','{"permissions":["mcp:write"]}','',0,'',29,''),
+  ('tester','noted','0663eb08bf8d60t66n26czzcj3wpxmum','','','update_order','29304aa43a0b5d3abb6718ab61c0e7d0e6bba3f5ccba14a2e153229ff95ea4f7','applied',1798710975499616,0,0,'','{"permissions":["mcp:write"]}','',0,'',29,''),
+  ('tester','overruled','0663eb08c1f744xnyylsevlzx3k6mpqj','','','update_order','8f598e5f69e1bdb4c003a19d8e1f995362caac83a3ee131bc02f01e8dfe28a05','rejected',1798710975657796,1798710975673919,4102444800000000,'bob','{"permissions":["mcp:write"],"records":[{"resource":"order","ability":"update","key":[{"name":"id","from":2}],"shown":[{"name":"id","from":2},{"name":"number","from":"B"},{"name":"state","from":"open"},{"name":"note","from":"second"},{"name":"version","from":2}],"changed":[{"name":"state","from":"open","to":"paid"}],"identity":"a74ceea70e2d4bc9dbb29242d63aeede4bc3f122eedaad6db541ae6a06028022","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399"}]}','ann',1798710975669474,'',473,'7'),
+  ('tester','relinked','0663eb08bfc11bz56meni5ebuas5iihd','','','update_order','daeb09e597fdeff668f7626e942ff8027a038c0b689a08b5889505908e3263e9','applied',1798710975512859,0,0,'','{"permissions":["mcp:write"]}','',0,'',29,''),
+  ('tester','undo','0663eb08c1821fxyf6u3rp63xoxba2ur','','','undo_change','5227dca25b91078ac67329ec168a3df9708c834ce4500ed9a1a8a86f9e851d24','applied',1798710975627807,0,0,'','{"permissions":["mcp:write"],"inputs":[{"name":"change","to":"0663eb08c13f23xjddu4e67tpsiico7n"}]}','',0,'',98,'7'),
+  ('tester','undone','0663eb08c13f23xjddu4e67tpsiico7n','','','update_order','ac5618a46bb15438debb295d4152d30476c4e205a8943f2095faf46607262ec4','applied',1798710975610659,0,0,'','{"permissions":["mcp:write"]}','',0,'0663eb08c1821fxyf6u3rp63xoxba2ur',29,'7'),
+  ('tester','waiting','0663eb08c1cd25jav3wi6gtvx7bb5cnl','','','update_order','c4ad535047f01e1bffb0ea912bfa25dd069541102d55194155306aaf664920bf','needs_approval',1798710975647013,0,4102444800000000,'','{"permissions":["mcp:write"],"records":[{"resource":"order","ability":"update","key":[{"name":"id","from":1}],"shown":[{"name":"id","from":1},{"name":"number","from":"A"},{"name":"state","from":"open"},{"name":"note","from":null},{"name":"version","from":2}],"changed":[{"name":"state","from":"open","to":"paid"}],"identity":"69b8ffd1bf26212c4e35e9cd8c419a7b49ad90e77f8d906bd10dac91e350b163","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399"}]}','',0,'',469,'7');
+INSERT INTO agentkit_change_records (change_id, ordinal, made_at, resource, record_key, detail, copies) VALUES
+  ('0663eb08beeab5a7ltusvsyt3pd5zs6u',0,1798710975457973,'order','id=1','{"resource":"order","ability":"create","key":[{"name":"id","from":1}],"changed":[{"name":"id","to":1},{"name":"number","to":"A"},{"name":"state","to":"open"},{"name":"version","to":0}],"identity":"69b8ffd1bf26212c4e35e9cd8c419a7b49ad90e77f8d906bd10dac91e350b163","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","links":[{"relation":"tags","added":true,"target":{"resource":"tag","key":[{"name":"id","from":1}],"shown":[{"name":"id","from":1},{"name":"name","from":"gift"}],"identity":"d77ceb0768e5270bb68ca399add3667b41ccc170efcbde4aa7af40974848b259"}}]}',''),
+  ('0663eb08beeab5a7ltusvsyt3pd5zs6u',1,1798710975457973,'line','id=1','{"resource":"line","ability":"create","key":[{"name":"id","from":1}],"changed":[{"name":"id","to":1},{"name":"order_id","to":1},{"name":"sku","to":"x"},{"name":"amount","to":2}],"identity":"a5958fd8ae6828532b873caf98bb04128d4d6edcb98803f6fae7b0861b3b4f46","scope":"809f32e341b81530bd446add811f4e1d7a299db405997145a45ccea4b6fd6ae3"}',''),
+  ('0663eb08beeab5a7ltusvsyt3pd5zs6u',2,1798710975457973,'line','id=2','{"resource":"line","ability":"create","key":[{"name":"id","from":2}],"changed":[{"name":"id","to":2},{"name":"order_id","to":1},{"name":"sku","to":"y"},{"name":"amount","to":3}],"identity":"736a02fbb1ab1b2d6a31b8da273d554d1ff3c13f792e693191b1ffbd4380199a","scope":"809f32e341b81530bd446add811f4e1d7a299db405997145a45ccea4b6fd6ae3"}',''),
+  ('0663eb08beeab5a7ltusvsyt3pd5zs6u',3,1798710975457973,'order','id=2','{"resource":"order","ability":"create","key":[{"name":"id","from":2}],"changed":[{"name":"id","to":2},{"name":"number","to":"B"},{"name":"state","to":"open"},{"name":"version","to":0}],"identity":"a74ceea70e2d4bc9dbb29242d63aeede4bc3f122eedaad6db541ae6a06028022","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","links":[{"relation":"tags","added":true,"target":{"resource":"tag","key":[{"name":"id","from":1}],"shown":[{"name":"id","from":1},{"name":"name","from":"gift"}],"identity":"d77ceb0768e5270bb68ca399add3667b41ccc170efcbde4aa7af40974848b259"}}]}',''),
+  ('0663eb08beeab5a7ltusvsyt3pd5zs6u',4,1798710975457973,'order','id=3','{"resource":"order","ability":"create","key":[{"name":"id","from":3}],"changed":[{"name":"id","to":3},{"name":"number","to":"C"},{"name":"state","to":"open"},{"name":"version","to":0}],"identity":"619dc61f03aa5b43a970da2c66851ad9eb0f0c6a8687168e80ad34420a16561c","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","links":[{"relation":"tags","added":true,"target":{"resource":"tag","key":[{"name":"id","from":1}],"shown":[{"name":"id","from":1},{"name":"name","from":"gift"}],"identity":"d77ceb0768e5270bb68ca399add3667b41ccc170efcbde4aa7af40974848b259"}}]}',''),
+  ('0663eb08bf8d60t66n26czzcj3wpxmum',0,1798710975499616,'order','id=2','{"resource":"order","ability":"update","key":[{"name":"id","from":2}],"changed":[{"name":"note","from":null,"to":"first \"é\\"},{"name":"version","from":0,"to":1}],"identity":"a74ceea70e2d4bc9dbb29242d63aeede4bc3f122eedaad6db541ae6a06028022","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","copied":true}','{"named":["note"],"was":{"note":""},"wrote":{"note":"text:\"first \\\"é\\\\\""},"read":{"note":""}}'),
+  ('0663eb08bfc11bz56meni5ebuas5iihd',0,1798710975512859,'order','id=2','{"resource":"order","ability":"update","key":[{"name":"id","from":2}],"changed":[{"name":"note","from":"first \"é\\","to":"second"},{"name":"version","from":1,"to":2}],"identity":"a74ceea70e2d4bc9dbb29242d63aeede4bc3f122eedaad6db541ae6a06028022","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","links":[{"relation":"tags","added":true,"target":{"resource":"tag","key":[{"name":"id","from":2}],"shown":[{"name":"id","from":2},{"name":"name","from":"rush"}],"identity":"fa55a5656bcc12cff4de65c3fb1d2c6e96687a272eadbe63644aebf2aff354d8"}},{"relation":"tags","target":{"resource":"tag","key":[{"name":"id","from":1}],"shown":[{"name":"id","from":1},{"name":"name","from":"gift"}],"identity":"d77ceb0768e5270bb68ca399add3667b41ccc170efcbde4aa7af40974848b259"}}],"copied":true}','{"named":["note"],"was":{"note":"text:\"first \\\"é\\\\\""},"wrote":{"note":"text:\"second\""},"read":{"note":"text:\"first \\\"é\\\\\""},"joins":[{},{"read":{"order_id":"int:2","tag_id":"int:1"}}]}'),
+  ('0663eb08c06be0wcnqsr6jhikkfdcdhg',0,1798710975556576,'order','id=3','{"resource":"order","ability":"delete","key":[{"name":"id","from":3}],"changed":[{"name":"id","from":3},{"name":"number","from":"C"},{"name":"state","from":"open"},{"name":"version","from":0}],"absent":true,"identity":"619dc61f03aa5b43a970da2c66851ad9eb0f0c6a8687168e80ad34420a16561c","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","copied":true}','{"was":{"deleted_at":""},"wrote":{"deleted_at":"text:\"2026-03-01 09:00:00+00\""},"read":{"deleted_at":""}}'),
+  ('0663eb08c13f23xjddu4e67tpsiico7n',0,1798710975610659,'order','id=1','{"resource":"order","ability":"update","key":[{"name":"id","from":1}],"changed":[{"name":"note","from":null,"to":"wrong"},{"name":"version","from":0,"to":1}],"identity":"69b8ffd1bf26212c4e35e9cd8c419a7b49ad90e77f8d906bd10dac91e350b163","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399","copied":true}','{"named":["note"],"was":{"note":""},"wrote":{"note":"text:\"wrong\""},"read":{"note":""}}'),
+  ('0663eb08c1821fxyf6u3rp63xoxba2ur',0,1798710975627807,'order','id=1','{"resource":"order","ability":"undo","key":[{"name":"id","from":1}],"changed":[{"name":"note","from":"wrong","to":null},{"name":"version","from":1,"to":2}],"identity":"69b8ffd1bf26212c4e35e9cd8c419a7b49ad90e77f8d906bd10dac91e350b163","scope":"5df87b0c502f0b026394effbbd77e34a9a48d7f26979c6406aba14409ec89399"}','');
