@@ -15,7 +15,6 @@ import (
 	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
-	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
@@ -62,6 +61,13 @@ func thingsOf[V any](t *testing.T, db *gorm.DB, r runtime.Resource[Thing[V]], co
 		rows[i] = fmt.Sprintf("(%d, %s)", i+1, v)
 	}
 	leniently(t, db, "INSERT INTO things VALUES "+strings.Join(rows, ","))
+	return serving(t, db, r)
+}
+
+// serving builds the tools of a table that is there.
+func serving[V any](t *testing.T, db *gorm.DB, r runtime.Resource[Thing[V]]) *thingKit {
+	t.Helper()
+	k := &thingKit{&kit{T: t, db: db, log: &logBuffer{}}}
 	var err error
 	k.tools, err = runtime.Build(db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[Thing[V]])},
 		runtime.WithCreateIndexes(), runtime.WithLogger(slog.New(slog.NewTextHandler(k.log, nil))))
@@ -140,7 +146,7 @@ func TestANullSortsWhereItPrints(t *testing.T) {
 		flags := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
 		between(thingsOf(t, db, flags, "boolean", "true", "NULL", "false", "NULL"))
 		zero := byDatabase(db, "'0001-01-01 00:00:00Z'", "'0000-00-00'", "'0001-01-01 00:00:00Z'")
-		for _, column := range []string{byDatabase(db, "timestamptz", "datetime", "datetime"), "date"} {
+		for _, column := range []string{byDatabase(db, "timestamptz", "datetime", "datetime"), "timestamp NULL", "date"} {
 			between(thingsOf(t, db, things(timeField, scalar.Time[time.Time]), column, "'2026-01-01'", "NULL", zero, "NULL"))
 		}
 	})
@@ -166,13 +172,50 @@ func TestAColumnThatCannotBeComparedIsRefused(t *testing.T) {
 	}
 }
 
-func TestDoctorReportsStrayValues(t *testing.T) {
+func TestAUUIDIsFoundInAnySpelling(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
-		thingsOf(t, db, things(resource.Field{Kind: resource.UUID}, scalar.UUID[uuid.UUID]), "varchar(40)", "'{"+someUUID+"}'").warns("things.v holds uuids in mixed case, in braces", false)
-		if db.Name() == "mysql" {
-			thingsOf(t, db, things(timeField, scalar.Time[time.Time]), "date", "'1987-00-00'").warns("things.v holds dates with a zero month", false)
+		r, upper := things(resource.Field{Kind: resource.UUID}, scalar.UUID[uuid.UUID]), strings.ToUpper(someUUID)
+		k := thingsOf(t, db, r, "varchar(45)", "'"+someUUID+"'", "'{"+someUUID+"}'", "'{"+upper+"}'", "'urn:uuid:"+someUUID+"'",
+			"'urn:uuid:"+upper+"'", "'"+strings.ReplaceAll(upper, "-", "")+"'", "'"+uuid.Max.String()+"'")
+		k.gives("list", `{"filter":{"v":"`+someUUID+`"}}`, "1 2 3 4 5 6")
+		k.gives("list", `{"filter":{"v":{"ne":"`+someUUID+`"}}}`, "7")
+		if got := k.list(unchecked, k.name("aggregate"), `{"group_by":["v"],"sort":["v"]}`).column("count"); got != "6 1" {
+			t.Errorf("the groups count %s", got)
+		}
+		if f := finding(k.diagnose(), "mixed case"); f != nil {
+			t.Errorf("doctor says %+v", f)
+		}
+		thingsOf(t, db, r, "varchar(45)"+byDatabase(db, "", " COLLATE utf8mb4_bin", ""),
+			"'Aa0e4567-e89b-12d3-a456-426614174000'").warns("things.v holds uuids in mixed case", false)
+	})
+}
+
+func TestADateWithAZeroPartIsFoundAsItPrints(t *testing.T) {
+	onMySQL(t, func(t *testing.T, engine testdb.Engine) {
+		db := engine.Open(t)
+		for _, column := range []string{"date", "datetime"} {
+			k := thingsOf(t, db, things(timeField, scalar.Time[time.Time]), column+", KEY (v)", "'1987-00-00 10:00:00'",
+				"'1986-12-00 10:00:00'", "'1987-00-15 10:00:00'", "'1987-01-00 10:00:00'", "'1987-03-00 10:00:00'", "'1986-12-15'")
+			for filter, ids := range map[string]string{
+				`"1986-11-30"`: "1 2", `"1986-12-15"`: "3 6", `"1986-12-31"`: "4", `"1987-02-28"`: "5", `"1987-01-01"`: "",
+				`{"gte":"1986-12-01"}`: "3 4 5 6", `{"lt":"1986-12-16"}`: "1 2 3 6", `{"lt":"1986-11-30"}`: "",
+				`{"gt":"1986-11-30T11:00:00Z","lt":"1986-12-31T11:00:00Z"}`: "3 4 6", `{"gt":"1987-02-28T11:00:00Z"}`: "",
+			} {
+				k.gives("list", `{"filter":{"v":`+filter+`}}`, ids)
+			}
 		}
 	})
+}
+
+func TestAPaddedEnumPrintsItsLabel(t *testing.T) {
+	t.Parallel()
+	tier := resource.Field{Kind: resource.String, Values: []resource.Choice{{Label: "gold", Stored: "g"}}}
+	k := thingsOf(t, testdb.Postgres.Open(t), things(tier, scalar.String[Mood]), "char(8)", "'g'")
+	for tool, args := range map[string]string{"list": `{"filter":{"v":"gold"}}`, "aggregate": `{"group_by":["v"]}`} {
+		if got := k.list(unchecked, k.name(tool), args).column("v"); got != `"gold"` {
+			t.Errorf("%s gives %s", tool, got)
+		}
+	}
 }
 
 func TestADayStartsAtItsFirstMidnight(t *testing.T) {
@@ -236,23 +279,32 @@ func TestACharacterThatMySQLLacksIsNoError(t *testing.T) {
 func TestFullTextFindsAWordWithinUnspacedText(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
 		r, filler := fullText(things(stringField, scalar.String[string])), slices.Repeat([]string{"'filler'"}, 600)
-		values := []string{"'新款Kindle保护壳'", "'a kindle case'", "'rekindled'"}
-		for _, rows := range [][]string{values, slices.Concat(values, filler)} {
-			k := thingsOf(t, db, r, "text", rows...)
-			k.gives("search", `{"query":"Kindle"}`, "1 2")
-			k.gives("search", `{"query":"kindle 保护壳"}`, "1")
-			dropFTS(k)
-		}
-		// Where a large table shows no such text, the index alone is asked, and doctor looks further.
+		values := []string{"'新款Kindle保护壳'", "'a kindle case'", "'rekindled'", "'ราคาKindle，INV-2041'", "'保护壳'"}
 		k := thingsOf(t, db, r, "text", slices.Concat(filler, values, filler)...)
-		report := &percall.Report{Explain: true}
-		_, err := k.tool(k.name("search")).Call(percall.WithReport(t.Context(), report), unchecked, []byte(`{"query":"kindle"}`))
-		if must(t, err); strings.Contains(report.Statements[0], "LIKE") {
-			t.Errorf("it scans: %s", report.Statements[0])
-		}
-		k.warns("use search=like", false)
+		k.gives("search", `{"query":"Kindle"}`, "601 602 604")
 		k.gives("search", `{"query":"kindle 保护壳"}`, "601")
+		k.gives("search", `{"query":"kindle INV-2041 OR case"}`, "602 604")
+		k.exec("UPDATE things SET v = 'プリンターEpson' WHERE id = 900")
+		k.gives("search", `{"query":"epson"}`, "900")
 	})
+}
+
+func TestFullTextOnSQLiteSurvivesAVacuumAndRefusesARebuiltTable(t *testing.T) {
+	t.Parallel()
+	db, r := testdb.SQLite.Open(t), fullText(things(stringField, scalar.String[string]))
+	must(t, db.Exec("CREATE TABLE things (id bigint, v text)").Error) // whose rows have no number of their own
+	must(t, db.Exec("INSERT INTO things VALUES (1, 'apple'), (2, 'pear'), (3, 'plum')").Error)
+	k := serving(t, db, r)
+	k.exec("DELETE FROM things WHERE id = 1")
+	k.exec("VACUUM")
+	k.gives("search", `{"query":"pear"}`, "2")
+	_, err := db.Migrator().ColumnTypes(&Thing[string]{}) // which parses the SQL of each index
+	must(t, err)
+
+	k.exec("CREATE TABLE rebuilt AS SELECT * FROM things")
+	k.exec("DROP TABLE things")
+	k.exec("ALTER TABLE rebuilt RENAME TO things")
+	k.failsInside(unchecked, k.name("search"), `{"query":"pear"}`, "no such index: things_fts")
 }
 
 // dropFTS drops SQLite's index, which outlives its table.

@@ -21,6 +21,10 @@ type Column struct {
 	Order, Position string
 	// Fault says why no query may use the column. It is empty if they may.
 	Fault Fault
+	// Misfit has the values that the column's type allows and a query would misread.
+	Misfit Misfit
+	// Caution is what an operator should know of the column, if anything.
+	Caution string
 
 	dialect Dialect
 	// untyped is the dialect's trait of that name.
@@ -78,7 +82,11 @@ func (d Dialect) complete(c *Column) *Column {
 	if c.textual() {
 		c.readNumbers(c.Ref)
 	}
-	d.prepare(c)
+	if d.prepare(c); c.derived || c.Field.Encoded {
+		c.Misfit = Misfit{}
+	} else if c.Field.Kind == resource.UUID && c.textual() {
+		c.Misfit = mixedCase(c)
+	}
 	c.Order = cmp.Or(c.Order, c.compared)
 	c.sought, c.soughtPlace = cmp.Or(c.sought, c.Order), cmp.Or(c.soughtPlace, c.place)
 	c.Position = cmp.Or(c.Position, c.sought)
@@ -140,6 +148,9 @@ func (c *Column) Settle(v value.Value) value.Value {
 	if v.Form() == value.Time && (c.isDate() || c.civil) {
 		y, m, d := v.Time().Date()
 		v = value.OfTime(time.Date(y, m, d, 0, 0, 0, 0, time.UTC))
+	}
+	if v.Form() == value.Text && c.Field.Values != nil && c.Type == "BPCHAR" { // which PostgreSQL pads
+		v = value.OfText(strings.TrimRight(v.Text(), " "))
 	}
 	if c.sentinels != nil && c.sentinels.has(v) {
 		return value.Value{}

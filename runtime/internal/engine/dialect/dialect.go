@@ -116,12 +116,8 @@ type types interface {
 	family(typeName string) family
 	// typeOf names the type of an expression that gives a kind.
 	typeOf(kind resource.Kind) string
-	// prepare sets those expressions of a new column that are not simply the column.
+	// prepare sets those expressions of a new column that are not simply the column, and its misfit.
 	prepare(c *Column)
-	// misfit returns the values that the column's type allows and a query would misread.
-	misfit(c *Column) Misfit
-	// caution returns what an operator should know of a string field's column, or nothing.
-	caution(c *Column) string
 	// indexKey returns the key as the database can index it, which may be not at all.
 	indexKey(c *Column, key IndexKey) IndexKey
 	// capacity returns what the column can hold.
@@ -145,7 +141,7 @@ type expressions interface {
 	convertTime(expr, typeName string) (converted, as string)
 	// printed returns the column as the text that a string field reads, compared by its bytes.
 	printed(c *Column) string
-	// group is [Column.Group] for a string, a uuid or a time.
+	// group is [Column.Group] for a string, a time, or a uuid that is not kept as text.
 	group(c *Column) string
 	// digits returns a float as the exact number that a field reads from it.
 	digits(expr string) string
@@ -198,12 +194,11 @@ type documentReader interface {
 type searcher interface {
 	// like writes the condition that the column matches a LIKE pattern for a text, in any case.
 	like(s *SQL, c *Column, text string)
-	// holdsAny returns the condition that the column has a character of a class, such as [a-z].
-	holdsAny(c *Column, class string) string
 	// indexable returns what a full-text index can find of a term, and whether that is all.
 	indexable(columns []*Column, t arguments.Term) (found []arguments.Term, whole bool)
-	// match writes the condition that the index holds all the terms.
-	match(s *SQL, f *FullText, terms []arguments.Term)
+	// match writes the condition that the index holds all the terms. If the index does not split
+	// words out of [unspacedText], a record that has such text may meet contains instead.
+	match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL)
 	// createFullText returns the statements that create the index.
 	createFullText(f *FullText) []string
 	// fullTextQuery gives whether the index is there and kept up to date.

@@ -29,43 +29,21 @@ type Misfit struct {
 	// Condition holds for the rows that have such a value. It is empty if there can be none.
 	Condition     string
 	Problem, Cure string
-	// Refuses is true if a query must not use a column that has any. Otherwise they
-	// are rare strays, and every other row is answered rightly.
+	// Refuses is true if a query looks for them first, and fails if there is any. Otherwise only doctor looks.
 	Refuses bool
 }
 
-// Misfit returns the values that the column's type allows and a query would misread.
-func (c *Column) Misfit() Misfit {
-	switch {
-	case c.sentinels != nil:
-		return c.sentinels.plain.Misfit()
-	case c.derived, c.list != nil, c.Field.Encoded:
-		return Misfit{}
-	case c.Field.Kind == resource.UUID && c.textual():
-		odd := "length($) NOT IN (0,16,32,36)"
-		if !strings.HasSuffix(c.Collation, "_ci") {
-			odd += " OR $ NOT IN (lower($),upper($)) AND length($)>16"
-		}
-		return Misfit{
-			Condition: fill(odd, c.Ref),
-			Problem:   "holds uuids in mixed case, in braces or as URNs, which filters miss",
-			Cure:      "rewrite them in the canonical form",
-		}
+// mixedCase is the misfit of a uuid in text. No index could find it in every mixture of cases.
+func mixedCase(c *Column) Misfit {
+	return Misfit{
+		Condition: fill("$ NOT IN (lower($),upper($)) AND length($)>16", "replace("+c.Ref+",'urn:uuid:','')"),
+		Problem:   "holds uuids in mixed case, which no equality finds", Cure: "rewrite them in lower case",
 	}
-	return c.dialect.misfit(c)
 }
 
 // printsAsText reports whether the field is a string that prints what its column holds.
 func (c *Column) printsAsText() bool {
 	return c.Field.Kind == resource.String && !c.Field.Encoded && !c.Field.List && !c.derived
-}
-
-// Caution returns what an operator should know of an exposed column, or nothing.
-func (c *Column) Caution() string {
-	if !c.printsAsText() {
-		return ""
-	}
-	return c.dialect.caution(c)
 }
 
 // RefuseDocument fails if the field would print a whole JSON document, and is not declared to.

@@ -146,6 +146,9 @@ func (c *Column) from(s *SQL, b bound) {
 			wall := cast(c.compared, b.clockType)
 			s.Write(" AND (", wall, " < ").Bind(b.place, gap[0]).Write(" OR ", wall, " >= ").Bind(b.place, gap[1]).Write(")")
 		}
+		if b.strays != "" {
+			s.Write(" AND NOT (", b.strays, ")")
+		}
 	}
 }
 
@@ -156,6 +159,11 @@ func (c *Column) before(s *SQL, b bound) {
 		s.Write(never)
 	case b.past():
 		s.Write(c.Ref, " IS NOT NULL")
+	case b.strays != "":
+		s.Write("(", b.strays, " OR ")
+		b.strays = ""
+		c.before(s, b)
+		s.Write(")")
 	case len(b.turns) == 0:
 		s.Write(c.compared, " < ").Bind(b.place, b.value)
 	default:

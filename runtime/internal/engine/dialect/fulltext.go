@@ -45,7 +45,11 @@ func IndexName(table, purpose string, columns []string) string {
 
 func (f *FullText) list(prefix string) string { return prefix + strings.Join(f.columns, ", "+prefix) }
 
-func (f *FullText) match(s *SQL, terms []arguments.Term) { f.dialect.match(s, f, terms) }
+// anyColumn returns the condition that any of the columns meets a template.
+func (f *FullText) anyColumn(template, prefix string) string {
+	s := new(SQL).Write("(")
+	return s.Join(len(f.columns), " OR ", func(i int) { s.Write(fill(template, prefix+f.columns[i])) }).Write(")").Text()
+}
 
 // phrases returns the terms in double quotes, within which no text is a syntax error.
 func phrases(terms []arguments.Term) []string {

@@ -33,7 +33,7 @@ const (
 func (c *Column) List(f *resource.Field) *Column {
 	element := &resource.Field{Name: f.Name, Kind: f.Kind, As: f.As, Values: f.Values, Nullable: true}
 	column := *c
-	column.Field, column.list = f, c.dialect.list(c, keys(f), element)
+	column.Field, column.list, column.Misfit = f, c.dialect.list(c, keys(f), element), Misfit{}
 	return &column
 }
 

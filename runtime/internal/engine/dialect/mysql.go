@@ -266,6 +266,10 @@ func (d mysql) prepareText(c *Column) {
 		c.place = d.collated(c, utf8mb4(Var))
 	}
 	c.lossy = c.Results != "utf8mb4"
+	if c.lossy && c.printsAsText() && strings.HasPrefix(c.Charset, "utf8") && c.Results != c.Charset {
+		c.Caution = "holds characters that the connection's character set " + c.Results +
+			" prints as question marks; put charset=utf8mb4 in the DSN"
+	}
 	// A sort follows an ENUM's declared order and reads only the start of long
 	// text, while comparisons do neither. Paging needs the two to agree.
 	switch c.Order = c.Ref; {
@@ -294,25 +298,6 @@ func (mysql) nearTimestamp(s *SQL, k Key, position driver.Value) {
 		symbol, margin = " <= ", secondsPerDay
 	}
 	s.Write(k.Ref, symbol).Bind(Var, time.Unix(int64(seconds)+margin, 0).UTC().Format(wallLayout)).Write(" AND ")
-}
-
-func (mysql) misfit(c *Column) Misfit {
-	if !c.as.timed() {
-		return Misfit{}
-	}
-	return Misfit{
-		Condition: fill("YEAR($)>0 AND (MONTH($)=0 OR DAY($)=0)", c.Ref),
-		Problem:   "holds dates with a zero month or day, which print as an earlier date than filters take them for",
-		Cure:      "correct those dates",
-	}
-}
-
-func (mysql) caution(c *Column) string {
-	if strings.HasPrefix(c.Charset, "utf8") && c.Results != "utf8mb4" && c.Results != c.Charset {
-		return "holds characters that the connection's character set " + c.Results +
-			" prints as question marks; put charset=utf8mb4 in the DSN"
-	}
-	return ""
 }
 
 // indexKey leaves out a cast of a plain column, whose index would fail the application's
@@ -427,8 +412,6 @@ func (mysql) printed(c *Column) string {
 // group gives a time as text, since an expression's zone need not be the connection's.
 func (d mysql) group(c *Column) string {
 	switch {
-	case c.Field.Kind == resource.UUID && c.textual():
-		return cast("lower("+c.Ref+")", "BINARY")
 	case c.Field.Kind != resource.String:
 		return cast(c.Ref, "BINARY")
 	case c.as.timed(), c.as == floats: // which the driver spells
@@ -522,8 +505,40 @@ func (mysql) notFinite(_ *Column, x float64) []operand {
 }
 
 // instant keeps the zero date before the earliest bound.
-func (mysql) instant(c *Column, t time.Time) bound {
-	return c.typedInstant(t, "DATETIME(6)", c.at("0001-01-01 00:00:00"))
+func (d mysql) instant(c *Column, t time.Time) bound {
+	b := c.typedInstant(t, "DATETIME(6)", c.at("0001-01-01 00:00:00"))
+	switch clock, isText := b.value.(string); {
+	case !isText, c.derived:
+	case c.Type != "TIMESTAMP":
+		b.strays = d.strays(c, clock)
+	case t.Year() < 1970: // which Oracle's MySQL would take for the zero date itself
+		b.place = cast(Var, b.clockType)
+	}
+	return b
+}
+
+// strays returns the condition for the dates with a zero month or day that are stored after a
+// clock and print before it. The driver reads 1987-03-00 as the last of February, and 1987-00-15
+// as 15 December 1986. They are stored just before the first of a month, where an index finds them.
+func (mysql) strays(c *Column, clock string) string {
+	date, _ := time.Parse(time.DateOnly, clock[:len(time.DateOnly)])
+	hour := strings.TrimSuffix(clock[len(time.DateOnly):], " 00:00:00")
+	var terms []string
+	before := func(first time.Time, from, until string) {
+		if from != until && first.Year() <= 9999 {
+			terms = append(terms, fill(fmt.Sprintf(
+				"$ >= '%s' AND $ < '%s' AND CAST($ AS BINARY) >= '%s' AND CAST($ AS BINARY) < '%s'",
+				first.Add(-day).Format(time.DateOnly), first.Format(time.DateOnly), from, until), c.compared))
+		}
+	}
+	if next := date.Add(day); next.Day() == 1 {
+		before(next, next.Format("2006-01-")+"00", next.Format("2006-01-")+"00"+hour)
+	}
+	newYear := time.Date(date.Year()+1, 1, 1, 0, 0, 0, 0, time.UTC)
+	if n, month := 31-int(newYear.Sub(date)/day)+1, newYear.Format("2006-")+"00-"; n >= 0 {
+		before(newYear, month+"00", fmt.Sprintf("%s%02d%s", month, n, hour))
+	}
+	return strings.Join(terms, " OR ")
 }
 
 func (mysql) readTime(c *Column, text string) (time.Time, error) {
@@ -621,10 +636,6 @@ func (d mysql) like(s *SQL, c *Column, text string) {
 	c.containing(s.Write(" LIKE "), Var, text)
 }
 
-func (d mysql) holdsAny(c *Column, class string) string {
-	return utf8mb4(c.Ref) + " COLLATE utf8mb4_bin REGEXP " + d.literal(class)
-}
-
 func (d mysql) indexable(columns []*Column, t arguments.Term) (found []arguments.Term, whole bool) {
 	// MATCH answers a character that its columns or the connection lack with an error.
 	lacks := func(c *Column) bool {
@@ -652,9 +663,12 @@ func (mysql) unindexed(word string) bool {
 	return n < 3 || n > 84 || slices.Contains(stopWords, strings.ToLower(word))
 }
 
-func (mysql) match(s *SQL, f *FullText, terms []arguments.Term) {
-	s.Write("MATCH (", f.list(Table+"."), ")")
+// match reads the whole scope, since no index here can tell which rows have [unspacedText].
+func (d mysql) match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL) {
+	unspaced := "length($) > char_length($) AND $ COLLATE utf8mb4_bin REGEXP " + d.literal("["+unspacedText+"]")
+	s.Write("(MATCH (", f.list(Table+"."), ")")
 	s.Bind(" AGAINST ("+Var+" IN BOOLEAN MODE)", "+"+strings.Join(phrases(terms), " +"))
+	s.Write(" OR ", f.anyColumn(fill(unspaced, utf8mb4("$")), Table+"."), " AND ").Append(contains).Write(")")
 }
 
 func (mysql) createFullText(f *FullText) []string {

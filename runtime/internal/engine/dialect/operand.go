@@ -39,6 +39,8 @@ type bound struct {
 	turns []any
 	// clockType is the type in which turns are compared, so that no zone moves them.
 	clockType string
+	// strays, if it is set, is the condition for values that are stored after the bound and print before it.
+	strays string
 }
 
 func (b bound) past() bool { return b.place == "" && !b.first }
@@ -130,8 +132,12 @@ func (c *Column) uuid(canonical string) []operand {
 	}
 	var operands []operand
 	compact := strings.ReplaceAll(canonical, "-", "")
-	for _, text := range []string{canonical, strings.ToUpper(canonical), compact, strings.ToUpper(compact)} {
-		operands = append(operands, c.text(text)...)
+	for _, text := range []string{canonical, strings.ToUpper(canonical)} {
+		for _, spelling := range []string{text, strings.ReplaceAll(text, "-", ""), "{" + text + "}", "urn:uuid:" + text} {
+			if c.Width <= 0 || int64(len(spelling)) <= c.Width {
+				operands = append(operands, c.text(spelling)...)
+			}
+		}
 	}
 	if b, err := hex.DecodeString(compact); err == nil && (c.as == binaries || c.untyped) {
 		operands = append(operands, c.oneOf(b)...)

@@ -24,7 +24,7 @@ type postgres struct{}
 
 func (postgres) Traits() Traits {
 	return Traits{
-		Strict: true, Lateral: true, ForUpdate: " FOR UPDATE", seeksRows: true, words: "unpunctuated",
+		Strict: true, Lateral: true, ForUpdate: " FOR UPDATE", seeksRows: true, words: "split",
 		sameAs: " IS NOT DISTINCT FROM ", inNothing: " = ANY('{}') ", notInNothing: " <> ALL('{}') ",
 	}
 }
@@ -208,10 +208,6 @@ func (d postgres) prepare(c *Column) {
 	}
 }
 
-func (postgres) misfit(*Column) Misfit { return Misfit{} }
-
-func (postgres) caution(*Column) string { return "" }
-
 // indexKey leaves out what a setting changes, which no index may hold. It also leaves out a
 // cast of a plain column, whose index would fail the application's writes of what the cast refuses.
 func (postgres) indexKey(c *Column, key IndexKey) IndexKey {
@@ -294,8 +290,6 @@ func (postgres) printed(c *Column) string {
 
 func (d postgres) group(c *Column) string {
 	switch {
-	case c.Field.Kind == resource.UUID && c.textual():
-		return "lower(" + d.printed(c) + ")"
 	case c.Field.Kind != resource.String, c.as.timed(), c.as == floats: // which the driver spells
 		return c.Ref
 	case c.binary():
@@ -478,21 +472,20 @@ func (d postgres) like(s *SQL, c *Column, text string) {
 	c.containing(s.Write(" ILIKE "), place, text)
 }
 
-func (d postgres) holdsAny(c *Column, class string) string {
-	return d.printed(c) + " ~ " + d.literal(strings.Trim(strconv.QuoteToASCII(class), `"`))
-}
-
 func (postgres) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool) {
 	return []arguments.Term{t}, true
 }
 
-// words returns text without accents or punctuation. The parser would otherwise keep
-// report.pdf in one piece, and read -2041 in INV-2041.
+// words returns text without accents, punctuation or [unspacedText]. The parser would otherwise
+// keep report.pdf and 新款Kindle in one piece, and read -2041 in INV-2041.
 func (postgres) words(f *FullText, text string) string {
+	const punctuation = "\u2000-\u206f\u3000-\u3004\uff01-\uff0f\uff1a-\uff20"
+	dividers := "[:punct:]"
 	if text = "(" + text + `) COLLATE "C"`; f.connection.Results == "UTF8" {
 		text = "regexp_replace(normalize(" + text + `, NFD), E'[\\u0300-\\u036f]', '', 'g')`
+		dividers += strings.Trim(strconv.QuoteToASCII(punctuation+unspacedText), `"`)
 	}
-	return "regexp_replace(" + text + ", '[[:punct:]]', ' ', 'g')"
+	return "regexp_replace(" + text + ", E'[" + strings.ReplaceAll(dividers, `\`, `\\`) + "]', ' ', 'g')"
 }
 
 func (d postgres) vector(f *FullText, prefix string) string {
@@ -500,7 +493,7 @@ func (d postgres) vector(f *FullText, prefix string) string {
 	return "to_tsvector('simple', " + d.words(f, columns) + ")"
 }
 
-func (d postgres) match(s *SQL, f *FullText, terms []arguments.Term) {
+func (d postgres) match(s *SQL, f *FullText, terms []arguments.Term, _ *SQL) {
 	s.Write(d.vector(f, Table+"."), " @@ (").Join(len(terms), " && ", func(i int) {
 		s.Bind("phraseto_tsquery('simple', "+d.words(f, cast(Var, "text"))+")", terms[i].Text)
 	}).Write(")")

@@ -14,64 +14,61 @@ type Search struct {
 	Columns []*Column
 	// Index is nil for a search by LIKE.
 	Index *FullText
-	// Unspaced says that rows may have words within a script that has no spaces, as in
-	// 新款Kindle保护壳. No index splits those off, so LIKE looks for them in such rows.
-	Unspaced bool
 }
 
 // Write writes one bracketed term. No text is a syntax error: what the index
 // cannot find is looked for with LIKE.
 func (q Search) Write(s *SQL, alternatives [][]arguments.Term) {
 	s.Write("(").Join(len(alternatives), " OR ", func(i int) {
-		q := q // whoever asks for such text expects rows that have it
-		q.Unspaced = q.Unspaced || slices.ContainsFunc(alternatives[i], func(t arguments.Term) bool {
-			return strings.ContainsFunc(t.Text, unspaced)
-		})
 		var all SQL
-		var indexed []arguments.Term
+		var indexed, asked []arguments.Term
 		for _, t := range alternatives[i] {
 			found, whole := q.indexable(t)
 			unindexed := q.unindexed(t.Text)
-			if unindexed.Empty() {
-				indexed = append(indexed, found...)
+			if unindexed.Empty() && found != nil {
+				indexed, asked = append(indexed, found...), append(asked, t)
 			}
 			if !whole {
-				all.And().Write("(").Join(len(q.Columns), " OR ", func(i int) { q.Columns[i].like(&all, t.Text) }).Write(")")
+				all.And().Append(q.contains(t))
 			} else if !unindexed.Empty() {
-				q.Index.match(all.And().Write("("), found)
+				q.Index.dialect.match(all.And().Write("("), q.Index, found, q.contains(t))
 				all.Append(unindexed).Write(")")
 			}
 		}
 		if indexed != nil {
-			q.Index.match(all.And(), indexed)
+			q.Index.dialect.match(all.And(), q.Index, indexed, q.contains(asked...))
 		}
 		s.Append(&all)
 	}).Write(")")
 }
 
-// unindexed returns the alternatives, each after an OR, that find a text where the
-// index cannot.
+// contains returns the condition that each of the terms is part of some column.
+func (q Search) contains(terms ...arguments.Term) *SQL {
+	s := new(SQL)
+	for _, t := range terms {
+		s.And().Write("(").Join(len(q.Columns), " OR ", func(i int) { q.Columns[i].like(s, t.Text) }).Write(")")
+	}
+	return s
+}
+
+// unindexed returns the alternatives, each after an OR, that find a text in the columns
+// that the index lacks.
 func (q Search) unindexed(text string) *SQL {
 	s := new(SQL)
 	for _, c := range q.Columns {
 		inLabel := func(label string) bool { return strings.Contains(strings.ToLower(label), strings.ToLower(text)) }
-		switch {
-		case q.Index == nil, c.as == enums && !slices.ContainsFunc(c.Labels, inLabel):
-		case !slices.Contains(q.Index.columns, c.Quoted):
+		lacks := q.Index != nil && !slices.Contains(q.Index.columns, c.Quoted)
+		if lacks && (c.as != enums || slices.ContainsFunc(c.Labels, inLabel)) {
 			c.like(s.Write(" OR "), text)
-		case q.Unspaced:
-			c.like(s.Write(" OR "), text)
-			s.Write(" AND ", c.HasUnspaced())
 		}
 	}
 	return s
 }
 
-// HasUnspaced returns the condition that the column has a letter of a script
-// without spaces: Thai, Lao, Khmer, kana or Han.
-func (c *Column) HasUnspaced() string {
-	return c.dialect.holdsAny(c, "[\u0e01-\u0eff\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f]")
-}
+// unspacedText has the letters of Thai, Lao, Khmer, kana and Han, for a class of characters.
+// Other words stand among them without a space, as in 新款Kindle保护壳.
+const unspacedText = "\u0e01-\u0eff\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f" +
+	"\U00020000-\U0003fffd"
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 

@@ -161,7 +161,7 @@ func (d sqlite) prepare(c *Column) {
 	case c.textual() && kind != resource.UUID:
 		c.exact = c.Ref + " COLLATE BINARY"
 	}
-	switch {
+	switch c.Misfit = d.misfit(c); {
 	case c.as.timed() && kind == resource.String: // which may hold what is no time
 		c.MayBeNull = true
 	case c.compared != c.Ref:
@@ -184,6 +184,7 @@ func (d sqlite) prepareDecimal(c *Column) {
 	}
 }
 
+// misfit has conditions that the column's own index serves.
 func (sqlite) misfit(c *Column) Misfit {
 	switch {
 	case c.Field.Kind == resource.Time:
@@ -192,19 +193,16 @@ func (sqlite) misfit(c *Column) Misfit {
 			condition += fill(" OR typeof($)='text' AND $ <> '' AND substr($,17) NOT GLOB '*[+Z-]*'", c.Ref)
 		}
 		return Misfit{
-			Condition: condition, Problem: "holds times in a form that SQLite cannot compare", Refuses: true,
+			Condition: "(" + condition + ")", Problem: "holds times in a form that SQLite cannot compare", Refuses: true,
 			Cure: "store them as text with an offset, which _time_format=sqlite in the DSN does, and rewrite the old rows",
 		}
 	case c.Field.Kind == resource.Bool && c.as.numeric():
-		return Misfit{
-			Condition: "typeof(" + c.Ref + ")='text'", Problem: "holds booleans as text", Refuses: true,
-			Cure: "rewrite them as 0 and 1",
+		return Misfit{ // any text comes after any number
+			Condition: c.Ref + " >= ''", Problem: "holds booleans as text", Refuses: true, Cure: "rewrite them as 0 and 1",
 		}
 	}
 	return Misfit{}
 }
-
-func (sqlite) caution(*Column) string { return "" }
 
 func (sqlite) indexKey(_ *Column, key IndexKey) IndexKey { return key }
 
@@ -271,8 +269,6 @@ func (sqlite) printed(c *Column) string { return cast(c.Ref, "BLOB") }
 
 func (d sqlite) group(c *Column) string {
 	switch kind := c.Field.Kind; {
-	case kind == resource.UUID && c.textual():
-		return fill("iif(typeof($)='text',lower($),$)", c.Ref)
 	case kind == resource.Time:
 		return c.compared
 	case kind == resource.UUID, c.as.timed(): // which the driver spells
@@ -396,17 +392,21 @@ func (sqlite) like(s *SQL, c *Column, text string) {
 	s.Write(" OR length(", c.Ref, ") < length(", cast(c.Ref, "BLOB"), ") AND ", c.Ref).Bind(" GLOB "+Var+")", pattern)
 }
 
-func (d sqlite) holdsAny(c *Column, class string) string {
-	return c.Ref + " GLOB " + d.literal("*"+class+"*")
-}
-
 func (sqlite) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool) {
 	return []arguments.Term{t}, true
 }
 
-func (sqlite) match(s *SQL, f *FullText, terms []arguments.Term) {
+// match fails if a migration has rebuilt the table, since the index that it names went with the triggers.
+func (d sqlite) match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL) {
 	s.Bind(Table+".rowid IN (SELECT rowid FROM "+Var, ownIndex{f})
-	s.Bind(" WHERE "+f.quote(f.name)+" MATCH "+Var+")", strings.Join(phrases(terms), " "))
+	s.Bind(" WHERE "+f.quote(f.name)+" MATCH "+Var, strings.Join(phrases(terms), " "))
+	s.Write(" UNION ALL SELECT rowid FROM ", f.quote(f.table), " INDEXED BY ", f.quote(d.part(f, "unspaced")))
+	s.Write(" WHERE ", d.unspaced(f), " AND ").Append(contains).Write(")")
+}
+
+// unspaced returns the condition of the index that has the rows whose words FTS5 does not split.
+func (d sqlite) unspaced(f *FullText) string {
+	return f.anyColumn("$ GLOB "+d.literal("*["+unspacedText+"]*"), "")
 }
 
 // ownIndex names an FTS5 index, if the statement reads the table that it indexes.
@@ -423,8 +423,11 @@ func (f ownIndex) Build(b clause.Builder) {
 	stmt.SQL.WriteString(f.quote(f.name))
 }
 
-func (sqlite) trigger(f *FullText, event string) string { return f.name + "_" + strings.ToLower(event) }
+// part names a trigger or an index that belongs to the full-text index.
+func (sqlite) part(f *FullText, name string) string { return f.name + "_" + strings.ToLower(name) }
 
+// createFullText relies on the plain index for one more thing: VACUUM renumbers the rows of a
+// table only if it has no index at all.
 func (d sqlite) createFullText(f *FullText) []string {
 	index, columns := f.quote(f.name), f.list("")
 	add := fmt.Sprintf("INSERT INTO %s(rowid, %s) VALUES (new.rowid, %s);", index, columns, f.list("new."))
@@ -432,20 +435,22 @@ func (d sqlite) createFullText(f *FullText) []string {
 		index, columns, f.list("old."))
 	trigger := func(event, body string) string {
 		const create = "CREATE TRIGGER IF NOT EXISTS %s AFTER %s ON %s BEGIN %s END"
-		return fmt.Sprintf(create, f.quote(d.trigger(f, event)), event, f.quote(f.table), body)
+		return fmt.Sprintf(create, f.quote(d.part(f, event)), event, f.quote(f.table), body)
 	}
 	content := strings.ReplaceAll(f.table, "'", "''")
 	return []string{
 		fmt.Sprintf("CREATE VIRTUAL TABLE IF NOT EXISTS %s USING fts5(%s, content='%s')", index, columns, content),
 		trigger("INSERT", add), trigger("DELETE", remove), trigger("UPDATE", remove+" "+add),
+		fmt.Sprintf("CREATE INDEX IF NOT EXISTS %s ON %s ((0)) WHERE %s",
+			f.quote(d.part(f, "unspaced")), f.quote(f.table), d.unspaced(f)),
 		fmt.Sprintf("INSERT INTO %s(%[1]s) VALUES ('rebuild')", index),
 	}
 }
 
 // fullTextQuery counts the triggers too, which a migration that rebuilds the table drops.
 func (d sqlite) fullTextQuery(db *gorm.DB, f *FullText) *gorm.DB {
-	return db.Raw("SELECT count(*) = 4 FROM sqlite_master WHERE name IN ?",
-		[]string{f.name, d.trigger(f, "INSERT"), d.trigger(f, "DELETE"), d.trigger(f, "UPDATE")})
+	return db.Raw("SELECT count(*) = 5 FROM sqlite_master WHERE name IN ?",
+		[]string{f.name, d.part(f, "INSERT"), d.part(f, "DELETE"), d.part(f, "UPDATE"), d.part(f, "unspaced")})
 }
 
 var sqliteStorage = Storage{

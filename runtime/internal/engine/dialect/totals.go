@@ -22,6 +22,8 @@ func (c *Column) Group() string {
 	switch kind := c.Field.Kind; {
 	case c.sentinels != nil:
 		return c.sentinels.hide(c.sentinels.plain.Group())
+	case kind == resource.UUID && c.textual():
+		return c.uuidDigits()
 	case kind == resource.String, kind == resource.UUID, kind == resource.Time:
 		return c.dialect.group(c)
 	case kind == resource.Bool && c.as == booleans:
@@ -32,6 +34,18 @@ func (c *Column) Group() string {
 		return c.Measured()
 	}
 	return c.orZero(c.compared, "0")
+}
+
+// uuidDigits returns a uuid that is kept as text without what differs between its spellings.
+func (c *Column) uuidDigits() string {
+	digits := "lower(" + c.dialect.convert(c.Ref, resource.String) + ")"
+	for _, part := range []string{"urn:uuid:", "{", "}", "-"} {
+		digits = "replace(" + digits + ",'" + part + "','')"
+	}
+	if c.untyped { // where it may be 16 bytes all the same
+		return "iif(typeof(" + c.Ref + ")='blob',lower(hex(" + c.Ref + "))," + digits + ")"
+	}
+	return c.dialect.printed(&Column{Ref: digits, family: texts})
 }
 
 func (c *Column) orZero(expr, zero string) string {
@@ -149,7 +163,7 @@ func (c *Column) Decode(raw driver.Value) (value.Value, error) {
 	case kind == resource.String:
 		var s sql.NullString // which spells a time or a number as it does for a field
 		err := s.Scan(raw)
-		return value.OfText(s.String), unreadable(err)
+		return c.Settle(value.OfText(s.String)), unreadable(err)
 	case kind == resource.Bool:
 		b, err := strconv.ParseBool(text(raw))
 		return value.OfBool(b), unreadable(err)

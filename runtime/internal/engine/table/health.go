@@ -29,15 +29,15 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 	}
 	for _, c := range t.Columns {
 		where := t.Schema.Table + "." + c.Name()
-		if caution := c.Caution(); caution != "" {
-			list = append(list, Problem{Message: where + " " + caution})
+		if c.Caution != "" {
+			list = append(list, Problem{Message: where + " " + c.Caution})
 		}
 		if !t.queried(c.Field) {
 			continue
 		}
 		if c.Fault != "" {
 			list = append(list, Problem{Message: "in " + t.Schema.Table + ", " + string(c.Fault), Fatal: true})
-		} else if d := c.Misfit(); d.Condition != "" {
+		} else if d := c.Misfit; d.Condition != "" {
 			found, err := p.any(d.Condition)
 			if err != nil {
 				return nil, err
@@ -47,8 +47,7 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 			}
 		}
 	}
-	missed, err := p.missedWords(t)
-	return slices.Concat(list, missed, t.cascades()), err
+	return append(list, t.cascades()...), nil
 }
 
 // cascades finds the relations whose rows a delete takes with it.
@@ -62,31 +61,6 @@ func (t *Table) cascades() (list []Problem) {
 		}
 	}
 	return list
-}
-
-// missedWords finds text without spaces that the sample has not shown.
-func (p prober) missedWords(t *Table) (list []Problem, err error) {
-	search, err := t.search(p.session, nil)
-	if err != nil {
-		return nil, err
-	}
-	for _, c := range search.Columns {
-		if search.Index == nil || search.Unspaced {
-			break
-		} else if c.Derived() { // which LIKE searches
-			continue
-		}
-		found, err := p.any(c.HasUnspaced())
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			list = append(list, Problem{Message: fmt.Sprintf(
-				"%s.%s holds some Chinese, Japanese or Thai, and its full-text index misses other words "+
-					"that touch such text; use search=like if they matter", t.Schema.Table, c.Name())})
-		}
-	}
-	return list, nil
 }
 
 // TextIndex returns the full-text index that the resource needs, or nil. It holds

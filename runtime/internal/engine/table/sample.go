@@ -90,7 +90,7 @@ func (t *Table) usable(s Session, scope []clause.Expr, c *dialect.Column) error 
 	if c.Fault != "" {
 		return c.Fault
 	}
-	misfit := c.Misfit()
+	misfit := c.Misfit
 	if !misfit.Refuses || !t.queried(c.Field) {
 		return nil
 	}
@@ -109,21 +109,4 @@ func (t *Table) filterable(s Session, w *Where) error {
 		}
 	}
 	return nil
-}
-
-// search returns the table's search, as the text within a scope needs it.
-func (t *Table) search(s Session, scope []clause.Expr) (dialect.Search, error) {
-	search := t.Search
-	for _, c := range search.Columns {
-		if search.Index == nil || search.Unspaced || c.Derived() {
-			continue
-		}
-		found, err := t.sample(s, scope, c, c.HasUnspaced())
-		if err != nil {
-			return search, err
-		}
-		// A few records cost little to scan, and may gain such text at any time.
-		search.Unspaced = found.holds || found.whole
-	}
-	return search, nil
 }

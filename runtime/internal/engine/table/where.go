@@ -77,11 +77,7 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 		}
 	}
 	if w.Query != nil {
-		search, err := t.search(s, w.Scope)
-		if err != nil {
-			return nil, err
-		}
-		search.Write(sql.And(), w.Query)
+		t.Search.Write(sql.And(), w.Query)
 	}
 	return c, nil
 }
