@@ -257,17 +257,15 @@ func (c *matrixCell) run(t *testing.T) bool {
 	for _, row := range c.call(unchecked, "list_cells", `{}`).Rows {
 		c.printed = append(c.printed, string(row["v"]))
 	}
-	if !c.has(strays) {
-		c.findsWhatItPrints()
-		c.totalsAgree()
-	}
+	c.findsWhatItPrints()
+	c.totalsAgree()
 	if !c.goType.field.Encoded {
 		c.pagesInOrder()
 	}
-	if !c.has(strays) && !c.has(unjoined) {
+	if !c.has(unjoined) {
 		c.includesTheJoin()
 	}
-	if !c.has(scans) && !c.has(strays) && c.connection.setting == "" && (!c.has(numerals) || !c.counts() || c.db.Name() == "sqlite") {
+	if !c.has(scans) && c.connection.setting == "" && (!c.has(numerals) || !c.counts() || c.db.Name() == "sqlite") {
 		c.usesTheIndex()
 	}
 	return true

@@ -84,7 +84,7 @@ func (b Buckets) SQL(c *Column) string {
 	case offer.Day:
 		return days
 	}
-	return d.yearMonth(days)
+	return fill(d.Traits().yearMonth, days)
 }
 
 // seconds returns the column as whole seconds since 1970: on its own wall clock

@@ -79,6 +79,8 @@ type product struct {
 	name, oldest string
 	// other is true of another product that speaks this one's protocol.
 	other bool
+	// movesTies is true if the order of rows that tie may change with a query's limit.
+	movesTies bool
 	// exactText is a ? whose text equals no other, where the database compares loosely.
 	exactText string
 	// documentQuery, where JSON is binary text with a check, takes a schema, a table and a quoted
@@ -91,7 +93,7 @@ var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
 // Unsupported asks the server what it is, and says why that is not supported, or nothing if it is.
 func (d Dialect) Unsupported(db *gorm.DB) (why string, err error) {
 	var version string
-	if err := db.Raw(d.versionQuery()).Scan(&version).Error; err != nil {
+	if err := db.Raw(d.Traits().versionQuery).Scan(&version).Error; err != nil {
 		return "", err
 	}
 	p, number := d.product(version), versionNumber.FindString(version)

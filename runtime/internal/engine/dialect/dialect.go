@@ -1,11 +1,12 @@
 // Package dialect writes SQL that means the same on every supported database.
 //
-// A [Database] has everything in which they differ, and each has one file:
-// postgres.go, mysql.go and sqlite.go. The other files hold what they share, and no
-// other package names a database. The SQL that results is pinned in testdata.
+// A [Database] has everything in which they differ, in the files that are named for it:
+// one for its server, and for PostgreSQL and MySQL another for its columns. The other files hold
+// what they share, and no other package names a database. The SQL is pinned in testdata.
 package dialect
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"fmt"
@@ -62,7 +63,9 @@ type Traits struct {
 	CountsChanges bool
 	// Lateral is true if a subquery in FROM can read the row that it is joined to.
 	Lateral bool
-
+	// Prepares is true if a guarded statement may be kept prepared, as GORM's PrepareStmt does. Where
+	// guards make ever new texts, ours would use up the server's limit and fail the application's own.
+	Prepares bool
 	// ForUpdate follows a SELECT whose rows are to be locked. It is empty if rows have no locks.
 	ForUpdate string
 
@@ -80,24 +83,60 @@ type Traits struct {
 	sameAs string
 	// inNothing and notInNothing stand for IN and NOT IN with no values.
 	inNothing, notInNothing string
+	// divide is the operator that gives the whole part of a quotient.
+	divide string
+	// versionQuery gives what the server says that it is. Any product must be able to answer it.
+	versionQuery string
+	storage      *Storage
+
+	// The rest are templates for [fill]. ascending and descending are ORDER BY terms that put NULLs last.
+	ascending, descending string
+	// digits gives a float as the exact number that a field reads from it, and dividend a number
+	// in a type whose quotient keeps [Places] places.
+	digits, dividend string
+	// yearMonth turns days since 0001-01-01 into a number such as 202603.
+	yearMonth string
+	kinds     map[resource.Kind]typed
+}
+
+// typed has the type of an expression that gives a kind, and the cast that makes one.
+type typed struct{ name, cast string }
+
+func (d Dialect) typeOf(kind resource.Kind) string { return d.Traits().kinds[kind].name }
+
+// convert casts an expression to a kind. It rounds to an integer, and leaves a time or a uuid as it is.
+func (d Dialect) convert(expr string, kind resource.Kind) string {
+	return fill(cmp.Or(d.Traits().kinds[kind].cast, "$"), expr)
+}
+
+// Divide returns the whole part of an integer expression divided by a number.
+func (d Dialect) Divide(expr string, by int64) string {
+	return fmt.Sprintf("(%s%s%d)", expr, d.Traits().divide, by)
+}
+
+// OrderTerm returns an ORDER BY term that puts NULLs last.
+func (d Dialect) OrderTerm(expr string, descending, mayBeNull bool) string {
+	switch {
+	case mayBeNull && descending:
+		return fill(d.Traits().descending, expr)
+	case mayBeNull:
+		return fill(d.Traits().ascending, expr)
+	case descending:
+		return expr + " DESC"
+	}
+	return expr
 }
 
 // server runs statements, and reads the catalog.
 type server interface {
-	Traits() Traits
-	Storage() *Storage
+	Traits() *Traits
 	// Guard returns the guard for one statement, which may give several rows.
 	Guard(ctx context.Context, several bool) Guard
-	// Prepares reports whether a guarded statement may be kept prepared, as GORM's
-	// PrepareStmt does with every text.
-	Prepares() bool
 	// Cause says what may have made a query fail.
 	Cause(err error) Cause
 	// Conflicts reports whether a transaction lost to another, and could succeed if it were run again.
 	Conflicts(err error) bool
 
-	// versionQuery gives what the server says that it is. Any product must be able to answer it.
-	versionQuery() string
 	// settingsQuery gives a time without a zone, and the texts of a [Connection].
 	settingsQuery() string
 	// columnsQuery takes a schema and a table. For each column it gives the name, and
@@ -105,8 +144,6 @@ type server interface {
 	columnsQuery() string
 	// indexesQuery gives the [Indexes] of a table.
 	indexesQuery(db *gorm.DB, table, quoted string) *gorm.DB
-	// movesTies reports whether the order of rows that tie may change with a query's limit.
-	movesTies(c Connection) bool
 	// product reads what versionQuery gave.
 	product(version string) product
 }
@@ -114,8 +151,6 @@ type server interface {
 // types says how a database keeps values.
 type types interface {
 	family(typeName string) family
-	// typeOf names the type of an expression that gives a kind.
-	typeOf(kind resource.Kind) string
 	// prepare sets those expressions of a new column that are not simply the column, and its misfit.
 	prepare(c *Column)
 	// indexKey returns the key as the database can index it, which may be not at all.
@@ -128,31 +163,18 @@ type types interface {
 
 // expressions writes SQL without bound values.
 type expressions interface {
-	// Divide returns the whole part of an integer expression divided by a number.
-	Divide(expr string, by int64) string
-	// OrderTerm returns an ORDER BY term that puts NULLs last.
-	OrderTerm(expr string, descending, mayBeNull bool) string
-
 	// literal writes a value so that no setting of the server changes where it ends.
 	literal(v driver.Value) string
-	// convert casts an expression to a kind. It leaves a time or a uuid as it is.
-	convert(expr string, kind resource.Kind) string
 	// convertTime makes a time of an expression of a type, and names the result's type.
 	convertTime(expr, typeName string) (converted, as string)
 	// printed returns the column as the text that a string field reads, compared by its bytes.
 	printed(c *Column) string
 	// group is [Column.Group] for a string, a time, or a uuid that is not kept as text.
 	group(c *Column) string
-	// digits returns a float as the exact number that a field reads from it.
-	digits(expr string) string
-	// dividend returns a number in a type whose quotient keeps [Places] places.
-	dividend(expr string) string
 	// zeroTime returns Go's zero time, as the column is compared.
 	zeroTime(c *Column) string
 	// seconds returns a time as whole seconds since 1970, on its own clock if it has no zone.
 	seconds(c *Column) string
-	// yearMonth turns days since 0001-01-01 into a number such as 202603.
-	yearMonth(days string) string
 	// digest returns ORDER BY terms that tell apart rows which differ in the expressions.
 	digest(exprs []string) string
 	// storedKey is [Column.StoredKey] for a column that is not an integer.

@@ -3,7 +3,6 @@ package dialect
 import (
 	"context"
 	"database/sql/driver"
-	"encoding/hex"
 	"encoding/json"
 	"net/netip"
 	"regexp"
@@ -131,16 +130,17 @@ func (c *Column) uuid(canonical string) []operand {
 		return c.oneOf(canonical)
 	}
 	var operands []operand
-	compact := strings.ReplaceAll(canonical, "-", "")
+	room := c.dialect.capacity(c).characters
 	for _, text := range []string{canonical, strings.ToUpper(canonical)} {
-		for _, spelling := range []string{text, strings.ReplaceAll(text, "-", ""), "{" + text + "}", "urn:uuid:" + text} {
-			if c.Width <= 0 || int64(len(spelling)) <= c.Width {
+		digits := strings.ReplaceAll(text, "-", "")
+		for _, spelling := range []string{text, digits, "{" + text + "}", "urn:uuid:" + text} {
+			if room == 0 || c.untyped || len(spelling) <= room {
 				operands = append(operands, c.text(spelling)...)
 			}
 		}
 	}
-	if b, err := hex.DecodeString(compact); err == nil && (c.as == binaries || c.untyped) {
-		operands = append(operands, c.oneOf(b)...)
+	if id, err := uuid.Parse(canonical); err == nil && (c.as == binaries || c.untyped) {
+		operands = append(operands, c.oneOf(id[:])...)
 	}
 	return operands
 }

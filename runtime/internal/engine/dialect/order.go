@@ -50,7 +50,7 @@ func (o Order) Stable(lists, loaded []*Column) string {
 	if printed != nil {
 		by += "," + d.digest(printed)
 	}
-	if d.movesTies(o[0].Connection) {
+	if d.product(o[0].Version).movesTies {
 		by += "," + d.digest(whole)
 	}
 	return by

@@ -22,8 +22,18 @@ import (
 
 type sqlite struct{}
 
-func (sqlite) Traits() Traits {
-	return Traits{Embedded: true, untyped: true, sameAs: " IS ", inNothing: " IN () ", notInNothing: " NOT IN () "}
+func (sqlite) Traits() *Traits { return &sqliteTraits }
+
+var sqliteTraits = Traits{
+	Embedded: true, Prepares: true, untyped: true, storage: &sqliteStorage, versionQuery: "SELECT sqlite_version()",
+	sameAs: " IS ", inNothing: " IN () ", notInNothing: " NOT IN () ",
+	divide: "/", ascending: "$ NULLS LAST", descending: "$ DESC", digits: "$", dividend: "1e0*($)",
+	yearMonth: "CAST(strftime('%Y%m',$+1721425.5) AS INTEGER)",
+	kinds: map[resource.Kind]typed{
+		resource.String: {"TEXT", "CAST($ AS text)"}, resource.UUID: {"TEXT", "$"}, resource.Time: {"DATETIME", "$"},
+		resource.Int: {"INTEGER", "CAST(iif(typeof($)='real',round($),$) AS INTEGER)"}, resource.Bool: {"INTEGER", "($<>0)"},
+		resource.Float: {"REAL", "CAST($ AS REAL)"}, resource.Decimal: {"NUMERIC", "CAST($ AS NUMERIC)"},
+	},
 }
 
 // Guard has the result worked out before its first row, since the driver interrupts
@@ -34,8 +44,6 @@ func (sqlite) Guard(_ context.Context, several bool) Guard {
 	}
 	return Guard{Before: "WITH agentkit_page AS MATERIALIZED (", After: ") SELECT * FROM agentkit_page"}
 }
-
-func (sqlite) Prepares() bool { return true }
 
 func (sqlite) Cause(err error) Cause {
 	if strings.Contains(err.Error(), "integer overflow") {
@@ -97,10 +105,6 @@ func (sqlite) indexesQuery(db *gorm.DB, table, _ string) *gorm.DB {
 		WHERE m.type = 'index' AND m.tbl_name = ? COLLATE NOCASE`, bare(table))
 }
 
-func (sqlite) movesTies(Connection) bool { return false }
-
-func (sqlite) versionQuery() string { return "SELECT sqlite_version()" }
-
 // product needs version 3.38 for unixepoch, and for JSON in every build.
 func (sqlite) product(string) product { return product{name: "SQLite", oldest: "3.38"} }
 
@@ -122,13 +126,6 @@ func (sqlite) family(typeName string) family {
 	}
 	return decimals
 }
-
-var sqliteTypes = map[resource.Kind]string{
-	resource.String: "TEXT", resource.UUID: "TEXT", resource.Int: "INTEGER", resource.Float: "REAL",
-	resource.Decimal: "NUMERIC", resource.Bool: "INTEGER", resource.Time: "DATETIME",
-}
-
-func (sqlite) typeOf(kind resource.Kind) string { return sqliteTypes[kind] }
 
 // SQLite has no type for times. Its drivers read text with any offset, the text of
 // Go's Time.String, and integers: seconds since 1970, or milliseconds past 1e12.
@@ -198,7 +195,8 @@ func (sqlite) misfit(c *Column) Misfit {
 		}
 	case c.Field.Kind == resource.Bool && c.as.numeric():
 		return Misfit{ // any text comes after any number
-			Condition: c.Ref + " >= ''", Problem: "holds booleans as text", Refuses: true, Cure: "rewrite them as 0 and 1",
+			Condition: c.Ref + " >= ''", Problem: "holds booleans as text", Refuses: true,
+			Cure: "rewrite them as 0 and 1",
 		}
 	}
 	return Misfit{}
@@ -221,18 +219,6 @@ func (sqlite) capacity(c *Column) (room capacity) {
 
 func (sqlite) fitTime(_ *Column, t time.Time) (time.Time, error) { return t, nil }
 
-func (sqlite) Divide(expr string, by int64) string { return fmt.Sprintf("(%s/%d)", expr, by) }
-
-func (sqlite) OrderTerm(expr string, descending, mayBeNull bool) string {
-	switch {
-	case descending:
-		return expr + " DESC"
-	case mayBeNull:
-		return expr + " NULLS LAST"
-	}
-	return expr
-}
-
 func (sqlite) literal(v driver.Value) string {
 	if plain, ok := plainLiteral(v); ok {
 		return plain
@@ -244,23 +230,6 @@ func (sqlite) literal(v driver.Value) string {
 		return fmt.Sprintf("x'%x'", v)
 	}
 	return fmt.Sprintf("CAST(x'%x' AS TEXT)", v)
-}
-
-// convert rounds to an integer, as the other databases do.
-func (sqlite) convert(expr string, kind resource.Kind) string {
-	switch kind {
-	case resource.String:
-		return cast(expr, "text")
-	case resource.Int:
-		return cast(fill("iif(typeof($)='real',round($),$)", expr), "INTEGER")
-	case resource.Float:
-		return cast(expr, "REAL")
-	case resource.Decimal:
-		return cast(expr, "NUMERIC")
-	case resource.Bool:
-		return "(" + expr + "<>0)"
-	}
-	return expr
 }
 
 func (sqlite) convertTime(expr, _ string) (string, string) { return expr, "DATETIME" }
@@ -279,10 +248,6 @@ func (d sqlite) group(c *Column) string {
 	return c.orZero(fill("iif(typeof($)='real',$,CAST($ AS BLOB))", c.Ref), "x''")
 }
 
-func (sqlite) digits(expr string) string { return expr }
-
-func (sqlite) dividend(expr string) string { return "1e0*(" + expr + ")" }
-
 func (d sqlite) zeroTime(c *Column) string {
 	if c.isDate() {
 		return strconv.Itoa(value.FirstSecond)
@@ -295,10 +260,6 @@ func (sqlite) seconds(c *Column) string {
 		return c.compared
 	}
 	return "unixepoch(" + fill(sqliteSecond, c.Ref) + ")"
-}
-
-func (sqlite) yearMonth(days string) string {
-	return cast("strftime('%Y%m',"+days+"+1721425.5)", "INTEGER")
 }
 
 // digest lists the expressions, since SQLite has no hash function.
@@ -464,5 +425,3 @@ var sqliteStorage = Storage{
 	Greatest:   "MAX",
 	Names:      "SELECT name FROM pragma_table_info(?) UNION ALL SELECT name FROM pragma_index_list(?)",
 }
-
-func (sqlite) Storage() *Storage { return &sqliteStorage }

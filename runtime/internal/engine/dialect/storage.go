@@ -22,3 +22,6 @@ type Storage struct {
 	// reads the catalog, so it waits for no lock.
 	Names string
 }
+
+// Storage returns the database's.
+func (d Dialect) Storage() *Storage { return d.Traits().storage }

@@ -67,7 +67,7 @@ func (c *Column) Measured() string {
 	case kind == resource.Float:
 		return c.dialect.convert(c.orZero(c.compared, "0"), resource.Float)
 	case c.as == floats:
-		return c.dialect.digits(c.orZero(c.compared, "0"))
+		return fill(c.dialect.Traits().digits, c.orZero(c.compared, "0"))
 	}
 	return c.orZero(c.compared, "0")
 }
@@ -100,7 +100,7 @@ func (c *Column) Ratio(over, under string) string {
 	if c.Field.Kind == resource.Float {
 		return "((" + over + ")/" + under + ")"
 	}
-	return fmt.Sprintf("round(%s/%s,%d)", c.dialect.dividend(over), under, Places)
+	return fmt.Sprintf("round(%s/%s,%d)", fill(c.dialect.Traits().dividend, over), under, Places)
 }
 
 // Figure returns a column for a total that the expression holds, which may be NULL.

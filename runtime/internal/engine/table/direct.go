@@ -61,7 +61,7 @@ func (t *Table) scanRows(s Session, rows *sql.Rows, into *sink) error {
 
 // poolOf returns where the statement is to be sent.
 func (t *Table) poolOf(stmt *gorm.Statement) gorm.ConnPool {
-	if t.Dialect.Prepares() {
+	if t.Dialect.Traits().Prepares {
 		return stmt.ConnPool
 	}
 	return dialect.Unprepared(stmt.ConnPool)
