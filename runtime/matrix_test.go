@@ -258,11 +258,13 @@ func (c *matrixCell) run(t *testing.T) bool {
 		c.printed = append(c.printed, string(row["v"]))
 	}
 	c.findsWhatItPrints()
-	c.totalsAgree()
+	if !c.has(strays) || c.goType.name != "string" {
+		c.totalsAgree()
+	}
 	if !c.goType.field.Encoded {
 		c.pagesInOrder()
 	}
-	if !c.has(unjoined) {
+	if !c.has(strays) && !c.has(unjoined) {
 		c.includesTheJoin()
 	}
 	if !c.has(scans) && c.connection.setting == "" && (!c.has(numerals) || !c.counts() || c.db.Name() == "sqlite") {

@@ -39,6 +39,7 @@ const (
 	prefixed                    // its index takes a length
 	unjoined                    // it is a document, which no link can be
 	spelled                     // the driver spells it for a string field, whose groups SQL then orders by value and Go by text
+	strays                      // it holds dates that Oracle's MySQL turns to zero in a temporary table
 )
 
 // A columnType is a column's type, with values in their natural order, and the Go
@@ -140,7 +141,7 @@ var mysqlTypes = []columnType{
 	{"datetime(6)", wallTimes, "string time", sensitive | spelled},
 	{"timestamp(6) NULL", wallTimes, "string time", sensitive | spelled},
 	{"datetime", "'0000-00-00'|'2026-01-01 10:00:00'", "string time", sensitive | spelled},
-	{"date NULL", "'0000-00-00'|'1986-12-15'|'1987-00-00'|'1987-01-01'", "string time", sensitive | spelled},
+	{"date NULL", "'0000-00-00'|'1986-12-15'|'1987-00-00'|'1987-01-01'", "string time", sensitive | spelled | strays},
 	{"time", "'09:00'|'10:30'", "string", 0},
 }
 
