@@ -3,7 +3,6 @@ package dialect
 import (
 	"database/sql"
 	"database/sql/driver"
-	"strings"
 )
 
 // keeper serves the undo, the locks and the audit of a record.
@@ -32,40 +31,6 @@ func (c *Column) PutBack(copied driver.Value) *SQL {
 	return s
 }
 
-func (d postgres) copyOf(c *Column) string { return d.storedKey(c) }
-
-func (postgres) putBack(c *Column, copied driver.Value) bound {
-	return bound{place: cast(cast(Var, "text"), c.SQLType), value: copied}
-}
-
-// copyOf widens a FLOAT, which would print with six digits.
-func (mysql) copyOf(c *Column) string {
-	if c.family == floats {
-		return cast(c.Ref+"+0e0", "BINARY")
-	}
-	return cast(c.Ref, "BINARY")
-}
-
-func (mysql) putBack(c *Column, copied driver.Value) bound {
-	if c.family == documents { // which takes no bytes
-		return bound{place: utf8mb4(Var), value: copied}
-	}
-	return bound{place: Var, value: copied}
-}
-
-// copyOf marks text, or the driver might parse it as a time.
-func (d sqlite) copyOf(c *Column) string { return d.storedKey(c) }
-
-func (sqlite) putBack(_ *Column, copied driver.Value) bound {
-	switch v := copied.(type) {
-	case string:
-		return bound{place: Var, value: strings.TrimPrefix(v, "t")}
-	case []byte: // a driver may send none as NULL
-		return bound{place: "coalesce(" + Var + ",x'')", value: v}
-	}
-	return bound{place: Var, value: copied}
-}
-
 // Holding is how a write keeps a record that it refers to from changing.
 type Holding struct {
 	// Lock follows a SELECT of the record. It is empty if rows have no locks.
@@ -74,30 +39,4 @@ type Holding struct {
 	Allowed string
 	// Fresh is the isolation under which each statement reads what is committed by then.
 	Fresh sql.IsolationLevel
-}
-
-// Holding takes no shared lock, since two writes whose hooks then update the record would deadlock.
-func (postgres) Holding() Holding {
-	return Holding{Lock: " FOR NO KEY UPDATE", Allowed: `SELECT EXISTS (SELECT 1 FROM pg_class
-		WHERE oid = to_regclass($1) AND relkind IN ('r','p') AND has_any_column_privilege(oid, 'UPDATE'))`}
-}
-
-// Holding takes the lock that a foreign key's constraint takes.
-func (mysql) Holding() Holding {
-	return Holding{Lock: " LOCK IN SHARE MODE", Fresh: sql.LevelReadCommitted}
-}
-
-func (sqlite) Holding() Holding { return Holding{} }
-
-func (postgres) PlaceQuery() string {
-	return `SELECT concat(current_database(), '.', current_schema(),
-		'@' || host(inet_server_addr()), ':' || inet_server_port())`
-}
-
-func (mysql) PlaceQuery() string {
-	return "SELECT concat(coalesce(DATABASE(), ''), '@', @@hostname, ':', @@port)"
-}
-
-func (sqlite) PlaceQuery() string {
-	return "SELECT iif(file = '', 'memory', file) FROM pragma_database_list WHERE name = 'main'"
 }

@@ -257,3 +257,12 @@ var mysqlStorage = Storage{
 		UNION ALL SELECT index_name FROM information_schema.statistics
 		WHERE table_schema = DATABASE() AND table_name = ?`,
 }
+
+// Holding takes the lock that a foreign key's constraint takes.
+func (mysql) Holding() Holding {
+	return Holding{Lock: " LOCK IN SHARE MODE", Fresh: sql.LevelReadCommitted}
+}
+
+func (mysql) PlaceQuery() string {
+	return "SELECT concat(coalesce(DATABASE(), ''), '@', @@hostname, ':', @@port)"
+}

@@ -407,3 +407,18 @@ func (d mysql) list(c *Column, keys []string, element *resource.Field) *list {
 	rows := "JSON_TABLE(" + array + ",'$[*]' COLUMNS(" + item + " JSON PATH '$')) AS " + items
 	return &list{array: array, rows: rows, element: c.scalarAt(d.node(item), element)}
 }
+
+// copyOf widens a FLOAT, which would print with six digits.
+func (mysql) copyOf(c *Column) string {
+	if c.family == floats {
+		return cast(c.Ref+"+0e0", "BINARY")
+	}
+	return cast(c.Ref, "BINARY")
+}
+
+func (mysql) putBack(c *Column, copied driver.Value) bound {
+	if c.family == documents { // which takes no bytes
+		return bound{place: utf8mb4(Var), value: copied}
+	}
+	return bound{place: Var, value: copied}
+}

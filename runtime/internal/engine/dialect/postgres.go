@@ -223,3 +223,14 @@ var postgresStorage = Storage{
 		UNION ALL SELECT relname FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
 		WHERE indrelid = to_regclass(?)`,
 }
+
+// Holding takes no shared lock, since two writes whose hooks then update the record would deadlock.
+func (postgres) Holding() Holding {
+	return Holding{Lock: " FOR NO KEY UPDATE", Allowed: `SELECT EXISTS (SELECT 1 FROM pg_class
+		WHERE oid = to_regclass($1) AND relkind IN ('r','p') AND has_any_column_privilege(oid, 'UPDATE'))`}
+}
+
+func (postgres) PlaceQuery() string {
+	return `SELECT concat(current_database(), '.', current_schema(),
+		'@' || host(inet_server_addr()), ':' || inet_server_port())`
+}

@@ -268,3 +268,9 @@ func arrayText(elements []string) string {
 	}
 	return "{" + strings.Join(elements, ",") + "}"
 }
+
+func (d postgres) copyOf(c *Column) string { return d.storedKey(c) }
+
+func (postgres) putBack(c *Column, copied driver.Value) bound {
+	return bound{place: cast(cast(Var, "text"), c.SQLType), value: copied}
+}

@@ -425,3 +425,22 @@ var sqliteStorage = Storage{
 	Greatest:   "MAX",
 	Names:      "SELECT name FROM pragma_table_info(?) UNION ALL SELECT name FROM pragma_index_list(?)",
 }
+
+// copyOf marks text, or the driver might parse it as a time.
+func (d sqlite) copyOf(c *Column) string { return d.storedKey(c) }
+
+func (sqlite) putBack(_ *Column, copied driver.Value) bound {
+	switch v := copied.(type) {
+	case string:
+		return bound{place: Var, value: strings.TrimPrefix(v, "t")}
+	case []byte: // a driver may send none as NULL
+		return bound{place: "coalesce(" + Var + ",x'')", value: v}
+	}
+	return bound{place: Var, value: copied}
+}
+
+func (sqlite) Holding() Holding { return Holding{} }
+
+func (sqlite) PlaceQuery() string {
+	return "SELECT iif(file = '', 'memory', file) FROM pragma_database_list WHERE name = 'main'"
+}
