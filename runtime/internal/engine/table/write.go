@@ -81,6 +81,14 @@ func (t *Table) ReportsKey(db *gorm.DB, f *schema.Field) bool {
 	return returns(db) || counted && f.HasDefaultValue && f == t.Schema.PrioritizedPrimaryField
 }
 
+// drawsKey reports whether a create knows its whole key beforehand, because the row may go to another table.
+func (t *Table) drawsKey() bool {
+	return !slices.ContainsFunc(t.Schema.PrimaryFields, func(f *schema.Field) bool {
+		rules := t.Column(f).Rules
+		return !rules.Diverted || rules.Filled && rules.Default == ""
+	})
+}
+
 func returns(db *gorm.DB) bool { return slices.Contains(db.Callback().Create().Clauses, "RETURNING") }
 
 // WriteProblems returns what would make the resource's writes fail. The ledger has a column
@@ -147,7 +155,8 @@ func (t *Table) createProblems(table string, primary *gorm.DB) (list []Problem) 
 	for _, f := range t.Identifying() {
 		i := t.Exposes(f)
 		chosen := t.Schema.BeforeCreate || t.Schema.BeforeSave || i >= 0 && t.Spec.Fields[i].Required
-		if t.Column(f).Rules.Filled && f.DefaultValueInterface == nil && !t.ReportsKey(primary, f) && !chosen {
+		if t.Column(f).Rules.Filled && f.DefaultValueInterface == nil && !t.ReportsKey(primary, f) && !chosen &&
+			(t.Column(f).Rules.Default == "" || try(primary, "SELECT "+t.Column(f).Rules.Default) != nil) {
 			const problem = "the database makes the key %s.%s but cannot report it, so a create that leaves it out fails; " +
 				"set it in a BeforeCreate hook"
 			list = append(list, fatal(problem, table, f.DBName))
@@ -177,8 +186,8 @@ func (t *Table) noOps(name string, returns bool, ledger map[string]string) (list
 		}
 		from, names := t.Quote(table), strings.Join(quoted, ", ")
 		insert := "INSERT INTO " + from + " (" + names + ") SELECT " + names + " FROM " + from + " WHERE 1=0"
-		if made := t.Schema.FieldsWithDefaultDBValue; returns && table == name && len(made) > 0 {
-			insert += " RETURNING " + t.Quote(made[0].DBName) // as GORM adds, and a table's rules may forbid
+		if made := t.Schema.FieldsWithDefaultDBValue; returns && table == name && len(made) > 0 && !t.drawsKey() {
+			insert += " RETURNING " + t.Quote(made[0].DBName) // as GORM adds, and a view's rules may forbid
 		}
 		list = append(list, noOp{verb + " on " + table, map[string]string{
 			"INSERT":            insert,

@@ -22,20 +22,23 @@ func (a *attempt) applyAll(atomic bool) error {
 			}
 		}
 	}
+	found, deleted := make([]query.Target, len(a.mutations)), make([]bool, len(a.mutations))
+	for i := range a.mutations {
+		var err error
+		if found[i], deleted[i], err = a.mutations[i].reload(atomic); err != nil {
+			return a.mutations[i].place(err)
+		}
+	}
 	a.change.Status, a.change.Records, a.results = Applied, nil, nil
 	for i := range a.mutations {
 		m := &a.mutations[i]
-		found, deleted, err := m.reload(atomic)
-		if err != nil {
-			return m.place(err)
-		}
 		if err := m.reloadLinks(a.change.DecidedBy != ""); err != nil {
 			return err
 		}
-		if err := m.compare(found.Row.Record, a.change.DecidedBy != ""); err != nil {
+		if err := m.compare(found[i].Row.Record, a.change.DecidedBy != ""); err != nil {
 			return a.blame(m, err)
 		}
-		if err := a.describe(m, found, deleted); err != nil {
+		if err := a.describe(m, found[i], deleted[i]); err != nil {
 			return err
 		}
 	}
@@ -102,7 +105,7 @@ func (m *mutation) reload(atomic bool) (found query.Target, deleted bool, err er
 	if found, err = m.access.Reload(m.pin, m.stored != nil); err != nil {
 		return found, false, m.unreadable(err)
 	} else if found.Row.Record != nil {
-		return found, false, m.learnKey(found.Row.Record)
+		return found, false, cmp.Or(m.learnDefaults(found.Row.Record), m.learnKey(found.Row.Record))
 	}
 	switch bare, err := m.bare(); {
 	case err != nil:

@@ -13,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 )
 
@@ -204,13 +205,15 @@ func (op *operation) input() reflect.Value {
 	return in.Elem()
 }
 
-// withDefaults returns a new record with the defaults of its tags, so that a check
-// sees what would be stored.
+// withDefaults returns a new record with the defaults of its tags and of null=, so that a
+// check sees what would be stored.
 func (op *operation) withDefaults() table.Record {
 	record, ctx := reflect.New(op.access.Table().Type), op.access.DB().Statement.Context
 	for _, f := range op.schema().FieldsByDBName {
 		if f.DefaultValueInterface != nil {
 			_ = f.Set(ctx, record, f.DefaultValueInterface) // GORM reports a bad one when it creates
+		} else if spec := op.access.Table().Column(f).Field; op.startsAsSentinel(f) {
+			_ = value.Set(fieldAt(record, spec.Path), spec.Kind, sentinel(spec, spec.Null[0])) // as in clear
 		}
 	}
 	return record.Interface()

@@ -20,10 +20,10 @@ import (
 // alike, had it seen those values.
 func (m *mutation) compare(now table.Record, approved bool) error {
 	altered, names, err := m.altered(now)
-	if err != nil || altered == nil && m.defaulted == nil {
+	if err != nil || altered == nil && m.unseenDefaults() == nil {
 		return err
 	}
-	again := mutation{operation: m.operation, stored: m.stored, was: m.was, defaulted: m.defaulted, saved: now}
+	again := mutation{operation: m.operation, stored: m.stored, was: m.was, defaulted: m.defaulted, saved: m.saved}
 	again.surroundings = m.surroundings
 	if err := again.check(slices.Concat(m.values.edits, altered)); err != nil {
 		return err
@@ -31,12 +31,25 @@ func (m *mutation) compare(now table.Record, approved bool) error {
 	if (!again.needsApproval || approved) && slices.Equal(again.given, m.given) {
 		return nil
 	} else if altered == nil {
-		return fmt.Errorf("the permit decides differently on the defaults that the table %s fills in; "+
-			"put each in its field's tag, as in gorm:\"default:true\", so that the permit sees it first", m.schema().Table)
+		return fmt.Errorf("the permit decides differently on the defaults that the table %s gives to %s; "+
+			"put each in its field's tag as a plain value, as in gorm:\"default:true\", so that the permit sees it first",
+			m.schema().Table, strings.Join(m.unseenDefaults(), ", "))
 	}
 	const respelled = "set.%s would be stored as another value, on which the application decides differently%s, " +
 		"so give the value exactly as it is stored"
 	return invalid(respelled, strings.Join(names, ", set."), unchanged)
+}
+
+// unseenDefaults names the fields whose defaults the permit has not seen. Those of children
+// count, since it may have set one to its zero.
+func (m *mutation) unseenDefaults() (names []string) {
+	for _, f := range m.defaulted {
+		names = append(names, f.Name)
+	}
+	for i := range m.offspring {
+		names = append(names, m.offspring[i].unseenDefaults()...)
+	}
+	return names
 }
 
 // altered returns the edits that were not stored as they were checked, with their new values

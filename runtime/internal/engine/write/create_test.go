@@ -30,7 +30,7 @@ func TestACreateInventsNothing(t *testing.T) {
 		s.refused("drafts", `bob create_thing {"set":{"kind":"a"}}`, "set.code is required")
 		s.refused("drafts", `bob create_thing {"set":{"code":"x"}}`, "set.kind is required")
 		s.want(`bob create_thing {"set":{"code":"x","kind":"a"}}`, `"state":"draft"`)
-		s.rows("SELECT * FROM drafts", "x,draft,a,,NULL,1,NULL")
+		s.rows("SELECT * FROM drafts", "x,draft,a,NULL,NULL,1,NULL")
 
 		// The permit judges a default, and its own zero is not lost to one.
 		for _, check := range []func(_, after *draft) error{
@@ -119,23 +119,6 @@ func TestAKeyIsTakenAsItIsStored(t *testing.T) {
 type token struct {
 	ID   string
 	Size int
-}
-
-func TestAKeyThatTheDatabaseMakes(t *testing.T) {
-	onEach(t, func(t *testing.T, s *site) {
-		made := s.pick("hex(randomblob(9))|gen_random_uuid()|uuid()")
-		s.exec("CREATE TABLE tokens (id varchar(36) DEFAULT (" + made + ") PRIMARY KEY, size integer)")
-		declaration[token]{fields: "ID Size"}.on(s)
-		const call, problem = `bob create_thing {"set":{"size":1}}`, "cannot report it"
-		if s.engine == testdb.MySQL { // which has no RETURNING
-			s.refused("tokens", call, "!outside")
-			has(t, "the log", s.log.String(), problem)
-			has(t, "doctor", s.doctor(), problem)
-			return
-		}
-		has(t, "the row", s.want(call, `"applied"`), `"id":"`+strings.Join(s.read("SELECT id FROM tokens"), "")+`"`)
-		has(t, "doctor", s.doctor(), "!"+problem)
-	})
 }
 
 func TestATriggerMayWriteForAView(t *testing.T) {

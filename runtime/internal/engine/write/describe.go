@@ -194,7 +194,7 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	}
 	record := m.newRecord(keyed, present)
 	if deleted || now != nil {
-		record.Fields = m.withBlanks(changed(m.was, now))
+		record.Fields = m.withBlanks(m.withoutNulls(changed(m.was, now), present))
 	}
 	if !found.Visible {
 		now = nil

@@ -76,7 +76,9 @@ func needsApproval(err error) bool {
 	return err == policy.ErrNeedsApproval //nolint:errorlint // errors.Is would look inside a join
 }
 
-func required(name string) error { return invalid("set.%s is required%s", name, unchanged) }
+func required(names ...string) error {
+	return invalid("set.%s is required%s", strings.Join(names, " is required. set."), unchanged)
+}
 
 // refusal returns the answer to a write that the database refused, or else err.
 func refusal(db *gorm.DB, err error) error { return cmp.Or(violation(db, err), err) }

@@ -50,6 +50,11 @@ func onEach(t *testing.T, test func(*testing.T, *site), engines ...testdb.Engine
 	}
 }
 
+// reconnect returns a handle that has prepared nothing for a table which was made anew.
+func (s *site) reconnect() *gorm.DB {
+	return s.engine.Connect(s.t.(*testing.T), s.dsn, &gorm.Config{NamingStrategy: s.db.NamingStrategy})
+}
+
 // pick returns this database's part of "SQLite|PostgreSQL|MySQL and MariaDB", or the one part.
 func (s *site) pick(text string) string {
 	parts := strings.Split(text, "|")
@@ -129,7 +134,9 @@ func (d declaration[M]) on(s *site) {
 		goField, _ := reflect.TypeFor[M]().FieldByName(path)
 		f.Nullable, f.Updatable = goField.Type.Kind() == reflect.Pointer, !slices.Contains(exposed.Spec.Key, f.Name)
 		f.Updatable = f.Updatable && !strings.Contains(goField.Tag.Get("gorm"), "primaryKey")
-		if f.Kind, _ = scalarOf(reflect.Zero(goField.Type)); values != "" {
+		if f.Kind, _ = scalarOf(reflect.Zero(goField.Type)); values == "json" {
+			f.As = resource.AsJSON
+		} else if values != "" {
 			for stored := range strings.SplitSeq(values, ",") {
 				f.Values = append(f.Values, resource.Choice{Stored: stored})
 			}
@@ -208,6 +215,13 @@ func of[V any](sqlType string, pairs ...string) column {
 	return c
 }
 
+func (c column) fields() string {
+	if strings.Contains(c.sqlType, "json") {
+		return "ID V=json"
+	}
+	return "ID V"
+}
+
 const someUUID = "123e4567-e89b-12d3-a456-426614174abc"
 
 var columns = []column{
@@ -251,7 +265,7 @@ func TestEachWriteStoresItsValueOrNothing(t *testing.T) {
 func runColumn[V any](s *site, table string, c column) {
 	s.exec("CREATE TABLE "+table+" (id SERIAL, v "+s.pick(c.sqlType)+", other varchar(9) NOT NULL DEFAULT 'table')",
 		"INSERT INTO "+table+" (id, other) VALUES (900, 'kept')")
-	declaration[cell[V]]{fields: "ID V"}.on(s)
+	declaration[cell[V]]{fields: c.fields()}.on(s)
 	write := func(call, where string, value [2]string) {
 		s.t.Helper()
 		call, stored := fmt.Sprintf(call, value[0]), s.pick(value[1])
@@ -276,4 +290,5 @@ func runColumn[V any](s *site, table string, c column) {
 		s.want(`bob update_thing {"id":900,"clear":["v"]}`, `"applied"`)
 		s.rows("SELECT v, other FROM "+table+" WHERE id = 900", "NULL,kept")
 	}
+	runOmitted[V](s, table, c)
 }

@@ -1,10 +1,8 @@
 package write
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -122,9 +120,7 @@ func (r *run) planRecords() error {
 		_, err := r.planCreate(r.tool, set, "set", r.request.links)
 		return err
 	}
-	// A strict client sends set as well, with a null for each field.
-	given, _ := jsonx.Object(set)
-	if slices.ContainsFunc(slices.Collect(maps.Values(given)), func(v json.RawMessage) bool { return !jsonx.Null(v) }) {
+	if !jsonx.Absent(set) {
 		return invalid("give either set or records")
 	} else if jsonx.Absent(records) {
 		return invalid("records is empty; give at least one")

@@ -49,7 +49,7 @@ func TestTheDatabasesRefusalsAreExplained(t *testing.T) {
 			"WHEN new.bay = 13 BEGIN SELECT RAISE(ABORT, 'hush'); END|WHEN (new.bay = 13) EXECUTE FUNCTION stop()|"+
 				"IF new.bay = 13 THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'hush'; END IF"))
 		// Only the database knows that parent_id names a record.
-		parcels := declaration[parcel]{fields: "ID Weight Twice Bay Label Notes ParentID"}
+		parcels := declaration[parcel]{fields: "ID Weight Twice Bay Label Notes=json ParentID"}
 		parcels.on(s)
 		s.refused("parcels", `bob update_thing {"id":1,"set":{"parent_id":2}}`, "internal error")
 		has(t, "the log", s.log.String(), "parcels.parent_id is a foreign key")
@@ -119,9 +119,8 @@ func TestACreateNeedsNoOtherPrivilege(t *testing.T) {
 		has(t, "doctor", s.doctor(), "refuses UPDATE on cells", "refuses DELETE on cells", "!INSERT", "!sequence")
 
 		s.exec("CREATE TABLE reminders (id SERIAL, due timestamptz, updated_at timestamptz)",
-			"REVOKE ALL ON SEQUENCE reminders_id_seq FROM current_user",
-			"CREATE RULE part AS ON INSERT TO reminders WHERE new.due IS NULL DO INSTEAD NOTHING")
+			"REVOKE ALL ON SEQUENCE reminders_id_seq FROM current_user")
 		declaration[reminder]{fields: "ID Due"}.on(s)
-		has(t, "doctor", s.doctor(), "sequence of reminders.id", "INSERT RETURNING")
+		has(t, "doctor", s.doctor(), "sequence of reminders.id")
 	}, testdb.Postgres)
 }

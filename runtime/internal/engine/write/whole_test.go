@@ -17,7 +17,7 @@ func TestSeveralRecordsChangeTogether(t *testing.T) {
 		w.harmless(`bob create_invoice {"records":[{"number":"e"},{"number":"g"}],"link":{"tags":[1]},"request_id":"two"}`, "other arguments")
 		w.harmless(`bob create_invoice {"records":[{"number":"e"},{"number":"f"}],"link":{"tags":[2]},"request_id":"two"}`, "other arguments")
 		w.sql("SELECT invoice_id FROM invoice_tags WHERE tag_id = 1 ORDER BY 1", 1, 5, 6)
-		w.want(`bob create_invoice {"set":{"number":null,"lines":null},"records":[{"number":"g"}],"link":{"tags":null}}`, `"applied"`)
+		w.want(`bob create_invoice {"set":null,"records":[{"number":"g"}],"link":{"tags":null}}`, `"applied"`)
 		for args, problem := range map[string]string{
 			`"records":[{"number":"h"},{"number":"far too long"}]`: "records[1].number must be",
 			`"records":[{"number":"h"},{}]`:                        "records[1].number is required",

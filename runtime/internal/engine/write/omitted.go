@@ -1,0 +1,146 @@
+package write
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"gorm.io/gorm/schema"
+
+	"github.com/agentkit/agentkit/resource"
+	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+)
+
+// A source is where a column of a new record gets its value.
+type source uint8
+
+const (
+	// fromRecord is what the record holds, even if that is a zero which nobody gave.
+	fromRecord source = iota
+	// fromDefault is a default of the table that the permit has not seen.
+	fromDefault
+	// fromTable is NULL, or else a key, a generated value or the work of a trigger.
+	fromTable
+	// fromSentinel is the value that stands for null.
+	fromSentinel
+	// fromCaller means that the call must give a value, and has not.
+	fromCaller
+)
+
+// sourceOf decides on a column once the hooks have run. A field that no call can set is the
+// application's own affair, and so keeps its zero where GORM's own create would store a valid one.
+func (m *mutation) sourceOf(f *schema.Field) source {
+	t := m.access.Table()
+	c := t.Column(f)
+	filled := c.Rules.Filled || f.HasDefaultValue
+	key := f.PrimaryKey || slices.Contains(t.Spec.Key, c.Field.Name)
+	switch {
+	case !m.unset(f):
+		return fromRecord
+	case filled && (f.PrimaryKey || c.Rules.Generated):
+		return fromTable
+	case key && !filled && c.Rules.Triggered:
+		return fromTable
+	case m.hookMayZero(f) && t.Among(t.Spec.HookKeeps, f):
+		return fromRecord
+	case filled:
+		return fromDefault
+	case c.Field.Creatable && key:
+		return fromCaller
+	case c.Field.Creatable && (m.at != "" || lacksZero(c.Field)): // a link has no values to give
+		return m.sourceOfOmitted(f)
+	case m.zeroIsNoValue(f) && c.MayBeNull && !key:
+		return fromTable
+	}
+	return fromRecord
+}
+
+// unset reports whether neither the call, the permit, a hook nor a tag has given the field a value.
+func (m *mutation) unset(f *schema.Field) bool {
+	return !slices.Contains(m.given, f) && f.DefaultValueInterface == nil && isZero(m.saved, f)
+}
+
+// sourceOfOmitted decides on a creatable field that has neither a value nor a default.
+func (m *mutation) sourceOfOmitted(f *schema.Field) source {
+	switch c := m.access.Table().Column(f); {
+	case f.Serializer != nil: // which has its own way to store nothing, and may read no NULL
+		return fromRecord
+	case m.startsAsSentinel(f):
+		return fromSentinel
+	case !c.MayBeNull && !c.Rules.Triggered:
+		return fromCaller
+	case f.FieldType.Kind() == reflect.Bool && c.MayBeNull:
+		// A flag is off until it is set. Go would read a NULL as false, but "WHERE NOT done" would miss it.
+		return fromRecord
+	case !c.Field.Nullable && lacksZero(c.Field) && !c.Rules.Triggered:
+		return fromCaller
+	}
+	return fromTable
+}
+
+// startsAsSentinel reports whether a create that leaves the field out gives it its first null= value.
+func (op *operation) startsAsSentinel(f *schema.Field) bool {
+	c := op.access.Table().Column(f)
+	holdsNull := value.Nullable(f.FieldType) && c.MayBeNull
+	return c.Field.Creatable && c.Field.Null != nil && !holdsNull && !c.Rules.Filled && !f.HasDefaultValue
+}
+
+// hookMayZero reports whether a zero in the field may be a hook's choice, which GORM's own
+// create would store. Nothing tells it from a field that the hook left alone.
+func (m *mutation) hookMayZero(f *schema.Field) bool {
+	hooked := m.schema().BeforeSave || m.schema().BeforeCreate
+	return hooked && f.Creatable && !f.HasDefaultValue && !m.zeroIsNoValue(f) && !lacksZero(m.access.Table().Column(f).Field)
+}
+
+// learnDefaults gives the saved record the defaults that the table filled in, and forgets
+// those that are zeros. It fails if one may have replaced a hook's zero.
+func (m *mutation) learnDefaults(now table.Record) (err error) {
+	if m.defaulted != nil && m.access.Masks() {
+		if now, err = m.bare(); err != nil || now == nil {
+			return cmp.Or(err, errLost)
+		}
+	}
+	t := m.access.Table()
+	m.defaulted = slices.DeleteFunc(m.defaulted, func(f *schema.Field) bool { return isZero(now, f) })
+	for _, f := range m.defaulted {
+		if assign(m.saved, now, f); m.hookMayZero(f) && !t.Among(t.Spec.HookDiscards, f) {
+			return fmt.Errorf("%s.%s is zero after the hooks, and its column has another default, which no tag declares; "+
+				"give that field the option hook=keep if the zero should be stored, or hook=discard for the default",
+				t.Type.Name(), f.Name)
+		}
+	}
+	return nil
+}
+
+// withoutNulls drops the fields that a create has left NULL, though they print as a zero.
+func (m *mutation) withoutNulls(fields []FieldChange, now table.Record) []FieldChange {
+	t := m.access.Table()
+	return slices.DeleteFunc(fields, func(change FieldChange) bool {
+		if m.tool.Ability != resource.Create {
+			return false
+		}
+		f := storedField(t.Model, t.Index(change.Name))
+		return f != nil && m.mayHideNull(now, f) && !t.Column(f).Rules.Filled && m.unset(f) && m.sourceOf(f) != fromRecord
+	})
+}
+
+// zeroIsNoValue is true of a foreign key, a time, a narrow type, and text that its column parses.
+func (m *mutation) zeroIsNoValue(f *schema.Field) bool {
+	t := m.access.Table()
+	c := t.Column(f)
+	owns := func(relation int) bool { return slices.Contains(t.Relations[relation].Own, f) }
+	links := c.Field.Creatable && slices.ContainsFunc(m.tool.foreign, owns)
+	parsed := f.FieldType.Kind() == reflect.String && f.Serializer == nil && c.Type != "" && !c.TakesEmptyText()
+	timed := f.FieldType == reflect.TypeFor[time.Time]()
+	return c.Field.Null == nil && (c.Rules.Refers || links || c.Rules.Narrow || parsed || timed)
+}
+
+// lacksZero reports whether a field has values=, and its zero is not among them.
+func lacksZero(f *resource.Field) bool {
+	return f.Values != nil && !slices.ContainsFunc(f.Values, func(c resource.Choice) bool {
+		return c.Stored == "" || c.Stored == "0" && f.Kind != resource.String
+	})
+}
