@@ -172,6 +172,24 @@ func TestAColumnThatCannotBeComparedIsRefused(t *testing.T) {
 	}
 }
 
+func TestOneBadlyStoredValueAmongManyIsRefused(t *testing.T) {
+	t.Parallel()
+	db := testdb.SQLite.Open(t)
+	refused := func(k *thingKit, filter, bad string) {
+		k.gives("list", `{"filter":{"id":1,"v":`+filter+`}}`, "1")
+		k.exec("UPDATE things SET v = " + bad + " WHERE id = 700")
+		k.fails(unchecked, k.name("list"), `{"filter":{"v":`+filter+`}}`, "since its column v holds")
+		k.fails(unchecked, k.name("list"), `{"filter":{"or":[{"id":1},{"v":`+filter+`}]}}`, "since its column v holds")
+		k.fails(checked, k.name("list"), `{"sort":["v"]}`, "since its column v holds")
+		k.fails(unchecked, k.name("aggregate"), `{"group_by":["v"]}`, "since its column v holds")
+		k.gives("list", `{"filter":{"id":1,"v":`+filter+`}}`, "1") // which that record cannot be part of
+	}
+	flags, times := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool]), things(timeField, scalar.Time[time.Time])
+	refused(thingsOf(t, db, flags, "boolean", slices.Repeat([]string{"1"}, 1400)...), "true", "'t'")
+	refused(thingsOf(t, db, times, "datetime", slices.Repeat([]string{"'2026-02-03 08:00:00Z'"}, 1400)...),
+		`"2026-02-03"`, "1770105600000000000")
+}
+
 func TestAUUIDIsFoundInAnySpelling(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
 		r, upper := things(resource.Field{Kind: resource.UUID}, scalar.UUID[uuid.UUID]), strings.ToUpper(someUUID)

@@ -47,8 +47,27 @@ func TestABadlyStoredValueOutOfScopeChangesNoAnswer(t *testing.T) {
 	granting(t, db, flags, policy.AllowAll[Thing[bool]](policy.Where("id < ?", 3))).gives("list", `{"filter":{"v":true}}`, "1")
 }
 
+func TestABadlyStoredValueInARefusedRecordFailsNoCall(t *testing.T) {
+	t.Parallel()
+	db, times := testdb.SQLite.Open(t), things(timeField, scalar.Time[time.Time])
+	more := slices.Repeat([]string{"'2020-01-01 10:00:00Z'"}, 6000) // than a call may examine
+	thingsOf(t, db, times, "datetime", append([]string{"'2026-12-01 10:00:00Z'", "'12/01/2026'"}, more...)...)
+	allBut := func(id int64) *thingKit {
+		return granting(t, db, times, policy.AllowIf(func(thing *Thing[time.Time]) bool { return thing.ID != id }))
+	}
+	allBut(2).gives("list", `{"filter":{"v":"2026-12-01"}}`, "1")
+	k := allBut(3)
+	k.fails(unchecked, k.name("list"), `{"filter":{"v":"2026-12-01"}}`, "its column v holds times")
+
+	flags := things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool])
+	thingsOf(t, db, flags, "boolean", "1", "0", "'t'")
+	k = granting(t, db, flags, policy.AllowIf(func(thing *Thing[bool]) bool { return thing.ID != 3 }))
+	k.gives("list", `{"filter":{"v":true}}`, "1")
+	k.gives("list", `{"sort":["v"]}`, "2 1")
+}
+
 // One set of tools serves both tenants, so what it learns of one must not reach the other.
-func TestASampleIsOfOneTenant(t *testing.T) {
+func TestABadlyStoredValueRefusesOnlyItsOwnTenant(t *testing.T) {
 	t.Parallel()
 	k := thingsOf(t, testdb.SQLite.Open(t), things(resource.Field{Kind: resource.Bool}, scalar.Bool[bool]), "boolean", "1", "'t'")
 	tenant := 0

@@ -44,3 +44,15 @@ func (k *keyReader) read(a *Access, filter *arguments.Filter) ([]driver.Value, e
 	}
 	return nil, nil
 }
+
+// MaySee makes an access a [table.Viewer].
+func (a *Access) MaySee(records table.Where) bool {
+	if !a.checks() {
+		return true
+	}
+	a.rescues = true // since such a record may not load
+	q := table.Select{Load: a.load(nil, nil), Where: records, Order: a.orderBy(nil), Limit: firstBatch}
+	s := a.scan(q, a.call.newBudget())
+	_, seen, err := s.next()
+	return seen || err != nil || s.budget.spent()
+}

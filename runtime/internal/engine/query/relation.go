@@ -72,7 +72,7 @@ func (a *Access) where(filter *arguments.Filter) table.Where {
 	if a.masks() {
 		filter = nil
 	}
-	return table.Where{Scope: a.scope, Filter: filter}
+	return table.Where{Scope: a.scope, Filter: filter, Viewer: a}
 }
 
 // A family is the records related to one key.

@@ -45,6 +45,7 @@ type scanner struct {
 // scan takes a query for the first batch.
 func (a *Access) scan(q table.Select, b *budget) *scanner {
 	q.Limit, q.Bytes, q.Run = min(q.Limit, mostInBatch), a.call.batchBytes(), q.Order.FirstRun()
+	q.Where.Viewer = a
 	return &scanner{access: a, query: q, budget: b, done: q.Where.Filter.Impossible()}
 }
 

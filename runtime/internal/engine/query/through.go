@@ -140,6 +140,7 @@ func (a *Access) find(q *table.Select) ([]table.Row, error) {
 			clear(p.visible)
 		}
 	}
+	q.Where.Viewer = a
 	batch, err := a.table.Find(a.session, q)
 	if err == nil {
 		err = a.readParents(batch.Rows...)

@@ -38,7 +38,6 @@ type Table struct {
 	shadow     *schema.Schema
 	scanPlan   *scanPlan
 	statements *lru.Cache[shape, string]
-	samples    *samples
 	// blanks has the exposed fields whose NULL may load as a zero value, and must print as null.
 	blanks []int
 	// recordBytes is the mean size of the records that were last read.
@@ -71,7 +70,7 @@ func (p prober) table() (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Model: p.Model, byName: map[string]*dialect.Column{}, shadow: shadow(p.Schema), description: fmt.Sprint(stored)}
-	t.scanPlan, t.statements, t.samples = planScan(p.Schema), newStatementCache(), newSamples()
+	t.scanPlan, t.statements = planScan(p.Schema), newStatementCache()
 	t.stored = stored
 	if err := t.mapColumns(stored); err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func (t *Table) Total(s Session, q *Totals) ([]Group, error) {
 	keys := slices.Clone(extraNames[:len(g.keys)])
 	for _, m := range q.Metrics {
 		if m.Function != offer.Count {
-			if err := t.usable(s, q.Where.Scope, t.Columns[m.Field]); err != nil {
+			if err := t.usable(s, &q.Where, t.Columns[m.Field]); err != nil {
 				return nil, err
 			}
 		}
@@ -139,12 +139,12 @@ func (g *totalling) result(expr string) string {
 func (g *totalling) addKeys(s Session) (join *dialect.SQL, err error) {
 	selected := map[int]*dialect.SQL{}
 	for i, ref := range g.plan.GroupBy {
-		t, scope := g.table, g.plan.Where.Scope
+		t, records := g.table, &g.plan.Where
 		if target := g.plan.Targets[ref.Relation]; ref.Relation != arguments.Own {
-			t, scope = target.Link.Target, target.Where.Scope
+			t, records = target.Link.Target, &target.Where
 		}
 		c := t.Columns[ref.Field]
-		if err := t.usable(s, scope, c); err != nil {
+		if err := t.usable(s, records, c); err != nil {
 			return nil, err
 		}
 		expr := c.Group()

@@ -5,6 +5,7 @@ import (
 
 	"gorm.io/gorm/clause"
 
+	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
@@ -22,11 +23,16 @@ type Where struct {
 	// Only, unless it is nil, has the positions of the only records that count, in the
 	// table's [Table.Key].
 	Only []driver.Value
+	// Pin, unless it is nil, is a further condition, such as the one that names a record.
+	Pin Pin
+	// Viewer is asked before a stored value refuses the query. If it is nil, any such value does.
+	Viewer Viewer
 
 	// present is a column that the rest of the query keeps from being NULL.
 	present *dialect.Column
-	// Pin, unless it is nil, names the only record that counts.
-	Pin Pin
+	// vetted has the fields that were found to hold no misfit. ofMisfits marks the query that looks.
+	vetted    []*resource.Field
+	ofMisfits bool
 }
 
 // A Target is the records at the far end of a link.
