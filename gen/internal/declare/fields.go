@@ -96,9 +96,13 @@ func (b *builder) findInModel(item grammar.Item) *Field {
 		return matches[0]
 	}
 	b.incomplete = true
-	if len(matches) > 1 {
+	switch {
+	case len(matches) > 1:
 		b.found.Errorf(item.Pos, "write "+alternatives(matches), "%q could be more than one field of %s", item.Text, b.Type.Name())
-	} else {
+	case slices.ContainsFunc(b.relations, func(d grammar.Directive) bool { return d.Argument.Text == item.Text }):
+		b.found.Errorf(item.Pos, "to write through it, give "+b.Type.Name()+" a GORM relation, and include that instead",
+			"%s is a declared relation, which only include= can name", item.Text)
+	default:
 		b.found.Errorf(item.Pos, b.suggestion(item.Text), "%s has no field %q", b.Type.Name(), item.Text)
 	}
 	return nil

@@ -17,7 +17,7 @@ var (
 	keyName = regexp.MustCompile(`_(id|uuid|guid|fk)$|^(id|fk)_`)
 	// roleName matches the names of a number that is likely to stand for a record.
 	roleName = regexp.MustCompile(`(^|_)(owner|assignee|author|creator|parent|manager|reviewer|approver|sender|` +
-		`recipient|user|tenant|org|ref)$|ed_(by|to)$`)
+		`recipient|user|tenant|org|ref)$|_by$|(ed|sent)_to$`)
 )
 
 // names returns all that the field is called, in snake case. Any of them may show it to be a key.
