@@ -34,7 +34,7 @@ linters:
       rules:
         resource:
           list-mode: lax
-          files: ["**/resource/**", "!$test"]
+          files: ["**/resource/**", "**/internal/offer/**", "!$test"]
           allow:
             - github.com/agentkit/agentkit/resource
             - github.com/agentkit/agentkit/internal

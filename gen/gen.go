@@ -1,5 +1,5 @@
-// Package gen is the agentkit command: it turns the models listed
-// in agentkit.yaml into tools, and guards what they expose.
+// Package gen is the agentkit command: it turns the models listed in agentkit.yaml
+// into tools, and guards what they expose.
 //
 // Every command runs one pipeline: config, load, declare, emit. Nothing is
 // written until every stage has passed, for every folder.

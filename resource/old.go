@@ -1,10 +1,5 @@
 package resource
 
-// Plain is offer.Plain.
-func (f *Field) Plain() bool {
-	return !f.List && f.Method == "" && !f.Encoded && f.Kind != Custom && f.Kind != Opaque
-}
-
 // Settable is offer.Settable.
 func (s *Spec) Settable(a Ability) (names []string) {
 	for _, f := range s.Fields {

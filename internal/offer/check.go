@@ -17,7 +17,15 @@ const MaxSortKeys = 3
 
 const maxToolName = 64
 
-var abilities = []resource.Ability{resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL, resource.Create, resource.Update, resource.Delete, resource.Undo}
+var abilities = []resource.Ability{
+	resource.Get, resource.List, resource.Search, resource.Aggregate, resource.SQL,
+	resource.Create, resource.Update, resource.Delete, resource.Undo,
+}
+
+// DeniedModes is in order, from the mode that reveals least.
+var DeniedModes = []resource.DeniedMode{
+	resource.DeniedNever, resource.DeniedCoarse, resource.DeniedEquality, resource.DeniedAlways,
+}
 
 // A Problem is one broken rule in a [resource.Spec].
 type Problem struct {
@@ -90,7 +98,7 @@ func checkOptions(s *resource.Spec, p *problems) {
 	if s.MaxResults < 1 {
 		p.add("", "maxResults", "set it to 1 or more", "maxResults is %d", s.MaxResults)
 	}
-	if !slices.Contains([]resource.DeniedMode{"", resource.DeniedCoarse, resource.DeniedEquality, resource.DeniedAlways, resource.DeniedNever}, s.Denied) {
+	if s.Denied != "" && !slices.Contains(DeniedModes, s.Denied) {
 		p.add("", "denied", "use coarse, equality, always or never", "unknown denied mode %q", s.Denied)
 	}
 	if !slices.Contains([]resource.SearchMode{"", resource.SearchLike, resource.SearchFullText}, s.Search) {

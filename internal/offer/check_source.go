@@ -35,7 +35,8 @@ func checkList(f *resource.Field, p *problems) {
 	case !f.List:
 	case f.SQL != "" || f.Method != "":
 		p.add(f.Name, "list", "remove list", "%s cannot be a list: sql= and method= give one scalar", f.Name)
-	case !slices.Contains([]resource.Kind{resource.String, resource.Int, resource.Float, resource.Bool, resource.UUID}, f.Kind) || f.As != "":
+	case !slices.Contains([]resource.Kind{resource.String, resource.Int, resource.Float, resource.Bool, resource.UUID}, f.Kind),
+		f.As != "":
 		p.add(f.Name, "list", "remove list", "a list holds text, integers, floats, booleans or uuids without as=, and %s does not", fieldLabel(f))
 	case len(f.Null) > 0:
 		p.add(f.Name, "null", "remove null=", "%s is a list, so it cannot have null=", f.Path)

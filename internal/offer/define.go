@@ -18,16 +18,9 @@ type Definition struct {
 	OutputSchema json.RawMessage
 }
 
-// Define returns the definition of the tool that gives the ability, which may be the
-// name of an action. Related has the specs that includes and the successor name, by
-// [resource.Spec.ID].
+// Define returns the definition of the tool that gives the ability, one of [AllAbilities].
+// Related has the specs that includes and the successor name, by [resource.Spec.ID].
 func Define(s *resource.Spec, a resource.Ability, related map[string]*resource.Spec) (Definition, error) {
-	if !slices.Contains(abilities, a) && s.Action(a) == nil {
-		return Definition{}, fmt.Errorf("%q is neither an ability nor an action of %s", a, s.ID())
-	}
-	if a == resource.SQL {
-		return Definition{}, errors.New("sql has no tool of its own; use DefineSQL")
-	}
 	deprecation := deprecationNote(s, a, related[s.Successor])
 	if a == resource.Undo {
 		return define(ToolName(s, a), undoDescription+approvalHint, writeInput(s, a, related), writeOutput(s))
@@ -115,7 +108,8 @@ func fieldNotes(s *resource.Spec, a resource.Ability) string {
 	var notes []string
 	for i := range s.Fields {
 		f := &s.Fields[i]
-		if a == resource.Get || fieldNote(f) != "" && len(Operators(s, f)) == 0 && (a != resource.Aggregate || Measurable(s, f)) {
+		unsaid := fieldNote(f) != "" && len(Operators(s, f)) == 0
+		if a == resource.Get || unsaid && (a != resource.Aggregate || Measurable(s, f)) {
 			notes = append(notes, annotate(f.Name, fieldNote(f)))
 		}
 	}

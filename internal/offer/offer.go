@@ -52,7 +52,7 @@ func Operators(s *resource.Spec, f *resource.Field) []Operator {
 // Measurable reports whether the aggregate tool offers sum_, avg_, min_ and max_
 // of f: it is a plainly stored number, and no key or enum.
 func Measurable(s *resource.Spec, f *resource.Field) bool {
-	numeric := f.Kind == resource.Int || f.Kind == resource.Float || f.Kind == resource.Decimal || f.Kind == resource.Duration
+	numeric := slices.Contains([]resource.Kind{resource.Int, resource.Float, resource.Decimal, resource.Duration}, f.Kind)
 	plain := f.As == "" && len(f.Values) == 0 && Plain(f)
 	return s.Can(resource.Aggregate) && numeric && plain && !slices.Contains(s.Key, f.Name)
 }

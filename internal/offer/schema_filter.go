@@ -109,7 +109,8 @@ func filterForm(f *resource.Field) string {
 
 func relationForm(s *resource.Spec, inc resource.Include, target *resource.Spec) string {
 	filter := "a filter"
-	if names := targetNames(s, target, func(f *resource.Field) bool { return len(Operators(target, f)) > 0 }); names != nil {
+	names := targetNames(s, target, func(f *resource.Field) bool { return len(Operators(target, f)) > 0 })
+	if names != nil {
 		filter += " by " + strings.Join(names, ", ")
 	}
 	if inc.Many {

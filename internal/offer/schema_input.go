@@ -134,7 +134,8 @@ func metricsSchema(s *resource.Spec) *schema {
 	if numbers := FieldNames(s, func(f *resource.Field) bool { return Measurable(s, f) && !strings.HasSuffix(f.Name, "_id") }); numbers != nil {
 		parts = append(parts, totals+" for X in "+strings.Join(numbers, ", "))
 	}
-	if times := FieldNames(s, func(f *resource.Field) bool { return f.IsTime() && Plain(f) }); Lists(s) && times != nil {
+	times := FieldNames(s, func(f *resource.Field) bool { return f.IsTime() && Plain(f) })
+	if Lists(s) && times != nil {
 		parts = append(parts, "min_X, max_X for "+strings.Join(times, ", "))
 	}
 	if Lists(s) && FieldNames(s, func(f *resource.Field) bool { return f.Filterable && !f.List }) != nil {

@@ -34,8 +34,8 @@ func SQLToolNames(prefix string) (describe, query string) {
 
 // CommonRequires returns the permissions that every one of the resources requires.
 func CommonRequires(specs []*resource.Spec) []string {
-	return slices.DeleteFunc(slices.Clone(specs[0].Requires), func(permission string) bool {
-		return slices.ContainsFunc(specs, func(s *resource.Spec) bool { return !slices.Contains(s.Requires, permission) })
+	return slices.DeleteFunc(slices.Clone(specs[0].Requires), func(p string) bool {
+		return slices.ContainsFunc(specs, func(s *resource.Spec) bool { return !slices.Contains(s.Requires, p) })
 	})
 }
 

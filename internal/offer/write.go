@@ -19,7 +19,9 @@ func Settable(s *resource.Spec, a resource.Ability) []string {
 
 // Clearable returns the wire names of the fields that the write may make null.
 func Clearable(s *resource.Spec, a resource.Ability) []string {
-	return FieldNames(s, func(f *resource.Field) bool { return a == resource.Update && f.Updatable && f.Nullable && !f.Required })
+	return FieldNames(s, func(f *resource.Field) bool {
+		return a == resource.Update && f.Updatable && f.Nullable && !f.Required
+	})
 }
 
 // Children returns the indexes of the includes whose records the write may create.
@@ -48,7 +50,7 @@ func IncludeNames(s *resource.Spec, includes []int) (names []string) {
 // SettableInChild returns the wire names of the fields that a call may give a child, whose spec is target.
 func SettableInChild(inc resource.Include, target *resource.Spec) []string {
 	fills := strings.Split(inc.Fills, ",")
-	return slices.DeleteFunc(Settable(target, resource.Create), func(name string) bool { return slices.Contains(fills, name) })
+	return slices.DeleteFunc(Settable(target, resource.Create), func(n string) bool { return slices.Contains(fills, n) })
 }
 
 // MostRecords returns how many records one call of the write may name.

@@ -119,7 +119,9 @@ func keySchema(s *resource.Spec, a resource.Ability, key *resource.Field) *schem
 // givenSchema describes one value of the field: a key, or what a write is given.
 func givenSchema(f *resource.Field) *schema {
 	value := operandSchema(f)
-	form := map[resource.Kind]string{resource.Duration: "A duration, such as 1h30m.", resource.Decimal: "A decimal.", resource.UUID: "A uuid."}[f.Kind]
+	form := map[resource.Kind]string{
+		resource.Duration: "A duration, such as 1h30m.", resource.Decimal: "A decimal.", resource.UUID: "A uuid.",
+	}[f.Kind]
 	switch {
 	case f.As == resource.AsDate:
 		form = "A date, YYYY-MM-DD."

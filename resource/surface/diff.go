@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -33,11 +34,6 @@ const (
 	breaking axes = 2
 	both          = widening | breaking
 )
-
-// deniedModes is in order, from the mode that reveals least.
-var deniedModes = []resource.DeniedMode{
-	resource.DeniedNever, resource.DeniedCoarse, resource.DeniedEquality, resource.DeniedAlways,
-}
 
 // Diff returns the changes from before to after, in after's order, with removals
 // last. Reordering resources, fields or lists is no change.
@@ -145,7 +141,8 @@ func (d differ) access(old, now *Resource) {
 	} else if now.MaxResults < old.MaxResults {
 		d.add("ceiling-lowered", breaking, "maxResults", "%s now returns up to %d rows, not %d", d.resource, now.MaxResults, old.MaxResults)
 	}
-	if looser := slices.Index(deniedModes, now.Denied) - slices.Index(deniedModes, old.Denied); looser > 0 {
+	looser := slices.Index(offer.DeniedModes, now.Denied) - slices.Index(offer.DeniedModes, old.Denied)
+	if looser > 0 {
 		d.add("denied-loosened", widening, "denied", "%s now counts refused records in more queries: denied=%s, not %s", d.resource, now.Denied, old.Denied)
 	} else if looser < 0 {
 		d.add("denied-tightened", breaking, "denied", "%s now counts refused records in fewer queries: denied=%s, not %s", d.resource, now.Denied, old.Denied)

@@ -147,7 +147,7 @@ func (r *Resource) check() error {
 			return fmt.Errorf("the values of %s.%s do not pair up", r.ID, f.Name)
 		}
 	}
-	if !slices.Contains(deniedModes, r.Denied) {
+	if !slices.Contains(offer.DeniedModes, r.Denied) {
 		return fmt.Errorf("%s has the denied mode %q", r.ID, r.Denied)
 	}
 	return nil

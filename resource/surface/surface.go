@@ -158,7 +158,8 @@ func Describe(s *resource.Spec) Resource {
 }
 
 func describeWrite(s *resource.Spec, a resource.Ability) Write {
-	w := Write{Tool: offer.ToolName(s, a), Children: offer.IncludeNames(s, offer.Children(s, a)), Links: offer.IncludeNames(s, offer.Links(s, a))}
+	w := Write{Tool: offer.ToolName(s, a)}
+	w.Children, w.Links = offer.IncludeNames(s, offer.Children(s, a)), offer.IncludeNames(s, offer.Links(s, a))
 	w.Batch = offer.MostRecords(s, a) > 1 && a != resource.Undo && (a == resource.Create || len(s.Key) > 1)
 	if action := s.Action(a); action != nil {
 		w.NoTransaction, w.Description = action.NoTransaction, action.Description

@@ -111,7 +111,8 @@ func (c *console) stranger(v *visit, subject string, known []string) string {
 	if subject == v.operator.Subject || slices.Contains(known, subject) {
 		return ""
 	}
-	seen, _, err := trail.Of(c.Events).Events(v.Context(), trail.Filter{Subject: subject, AgentsOnly: true}, trail.Page{Limit: 1})
+	filter := trail.Filter{Subject: subject, AgentsOnly: true}
+	seen, _, err := trail.Of(c.Events).Events(v.Context(), filter, trail.Page{Limit: 1})
 	if err != nil || len(seen) > 0 {
 		return ""
 	}

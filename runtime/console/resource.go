@@ -108,7 +108,8 @@ func (r *resourceView) Writes() (views []writeView) {
 		}
 		ability := resource.Ability(w.Name)
 		view := writeView{toolView: r.Tools[i], Policy: w.Policy, Sets: offer.Settable(r.Spec, ability), Most: offer.MostRecords(r.Spec, ability)}
-		view.Children, view.Links = offer.IncludeNames(r.Spec, offer.Children(r.Spec, ability)), offer.IncludeNames(r.Spec, offer.Links(r.Spec, ability))
+		view.Children = offer.IncludeNames(r.Spec, offer.Children(r.Spec, ability))
+		view.Links = offer.IncludeNames(r.Spec, offer.Links(r.Spec, ability))
 		if action := r.Action(ability); action != nil {
 			view.NoTransaction = action.NoTransaction
 			for _, input := range action.Inputs {
@@ -132,7 +133,8 @@ func (r *resourceView) FieldViews() []fieldView {
 		f := &r.Fields[i]
 		// A tool's schema offers no total of a foreign key.
 		measurable := offer.Measurable(r.Spec, f) && !strings.HasSuffix(f.Name, "_id")
-		views[i] = fieldView{f, slices.Contains(r.Key, f.Name), offer.Groupable(r.Spec, f), measurable, offer.Operators(r.Spec, f)}
+		key := slices.Contains(r.Key, f.Name)
+		views[i] = fieldView{f, key, offer.Groupable(r.Spec, f), measurable, offer.Operators(r.Spec, f)}
 	}
 	return views
 }

@@ -54,7 +54,8 @@ func (r *Resource) warnOfSchema(a resource.Ability, specs map[string]*resource.S
 	}
 	switch pos := r.Position("", "fields"); {
 	case err != nil:
-		found.Errorf(pos, "report this as a bug in agentkit", "%s cannot be defined: %v", offer.ToolName(&r.Spec, a), err)
+		found.Errorf(pos, "report this as a bug in agentkit",
+			"%s cannot be defined: %v", offer.ToolName(&r.Spec, a), err)
 	case size > clientlimit.CodexSchemaBytes:
 		fix := "shorten the fields' descriptions, or split the resource into views" + silenceResource
 		found.Warnf(pos, fix, "the input schema of %s has %d bytes, and Codex drops the descriptions of one over %d",

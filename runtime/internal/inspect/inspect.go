@@ -1,6 +1,6 @@
 // Package inspect asks the pipeline behind generated tools what it would do, for
-// the access test and the console. Its answers tell of records that a caller may
-// not see, so none of them may reach an agent.
+// the access test, the console and the doctor. Its answers tell of records that a caller
+// may not see, so none of them may reach an agent.
 package inspect
 
 import (

@@ -102,7 +102,9 @@ func (r *reader) interval(raw json.RawMessage) error {
 		return Unknown("interval", name, valid)
 	}
 	if !slices.ContainsFunc(r.request.GroupBy, func(ref FieldRef) bool { return r.field(ref).IsTime() }) {
-		times := offer.FieldNames(r.own.spec, func(f *resource.Field) bool { return offer.Groupable(r.own.spec, f) && f.IsTime() })
+		times := offer.FieldNames(r.own.spec, func(f *resource.Field) bool {
+			return offer.Groupable(r.own.spec, f) && f.IsTime()
+		})
 		return errorf("interval needs a time field in group_by, such as %s", append(times, "RELATION.FIELD")[0])
 	}
 	r.request.Interval = offer.Interval(name)

@@ -51,8 +51,8 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 	t := &Tool{
 		Name: offer.ToolName(spec, ability), Ability: ability, Source: source, Ledger: l,
 		spec: spec, action: spec.Action(ability), expectable: expectable(spec),
-		names: offer.Arguments(spec, ability), settable: offer.Settable(spec, ability), clearable: offer.Clearable(spec, ability),
-		children: offer.Children(spec, ability),
+		names: offer.Arguments(spec, ability), settable: offer.Settable(spec, ability),
+		clearable: offer.Clearable(spec, ability), children: offer.Children(spec, ability),
 	}
 	for _, name := range slices.Concat(spec.Requires, []string{permission}, spec.WriteRequires) {
 		if !slices.Contains(t.Requires, name) {

@@ -1,4 +1,0 @@
-package core
-
-// OrDefaults is [WithDefaults].
-func (l Limits) OrDefaults() Limits { return WithDefaults(l) }
