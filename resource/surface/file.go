@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/agentkit/agentkit/internal/offer"
 )
 
 const formatVersion = 1

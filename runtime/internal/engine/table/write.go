@@ -13,6 +13,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
@@ -215,7 +216,7 @@ func (t *Table) noOps(name string, returns bool, ledger map[string]string) (list
 }
 
 func (t *Table) settableColumns(ability resource.Ability) (columns []string) {
-	for _, name := range t.Spec.Settable(ability) {
+	for _, name := range offer.Settable(t.Spec, ability) {
 		if f := t.fields[t.Index(name)]; f != nil && !t.Column(f).Rules.Generated {
 			columns = append(columns, f.DBName)
 		}
