@@ -190,6 +190,14 @@ func TestOneBadlyStoredValueAmongManyIsRefused(t *testing.T) {
 		`"2026-02-03"`, "1770105600000000000")
 }
 
+func TestABadlyStoredTimeRefusesTheOrderOfAnInclude(t *testing.T) {
+	t.Parallel()
+	r := things(timeField, scalar.Time[time.Time])
+	r.Spec.Order, r.Spec.Includes = []string{"v"}, []resource.Include{{Name: "twins", Target: "thing", Many: true, On: "ID:ID"}}
+	k := thingsOf(t, testdb.SQLite.Open(t), r, "datetime", "1770105600000000000")
+	k.fails(unchecked, k.name("get"), `{"id":1,"include":["twins"]}`, "its column v holds times")
+}
+
 func TestAUUIDIsFoundInAnySpelling(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
 		r, upper := things(resource.Field{Kind: resource.UUID}, scalar.UUID[uuid.UUID]), strings.ToUpper(someUUID)

@@ -42,6 +42,3 @@ func (d Dialect) computed(f *resource.Field, expr, typeName string, c Connection
 
 // Derived reports whether the column is an expression, which no record holds.
 func (c *Column) Derived() bool { return c.derived }
-
-// Selected returns what to select of a derived column, for [Column.Decode].
-func (c *Column) Selected() string { return c.Group() }

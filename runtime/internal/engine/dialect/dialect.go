@@ -51,6 +51,17 @@ type Database interface {
 	keeper
 }
 
+// standard has the answers that most databases give alike.
+type standard struct{}
+
+func (standard) bind(_ *Column, place string, v any) bound { return bound{place: place, value: v} }
+
+func (standard) copyOf(c *Column) string { return c.dialect.storedKey(c) }
+
+func (standard) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool) {
+	return []arguments.Term{t}, true
+}
+
 // Traits are the ways in which a database behaves that its callers must allow for.
 type Traits struct {
 	// Embedded is true of a database that runs in this process. It has one writer at a

@@ -54,8 +54,8 @@ func Keys(s *SQL, columns []*Column, keys [][]driver.Value) {
 	})
 }
 
-// valuesList writes rows as VALUES, whose columns the database numbers from 1.
-func valuesList(s *SQL, names []string, n int, cell func(row, column int)) {
+// rows writes VALUES, whose columns the database numbers from 1.
+func (standard) rows(s *SQL, names []string, n int, cell func(row, column int)) {
 	s.Write("SELECT ").Join(len(names), ",", func(j int) { s.Write("column", strconv.Itoa(j+1), " AS ", names[j]) })
 	s.Write(" FROM (VALUES (").Join(n, "),(", func(i int) {
 		s.Join(len(names), ",", func(j int) { cell(i, j) })

@@ -16,7 +16,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 )
 
-type postgres struct{}
+type postgres struct{ standard }
 
 func (postgres) Traits() *Traits { return &postgresTraits }
 
@@ -171,10 +171,6 @@ func (d postgres) like(s *SQL, c *Column, text string) {
 		s.Write("(", d.printed(c), ") COLLATE ", c.Folding)
 	}
 	c.containing(s.Write(" ILIKE "), place, text)
-}
-
-func (postgres) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool) {
-	return []arguments.Term{t}, true
 }
 
 // words returns text without accents, punctuation or [unspacedText]. The parser would otherwise

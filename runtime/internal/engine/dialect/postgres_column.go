@@ -131,12 +131,6 @@ func (postgres) digest(exprs []string) string {
 
 func (postgres) storedKey(c *Column) string { return cast(c.Ref, "text") }
 
-func (postgres) rows(s *SQL, names []string, n int, cell func(row, column int)) {
-	valuesList(s, names, n, cell)
-}
-
-func (postgres) bind(_ *Column, place string, v any) bound { return bound{place: place, value: v} }
-
 func (postgres) ceiling(c *Column, d decimal.Decimal) (bound, bool) { return c.at(d.String()), true }
 
 func (postgres) notFinite(_ *Column, x float64) []operand {
@@ -268,8 +262,6 @@ func arrayText(elements []string) string {
 	}
 	return "{" + strings.Join(elements, ",") + "}"
 }
-
-func (d postgres) copyOf(c *Column) string { return d.storedKey(c) }
 
 func (postgres) putBack(c *Column, copied driver.Value) bound {
 	return bound{place: cast(cast(Var, "text"), c.SQLType), value: copied}

@@ -29,8 +29,9 @@ const (
 type ranking struct {
 	// rank is a column that holds each record's run. It is sorted by before the field's own.
 	rank, field *Column
-	// conditions picks the records of each run that there is, beside what the field's column does.
-	conditions map[Run]string
+	// conditions picks the records of each run, beside what the field's column does.
+	conditions            map[Run]string
+	ascending, descending []Run
 }
 
 // withRankings prepares the column for [Order.AsPrinted].
@@ -49,15 +50,18 @@ func (c *Column) withRankings(zeroed bool) *Column {
 }
 
 func (c *Column) ranking(zero string) *ranking {
-	r := &ranking{field: c, conditions: map[Run]string{Zeros: "", Values: ""}}
+	r := &ranking{field: c, conditions: map[Run]string{}}
+	r.ascending, r.descending = []Run{Zeros, Values}, []Run{Values, Zeros}
 	expr := fmt.Sprintf("CASE WHEN %s THEN %d", zero, Zeros)
 	if plain := c.plain(); c.counts() && (c.as.numeric() || c.untyped) {
 		r.conditions[Negatives], r.conditions[Values] = plain.compared+" < 0", plain.compared+" >= 0"
+		r.ascending, r.descending = []Run{Negatives, Zeros, Values}, []Run{Values, Zeros, Negatives}
 		expr += fmt.Sprintf(" WHEN %s THEN %d", r.conditions[Negatives], Negatives)
 	}
 	expr += fmt.Sprintf(" ELSE %d END", Values)
 	if c.Field.Nullable { // by its null=
 		r.conditions[Zeros], r.conditions[Nulls] = c.sentinels.absent, c.sentinels.present
+		r.ascending, r.descending = append(r.ascending, Nulls), append(r.descending, Nulls)
 		expr = c.sentinels.hide(expr)
 	}
 	r.rank = c.dialect.whole(expr, c.Connection)
@@ -82,40 +86,19 @@ func (o Order) AsPrinted(n int, identity []*Column) Order {
 	return o
 }
 
-var (
-	ascendingRuns  = []Run{Negatives, Zeros, Values, Nulls}
-	descendingRuns = []Run{Values, Zeros, Negatives, Nulls}
-)
+var plainRuns = []Run{Values, Nulls}
 
-// FirstRun returns the run with which the order starts.
-func (o Order) FirstRun() Run {
-	run, _ := o.firstOf(o.runs())
-	return run
-}
-
-// RunAfter returns the run that follows another, if any does.
-func (o Order) RunAfter(run Run) (Run, bool) {
-	return o.firstOf(o.runs()[slices.Index(o.runs(), run)+1:])
-}
-
-func (o Order) runs() []Run {
-	if o[0].Descending {
-		return descendingRuns
+// Runs returns the runs of the order, in turn.
+func (o Order) Runs() []Run {
+	switch r := o[0].ranks; {
+	case r != nil && o[0].Descending:
+		return r.descending
+	case r != nil:
+		return r.ascending
+	case o[0].MayBeNull:
+		return plainRuns
 	}
-	return ascendingRuns
-}
-
-func (o Order) firstOf(runs []Run) (Run, bool) {
-	for _, run := range runs {
-		has := run == Values || run == Nulls && o[0].MayBeNull
-		if o[0].ranks != nil {
-			_, has = o[0].ranks.conditions[run]
-		}
-		if has {
-			return run, true
-		}
-	}
-	return Values, false
+	return plainRuns[:1]
 }
 
 // RunAt returns the run in which a position lies.

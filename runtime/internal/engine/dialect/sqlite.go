@@ -20,7 +20,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
-type sqlite struct{}
+type sqlite struct{ standard }
 
 func (sqlite) Traits() *Traits { return &sqliteTraits }
 
@@ -267,12 +267,6 @@ func (sqlite) digest(exprs []string) string { return strings.Join(exprs, ",") }
 
 func (sqlite) storedKey(c *Column) string { return fill(sqliteMarked, c.Ref) }
 
-func (sqlite) rows(s *SQL, names []string, n int, cell func(row, column int)) {
-	valuesList(s, names, n, cell)
-}
-
-func (sqlite) bind(_ *Column, place string, v any) bound { return bound{place: place, value: v} }
-
 func (sqlite) ceiling(_ *Column, d decimal.Decimal) (bound, bool) {
 	return bound{place: cast(Var, "NUMERIC"), value: d.String()}, true
 }
@@ -353,10 +347,6 @@ func (sqlite) like(s *SQL, c *Column, text string) {
 	s.Write(" OR length(", c.Ref, ") < length(", cast(c.Ref, "BLOB"), ") AND ", c.Ref).Bind(" GLOB "+Var+")", pattern)
 }
 
-func (sqlite) indexable(_ []*Column, t arguments.Term) ([]arguments.Term, bool) {
-	return []arguments.Term{t}, true
-}
-
 // match fails if a migration has rebuilt the table, since the index that it names went with the triggers.
 func (d sqlite) match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL) {
 	s.Bind(Table+".rowid IN (SELECT rowid FROM "+Var, ownIndex{f})
@@ -425,9 +415,6 @@ var sqliteStorage = Storage{
 	Greatest:   "MAX",
 	Names:      "SELECT name FROM pragma_table_info(?) UNION ALL SELECT name FROM pragma_index_list(?)",
 }
-
-// copyOf marks text, or the driver might parse it as a time.
-func (d sqlite) copyOf(c *Column) string { return d.storedKey(c) }
 
 func (sqlite) putBack(_ *Column, copied driver.Value) bound {
 	switch v := copied.(type) {

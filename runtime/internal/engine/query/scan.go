@@ -44,7 +44,7 @@ type scanner struct {
 
 // scan takes a query for the first batch.
 func (a *Access) scan(q table.Select, b *budget) *scanner {
-	q.Limit, q.Bytes, q.Run = min(q.Limit, mostInBatch), a.call.batchBytes(), q.Order.FirstRun()
+	q.Limit, q.Bytes, q.Run = min(q.Limit, mostInBatch), a.call.batchBytes(), q.Order.Runs()[0]
 	q.Where.Viewer = a
 	return &scanner{access: a, query: q, budget: b, done: q.Where.Filter.Impossible()}
 }
@@ -108,14 +108,13 @@ func (s *scanner) fetch() error {
 		}
 	}
 	s.buffer = batch.Rows
-	switch {
+	switch runs := q.Order.Runs(); {
 	case batch.Full:
 		q.After, q.Limit = batch.Rows[len(batch.Rows)-1].Position, min(q.Limit*batchGrowth, mostInBatch)
-	case s.keyless():
+	case s.keyless(), q.Run == runs[len(runs)-1]:
 		s.done = true
 	default:
-		run, follows := q.Order.RunAfter(q.Run)
-		q.After, q.Run, s.done = nil, run, !follows
+		q.After, q.Run = nil, runs[slices.Index(runs, q.Run)+1]
 	}
 	return s.access.readParents(batch.Rows...)
 }

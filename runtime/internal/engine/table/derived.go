@@ -74,7 +74,7 @@ func (p prober) expression(spec *resource.Field, sql string) (*dialect.Column, e
 		c, err = p.Dialect.Expression(spec, sql, reported[name])
 	}
 	if err == nil {
-		_, err = p.report(c.Selected(), "1=1")
+		_, err = p.report(c.Group(), "1=1")
 	}
 	if err != nil && p.session.ctx.Err() == nil {
 		err = expressionError{spec.Name, err}
@@ -161,7 +161,7 @@ func (t *Table) derive(s Session, load *Load) *derivation {
 func (d *derivation) selected() (list []string) {
 	for _, i := range d.fields {
 		if c := d.table.Columns[i]; c.Derived() {
-			list = append(list, c.Selected())
+			list = append(list, c.Group())
 		}
 	}
 	for _, f := range d.keys {

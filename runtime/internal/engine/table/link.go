@@ -159,6 +159,9 @@ type Member struct {
 func (l *Link) Find(s Session, q *Families) (members []Member, full bool, err error) {
 	t := l.Target
 	where, err := t.where(s, &q.Where)
+	if err == nil && (l.many || !l.unique) {
+		err = t.sortable(s, &q.Where, l.Order)
+	}
 	if err != nil {
 		return nil, false, err
 	}
@@ -220,6 +223,9 @@ const (
 func (target *Target) subquery(s Session, alias string, w *Where, distinct bool, columns *dialect.SQL) (*subquery, string, error) {
 	l := target.Link
 	where, err := l.Target.where(s, w)
+	if err == nil && target.takesFirst() {
+		err = l.Target.sortable(s, w, l.Order)
+	}
 	if err != nil {
 		return nil, "", err
 	}

@@ -42,6 +42,16 @@ func (t *Table) filterable(s Session, w *Where) error {
 	return nil
 }
 
+// sortable is usable for each key of an order, but for the fields that only break ties.
+func (t *Table) sortable(s Session, w *Where, order dialect.Order) (err error) {
+	for i := 0; i < len(order) && err == nil; i++ {
+		if c := order[i].Column; c.Fault != "" || c.Misfit.Refuses && t.queried(c.Field) {
+			err = t.usable(s, w, c)
+		}
+	}
+	return err
+}
+
 // misfits returns the records that have a misfit in the column and may be among w's. It keeps
 // the terms of the filter that no misfit can change, so that their indexes serve it too.
 func (t *Table) misfits(w *Where, c *dialect.Column) Where {

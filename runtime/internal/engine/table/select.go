@@ -92,10 +92,8 @@ func (t *Table) Find(s Session, q *Select) (Batch, error) {
 		q.Where.present = q.Order.Present(q.Run)
 	}
 	where, err := t.where(s, &q.Where)
-	for i := 0; i < len(q.Order) && q.At == nil && err == nil; i++ {
-		if c := q.Order[i].Column; c.Fault != "" || c.Misfit.Refuses && t.queried(c.Field) { // and is no mere tie
-			err = t.usable(s, &q.Where, c)
-		}
+	if err == nil && q.At == nil {
+		err = t.sortable(s, &q.Where, q.Order)
 	}
 	if err != nil {
 		return Batch{}, err
