@@ -64,11 +64,12 @@ func (c *sqlCall) loadLinks(t *sqltable.Table, a *Access, relation int) error {
 	// The target's key narrows only where the database can then find the owners.
 	joinable, err := r.link.Joinable(a.session, a.table)
 	for i, key := range outline.keys {
-		if i < outline.own {
+		switch {
+		case i < outline.own:
 			c.allowNarrowing(&t.Columns[i], a, key.field)
-		} else if joinable && !r.target.masks() && r.target.table.Key() != nil && (r.spec.Many || r.link.Single()) {
+		case joinable && !r.target.masks() && r.target.table.Key() != nil && (r.spec.Many || r.link.Single()):
 			c.allowNarrowing(&t.Columns[i], r.target, key.field)
-		} else {
+		default:
 			t.Columns[i].Padded = r.target.table.Columns[key.field].Padded()
 		}
 	}
