@@ -208,6 +208,30 @@ func (a *Access) JoinColumns(relation int) (table.Columns, error) {
 // Masks reports whether a hook or a plugin may change the records that the access loads.
 func (a *Access) Masks() bool { return a.table.Schema.AfterFind || a.session.HasPlugins() }
 
+// Masked returns the exposed fields in which a hook or a callback has changed a row that
+// [Access.Lookup] gave. Without a record, those are all that it could change.
+func (a *Access) Masked(row table.Row) (fields []int, _ error) {
+	if !a.masks() {
+		return nil, nil
+	} else if row.Record == nil {
+		return a.source.all, nil
+	}
+	pin, err := a.table.Pin(a.call.ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := a.WithDeleted().Bare(pin, nil, false)
+	if err != nil || bare == nil {
+		return a.source.all, err
+	}
+	return slices.DeleteFunc(slices.Clone(a.source.all), func(i int) bool {
+		if a.source.Spec.Fields[i].Derived() { // which may come from any column
+			return reflect.DeepEqual(bare, row.Record)
+		}
+		return reflect.DeepEqual(a.table.Read[i](bare), a.table.Read[i](row.Record))
+	}), nil
+}
+
 // Meets reports whether a record's own fields, as they print, meet the filter.
 func (a *Access) Meets(filter *arguments.Filter, row table.Row) bool {
 	return a.meets(filter, row, nil)

@@ -48,23 +48,27 @@ func (a *attempt) matchPreview() error {
 	return nil
 }
 
-// standing is equal for two proposals that find the records alike and change the same
-// fields. It leaves out what may follow the clock: a method's field, SQL that reads the
-// time, and the new values, of which a permit may fill in some.
+// standing is equal for two proposals that find the records and the targets of their links
+// alike, and change the same fields. It leaves out what may follow the clock: a method's
+// field, SQL that reads the time, and the new values, some of which a permit may fill in.
 func (a *attempt) standing(records []RecordChange) Previewed {
 	var parts []any
-	for _, record := range records {
+	found := func(record RecordChange) {
 		parts = append(parts, record.Key)
 		for _, shown := range record.Shown {
 			if !followsClock(a.tool.Ledger.sources[record.Resource].Spec.Field(shown.Name)) {
 				parts = append(parts, shown.clipped()) // an earlier release stored it whole
 			}
 		}
+	}
+	for _, record := range records {
+		found(record)
 		for _, f := range record.Fields {
 			parts = append(parts, f.Name)
 		}
 		for _, l := range record.links {
-			parts = append(parts, l.Relation, l.Added, l.Target.Key)
+			parts = append(parts, l.Relation, l.Added)
+			found(l.Target.record())
 		}
 	}
 	return sha256.Sum256(jsonx.Marshal(parts))

@@ -1,6 +1,7 @@
 package write_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -8,8 +9,11 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/testdb"
+	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
+	"github.com/agentkit/agentkit/runtime/internal/enginetest/desk"
 )
 
 func undoable[M any](r *runtime.Resource[M]) {
@@ -128,5 +132,70 @@ func TestUndoLinksToNoOtherTargetWithTheSameKey(t *testing.T) {
 		must(t, w.db.Exec("DELETE FROM tags WHERE id = 1").Error)
 		must(t, w.db.Exec("INSERT INTO tags (id, org, name) VALUES (1, 1, 'other')").Error)
 		w.harmless(undo, "the target of a link in tags has changed since")
+	})
+}
+
+type jotting struct {
+	ID        int
+	Title     string
+	UpdatedAt time.Time
+	DeletedAt gorm.DeletedAt
+}
+
+// A slip shows its code only under a context with the key slip{}.
+type slip struct {
+	ID          int
+	Title, Code string
+	CreatedAt   time.Time
+}
+
+func (s *slip) AfterFind(tx *gorm.DB) error {
+	if tx.Statement.Context.Value(slip{}) == nil {
+		s.Code = "****"
+	}
+	return nil
+}
+
+func TestChangesWithoutACreatedAtAreUndoneInTurn(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&jotting{}))
+		must(t, s.db.Create(&jotting{Title: "a"}).Error)
+		declaration[jotting]{fields: "ID Title", edit: undoable[jotting]}.on(s)
+		first, second := s.change(`ann update_thing {"id":1,"set":{"title":"b"}}`), s.change(`ann delete_thing {"id":1}`)
+		s.want(second, `"applied"`)
+		s.exec("UPDATE jottings SET updated_at = '2030-01-01'")
+		s.want(first, `"applied"`)
+		s.rows("SELECT title FROM jottings WHERE deleted_at IS NULL", "a")
+	})
+}
+
+func TestAnOperatorIsNotShownWhatAHookMasksForThem(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&slip{}))
+		must(t, s.db.Create(&slip{Title: "a", Code: "first"}).Error)
+		declaration[slip]{fields: "ID Title Code", edit: undoable[slip]}.on(s)
+		trusted, operator := context.WithValue(t.Context(), slip{}, true), desk.Caller("bob", runtime.ScopeAdmin)
+		id := changeOf(s.try(trusted, desk.Caller("ann"), "update_thing", `{"id":1,"set":{"title":"b","code":"second"}}`))
+		has(t, "the change", s.newest(operator).Text(), `title: "a" -> "b"`, "!first", "!second", "left out")
+		change, err := s.changes().Get(trusted, operator, id)
+		must(t, err)
+		has(t, "without the mask", change.Text(), `code: "first" -> "second"`)
+
+		undo, err := s.changes().PreviewUndo(t.Context(), operator, id)
+		must(t, err)
+		has(t, "the undo", undo.Text(), `title: "b" -> "a"`, "!first", "!second")
+	})
+}
+
+func TestAnApprovalIsForALinksTargetAsItWasShown(t *testing.T) {
+	inEveryClub(t, func(t *testing.T, w *world) {
+		w = w.under(club.Rules{Check: func(_, _ *club.Invoice) error { return policy.ErrNeedsApproval }})
+		const call = `bob update_invoice {"id":3,"link":{"tags":[1]},"request_id":"r"}`
+		w.want(call, "needs_approval", `"red"`)
+		w.decide("bob", true)
+		must(t, w.db.Exec("UPDATE tags SET name = 'urgent' WHERE id = 1").Error)
+		w.harmless(call, "needs approval again", `"urgent"`)
+		w.decide("bob", true)
+		w.want(call, `"applied"`)
 	})
 }

@@ -23,10 +23,14 @@ func (v *Viewer) outdated(c *Change, record RecordChange, access *query.Access, 
 	t := access.Table()
 	return slices.ContainsFunc(shown(access, record.Shown), func(was FieldChange) bool {
 		i := t.Index(was.Name)
-		f := &t.Spec.Fields[i]
-		was, is := was.clipped(), FieldChange{From: printed(f, t.Value(i, now))}.clipped()
-		return !followsClock(f) && (was.Digest != is.Digest || !bytes.Equal(was.From, is.From))
+		return !followsClock(&t.Spec.Fields[i]) && !reads(t, i, now, was)
 	})
+}
+
+// reads reports whether a row's field prints as the value in From, which may be clipped.
+func reads(t *table.Table, field int, row table.Row, was FieldChange) bool {
+	was, is := was.clipped(), FieldChange{From: printed(&t.Spec.Fields[field], t.Value(field, row))}.clipped()
+	return was.Digest == is.Digest && bytes.Equal(was.From, is.From)
 }
 
 // labelOf returns the start of a record's name, title or subject, or else of its first

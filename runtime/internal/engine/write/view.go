@@ -53,8 +53,11 @@ func (v *Viewer) View(c *Change) error {
 		}
 		view := RecordChange{Resource: record.Resource, Ability: record.Ability, Withheld: access == nil}
 		if access != nil {
-			view.Shown, view.Fields = shown(access, record.Shown), shown(access, record.Fields)
 			all := len(record.Fields) + len(record.links)
+			if err := v.narrow(c, &record, access, now); err != nil {
+				return err
+			}
+			view.Shown, view.Fields = record.Shown, record.Fields
 			if record.links, err = v.links(c, record, access); err != nil {
 				return err
 			}
@@ -66,7 +69,7 @@ func (v *Viewer) View(c *Change) error {
 		}
 		if now.Record != nil {
 			view.Label = labelOf(access, now)
-			c.Outdated = c.Outdated || v.outdated(c, record, access, now)
+			c.Outdated = c.Outdated || v.outdated(c, c.Records[i], access, now)
 		}
 		if access != nil || v.operator {
 			view.Key = record.Key
@@ -76,21 +79,46 @@ func (v *Viewer) View(c *Change) error {
 	return nil
 }
 
+// narrow leaves a visible record with the fields that the viewer may see. A hook may have shown
+// the writer what it masks for the viewer, so such a field stays only if they both read the same.
+func (v *Viewer) narrow(c *Change, record *RecordChange, access *query.Access, now table.Row) error {
+	record.Shown, record.Fields = shown(access, record.Shown), shown(access, record.Fields)
+	// An undo that is yet to be applied proposes what the first writer read.
+	proposesRead := record.Ability == resource.Undo && c.Status != Applied
+	if c.Subject == v.subject && (!proposesRead || !v.operator) {
+		return nil
+	}
+	masked, err := access.Masked(now)
+	t := access.Table()
+	tells := func(f FieldChange) bool {
+		i := t.Index(f.Name)
+		other := func(read FieldChange) bool { return read.From != nil && (now.Record == nil || !reads(t, i, now, read)) }
+		return slices.Contains(masked, i) && !slices.Contains(t.Spec.Key, f.Name) &&
+			(other(f) || (c.Status == Applied || proposesRead) && other(FieldChange{From: f.To}))
+	}
+	record.Shown, record.Fields = slices.DeleteFunc(record.Shown, tells), slices.DeleteFunc(record.Fields, tells)
+	return err
+}
+
 // links returns those of a visible record's links whose targets the viewer may see.
 func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (links []storedLink, _ error) {
 	for _, l := range record.links {
 		relation := slices.IndexFunc(owner.Table().Spec.Includes, func(inc resource.Include) bool { return inc.Name == l.Relation })
-		target, now, err := v.sees(c, l.Target.record())
+		linked := l.Target.record()
+		target, now, err := v.sees(c, linked)
 		if err != nil {
 			return nil, err
 		} else if target == nil || relation < 0 {
 			continue
+		} else if followed, _ := owner.Follow(relation); followed != target {
+			continue
 		}
-		if followed, _ := owner.Follow(relation); followed == target {
-			l.Target.Shown = shown(target, l.Target.Shown)
-			if links = append(links, l); now.Record != nil {
-				target.NoteRead(now.Record)
-			}
+		if err := v.narrow(c, &linked, target, now); err != nil {
+			return nil, err
+		}
+		l.Target.Shown = linked.Shown
+		if links = append(links, l); now.Record != nil {
+			target.NoteRead(now.Record)
 		}
 	}
 	return links, nil
@@ -188,15 +216,17 @@ func scopeOf(access *query.Access) (scope string, checked bool) {
 }
 
 // identityOf tells a record from a later one with the same key. It is a digest of the
-// primary key and the time of creation. A record without such a time is known only by
-// all its values, and so only until it changes.
+// primary key and the time of creation. A record without such a time is known only by its
+// values, and so only until it changes in more than its times of update and deletion.
 func identityOf(s *schema.Schema, record table.Record) string {
 	_, stamped := createdAt(s, record)
 	var parts []string
+	deletion := deletionStamp(s)
 	for _, name := range slices.Sorted(slices.Values(s.DBNames)) {
 		f := s.FieldsByDBName[name]
 		v := held(record, f, false)
-		if !v.IsValid() || v.IsZero() || stamped && !f.PrimaryKey && f.AutoCreateTime == 0 {
+		passing := stamped || advances(f) || slices.Contains(deletion, f)
+		if !v.IsValid() || v.IsZero() || passing && !f.PrimaryKey && f.AutoCreateTime == 0 {
 			continue
 		}
 		stored, err := driver.DefaultParameterConverter.ConvertValue(v.Interface())
