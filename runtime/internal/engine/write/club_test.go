@@ -8,7 +8,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
 )
@@ -30,13 +29,7 @@ func (w *world) under(rules club.Rules) *world {
 	return &world{w.t, w.db, tools}
 }
 
-func inEveryClub(t *testing.T, test func(*testing.T, *world)) {
-	t.Parallel()
-	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		t.Parallel()
-		test(t, newClub(t, db))
-	})
-}
+func inEveryClub(t *testing.T, test func(*testing.T, *world)) { inEvery(t, newClub, test) }
 
 // harmless is inert for a club.
 func (w *world) harmless(line string, texts ...string) {

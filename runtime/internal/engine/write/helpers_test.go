@@ -47,12 +47,17 @@ func (w *world) with(rules desk.Rules, options ...runtime.Option) *world {
 }
 
 // everywhere runs the test on each kind of database.
-func everywhere(t *testing.T, test func(*testing.T, *world)) {
+func everywhere(t *testing.T, test func(*testing.T, *world)) { inEvery(t, newWorld, test) }
+
+// inEvery connects only once a test has its turn, or those that wait would use up the server's connections.
+func inEvery(t *testing.T, seed func(testing.TB, *gorm.DB) *world, test func(*testing.T, *world)) {
 	t.Parallel()
-	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
-		t.Parallel()
-		test(t, newWorld(t, db))
-	})
+	for _, engine := range testdb.Engines {
+		t.Run(string(engine), func(t *testing.T) {
+			t.Parallel()
+			test(t, seed(t, engine.Open(t)))
+		})
+	}
 }
 
 func (w *world) tool(name string) runtime.Tool {
