@@ -93,7 +93,9 @@ type RecordChange struct {
 	absent bool
 	// identity and scope are from [identityOf] the record and [scopeOf] the caller.
 	identity, scope string
-	links           []storedLink
+	// found is the identity before the change, of a record that has no time of creation.
+	found string
+	links []storedLink
 	// restores is true if a soft delete is lifted.
 	restores bool
 	// copied is true if the ledger has the record's copies, which only a new change holds here.

@@ -172,6 +172,14 @@ func deletionStamp(s *schema.Schema) []*schema.Field {
 	return nil
 }
 
+// setByDelete returns all the fields that a soft delete sets.
+func setByDelete(s *schema.Schema) []*schema.Field {
+	if stamp := deletionStamp(s); stamp != nil {
+		return append(stamp, setWith(stamp[0], "DELETEDIDFIELD")...)
+	}
+	return nil
+}
+
 // setWith returns the field, if any, that an option of gorm.io/plugin/soft_delete names in a mark's tag.
 func setWith(mark *schema.Field, option string) []*schema.Field {
 	if f := mark.Schema.LookUpField(schema.ParseTagSetting(mark.TagSettings["SOFTDELETE"], ",")[option]); f != nil {
@@ -191,10 +199,8 @@ func (m *mutation) undone() (columns []*schema.Field, possible bool) {
 	case !m.tool.spec.Can(resource.Undo):
 		return nil, false
 	case m.tool.Ability == resource.Delete:
-		if columns = deletionStamp(m.schema()); columns == nil {
-			return nil, false
-		}
-		return append(columns, setWith(columns[0], "DELETEDIDFIELD")...), true
+		columns = setByDelete(m.schema())
+		return columns, columns != nil
 	}
 	kept := func(f *schema.Field) bool { return advances(f) || !f.Updatable }
 	return slices.DeleteFunc(slices.Clone(m.given), kept), m.tool.Ability == resource.Update

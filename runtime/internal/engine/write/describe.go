@@ -126,6 +126,11 @@ func newRecord(access *query.Access, keyed, present table.Record) RecordChange {
 func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
 	record := newRecord(m.access, keyed, present)
 	record.Ability, record.links, record.restores = m.tool.Ability, m.describeLinks(), m.restores()
+	if m.stored != nil {
+		if _, stamped := createdAt(m.schema(), m.stored); !stamped {
+			record.found = identityOf(m.schema(), m.stored)
+		}
+	}
 	return record
 }
 

@@ -10,15 +10,10 @@ import (
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/desk"
 )
-
-func undoable[M any](r *runtime.Resource[M]) {
-	r.Spec.Abilities = append(r.Spec.Abilities, resource.Undo)
-}
 
 // A profile's permit clears its settings, of which the type knows one key, and its other column.
 type profile struct {
@@ -28,7 +23,7 @@ type profile struct {
 	Other    *string
 }
 
-var profiles = declaration[profile]{fields: "ID Name", edit: undoable[profile], check: func(_, after *profile) error {
+var profiles = declaration[profile]{fields: "ID Name", edit: withUndo[profile], check: func(_, after *profile) error {
 	if after != nil && after.Name == "reset" {
 		after.Settings.Theme, after.Other = "", nil
 	}
@@ -113,7 +108,7 @@ type memo struct {
 func TestUndoLeavesAnotherRecordWithTheSameKey(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
 		must(t, s.db.AutoMigrate(&memo{}))
-		declaration[memo]{fields: "ID Title Body", edit: undoable[memo]}.on(s)
+		declaration[memo]{fields: "ID Title Body", edit: withUndo[memo]}.on(s)
 		for _, c := range [][3]string{
 			{"NULL", "NULL", "without a CreatedAt"}, {"'2020-01-01'", "NULL", "without a CreatedAt"},
 			{"'2020-01-01'", "'2021-01-01'", "another has its key"},
@@ -121,6 +116,8 @@ func TestUndoLeavesAnotherRecordWithTheSameKey(t *testing.T) {
 			s.exec("DELETE FROM memos", "INSERT INTO memos VALUES (1, 'mine', 'secret', "+c[0]+")")
 			undo := s.change(`ann update_thing {"id":1,"set":{"body":""}}`)
 			s.exec("DELETE FROM memos", "INSERT INTO memos VALUES (1, 'theirs', '', "+c[1]+")")
+			s.refused("memos", undo, c[2])
+			s.change(`ann update_thing {"id":1,"set":{"title":"still theirs"}}`)
 			s.refused("memos", undo, c[2])
 		}
 	})
@@ -160,7 +157,7 @@ func TestChangesWithoutACreatedAtAreUndoneInTurn(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
 		must(t, s.db.AutoMigrate(&jotting{}))
 		must(t, s.db.Create(&jotting{Title: "a"}).Error)
-		declaration[jotting]{fields: "ID Title", edit: undoable[jotting]}.on(s)
+		declaration[jotting]{fields: "ID Title", edit: withUndo[jotting]}.on(s)
 		first, second := s.change(`ann update_thing {"id":1,"set":{"title":"b"}}`), s.change(`ann delete_thing {"id":1}`)
 		s.want(second, `"applied"`)
 		s.exec("UPDATE jottings SET updated_at = '2030-01-01'")
@@ -173,7 +170,7 @@ func TestAnOperatorIsNotShownWhatAHookMasksForThem(t *testing.T) {
 	onEach(t, func(t *testing.T, s *site) {
 		must(t, s.db.AutoMigrate(&slip{}))
 		must(t, s.db.Create(&slip{Title: "a", Code: "first"}).Error)
-		declaration[slip]{fields: "ID Title Code", edit: undoable[slip]}.on(s)
+		declaration[slip]{fields: "ID Title Code", edit: withUndo[slip]}.on(s)
 		trusted, operator := context.WithValue(t.Context(), slip{}, true), desk.Caller("bob", runtime.ScopeAdmin)
 		id := changeOf(s.try(trusted, desk.Caller("ann"), "update_thing", `{"id":1,"set":{"title":"b","code":"second"}}`))
 		has(t, "the change", s.newest(operator).Text(), `title: "a" -> "b"`, "!first", "!second", "left out")

@@ -63,6 +63,7 @@ type storedRecord struct {
 	Links    []storedLink     `json:"links,omitempty"`
 	Restores bool             `json:"restores,omitempty"`
 	Copied   bool             `json:"copied,omitempty"`
+	Found    string           `json:"found,omitempty"`
 }
 
 // A storedLink is one that a change added or removed. Its target has its fields in Shown.
@@ -73,13 +74,17 @@ type storedLink struct {
 }
 
 func (r *RecordChange) stored() storedRecord {
-	return storedRecord{r.Resource, r.Ability, r.key, r.Shown, r.Fields, r.absent, r.identity, r.scope, r.links, r.restores, r.copied}
+	return storedRecord{
+		r.Resource, r.Ability, r.key, r.Shown, r.Fields, r.absent, r.identity, r.scope,
+		r.links, r.restores, r.copied, r.found,
+	}
 }
 
 func (s *storedRecord) record() RecordChange {
 	return RecordChange{
 		Resource: s.Resource, Ability: s.Ability, Key: keyText(s.Key), Shown: s.Shown, Fields: s.Changed,
-		key: s.Key, absent: s.Absent, identity: s.Identity, scope: s.Scope, links: s.Links, restores: s.Restores, copied: s.Copied,
+		key: s.Key, absent: s.Absent, identity: s.Identity, scope: s.Scope, links: s.Links,
+		restores: s.Restores, copied: s.Copied, found: s.Found,
 	}
 }
 

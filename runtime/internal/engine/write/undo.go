@@ -105,8 +105,8 @@ func (l *Ledger) copiesOf(ctx context.Context, c *Change) ([]copies, error) {
 // A reversal is what an operation or a link undoes.
 type reversal struct {
 	*copies
-	// identity is that of the record, or of the link's target, as the change left it.
-	identity string
+	// identities are those of the record, or of the link's target, from the change on.
+	identities []string
 	// restores is true if the change deleted the record.
 	restores bool
 }
@@ -117,8 +117,12 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 	if err != nil {
 		return err
 	}
+	identities, err := r.identities(record)
+	if err != nil {
+		return err
+	}
 	t := op.access.Table()
-	op.at, op.reverses = "the earlier set", &reversal{c, record.identity, record.Ability == resource.Delete}
+	op.at, op.reverses = "the earlier set", &reversal{c, identities, record.Ability == resource.Delete}
 	read, err := decode(r.reads.Context(), t.Schema, reflect.New(t.Type).Interface(), c.Read)
 	if err != nil {
 		return err
@@ -150,6 +154,25 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 	return op.place(r.admit(op, links))
 }
 
+// identities follows a record that is known only by its values through the later changes
+// that found it as an earlier one had left it.
+func (r *run) identities(record RecordChange) ([]string, error) {
+	known := []string{record.identity}
+	if record.found == "" {
+		return known, nil
+	}
+	const since = "SELECT detail FROM agentkit_change_records " +
+		"WHERE resource = ? AND record_key = ? AND made_at > ? ORDER BY made_at"
+	err := r.tool.Ledger.db.Each(r.reads.Context(), func(rows *sql.Rows) error {
+		later, err := scanRecord(rows)
+		if slices.Contains(known, later.found) {
+			known = append(known, later.identity)
+		}
+		return err
+	}, since, record.Resource, name(record.Key), store.Micros(r.undoes.Time))
+	return known, err
+}
+
 // empties reports whether the operation is an undo that puts a NULL back in a column.
 func (op *operation) empties(f *schema.Field) bool {
 	if op.reverses == nil {
@@ -170,7 +193,7 @@ func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ er
 			return nil, cannotUndo("its links now have another key")
 		}
 		k.at = "a link in " + l.Relation
-		reverses := &reversal{copies: &c.Joins[i], identity: l.Target.Identity}
+		reverses := &reversal{copies: &c.Joins[i], identities: []string{l.Target.Identity}}
 		links = append(links, link{relation: relation, adds: !l.Added, key: k, reverses: reverses})
 	}
 	return links, nil
@@ -218,7 +241,7 @@ func (m *mutation) loadReversal() (err error) {
 // recognise fails unless the record is the one that the change was about, and no later one
 // with the same key.
 func (c *reversal) recognise(s *schema.Schema, record table.Record, what string) error {
-	if c.identity == identityOf(s, record) {
+	if slices.Contains(c.identities, identityOf(s, record)) {
 		return nil
 	} else if _, stamped := createdAt(s, record); stamped {
 		return cannotUndo(what + " is gone, and another has its key now")

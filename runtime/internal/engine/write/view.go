@@ -221,7 +221,7 @@ func scopeOf(access *query.Access) (scope string, checked bool) {
 func identityOf(s *schema.Schema, record table.Record) string {
 	_, stamped := createdAt(s, record)
 	var parts []string
-	deletion := deletionStamp(s)
+	deletion := setByDelete(s)
 	for _, name := range slices.Sorted(slices.Values(s.DBNames)) {
 		f := s.FieldsByDBName[name]
 		v := held(record, f, false)
