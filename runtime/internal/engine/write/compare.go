@@ -32,7 +32,8 @@ func (m *mutation) compare(now table.Record, approved bool) error {
 		return nil
 	} else if altered == nil {
 		return fmt.Errorf("the permit decides differently on the defaults that the table %s gives to %s; "+
-			"put each in its field's tag as a plain value, as in gorm:\"default:true\", so that the permit sees it first",
+			"put each in its field's tag as a plain value, as in gorm:\"default:true\", "+
+			"so that the permit sees it first",
 			m.schema().Table, strings.Join(m.unseenDefaults(), ", "))
 	}
 	const respelled = "set.%s would be stored as another value, on which the application decides differently%s, " +

@@ -31,7 +31,8 @@ func (m *mutation) settleKey(stmt *gorm.Statement) (drawn []*schema.Field, _ err
 			}
 			drawn = append(drawn, f)
 		case !t.ReportsKey(stmt.DB, f):
-			return nil, fmt.Errorf("the database makes the key %s but cannot report it; set it in a BeforeCreate hook", f.Name)
+			const unknown = "the database makes the key %s but cannot report it; set it in a BeforeCreate hook"
+			return nil, fmt.Errorf(unknown, f.Name)
 		default:
 			if reported = true; !f.HasDefaultValue {
 				stmt.AddClause(clause.Returning{Columns: []clause.Column{{Name: f.DBName}}})
@@ -48,7 +49,8 @@ func (m *mutation) settleKey(stmt *gorm.Statement) (drawn []*schema.Field, _ err
 func (m *mutation) draw(stmt *gorm.Statement, f *schema.Field, expression string) error {
 	into := f.NewValuePool.Get()
 	if err := stmt.ConnPool.QueryRowContext(stmt.Context, "SELECT "+expression).Scan(into); err != nil {
-		return fmt.Errorf("the default of the key %s cannot be worked out; set it in a BeforeCreate hook: %w", f.Name, err)
+		const unknown = "the default of the key %s cannot be worked out; set it in a BeforeCreate hook: %w"
+		return fmt.Errorf(unknown, f.Name, err)
 	}
 	return f.Set(stmt.Context, reflect.ValueOf(m.saved), into)
 }

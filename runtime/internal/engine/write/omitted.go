@@ -92,7 +92,8 @@ func (op *operation) startsAsSentinel(f *schema.Field) bool {
 // create would store. Nothing tells it from a field that the hook left alone.
 func (m *mutation) hookMayZero(f *schema.Field) bool {
 	hooked := m.schema().BeforeSave || m.schema().BeforeCreate
-	return hooked && f.Creatable && !f.HasDefaultValue && !m.zeroIsNoValue(f) && !lacksZero(m.access.Table().Column(f).Field)
+	return hooked && f.Creatable && !f.HasDefaultValue &&
+		!m.zeroIsNoValue(f) && !lacksZero(m.access.Table().Column(f).Field)
 }
 
 // learnDefaults gives the saved record the defaults that the table filled in, and forgets
@@ -107,7 +108,7 @@ func (m *mutation) learnDefaults(now table.Record) (err error) {
 	m.defaulted = slices.DeleteFunc(m.defaulted, func(f *schema.Field) bool { return isZero(now, f) })
 	for _, f := range m.defaulted {
 		if assign(m.saved, now, f); m.hookMayZero(f) && !t.Among(t.Spec.HookDiscards, f) {
-			return fmt.Errorf("%s.%s is zero after the hooks, and its column has another default, which no tag declares; "+
+			return fmt.Errorf("%s.%s is zero after the hooks, and its column has a default that no tag declares; "+
 				"give that field the option hook=keep if the zero should be stored, or hook=discard for the default",
 				t.Type.Name(), f.Name)
 		}
@@ -117,13 +118,13 @@ func (m *mutation) learnDefaults(now table.Record) (err error) {
 
 // withoutNulls drops the fields that a create has left NULL, though they print as a zero.
 func (m *mutation) withoutNulls(fields []FieldChange, now table.Record) []FieldChange {
+	if m.tool.Ability != resource.Create {
+		return fields
+	}
 	t := m.access.Table()
 	return slices.DeleteFunc(fields, func(change FieldChange) bool {
-		if m.tool.Ability != resource.Create {
-			return false
-		}
 		f := storedField(t.Model, t.Index(change.Name))
-		return f != nil && m.mayHideNull(now, f) && !t.Column(f).Rules.Filled && m.unset(f) && m.sourceOf(f) != fromRecord
+		return f != nil && m.mayHideNull(now, f) && !t.Column(f).Rules.Filled && m.sourceOf(f) != fromRecord
 	})
 }
 
