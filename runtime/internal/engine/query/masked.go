@@ -23,24 +23,23 @@ func (a *Access) mayMask(fields []int, columns ...*schema.Field) (masked []strin
 	if len(a.callbacks) == 0 {
 		return nil
 	}
-	spec, counter := a.source.Spec, a.model.Schema.PrioritizedPrimaryField
-	if counter != nil && !counter.AutoIncrement {
-		counter = nil
-	}
+	spec, key := a.source.Spec, a.model.Schema.PrioritizedPrimaryField
+	counts := key != nil && key.AutoIncrement
+	declared := func(name string) bool { return slices.Contains(spec.Unmasked, name) }
 	for _, f := range columns {
 		if i := a.model.Exposes(f); i >= 0 {
 			fields = append(slices.Clip(fields), i)
-		} else if (counter == nil || f.DBName != counter.DBName) && !slices.Contains(spec.Unmasked, names.Snake(f.BindName())) {
+		} else if (!counts || f.DBName != key.DBName) && !declared(names.Snake(f.BindName())) {
 			masked = append(masked, names.Snake(f.Name))
 		}
 	}
 	for _, i := range fields {
-		if counter == nil || a.model.Exposes(counter) != i {
+		if !counts || a.model.Exposes(key) != i {
 			masked = append(masked, spec.Fields[i].Name)
 		}
 	}
 	slices.Sort(masked)
-	return slices.DeleteFunc(slices.Compact(masked), func(name string) bool { return slices.Contains(spec.Unmasked, name) })
+	return slices.DeleteFunc(slices.Compact(masked), declared)
 }
 
 // refuseMasked fails if a callback may mask any of the fields or columns.
@@ -49,9 +48,10 @@ func (a *Access) refuseMasked(fields []int, columns ...*schema.Field) error {
 	if len(masked) == 0 {
 		return nil
 	}
-	return core.PublicError(fmt.Sprintf("the GORM callback %q may mask %s of %s, but a query would see what is stored; "+
-		"the application must name the callback in runtime.WithHarmlessCallbacks if it changes no record, "+
-		"or declare unmasked=%s if it hides nothing of that",
+	return core.PublicError(fmt.Sprintf(
+		"the GORM callback %q may mask %s of %s, but a query would see what is stored; "+
+			"the application must name the callback in runtime.WithHarmlessCallbacks if it changes no record, "+
+			"or declare unmasked=%s if it hides nothing of that",
 		a.callbacks[0], strings.Join(masked, ", "), a.source.Spec.ID(), strings.Join(masked, ",")))
 }
 
@@ -110,10 +110,11 @@ func (a *Access) storedShows(field int) bool {
 
 // Masked returns the errors that the source's calls at a site would get, because of callbacks.
 func (s *Source) Masked(site Site) (refusals []error) {
-	a := &Access{source: s, model: site.Model, shown: s.all, callbacks: site.Session.MaskingCallbacks(s.engine.Harmless)}
+	harmless := s.engine.Harmless
+	a := &Access{source: s, model: site.Model, shown: s.all, callbacks: site.Session.MaskingCallbacks(harmless)}
 	refusals = append(refusals, a.refuseMasked(a.queryable()))
 	for i, source := range s.targets {
-		target := &Access{source: source, model: source.model, callbacks: site.Targets[i].MaskingCallbacks(s.engine.Harmless)}
+		target := &Access{source: source, model: source.model, callbacks: site.Targets[i].MaskingCallbacks(harmless)}
 		refusals = append(refusals, target.refuseMasked(nil, site.Model.Relations[i].Related...))
 	}
 	return slices.DeleteFunc(refusals, func(err error) bool { return err == nil })
