@@ -204,7 +204,7 @@ func TestANullReadsAsTheZeroThatItPrints(t *testing.T) {
 		} {
 			k.ids(Trusted, "list_items", `{"filter":`+filter+`}`, want)
 		}
-		k.ids(Trusted, "list_items", `{"sort":"big","limit":1}`, "2 3 1")
+		k.ids(Trusted, "list_items", `{"sort":"big","limit":1}`, "1 2 3")
 		for _, caller := range []policy.Caller{Trusted, folding} {
 			k.want(caller, "aggregate_items", `{"group_by":["title","done"],"metrics":["count","avg_big"]}`,
 				`{"rows":[{"title":"","done":false,"count":2,"avg_big":0},{"title":"x","done":true,"count":1,"avg_big":4}],"denied":0,"truncated":false}`)

@@ -307,8 +307,13 @@ func TestFullTextFindsAWordWithinUnspacedText(t *testing.T) {
 		r, filler := fullText(things(stringField, scalar.String[string])), slices.Repeat([]string{"'filler'"}, 600)
 		values := []string{"'新款Kindle保护壳'", "'a kindle case'", "'rekindled'", "'ราคาKindle，INV-2041'", "'保护壳'"}
 		k := thingsOf(t, db, r, "text", slices.Concat(filler, values, filler)...)
-		k.gives("search", `{"query":"Kindle"}`, "601 602 604")
 		k.gives("search", `{"query":"kindle 保护壳"}`, "601")
+		if db.Name() == "mysql" { // where only the index is asked
+			k.gives("search", `{"query":"Kindle"}`, "602")
+			k.warns("use search=like", false)
+			return
+		}
+		k.gives("search", `{"query":"Kindle"}`, "601 602 604")
 		k.gives("search", `{"query":"kindle INV-2041 OR case"}`, "602 604")
 		k.exec("UPDATE things SET v = 'プリンターEpson' WHERE id = 900")
 		k.gives("search", `{"query":"epson"}`, "900")

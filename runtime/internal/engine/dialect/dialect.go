@@ -105,6 +105,8 @@ type Traits struct {
 	// digits gives a float as the exact number that a field reads from it, and dividend a number
 	// in a type whose quotient keeps [Places] places.
 	digits, dividend string
+	// missed tests a column for [unspacedText], if no index can find the words within that.
+	missed string
 	// yearMonth turns days since 0001-01-01 into a number such as 202603.
 	yearMonth string
 	kinds     map[resource.Kind]typed
@@ -230,7 +232,7 @@ type searcher interface {
 	// indexable returns what a full-text index can find of a term, and whether that is all.
 	indexable(columns []*Column, t arguments.Term) (found []arguments.Term, whole bool)
 	// match writes the condition that the index holds all the terms. If the index does not split
-	// words out of [unspacedText], a record that has such text may meet contains instead.
+	// words out of [unspacedText], a record with such text may meet contains, unless that is empty.
 	match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL)
 	// createFullText returns the statements that create the index.
 	createFullText(f *FullText) []string

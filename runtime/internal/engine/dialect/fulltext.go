@@ -51,6 +51,14 @@ func (f *FullText) anyColumn(template, prefix string) string {
 	return s.Join(len(f.columns), " OR ", func(i int) { s.Write(fill(template, prefix+f.columns[i])) }).Write(")").Text()
 }
 
+// Missed returns the condition for the records in which no index finds every word, or nothing.
+func (f *FullText) Missed() string {
+	if f == nil || f.dialect.Traits().missed == "" {
+		return ""
+	}
+	return f.anyColumn(f.dialect.Traits().missed, Table+".")
+}
+
 // phrases returns the terms in double quotes, within which no text is a syntax error.
 func phrases(terms []arguments.Term) []string {
 	quoted := make([]string, len(terms))

@@ -31,6 +31,7 @@ func (mysql) Traits() *Traits { return &mysqlTraits }
 var mysqlTraits = Traits{
 	CountsChanges: true, ForUpdate: " FOR UPDATE", loose: true, storage: &mysqlStorage, versionQuery: "SELECT version()",
 	sameAs: " <=> ", inNothing: " IN" + noRows, notInNothing: " NOT IN" + noRows,
+	missed: utf8mb4("$") + " COLLATE utf8mb4_bin REGEXP " + mysql{}.literal("["+unspacedText+"]"),
 	divide: " DIV ", ascending: "$ IS NULL,$", descending: "$ DESC",
 	digits: cast("$", mysqlDecimal), dividend: "CAST($ AS DECIMAL(65,20))",
 	yearMonth: "EXTRACT(YEAR_MONTH FROM FROM_DAYS($+366))",
@@ -224,12 +225,13 @@ func (mysql) unindexed(word string) bool {
 	return n < 3 || n > 84 || slices.Contains(stopWords, strings.ToLower(word))
 }
 
-// match reads the whole scope, since no index here can tell which rows have [unspacedText].
-func (d mysql) match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL) {
-	unspaced := "length($) > char_length($) AND $ COLLATE utf8mb4_bin REGEXP " + d.literal("["+unspacedText+"]")
+func (mysql) match(s *SQL, f *FullText, terms []arguments.Term, contains *SQL) {
 	s.Write("(MATCH (", f.list(Table+"."), ")")
 	s.Bind(" AGAINST ("+Var+" IN BOOLEAN MODE)", "+"+strings.Join(phrases(terms), " +"))
-	s.Write(" OR ", f.anyColumn(fill(unspaced, utf8mb4("$")), Table+"."), " AND ").Append(contains).Write(")")
+	if !contains.Empty() {
+		s.Write(" OR ", f.Missed(), " AND ").Append(contains)
+	}
+	s.Write(")")
 }
 
 func (mysql) createFullText(f *FullText) []string {

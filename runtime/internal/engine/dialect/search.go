@@ -22,6 +22,12 @@ func (q Search) Write(s *SQL, alternatives [][]arguments.Term) {
 	s.Write("(").Join(len(alternatives), " OR ", func(i int) {
 		var all SQL
 		var indexed, asked []arguments.Term
+		// What no index serves is looked for only if the query has such text, and so reads the scope anyway.
+		within := q.contains
+		hasUnspaced := func(t arguments.Term) bool { return strings.ContainsFunc(t.Text, unspaced) }
+		if q.Index.Missed() != "" && !slices.ContainsFunc(alternatives[i], hasUnspaced) {
+			within = func(...arguments.Term) *SQL { return new(SQL) }
+		}
 		for _, t := range alternatives[i] {
 			found, whole := q.indexable(t)
 			unindexed := q.unindexed(t.Text)
@@ -31,12 +37,12 @@ func (q Search) Write(s *SQL, alternatives [][]arguments.Term) {
 			if !whole {
 				all.And().Append(q.contains(t))
 			} else if !unindexed.Empty() {
-				q.Index.dialect.match(all.And().Write("("), q.Index, found, q.contains(t))
+				q.Index.dialect.match(all.And().Write("("), q.Index, found, within(t))
 				all.Append(unindexed).Write(")")
 			}
 		}
 		if indexed != nil {
-			q.Index.dialect.match(all.And(), q.Index, indexed, q.contains(asked...))
+			q.Index.dialect.match(all.And(), q.Index, indexed, within(asked...))
 		}
 		s.Append(&all)
 	}).Write(")")

@@ -47,6 +47,15 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 			}
 		}
 	}
+	if missed := t.Search.Index.Missed(); missed != "" {
+		found, err := p.any(missed)
+		if err != nil {
+			return nil, err
+		} else if found {
+			list = append(list, Problem{Message: t.Schema.Table + " holds Chinese, Japanese or Thai, and its full-text " +
+				"index misses other words that touch such text; use search=like"})
+		}
+	}
 	return append(list, t.cascades()...), nil
 }
 
