@@ -116,13 +116,14 @@ func TestRegeneratedToolsUndoStoredChanges(t *testing.T) {
 			}
 		}
 		undo := func(request string) string { return `{"change":"` + stored[request].ID + `"}` }
-		if made := stored["made"].Records; len(stored) != 8 || len(made) != 5 {
+		if made := stored["made"].Records; len(stored) != 10 || len(made) != 5 {
 			t.Errorf("there are %d changes, and the create has the records %v", len(stored), made)
 		}
 		want("undo_change", undo("undone"), "undone already")
 		want("undo_change", undo("relinked"), `"note":"first \"é\\"`)
 		want("get_order", `{"id":2,"include":["tags"]}`, `"rows":[{"id":1,"name":"gift"}]`)
 		want("undo_change", undo("noted"), `"note":null`)
+		want("undo_change", undo("raised"), `"sku":"z","amount":2`) // a line has no CreatedAt to be known by
 		want("undo_change", undo("deleted"), `"number":"C"`)
 		want("delete_order", `{"id":3,"request_id":"deleted"}`, "nothing was written again")
 		want("update_order", `{"id":2,"set":{"state":"paid"},"request_id":"overruled"}`, `"rejected"`)

@@ -7,21 +7,27 @@ permissions:
 resources:
   line:
     fixtures: [1, 2]
+    unproven: [undo_change]
     grants:
       ann:
         scopes:
           - through order
         records: {seen: [1]}
-        writes: {create_line: permitted}
+        writes: {create_line: permitted, undo_change: permitted, update_line: permitted}
         permits:
           create_line:
             - {outcome: applied, records: [1, 2], with: [copy, amount=1, amount=100, amount=10000, amount=1000000]}
             - {outcome: waits, records: [1, 2], with: [amount=0, amount=-1]}
+          undo_change:
+            - {outcome: applied, records: [1], with: [update sku=#1, update sku=#2, update amount=#1, update amount=#2, update amount=1, update amount=100, update amount=10000, update amount=1000000, update amount=0, update amount=-1]}
+          update_line:
+            - {outcome: applied, records: [1], with: [sku=#1, sku=#2, amount=#1, amount=1, amount=100, amount=10000, amount=1000000]}
+            - {outcome: waits, records: [1], with: [amount=#2, amount=0, amount=-1]}
       bob:
         scopes:
           - through order
         records: {seen: [2]}
-        writes: {create_line: forbidden}
+        writes: {create_line: forbidden, undo_change: forbidden, update_line: forbidden}
   order:
     fixtures: [1, 2]
     unproven: [create_order, delete_order]

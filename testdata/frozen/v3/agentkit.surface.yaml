@@ -32,7 +32,7 @@ resources:
 - resource: line
   model: github.com/agentkit/agentkit/testdata/frozen/v3.Line
   policy: Line
-  tools: [list_lines, create_line]
+  tools: [list_lines, create_line, update_line, undo_change]
   sqlTable: lines
   maxResults: 25
   denied: coarse
@@ -41,12 +41,14 @@ resources:
   fields:
     - {name: id, go: ID, type: int}
     - {name: order_id, go: OrderID, type: int}
-    - {name: sku, go: SKU, type: string, create: true, required: true}
-    - {name: amount, go: Amount, type: int, create: true, required: true}
+    - {name: sku, go: SKU, type: string, create: true, update: true, required: true}
+    - {name: amount, go: Amount, type: int, create: true, update: true, required: true}
   includes:
     - {name: order, go: Order, resource: order}
   writes:
     - {tool: create_line, policy: CreateLine, batch: true}
+    - {tool: update_line, policy: UpdateLine}
+    - {tool: undo_change, policy: UndoLine}
 
 - resource: tag
   model: github.com/agentkit/agentkit/testdata/frozen/v3.Tag
@@ -61,4 +63,4 @@ resources:
     - {name: id, go: ID, type: int, filter: [eq, in]}
     - {name: name, go: Name, type: string, filter: [eq, ne, in, not_in]}
 
-# Checksum: 78bb034f7b4440ea
+# Checksum: 1b5213708c3c866a

@@ -29,6 +29,8 @@ type Policies interface {
 	UndoOrder(ctx context.Context, caller policy.Caller) (policy.Permit[Order], error)
 	Line(ctx context.Context, caller policy.Caller) (policy.Grant[Line], error)
 	CreateLine(ctx context.Context, caller policy.Caller) (policy.Permit[Line], error)
+	UpdateLine(ctx context.Context, caller policy.Caller) (policy.Permit[Line], error)
+	UndoLine(ctx context.Context, caller policy.Caller) (policy.Permit[Line], error)
 	Tag(ctx context.Context, caller policy.Caller) (policy.Grant[Tag], error)
 }
 
@@ -44,6 +46,8 @@ func Tools(db *gorm.DB, policies Policies, options ...runtime.Option) ([]runtime
 		),
 		runtime.Bind(lineResource, Policies.Line).With(
 			runtime.BindWrite(resource.Create, Policies.CreateLine),
+			runtime.BindWrite(resource.Update, Policies.UpdateLine),
+			runtime.BindWrite(resource.Undo, Policies.UndoLine),
 		),
 		runtime.Bind(tagResource, Policies.Tag),
 	}, sqltools.With("shop", options)...)
@@ -85,7 +89,7 @@ var lineResource = runtime.Resource[Line]{
 		Name:       "line",
 		Plural:     "lines",
 		MaxResults: 25,
-		Abilities:  []resource.Ability{resource.List, resource.SQL, resource.Create},
+		Abilities:  []resource.Ability{resource.List, resource.SQL, resource.Create, resource.Update, resource.Undo},
 		Key:        []string{"id"},
 		Includes: []resource.Include{
 			{Name: "order", Path: "Order", Target: "order"},
@@ -97,9 +101,9 @@ var lineResource = runtime.Resource[Line]{
 			func(m *Line) scalar.Value { return scalar.Uint(m.ID) }),
 		runtime.Expose(resource.Field{Name: "order_id", Path: "OrderID", Kind: resource.Int},
 			func(m *Line) scalar.Value { return scalar.Uint(m.OrderID) }),
-		runtime.Expose(resource.Field{Name: "sku", Path: "SKU", Kind: resource.String, Creatable: true, Required: true},
+		runtime.Expose(resource.Field{Name: "sku", Path: "SKU", Kind: resource.String, Creatable: true, Updatable: true, Required: true},
 			func(m *Line) scalar.Value { return scalar.String(m.SKU) }),
-		runtime.Expose(resource.Field{Name: "amount", Path: "Amount", Kind: resource.Int, Creatable: true, Required: true},
+		runtime.Expose(resource.Field{Name: "amount", Path: "Amount", Kind: resource.Int, Creatable: true, Updatable: true, Required: true},
 			func(m *Line) scalar.Value { return scalar.Int(m.Amount) }),
 	},
 }
@@ -123,4 +127,4 @@ var tagResource = runtime.Resource[Tag]{
 	},
 }
 
-// Checksum: 008ae32c891e66b6
+// Checksum: dcb14ddcae5e15a7

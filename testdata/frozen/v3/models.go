@@ -29,7 +29,7 @@ func (o *Order) BeforeUpdate(*gorm.DB) error {
 }
 
 //agentkit:resource fields=id,order_id,sku:creatable+required,amount:creatable+required
-//agentkit:resource abilities=list,sql,create include=Order maxWrites=3
+//agentkit:resource abilities=list,sql,create,update,undo updatable=sku,amount include=Order maxWrites=3
 type Line struct {
 	ID, OrderID uint
 	SKU         string

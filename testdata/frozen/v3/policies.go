@@ -52,3 +52,11 @@ func (Rules) CreateLine(context.Context, policy.Caller) (policy.Permit[Line], er
 		return nil
 	}), nil
 }
+
+func (r Rules) UpdateLine(ctx context.Context, caller policy.Caller) (policy.Permit[Line], error) {
+	return r.CreateLine(ctx, caller)
+}
+
+func (r Rules) UndoLine(ctx context.Context, caller policy.Caller) (policy.Permit[Line], error) {
+	return r.CreateLine(ctx, caller)
+}
