@@ -29,14 +29,14 @@ resources:
         permits:
           create_order:
             - {outcome: refused, records: [1, 2], with: [copy, customer_id=1]}
-            - {outcome: applied, records: [1, 2], with: [lines=#1], fills: [order_lines.placed_at, placed_at, status]}
+            - {outcome: applied, records: [1, 2], with: [lines=#1], fills: [order_lines.placed_at, placed_at, status=paid]}
       support:
         records: {seen: [1, 2]}
         writes: {create_order: permitted}
         permits:
           create_order:
             - {outcome: refused, records: [1, 2], with: [copy, customer_id=1]}
-            - {outcome: applied, records: [1, 2], with: [lines=#1], fills: [order_lines.placed_at, placed_at, status]}
+            - {outcome: applied, records: [1, 2], with: [lines=#1], fills: [order_lines.placed_at, placed_at, status=paid]}
       support-read-only:
         records: {seen: [1, 2]}
         writes: {create_order: forbidden}
@@ -50,13 +50,13 @@ resources:
         writes: {create_order_line: permitted}
         permits:
           create_order_line:
-            - {outcome: refused, records: [1], with: [copy, product_id=1, quantity=1, quantity=100, quantity=10000, quantity=1000000]}
+            - {outcome: refused, records: [1], with: [copy, product_id=1, quantity=1, quantity=100, quantity=10000, quantity=1000000, quantity=0, quantity=-1]}
       support:
         records: {seen: [1]}
         writes: {create_order_line: permitted}
         permits:
           create_order_line:
-            - {outcome: refused, records: [1], with: [copy, product_id=1, quantity=1, quantity=100, quantity=10000, quantity=1000000]}
+            - {outcome: refused, records: [1], with: [copy, product_id=1, quantity=1, quantity=100, quantity=10000, quantity=1000000, quantity=0, quantity=-1]}
       support-read-only:
         records: {seen: [1]}
         writes: {create_order_line: forbidden}
