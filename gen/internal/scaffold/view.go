@@ -31,6 +31,8 @@ type View struct {
 	Type *types.TypeName
 	// Declared says that the model has a declaration of its own, and so needs no alias.
 	Declared bool
+	// Writes has the writes of that declaration.
+	Writes []declare.Write
 
 	model *model.Model
 	// masked has the fields that an AfterFind hook may change.
@@ -104,6 +106,8 @@ type page struct {
 	// Rules is the policy's receiver, or empty if no policy is to be written. Parent is a
 	// relation and Owner a column by which it might decide.
 	Rules, Parent, Owner string
+	// Permits has the policy methods of writes that Rules lacks.
+	Permits []string
 	// OwnerIsID says that the column holds no text, and so cannot be compared with a subject.
 	OwnerIsID bool
 
@@ -153,6 +157,11 @@ func (p *Proposal) page(v *View) (*page, error) {
 		p.Remarks = append(p.Remarks, "The policy method "+v.Name+" exists already. Check whom it lets in.")
 	default:
 		pg.Rules = model.TypeName(p.rules).Name()
+		for _, w := range v.Writes {
+			if !hasMethod(p.rules, w.Policy) {
+				pg.Permits = append(pg.Permits, w.Policy)
+			}
+		}
 	}
 	if v.Declared {
 		return pg, nil
