@@ -50,17 +50,22 @@ func Output(raw json.RawMessage) (json.RawMessage, error) {
 
 // A Validator checks arguments against one schema.
 type Validator struct {
-	resolved func() (*jsonschema.Resolved, error)
+	// given is the schema as it was written, and spelt also has [requireSpelling]. Arguments must
+	// meet both, since a further rule in one branch of a oneOf can let more through.
+	given, spelt func() (*jsonschema.Resolved, error)
 }
 
 // NewValidator fails if the schema is invalid or refers to another document.
 func NewValidator(raw json.RawMessage) (*Validator, error) {
 	// A resolved schema is many times the size of its text, and most tools of a
 	// large catalog are never called. So this one is dropped, and made again on use.
-	if _, err := resolve(raw); err != nil {
+	if _, err := resolve(raw, false); err != nil {
 		return nil, err
 	}
-	return &Validator{resolved: sync.OnceValues(func() (*jsonschema.Resolved, error) { return resolve(raw) })}, nil
+	return &Validator{
+		given: sync.OnceValues(func() (*jsonschema.Resolved, error) { return resolve(raw, false) }),
+		spelt: sync.OnceValues(func() (*jsonschema.Resolved, error) { return resolve(raw, true) }),
+	}, nil
 }
 
 const draft07 = "http://json-schema.org/draft-07/schema#"
@@ -71,7 +76,7 @@ var drafts = []string{
 	"https://json-schema.org/draft/2020-12/schema",
 }
 
-func resolve(raw json.RawMessage) (*jsonschema.Resolved, error) {
+func resolve(raw json.RawMessage, spelt bool) (*jsonschema.Resolved, error) {
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(raw, &schema); err != nil {
 		return nil, err
@@ -79,12 +84,19 @@ func resolve(raw json.RawMessage) (*jsonschema.Resolved, error) {
 	if !slices.Contains(drafts, schema.Schema) {
 		return nil, fmt.Errorf("$schema is %q; only draft-04, 06, 07 and 2020-12 can be checked", schema.Schema)
 	}
+	if spelt {
+		requireSpelling(&schema)
+	}
 	return schema.Resolve(nil)
 }
 
 // Validate says what is wrong with args, in words for whoever sent them.
 func (v *Validator) Validate(args json.RawMessage) error {
-	resolved, err := v.resolved()
+	given, err := v.given()
+	if err != nil {
+		return err
+	}
+	spelt, err := v.spelt()
 	if err != nil {
 		return err
 	}
@@ -95,8 +107,11 @@ func (v *Validator) Validate(args json.RawMessage) error {
 	if instance, err = withNumbers(instance); err != nil {
 		return err
 	}
-	if err := resolved.Validate(instance); err != nil {
+	if err := given.Validate(instance); err != nil {
 		return errors.New(strings.ReplaceAll(strings.TrimPrefix(err.Error(), "validating root: "), "validating /properties/", "in "))
+	}
+	if spelt.Validate(instance) != nil {
+		return errors.New("a key differs only in case from one in the schema; spell it as the schema does")
 	}
 	return nil
 }
