@@ -36,10 +36,10 @@ type Event struct {
 	ArgumentsHash string
 	// Returned and Refused are the true counts of rows.
 	Returned, Refused int
-	// Records names the records that the call returned, by table and primary key, with spaces
-	// between: "tickets:7 customers:3". The name "tickets:*" says that the answer depended on
-	// tickets that are not named, as a total's does. The name "*" says that the records are
-	// unknown, as those of a hand-written tool are.
+	// Records names the records that the call returned or changed, by table and primary key,
+	// with spaces between: "tickets:7 customers:3". The name "tickets:*" says that the answer
+	// depended on tickets that are not named, as a total's does. The name "*" says that the
+	// records are unknown, as those of a hand-written tool are.
 	Records string
 	// Lookup is true for a get or a list by key, and Missed when it found no visible row.
 	Lookup, Missed bool

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,13 +11,23 @@ import (
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
 )
 
+type changeJSON struct {
+	ID         string    `json:"id"`
+	Time       time.Time `json:"time"`
+	Subject    string    `json:"subject"`
+	Tool       string    `json:"tool"`
+	Change     string    `json:"change"`
+	CannotUndo string    `json:"cannot_undo,omitempty"`
+}
+
 func (c *commands) changes() *cobra.Command {
 	cmd := group("changes", "List the writes that were applied, and undo one")
 	list := &cobra.Command{Use: "list", Short: "Show the newest writes, each with its ID", Args: cobra.NoArgs}
 	q := runtime.ChangeQuery{Status: []runtime.ChangeStatus{runtime.ChangeApplied}}
 	list.Flags().StringVar(&q.Subject, "subject", "", "only the writes of this `subject`")
 	list.Flags().IntVar(&q.Limit, "limit", 10, "how many to show")
-	c.asApprover(list, func(a *approver, _ []string) error { return a.applied(q) })
+	asJSON := addJSON(list, "print a line of JSON per write")
+	c.asApprover(list, func(a *approver, _ []string) error { return a.applied(q, *asJSON) })
 	undo := &cobra.Command{Use: "undo ID", Short: "Preview the undo of a write, or make it with --apply", Args: cobra.ExactArgs(1)}
 	apply := undo.Flags().Bool("apply", false, "make the undo, and not only its preview")
 	var flags serverFlags
@@ -27,9 +38,9 @@ func (c *commands) changes() *cobra.Command {
 	return cmd
 }
 
-func (a *approver) applied(q runtime.ChangeQuery) error {
+func (a *approver) applied(q runtime.ChangeQuery, asJSON bool) error {
 	found, err := a.find(q)
-	if err == nil && len(found) == 0 {
+	if err == nil && len(found) == 0 && !asJSON {
 		_, err = fmt.Fprintln(a.out, "Nothing has been written.")
 	}
 	for _, named := range found {
@@ -37,14 +48,22 @@ func (a *approver) applied(q runtime.ChangeQuery) error {
 		if err != nil {
 			return err
 		}
-		text := c.Text()
-		if c.CannotUndo != "" {
-			text += "\nThis cannot be undone: " + c.CannotUndo + "."
-		}
-		if _, err := fmt.Fprintf(a.out, "%s  (%s)\n%s\n\n", c.ID, render.Time(c.Time), text); err != nil {
+		if err := a.printApplied(c, asJSON); err != nil {
 			return err
 		}
 	}
+	return err
+}
+
+func (a *approver) printApplied(c runtime.Change, asJSON bool) error {
+	text := c.Text()
+	if asJSON {
+		return render.Line(a.out, changeJSON{c.ID, c.Time, c.Subject, c.Tool, text, c.CannotUndo})
+	}
+	if c.CannotUndo != "" {
+		text += "\nThis cannot be undone: " + c.CannotUndo + "."
+	}
+	_, err := fmt.Fprintf(a.out, "%s  (%s)\n%s\n\n", c.ID, render.Time(c.Time), text)
 	return err
 }
 

@@ -40,6 +40,11 @@ func TestAChangeIsUndoneAfterAPreview(t *testing.T) {
 	run("call get_invoice --json --as bob id=1", `"state": "open"`)
 	run(undo+" --apply", "it has been undone already")
 	run("changes list --subject ann", "it is itself an undo")
+	run("changes list --subject ann --json", `"subject":"ann","tool":"undo_change","change":"`)
+
+	// A delete returns no row, and a search by its record finds it all the same.
+	run("call delete_invoice --as bob --scope mcp:write id=1", "applied")
+	run("audit --json --record invoice:1", `"tool":"delete_invoice"`)
 }
 
 func TestTheAuditTellsDatabasesApart(t *testing.T) {

@@ -204,6 +204,9 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	if !found.Visible {
 		now = nil
 	}
+	if now == nil { // The result has no row to name, but a search of the audit must find this call.
+		m.access.NoteRead(keyed)
+	}
 	copies, err := m.copyAfter()
 	if err != nil {
 		return err
