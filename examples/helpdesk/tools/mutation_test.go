@@ -191,7 +191,7 @@ func TestSnapshotCatchesEveryMutant(t *testing.T) {
 }
 
 func wantInManual(t *testing.T, figure string) {
-	if page, err := os.ReadFile("../../../docs/ci-gate.md"); err != nil || !strings.Contains(string(page), figure) {
-		t.Errorf("docs/ci-gate.md should say %q (%v)", figure, err)
+	if page, err := os.ReadFile("../../../docs/evidence.md"); err != nil || !strings.Contains(string(page), figure) {
+		t.Errorf("docs/evidence.md should say %q (%v)", figure, err)
 	}
 }
