@@ -12,7 +12,7 @@ const looks = {
 
 // Scenes that make calls come last, so that the others show only the agents' week.
 const scenes = {
-  surface: { manual: "light", height: 1590, path: "?as=bob" },
+  surface: { manual: "light", height: 1638, path: "?as=bob" },
   activity: { manual: "dark", height: 1010, path: "activity?period=7d" },
   call: {
     manual: "light", height: 535, path: "activity?period=7d&outcome=invalid",
@@ -30,7 +30,7 @@ const scenes = {
     },
   },
   try: {
-    manual: "light", height: 1570, path: "try?tool=list_tickets&as=alice&vs=bob",
+    manual: "light", height: 1562, path: "try?tool=list_tickets&as=alice&vs=bob",
     async act(page) {
       await page.getByLabel("status value", { exact: true }).fill("open");
       await page.locator("summary", { hasText: "Return only these" }).click();
