@@ -35,8 +35,18 @@ func (c *Column) PutBack(copied driver.Value) *SQL {
 type Holding struct {
 	// Lock follows a SELECT of the record. It is empty if rows have no locks.
 	Lock string
+	// NoWait follows Lock where the database is slow to notice a deadlock.
+	NoWait string
+	// Shared is the lock to prefer where Lock would hold up others who refer to the record.
+	// It also serves if Lock fails with an error that begins with Denied.
+	Shared, Denied string
 	// Allowed, unless it is empty, takes a quoted table and says whether its rows can be locked.
 	Allowed string
 	// Fresh is the isolation under which each statement reads what is committed by then.
 	Fresh sql.IsolationLevel
+}
+
+// Denies reports whether the error is for a Lock that the database's user may not take.
+func (h Holding) Denies(err error) bool {
+	return err != nil && h.Denied != "" && driverSays(err, h.Denied)
 }

@@ -260,9 +260,9 @@ var mysqlStorage = Storage{
 		WHERE table_schema = DATABASE() AND table_name = ?`,
 }
 
-// Holding takes the lock that a foreign key's constraint takes.
+// Holding shares its lock as a foreign key's constraint does.
 func (mysql) Holding() Holding {
-	return Holding{Lock: " LOCK IN SHARE MODE", Fresh: sql.LevelReadCommitted}
+	return Holding{Lock: " FOR UPDATE", Shared: " LOCK IN SHARE MODE", Denied: "Error 1142", Fresh: sql.LevelReadCommitted}
 }
 
 func (mysql) PlaceQuery() string {

@@ -58,7 +58,7 @@ func (d postgres) Cause(err error) Cause {
 }
 
 func (d postgres) Conflicts(err error) bool {
-	return d.state(err) == "40001" || d.state(err) == "40P01"
+	return d.state(err) == "40001" || d.state(err) == "40P01" || d.state(err) == "55P03"
 }
 
 var (
@@ -222,7 +222,7 @@ var postgresStorage = Storage{
 
 // Holding takes no shared lock, since two writes whose hooks then update the record would deadlock.
 func (postgres) Holding() Holding {
-	return Holding{Lock: " FOR NO KEY UPDATE", Allowed: `SELECT EXISTS (SELECT 1 FROM pg_class
+	return Holding{Lock: " FOR NO KEY UPDATE", NoWait: " NOWAIT", Allowed: `SELECT EXISTS (SELECT 1 FROM pg_class
 		WHERE oid = to_regclass($1) AND relkind IN ('r','p') AND has_any_column_privilege(oid, 'UPDATE'))`}
 }
 

@@ -25,6 +25,9 @@ type Call struct {
 	accesses []*Access
 	// surveying is set by [Engine.BeginSurvey].
 	surveying bool
+	// hooked is set by [Call.BeginHolding], and awaitBusy locks a record that [Access.Held] could not.
+	hooked    bool
+	awaitBusy func() error
 }
 
 // Begin starts a call.

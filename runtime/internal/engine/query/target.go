@@ -237,6 +237,16 @@ func (a *Access) Meets(filter *arguments.Filter, row table.Row) bool {
 	return a.meets(filter, row, nil)
 }
 
+// BeginHolding comes before a transaction locks any record. If the one before it gave up on
+// a busy record, this one waits for that now, when it cannot deadlock.
+func (c *Call) BeginHolding(hooked bool) error {
+	await := c.awaitBusy
+	if c.hooked, c.awaitBusy = hooked, nil; await == nil {
+		return nil
+	}
+	return await()
+}
+
 // Held returns what find gives once that can no longer change before the write commits. It
 // locks only a record that is visible, since waiting for another would tell that it exists.
 func (a *Access) Held(find func() (Target, error)) (Target, error) {
@@ -244,10 +254,16 @@ func (a *Access) Held(find func() (Target, error)) (Target, error) {
 	if err != nil || !found.Visible {
 		return found, err
 	}
-	if held, err := a.table.Hold(a.session, found.Row); err != nil || !held {
-		return found, err
+	held, err := a.table.Hold(a.session, found.Row, table.Hold{Hooked: a.call.hooked})
+	if err != nil {
+		a.call.awaitBusy = func() error {
+			_, err := a.table.Hold(a.session, found.Row, table.Hold{Hooked: a.call.hooked, First: true})
+			return err
+		}
+	} else if held {
+		return find()
 	}
-	return find()
+	return found, err
 }
 
 // Reaches reports whether the key leads, through a to-one relation that

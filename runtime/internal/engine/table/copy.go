@@ -40,9 +40,17 @@ func (t *Table) Copy(s Session, pin Pin, columns Columns) (map[string]driver.Val
 	})
 }
 
+// A Hold says how to lock a record that a write refers to.
+type Hold struct {
+	// Hooked is true if a hook may go on to update it. Two writes that shared a lock would then deadlock.
+	Hooked bool
+	// First is true if the transaction holds no record yet, and so can wait without a deadlock.
+	First bool
+}
+
 // Hold keeps a record from changing until the session's transaction ends. It reports whether
 // it did, which it cannot outside a transaction, or where the database allows no such lock.
-func (t *Table) Hold(s Session, row Row) (held bool, _ error) {
+func (t *Table) Hold(s Session, row Row, hold Hold) (held bool, _ error) {
 	how := t.Dialect.Holding()
 	if _, begun := s.db.Statement.ConnPool.(gorm.TxCommitter); !begun || how.Lock == "" || t.Identifying() == nil {
 		return false, nil
@@ -58,7 +66,16 @@ func (t *Table) Hold(s Session, row Row) (held bool, _ error) {
 	if err != nil {
 		return false, err
 	}
-	rows, err := p.pinned(new(dialect.SQL).Write("1"), pin, how.Lock)
+	lock, one := how.Lock, new(dialect.SQL).Write("1")
+	if how.Shared != "" && !hold.Hooked {
+		lock = how.Shared
+	} else if !hold.First {
+		lock += how.NoWait
+	}
+	rows, err := p.pinned(one, pin, lock)
+	if how.Denies(err) {
+		rows, err = p.pinned(one, pin, how.Shared)
+	}
 	if err != nil {
 		return false, err
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
@@ -99,11 +100,18 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 	if err != nil {
 		return nil, err
 	}
+	fresh := &sql.TxOptions{Isolation: t.Dialect.Holding().Fresh}
 	for _, noOp := range t.noOps(p.name, returns(primary), ledger) {
 		// MariaDB misses a NOT NULL column even for no row, but only once it has checked privileges.
 		if err := try(primary, noOp.statement); err != nil && t.Dialect.Violation(err).Broke == dialect.NoConstraint {
 			const problem = "the database refuses %s, so writes fail; a privilege may be missing: %v"
 			list = append(list, fatal(problem, noOp.what, err))
+		} else if err == nil && list == nil && fresh.Isolation != sql.LevelDefault {
+			if err := try(primary, noOp.statement, fresh); err != nil {
+				const problem = "a write fails if it sets a foreign key or a link, or its scope has a subquery; " +
+					"binlog_format must be ROW or MIXED: %v"
+				list = append(list, fatal(problem, err))
+			}
 		}
 	}
 	for i, f := range t.fields {
@@ -117,7 +125,7 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 	if !t.Spec.Can(resource.Create) {
 		return list, nil
 	}
-	return append(list, t.createProblems(p.name, primary)...), nil
+	return slices.Concat(list, t.createProblems(p.name, primary), t.undecidedDefaults(p.name, primary)), nil
 }
 
 // UnguardedKey fails for a writable field whose column has a foreign key in the database,
@@ -125,13 +133,9 @@ func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]str
 // know of such a key.
 func (t *Table) UnguardedKey(i int) error {
 	spec, f := &t.Spec.Fields[i], t.fields[i]
-	if !spec.Creatable && !spec.Updatable || spec.Unchecked || spec.Values != nil || !t.Column(f).Rules.Refers {
+	if !spec.Creatable && !spec.Updatable || spec.Unchecked || spec.Values != nil ||
+		!t.Column(f).Rules.Refers || t.leadsToOne(f) {
 		return nil
-	}
-	for j, inc := range t.Spec.Includes {
-		if !inc.Many && !inc.HasOne && slices.Contains(t.Relations[j].Own, f) {
-			return nil
-		}
 	}
 	return fmt.Errorf("%s.%s is a foreign key, and a write could point it at a hidden record; include a relation "+
 		"through it, or give the field the unchecked option to allow any record", t.Schema.Table, f.DBName)
@@ -225,8 +229,8 @@ func (t *Table) settableColumns(ability resource.Ability) (columns []string) {
 }
 
 // try rolls the statement back, since a trigger may run even for no row.
-func try(db *gorm.DB, statement string) error {
-	tx := db.Begin()
+func try(db *gorm.DB, statement string, options ...*sql.TxOptions) error {
+	tx := db.Begin(options...)
 	if tx.Error != nil {
 		return tx.Error
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
@@ -102,12 +103,24 @@ func (a *attempt) advance() (ending, error) {
 // lock loads the records. A statement that takes a lock may read the rest of its scope as it
 // was before it got that lock, so such a scope is asked again once all are held.
 func (a *attempt) lock() error {
+	if err := a.reads.BeginHolding(slices.ContainsFunc(a.mutations, mutation.runsHooks)); err != nil {
+		return err
+	}
 	room := a.room
 	if err := a.load(); err != nil || !a.main.access.ReadsOthers() {
 		return err
 	}
 	a.room = room
 	return a.load()
+}
+
+// runsHooks reports whether a hook of the model, or of a link's, runs when it is written.
+func (op *operation) runsHooks() bool {
+	hooked := func(s *schema.Schema) bool {
+		return s.BeforeSave || s.AfterSave || s.BeforeCreate || s.AfterCreate ||
+			s.BeforeUpdate || s.AfterUpdate || s.BeforeDelete || s.AfterDelete
+	}
+	return hooked(op.schema()) || slices.ContainsFunc(op.links, func(l link) bool { return hooked(op.joinModel(&l)) })
 }
 
 // isolation keeps the checks that read other records from seeing a snapshot older than the locks.

@@ -125,6 +125,7 @@ func (r *run) commit(ctx context.Context) (*Outcome, error) {
 		case a.phase != checking || !conflicts(a.main.access.DB(), err):
 			return nil, a.failure(err)
 		}
+		lock = query.LockIfFree // since the next attempt may begin with a lock on what this one waited for
 		select {
 		case <-time.After(pause + mathrand.N(pause)):
 		case <-ctx.Done():

@@ -16,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -187,11 +188,11 @@ func (l *link) leadsTo(target table.Record) bool {
 }
 
 // joinModel is that of the join table's own resource, if it has one with writes.
-func (m *mutation) joinModel(l *link) *schema.Schema {
+func (op *operation) joinModel(l *link) *schema.Schema {
 	if l.join != nil {
 		return l.join.schema()
 	}
-	return m.access.Table().Relations[l.relation].Through()
+	return op.access.Table().Relations[l.relation].Through()
 }
 
 // joinRow returns a new row of the join table for the owner, and the columns that it has.
@@ -323,29 +324,55 @@ func (m *mutation) applyLinks() error {
 	return nil
 }
 
+// link stores a join row. Soft-deleted rows give way only if they hold its key, or its place
+// in a unique index, which the database is left to tell.
 func (m *mutation) link(l *link) error {
 	row, err := m.joinRow(l, m.saved)
 	if err != nil {
 		return err
 	}
-	s, db := m.joinModel(l), m.access.DB()
-	// A soft-deleted row still holds its key, and so must give way to the new one.
-	if stamp := deletionStamp(s); stamp != nil && s.PrimaryFields != nil &&
-		!slices.ContainsFunc(s.PrimaryFields, func(f *schema.Field) bool { return isZero(row.record, f) }) {
-		dead := matching(db.Session(&gorm.Session{SkipHooks: true}), s, row.record, s.PrimaryFields).Where(isDeleted(stamp[0]))
-		if err := dead.Unscoped().Delete(reflect.New(s.ModelType).Interface()).Error; err != nil {
+	s, db := m.joinModel(l), store.Primary(m.access.DB())
+	stamp := deletionStamp(s)
+	if stamp == nil {
+		return m.insertJoin(l, row)
+	}
+	purge := func(columns []*schema.Field) error {
+		dead := matching(db.Session(&gorm.Session{SkipHooks: true}), s, row.record, columns).Where(isDeleted(stamp[0]))
+		return dead.Unscoped().Delete(reflect.New(s.ModelType).Interface()).Error
+	}
+	blank := func(f *schema.Field) bool { return isZero(row.record, f) }
+	if s.PrimaryFields != nil && !slices.ContainsFunc(s.PrimaryFields, blank) {
+		if err := purge(s.PrimaryFields); err != nil {
 			return err
 		}
 	}
+	if err := m.access.DB().SavePoint("agentkit_link").Error; err != nil {
+		return err
+	}
+	if err := m.insertJoin(l, row); err == nil || m.access.Table().Dialect.Violation(err).Broke != dialect.Unique {
+		return err
+	}
+	pair, err := m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, row.record, m.saved, l.found)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(m.access.DB().RollbackTo("agentkit_link").Error, purge(pair)); err != nil {
+		return err
+	}
+	return m.insertJoin(l, row)
+}
+
+func (m *mutation) insertJoin(l *link, row preset) (err error) {
+	s, db := m.joinModel(l), store.Primary(m.access.DB())
 	if j := l.through; j != nil {
-		j.preset = row
+		j.preset, j.defaulted = row, nil
 		_, err = m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, j.checked, m.saved, l.found)
 		if err != nil {
 			return err
 		}
 		err = j.apply()
 	} else {
-		err = touched(store.Primary(db).Table(s.Table).Omit(clause.Associations).Create(row.record), notDone)
+		err = touched(db.Table(s.Table).Omit(clause.Associations).Create(duplicate(s, row.record)), notDone)
 	}
 	if err != nil {
 		return err

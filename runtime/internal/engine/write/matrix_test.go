@@ -190,11 +190,11 @@ func scalarOf(v reflect.Value) (resource.Kind, scalar.Value) {
 	return resource.Int, scalar.Int(reflect.Indirect(v).Int())
 }
 
-// A cell has a column of each type in turn, and one that no write names.
+// A cell has a column of each type in turn, and one that no write names. Its tags are as gorm gen's.
 type cell[V any] struct {
-	ID    int
-	V     V
-	Other string
+	ID    int    `gorm:"column:id"`
+	V     V      `gorm:"column:v"`
+	Other string `gorm:"column:other"`
 }
 
 func (cell[V]) TableName(names schema.Namer) string { return names.TableName("cell") }

@@ -2,10 +2,8 @@ package write
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"gorm.io/gorm/schema"
 
@@ -44,15 +42,15 @@ func (m *mutation) sourceOf(f *schema.Field) source {
 		return fromTable
 	case key && !filled && c.Rules.Triggered:
 		return fromTable
-	case m.hookMayZero(f) && t.Among(t.Spec.HookKeeps, f):
+	case t.HookMayZero(f) && t.Among(t.Spec.HookKeeps, f):
 		return fromRecord
 	case filled:
 		return fromDefault
 	case c.Field.Creatable && key:
 		return fromCaller
-	case c.Field.Creatable && (m.at != "" || lacksZero(c.Field)): // a link has no values to give
+	case c.Field.Creatable && (m.at != "" || table.LacksZero(c.Field)): // a link has no values to give
 		return m.sourceOfOmitted(f)
-	case m.zeroIsNoValue(f) && c.MayBeNull && !key:
+	case t.ZeroIsNoValue(f) && c.MayBeNull && !key:
 		return fromTable
 	}
 	return fromRecord
@@ -65,20 +63,30 @@ func (m *mutation) unset(f *schema.Field) bool {
 
 // sourceOfOmitted decides on a creatable field that has neither a value nor a default.
 func (m *mutation) sourceOfOmitted(f *schema.Field) source {
-	switch c := m.access.Table().Column(f); {
+	t := m.access.Table()
+	switch c := t.Column(f); {
 	case f.Serializer != nil: // which has its own way to store nothing, and may read no NULL
 		return fromRecord
 	case m.startsAsSentinel(f):
 		return fromSentinel
 	case !c.MayBeNull && !c.Rules.Triggered:
 		return fromCaller
-	case f.FieldType.Kind() == reflect.Bool && c.MayBeNull:
-		// A flag is off until it is set. Go would read a NULL as false, but "WHERE NOT done" would miss it.
-		return fromRecord
-	case !c.Field.Nullable && lacksZero(c.Field) && !c.Rules.Triggered:
+	case !c.Field.Nullable && table.LacksZero(c.Field) && !c.Rules.Triggered:
 		return fromCaller
+	case !c.MayBeNull, t.ZeroIsNoValue(f), table.LacksZero(c.Field), c.Field.Unchecked, c.Field.Kind == resource.Time:
+	case f.FieldType.Kind() == reflect.Bool, !mirrorsTable(t.Schema):
+		// Go would read a NULL as the zero, but "WHERE NOT done" would miss it, and "views + 1" leave it NULL.
+		return fromRecord
 	}
 	return fromTable
+}
+
+// mirrorsTable reports whether each field names its column, as in a model that was generated
+// from a table. Only there has someone chosen which columns may be NULL: under AutoMigrate all may.
+func mirrorsTable(s *schema.Schema) bool {
+	return !slices.ContainsFunc(s.Fields, func(f *schema.Field) bool {
+		return f.DBName != "" && f.TagSettings["COLUMN"] == ""
+	})
 }
 
 // startsAsSentinel reports whether a create that leaves the field out gives it its first null= value.
@@ -86,14 +94,6 @@ func (op *operation) startsAsSentinel(f *schema.Field) bool {
 	c := op.access.Table().Column(f)
 	holdsNull := value.Nullable(f.FieldType) && c.MayBeNull
 	return c.Field.Creatable && c.Field.Null != nil && !holdsNull && !c.Rules.Filled && !f.HasDefaultValue
-}
-
-// hookMayZero reports whether a zero in the field may be a hook's choice, which GORM's own
-// create would store. Nothing tells it from a field that the hook left alone.
-func (m *mutation) hookMayZero(f *schema.Field) bool {
-	hooked := m.schema().BeforeSave || m.schema().BeforeCreate
-	return hooked && f.Creatable && !f.HasDefaultValue &&
-		!m.zeroIsNoValue(f) && !lacksZero(m.access.Table().Column(f).Field)
 }
 
 // learnDefaults gives the saved record the defaults that the table filled in, and forgets
@@ -104,14 +104,12 @@ func (m *mutation) learnDefaults(now table.Record) (err error) {
 			return cmp.Or(err, errLost)
 		}
 	}
-	t := m.access.Table()
 	m.defaulted = slices.DeleteFunc(m.defaulted, func(f *schema.Field) bool { return isZero(now, f) })
 	for _, f := range m.defaulted {
-		if assign(m.saved, now, f); m.hookMayZero(f) && !t.Among(t.Spec.HookDiscards, f) {
-			return fmt.Errorf("%s.%s is zero after the hooks, and its column has a default that no tag declares; "+
-				"give that field the option hook=keep if the zero should be stored, or hook=discard for the default",
-				t.Type.Name(), f.Name)
+		if err := m.access.Table().Undecided(f); err != nil {
+			return err
 		}
+		assign(m.saved, now, f)
 	}
 	return nil
 }
@@ -125,23 +123,5 @@ func (m *mutation) withoutNulls(fields []FieldChange, now table.Record) []FieldC
 	return slices.DeleteFunc(fields, func(change FieldChange) bool {
 		f := storedField(t.Model, t.Index(change.Name))
 		return f != nil && m.mayHideNull(now, f) && !t.Column(f).Rules.Filled && m.sourceOf(f) != fromRecord
-	})
-}
-
-// zeroIsNoValue is true of a foreign key, a time, a narrow type, and text that its column parses.
-func (m *mutation) zeroIsNoValue(f *schema.Field) bool {
-	t := m.access.Table()
-	c := t.Column(f)
-	owns := func(relation int) bool { return slices.Contains(t.Relations[relation].Own, f) }
-	links := c.Field.Creatable && slices.ContainsFunc(m.tool.foreign, owns)
-	parsed := f.FieldType.Kind() == reflect.String && f.Serializer == nil && c.Type != "" && !c.TakesEmptyText()
-	timed := f.FieldType == reflect.TypeFor[time.Time]()
-	return c.Field.Null == nil && (c.Rules.Refers || links || c.Rules.Narrow || parsed || timed)
-}
-
-// lacksZero reports whether a field has values=, and its zero is not among them.
-func lacksZero(f *resource.Field) bool {
-	return f.Values != nil && !slices.ContainsFunc(f.Values, func(c resource.Choice) bool {
-		return c.Stored == "" || c.Stored == "0" && f.Kind != resource.String
 	})
 }

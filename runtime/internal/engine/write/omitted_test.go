@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
+	"github.com/agentkit/agentkit/runtime/internal/inspect"
 )
 
 // runOmitted leaves the column out of a create, once for each way in which a table can declare it.
@@ -37,6 +40,24 @@ func runOmitted[V any](s *site, table string, c column) {
 		has(s.t, "changed", changed, map[bool]string{true: "!"}[stored == "IS NULL"]+`"v"`)
 		s.rows("SELECT count(*) FROM "+table+" WHERE other = '' AND v "+stored, "1")
 	}
+}
+
+type essay struct {
+	ID, Views int
+	Body      string
+	Price     decimal.Decimal `gorm:"type:decimal(6,2)"`
+	Due       time.Time
+	Rating    *int
+}
+
+// The application's SQL counts on a plain field never being NULL, though its column allows that.
+func TestAPlainFieldOfAMigratedModelKeepsItsZero(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&essay{}))
+		declaration[essay]{fields: "ID Views Body Price Due Rating"}.on(s)
+		s.want(`bob create_thing {"set":{}}`, `"applied"`)
+		s.rows("SELECT views + 1, body, due, rating FROM essays WHERE price = 0", "1,,NULL,NULL")
+	})
 }
 
 func TestACreateNamesAllThatItLacks(t *testing.T) {
@@ -88,7 +109,10 @@ func TestAZeroIsNotLostToADefault(t *testing.T) {
 		declare(nil, nil)
 		s.refused("flyers", call)
 		has(t, "the log", s.log.String(), "flyer.Public is zero after the hooks", "hook=keep")
+		findings := func() string { return fmt.Sprint(inspect.Diagnose(t.Context(), s.tools)) }
+		has(t, "doctor", findings(), "flyer.Public is zero after the hooks", "!flyer.Views", "!flyer.Title")
 		declare([]string{"Public"}, nil)
+		has(t, "doctor", findings(), "!flyer.Public")
 		s.want(call, `"applied"`)
 		declare(nil, []string{"Public"})
 		s.want(call, `"applied"`)

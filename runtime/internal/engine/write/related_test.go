@@ -9,6 +9,7 @@ import (
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
 )
 
 func TestAHookThatSavesItsRecordWritesNoChildOrLinkAgain(t *testing.T) {
@@ -36,6 +37,30 @@ func TestUndoLosesNoJoinRow(t *testing.T) {
 		must(t, w.db.Exec("INSERT INTO invoice_tags VALUES (1, 1), (1, 1)").Error)
 		w.harmless(w.change(`bob update_invoice {"id":1,"unlink":{"tags":[1]}}`), "no exact copy")
 	})
+}
+
+func TestADeletedJoinRowGivesWayOnlyIfItMust(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		newClub(t, s.db)
+		for unique, rows := range map[string]int{"": 2, ", UNIQUE (invoice_id, person_id)": 1} {
+			s.exec("DROP TABLE readers", "CREATE TABLE readers (id SERIAL, invoice_id bigint, person_id bigint, "+
+				"deleted_at "+s.pick("datetime|timestamptz|datetime(3)")+unique+")")
+			db := s.reconnect()
+			must(t, db.SetupJoinTable(&club.Invoice{}, "Readers", &reader{}))
+			w := (&world{t: t, db: db}).under(club.Rules{})
+			w.change(`bob update_invoice {"id":1,"link":{"readers":[1,2]}}`)
+			w.change(`bob update_invoice {"id":1,"unlink":{"readers":[1,2]}}`)
+			w.change(`bob update_invoice {"id":1,"link":{"readers":[1]}}`)
+			w.sql("SELECT person_id FROM readers WHERE deleted_at IS NULL", 1)
+			w.sql("SELECT count(*) FROM readers GROUP BY person_id ORDER BY person_id", rows, 1)
+		}
+	})
+}
+
+// A reader is a join model with a key of its own.
+type reader struct {
+	ID, InvoiceID, PersonID uint
+	DeletedAt               gorm.DeletedAt
 }
 
 func withUndo[M any](r *runtime.Resource[M]) {

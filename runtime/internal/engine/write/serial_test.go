@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -91,6 +92,41 @@ func TestTheTargetOfALinkIsHeld(t *testing.T) {
 		w.change(`bob update_invoice {"id":3,"link":{"tags":[2]}}`)
 		move()
 		w.sql("SELECT count(*) FROM invoice_tags WHERE tag_id = 2", 0)
+	})
+}
+
+// The other transaction locks the same targets in the opposite order.
+func TestAWriteHoldsNoTargetWhileItWaitsForAnother(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		w, other, done := newClub(t, s.db), s.db.Begin(), make(chan string, 1)
+		defer other.Rollback()
+		var pid int
+		must(t, other.Raw("SELECT pg_backend_pid() FROM tags WHERE id = 2 FOR UPDATE").Scan(&pid).Error)
+		go func() { done <- w.call(`bob update_invoice {"id":3,"link":{"tags":[1,2]}}`) }()
+		waiting := fmt.Sprintf("SELECT 1 FROM pg_stat_activity WHERE %d = ANY(pg_blocking_pids(pid))", pid)
+		for len(done) == 0 && s.read(waiting) == nil {
+			time.Sleep(5 * time.Millisecond)
+		}
+		must(t, other.Exec("SELECT 1 FROM tags WHERE id = 1 FOR UPDATE NOWAIT").Error)
+		must(t, other.Commit().Error)
+		has(t, "the link", <-done, `"applied"`)
+	}, testdb.Postgres)
+}
+
+// Two writes that shared a lock would deadlock once their hooks updated the record.
+func TestAModelWithHooksSharesNoTarget(t *testing.T) {
+	onServers(t, func(t *testing.T, db *gorm.DB) {
+		share := "FOR SHARE"
+		if strings.HasSuffix(t.Name(), string(testdb.MariaDB)) {
+			share = "LOCK IN SHARE MODE"
+		}
+		var free []int
+		w := newClub(t, db).under(club.Rules{Check: func(_, _ *club.Invoice) error {
+			return db.Raw("SELECT id FROM tags WHERE id IN (1, 2) " + share + " SKIP LOCKED").Scan(&free).Error
+		}})
+		if w.change(`bob update_invoice {"id":3,"link":{"tags":[2]}}`); !slices.Equal(free, []int{1}) {
+			t.Errorf("another write could share the tags %v, want only 1", free)
+		}
 	})
 }
 
