@@ -120,8 +120,7 @@ func diagnoseWrites(t *table.Table, site query.Site) (findings []Finding) {
 	if !slices.ContainsFunc(t.Spec.Abilities, resource.Ability.Writes) && len(t.Spec.Actions) == 0 {
 		return nil
 	}
-	ledger := map[string]string{"agentkit_changes": "id", "agentkit_change_records": "change_id"}
-	problems, err := t.WriteProblems(site.Session, store.Primary(site.Session.DB()), ledger)
+	problems, err := t.WriteProblems(site.Session, store.Primary(site.Session.DB()))
 	if err != nil {
 		return []Finding{{Message: fmt.Sprintf("the writes to %s cannot be checked: %v", t.Schema.Table, err)}}
 	}

@@ -130,7 +130,7 @@ func (mysql) violation(err error) Violation {
 }
 
 // rulesQueries allows for MariaDB, which spells a default of NULL as that word.
-// rulesQueries gives a default that is an expression. MySQL's catalog puts a backslash before
+// The second gives a default that is an expression. MySQL's catalog puts a backslash before
 // each quote in one, and garbles other backslashes and all but ASCII, so those are left out.
 func (mysql) rulesQueries() []string {
 	const ofTable = " WHERE table_schema" + inSchema + " AND table_name = ?"

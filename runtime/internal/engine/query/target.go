@@ -289,7 +289,6 @@ var subquery = regexp.MustCompile(`(?i)\bselect\b`)
 // ReadsOthers reports whether the scope depends on other records than the one that it judges.
 func (a *Access) ReadsOthers() bool {
 	return a.parents != nil || slices.ContainsFunc(a.scope, func(term clause.Expr) bool {
-		built := func(v any) bool { _, is := v.(*gorm.DB); return is }
-		return subquery.MatchString(term.SQL) || slices.ContainsFunc(term.Vars, built)
+		return subquery.MatchString(term.SQL)
 	})
 }

@@ -93,15 +93,14 @@ func (t *Table) drawsKey() bool {
 
 func returns(db *gorm.DB) bool { return slices.Contains(db.Callback().Create().Clauses, "RETURNING") }
 
-// WriteProblems returns what would make the resource's writes fail. The ledger has a column
-// of each table in which they are recorded.
-func (t *Table) WriteProblems(s Session, primary *gorm.DB, ledger map[string]string) (list []Problem, err error) {
+// WriteProblems returns what would make the resource's writes fail.
+func (t *Table) WriteProblems(s Session, primary *gorm.DB) (list []Problem, err error) {
 	p, err := t.locate(s)
 	if err != nil {
 		return nil, err
 	}
 	fresh := &sql.TxOptions{Isolation: t.Dialect.Holding().Fresh}
-	for _, noOp := range t.noOps(p.name, returns(primary), ledger) {
+	for _, noOp := range t.noOps(p.name, returns(primary)) {
 		// MariaDB misses a NOT NULL column even for no row, but only once it has checked privileges.
 		if err := try(primary, noOp.statement); err != nil && t.Dialect.Violation(err).Broke == dialect.NoConstraint {
 			const problem = "the database refuses %s, so writes fail; a privilege may be missing: %v"
@@ -182,7 +181,7 @@ func (t *Table) unfilled() []string {
 // A noOp is a statement that needs the privileges of a write, and matches no row.
 type noOp struct{ what, statement string }
 
-func (t *Table) noOps(name string, returns bool, ledger map[string]string) (list []noOp) {
+func (t *Table) noOps(name string, returns bool) (list []noOp) {
 	add := func(verb, table string, columns ...string) {
 		quoted, same := make([]string, len(columns)), make([]string, len(columns))
 		for i, column := range columns {
@@ -206,17 +205,45 @@ func (t *Table) noOps(name string, returns bool, ledger map[string]string) (list
 			add(verb, name, columns...)
 		}
 	}
-	if t.Spec.Can(resource.Delete) && len(t.Schema.DeleteClauses) == 0 { // a soft delete is an UPDATE
-		add("DELETE", name)
+	remove := func(s *schema.Schema, table string) {
+		if mark := DeletionMark(s); mark != nil {
+			add("UPDATE", table, mark.DBName)
+		} else {
+			add("DELETE", table)
+		}
+	}
+	if t.Spec.Can(resource.Delete) {
+		remove(t.Schema, name)
+	}
+	unlinks := offer.Links(t.Spec, resource.Update)
+	for _, i := range slices.Concat(offer.Links(t.Spec, resource.Create), unlinks) {
+		r := t.Relations[i]
+		if add("INSERT", r.through.Table, r.toOwn[0].DBName, r.toRelated[0].DBName); slices.Contains(unlinks, i) {
+			remove(r.through, r.through.Table)
+		}
+		if DeletionMark(r.through) != nil { // whose deleted rows may be in a link's way
+			add("DELETE", r.through.Table)
+		}
 	}
 	if t.Spec.Can(resource.Delete) || len(t.Spec.Actions) > 0 {
 		add("SELECT FOR UPDATE", name)
 	}
-	for table, column := range ledger {
-		add("INSERT", table, column)
-	}
+	add("INSERT", "agentkit_changes", "id")
+	add("UPDATE", "agentkit_changes", "made_at")
+	add("INSERT", "agentkit_change_records", "change_id")
 	slices.SortFunc(list, func(a, b noOp) int { return strings.Compare(a.what, b.what) })
-	return list
+	return slices.Compact(list)
+}
+
+// DeletionMark returns the field that marks a record as soft-deleted, or nil.
+func DeletionMark(s *schema.Schema) *schema.Field {
+	for _, name := range s.DBNames {
+		f := s.FieldsByDBName[name]
+		if _, soft := reflect.New(f.IndirectFieldType).Interface().(schema.DeleteClausesInterface); soft {
+			return f
+		}
+	}
+	return nil
 }
 
 func (t *Table) settableColumns(ability resource.Ability) (columns []string) {

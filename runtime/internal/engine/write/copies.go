@@ -162,11 +162,7 @@ func scanInto(ctx context.Context, record table.Record, f *schema.Field, v any) 
 // deletionStamp returns the field that marks a record as soft-deleted, followed by the one
 // that has the time if the first is only a flag. It is nil for a model without soft delete.
 func deletionStamp(s *schema.Schema) []*schema.Field {
-	for _, name := range s.DBNames {
-		f := s.FieldsByDBName[name]
-		if _, soft := reflect.New(f.IndirectFieldType).Interface().(schema.DeleteClausesInterface); !soft {
-			continue
-		}
+	if f := table.DeletionMark(s); f != nil {
 		return append([]*schema.Field{f}, setWith(f, "DELETEDATFIELD")...)
 	}
 	return nil

@@ -124,3 +124,16 @@ func TestACreateNeedsNoOtherPrivilege(t *testing.T) {
 		has(t, "doctor", s.doctor(), "sequence of reminders.id")
 	}, testdb.Postgres)
 }
+
+func TestDoctorAsksForWhatLinksAndApprovalsNeed(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		// A view of distinct rows takes no write, whoever the user is.
+		s.tools = newClub(t, s.db).tools
+		has(t, "doctor", s.doctor(), "!refuses")
+		for _, table := range []string{"invoice_tags", "readers", "agentkit_changes"} {
+			s.exec("ALTER TABLE "+table+" RENAME TO all_"+table, "CREATE VIEW "+table+" AS SELECT DISTINCT * FROM all_"+table)
+		}
+		has(t, "doctor", s.doctor(), "INSERT on invoice_tags", "DELETE on invoice_tags", "!UPDATE on invoice_tags",
+			"UPDATE on readers", "UPDATE on agentkit_changes", "!on watches")
+	})
+}

@@ -57,6 +57,27 @@ func TestADeletedJoinRowGivesWayOnlyIfItMust(t *testing.T) {
 	})
 }
 
+// A folder's hook may delete what is in it.
+type folder struct {
+	ID        int
+	Name      string
+	DeletedAt gorm.DeletedAt
+}
+
+func (*folder) AfterDelete(*gorm.DB) error { return nil }
+
+func TestARestoreSaysWhatItLeaves(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		must(t, s.db.AutoMigrate(&folder{}))
+		declaration[folder]{fields: "ID Name", edit: withUndo[folder]}.on(s)
+		s.change(`bob create_thing {"set":{}}`)
+		s.want(s.change(`bob update_thing {"id":1,"set":{"name":"a"}}`), `"applied"`, "!Only these")
+		undo := s.change(`bob delete_thing {"id":1}`)
+		s.want(plus(undo, `"dry_run":true`), "Only these records come back")
+		s.want(undo, `"applied"`, "Only these records come back")
+	}, testdb.SQLite)
+}
+
 // A reader is a join model with a key of its own.
 type reader struct {
 	ID, InvoiceID, PersonID uint

@@ -127,6 +127,10 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 	if err != nil {
 		return err
 	}
+	if op.restores() && (t.Schema.BeforeDelete || t.Schema.AfterDelete) {
+		op.values.notes = []string{"Only these records come back. What the application did to others " +
+			"when they were deleted is not taken back."}
+	}
 	var named []int
 	for _, name := range c.Named {
 		if f := t.Spec.Field(name); f == nil || !f.Updatable {
