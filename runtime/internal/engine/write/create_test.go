@@ -30,7 +30,7 @@ func TestACreateInventsNothing(t *testing.T) {
 		s.refused("drafts", `bob create_thing {"set":{"kind":"a"}}`, "set.code is required")
 		s.refused("drafts", `bob create_thing {"set":{"code":"x"}}`, "set.kind is required")
 		s.want(`bob create_thing {"set":{"code":"x","kind":"a"}}`, `"state":"draft"`)
-		s.rows("SELECT * FROM drafts", "x,draft,a,NULL,NULL,1,NULL")
+		s.rows("SELECT * FROM drafts", "x,draft,a,,NULL,1,NULL")
 
 		// The permit judges a default, and its own zero is not lost to one.
 		for _, check := range []func(_, after *draft) error{
