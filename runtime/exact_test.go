@@ -75,9 +75,18 @@ func TestAnExactScopeStillFindsEveryTypeOfColumn(t *testing.T) {
 			{"bit(1)", "1|0", "v = ?", 0, "2"},
 			{"decimal(4,2)", "1|0", "v = ?", 0, "2"},
 			{"varchar(9)", "'10'|'9'", "v >= ?", 10, "1"},
+			{"varchar(9)", "'alice'|'0'", "v IN ('x', ?)", 0, "2"},
+			{"time", "'10:00'|'11:00'", "v = ?", "10:00", "1"},
+			{"date", "'2026-01-01'|NULL", "v = ? OR v IS NULL", 0, "2"},
+			{"bigint", "9007199254740992|9007199254740993", "v <> ?", "9007199254740993", "1"},
+			{"int", "1|2", "EXISTS (SELECT 1 FROM (SELECT 'Ann' AS v) AS m WHERE m.v = ?)", "ann", ""},
+			{"varchar(9)", "'a'|'A'", "concat(v, '') = ?", "a", "1"},
+			{"varchar(9)", "'a '|'a'", "id = 1 AND ? = v", "a", ""},
 		}
 		if engine == testdb.MariaDB {
 			examples = append(examples, example{"uuid", "'" + id + "'|uuid()", "v = ?", id, "1"})
+		} else {
+			examples = append(examples, example{"text", `'{"n":0}'|'{"n":1}'`, `v->"$.n" = ?`, 0, "1"})
 		}
 		db := engine.Open(t)
 		for _, e := range examples {
@@ -86,6 +95,8 @@ func TestAnExactScopeStillFindsEveryTypeOfColumn(t *testing.T) {
 				thingsWhere(t, db, e.sql, e.arg).gives("list", `{"fields":["id"]}`, e.ids)
 			})
 		}
+		thingsOf(t, db, things(stringField, scalar.String[string]), "date", "'2026-01-01'", "'2026-02-01'")
+		thingsWhere(t, db, "date_format(date(v), ?) = ?", "%Y-%m", "2026-02").gives("list", `{"fields":["id"]}`, "2")
 	})
 }
 
