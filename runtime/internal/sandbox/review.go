@@ -67,8 +67,14 @@ func (b *box) program() (program []instruction, _ error) {
 	if err := stmt.Err(); err != nil {
 		return nil, err
 	}
+	for _, found := range heading.FindAllStringSubmatch(b.SQL, -1) {
+		b.literals[found[2]] = strings.Count(b.SQL, "'"+found[2]+"'") > 1
+	}
 	return program, stmt.Close()
 }
+
+// heading finds text that names a row of totals. A UNION compares it with labels or times, which is no mistake.
+var heading = regexp.MustCompile(`(?i)\bUNION(\s+ALL)?\s+SELECT\s+'([^']*)'`)
 
 // A reviewer knows only what its flow can follow, so it may miss a mistake.
 type reviewer struct {
@@ -78,7 +84,10 @@ type reviewer struct {
 	collation string
 }
 
-var takesNumbers = regexp.MustCompile(`^(sum|total|avg|abs|round|floor|ceil|ceiling|(stddev|var)_\w+)$`)
+var (
+	takesNumbers = regexp.MustCompile(`^(sum|total|avg|abs|round|floor|ceil|ceiling|(stddev|var)_\w+)$`)
+	asksOrder    = regexp.MustCompile(`\border\b`)
+)
 
 func (r *reviewer) check(in instruction) error {
 	switch in.opcode {
@@ -108,7 +117,9 @@ func (r *reviewer) check(in instruction) error {
 	case "SorterOpen", "OpenEphemeral", "OpenAutoindex":
 		r.open(in)
 	case "SorterSort", "Sort":
-		return r.sorted(in.p1)
+		if asksOrder.MatchString(r.box.lowerSQL) { // or else it only groups
+			return r.sorted(in.p1)
+		}
 	}
 	return nil
 }

@@ -253,6 +253,7 @@ func TestLabelsAreNotTakenForNumbersOrOrderedBySpelling(t *testing.T) {
 		"SELECT priority, count(*) FROM orders WHERE priority > 2 GROUP BY 1 ORDER BY 1 DESC NULLS FIRST", "high|1 5|1",
 		"SELECT DISTINCT priority, rank() OVER (ORDER BY priority DESC) FROM orders ORDER BY 2 LIMIT 1", "high|1",
 		"SELECT sum(CASE priority WHEN 'high' THEN 3 ELSE 1 END) FROM orders", "6",
+		"SELECT CASE WHEN id < 3 THEN priority END, count(*) FROM orders GROUP BY 1", "null|2 high|1 low|1",
 	)
 }
 
@@ -276,6 +277,9 @@ func TestEnums(t *testing.T) {
 	shop().expect(t,
 		"SELECT priority FROM orders ORDER BY priority", "low normal 5 high",
 		"SELECT max(priority), min(state) FROM orders", "high|closed",
+		"SELECT priority, 1 FROM orders WHERE id < 3 UNION ALL SELECT 'Total', 2 ORDER BY 1", "low|1 high|1 Total|2",
+		"SELECT state FROM orders WHERE state = 'open' UNION SELECT 'total' AS state", "open total",
+		"SELECT 1, 2 UNION SELECT 'Open', id FROM orders WHERE state || '' = 'x' OR state = 'Open'", "error: has no value",
 		"SELECT id FROM orders WHERE priority >= 'normal'", "1 3 4",
 		"SELECT id FROM orders WHERE priority = '5'", "4",
 		"SELECT CASE state WHEN 'open' THEN 'Open' END FROM orders LIMIT 1", "Open",
