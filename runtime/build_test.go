@@ -71,6 +71,19 @@ func TestAToolsResourceIsACopy(t *testing.T) {
 	k.fails(policy.Caller{Subject: "a", Scopes: []string{""}}, "list_people", `{}`, "forbidden")
 }
 
+func TestABuiltToolKeepsNoListOfItsDeclaration(t *testing.T) {
+	names := []string{"name"}
+	tools, err := buildDrifted(testdb.SQLite.Open(t), "Name", func(s *resource.Spec) {
+		s.Unmasked, s.HookKeeps, s.HookDiscards = names, names, names
+	})
+	must(t, err)
+	names[0] = "changed"
+	s := tools[0].Resource
+	if kept := slices.Concat(s.Unmasked, s.HookKeeps, s.HookDiscards); slices.Contains(kept, "changed") {
+		t.Errorf("the tool has %q", kept)
+	}
+}
+
 // drifted is a model that has changed since its tools were generated.
 type drifted struct {
 	ID      uint

@@ -3,7 +3,6 @@ package runtime
 import (
 	"context"
 	"reflect"
-	"slices"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -87,19 +86,20 @@ func (r Resource[T]) erase() table.Resource {
 // clone copies a spec, with everything that it points to.
 func clone(spec *resource.Spec) *resource.Spec {
 	c := *spec
-	c.Abilities, c.Key, c.Order = slices.Clone(c.Abilities), slices.Clone(c.Key), slices.Clone(c.Order)
-	c.Requires, c.Fields, c.Includes = slices.Clone(c.Requires), cloneFields(c.Fields), slices.Clone(c.Includes)
-	c.WriteRequires, c.Actions = slices.Clone(c.WriteRequires), slices.Clone(c.Actions)
-	for i := range c.Actions {
-		c.Actions[i].Inputs = cloneFields(c.Actions[i].Inputs)
-	}
+	unshare(reflect.ValueOf(&c).Elem())
 	return &c
 }
 
-func cloneFields(fields []resource.Field) []resource.Field {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		fields[i].Values, fields[i].Null = slices.Clone(fields[i].Values), slices.Clone(fields[i].Null)
+// unshare replaces each slice within v by a copy.
+func unshare(v reflect.Value) {
+	if v.Kind() == reflect.Struct {
+		for i := range v.NumField() {
+			unshare(v.Field(i))
+		}
+	} else if v.Kind() == reflect.Slice && v.Len() > 0 {
+		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		for i := range v.Len() {
+			unshare(v.Index(i))
+		}
 	}
-	return fields
 }
