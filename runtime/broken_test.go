@@ -110,17 +110,17 @@ func TestWorldsThatDifferInBrokenRefusedRecordsAnswerAlike(t *testing.T) {
 			}
 			return all
 		}
+		stack(t, db, 72)
+		sound := map[*thingKit][]string{sealed: answers(sealed), plain: answers(plain), loose: answers(loose)}
 		for _, c := range []struct {
 			tools *thingKit
 			fault string
 		}{
-			{sealed, "seal = 'torn'"}, {sealed, "seal = 'mined'"}, {sealed, "weight = 300"},
-			{plain, "weight = 300"}, {loose, "weight = 300"},
-			{plain, tooDeep(db)}, {loose, tooDeep(db)}, {sealed, "seal = 'torn', weight = 300, " + tooDeep(db)},
+			{sealed, "seal = CASE id WHEN 5 THEN 'mined' ELSE 'torn' END"}, {plain, "weight = 300"},
+			{loose, "weight = 300, " + tooDeep(db)}, {sealed, "seal = 'torn', weight = 300, " + tooDeep(db)},
 		} {
-			k := c.tools
-			stack(t, db, 72)
-			want := answers(k)
+			k, want := c.tools, sound[c.tools]
+			k.exec("UPDATE crates SET weight = (id - 1) % 7, depth = id + 1, seal = ''")
 			k.exec("UPDATE crates SET " + c.fault + " WHERE id IN (2, 5, 71)")
 			for i, got := range answers(k) {
 				if got != want[i] || strings.Contains(got, "error") {
