@@ -130,10 +130,8 @@ func (a *Access) allowsLate(row table.Row) bool { return a.readParents(row) != n
 // find runs a query that is not paged, and drops the records whose parent is hidden. It
 // reads the parents afresh, since a write may have changed them.
 func (a *Access) find(q *table.Select) ([]table.Row, error) {
-	if len(a.callbacks) > 0 {
-		if err := a.refuseMasked(q.Where.Filter.Fields()); err != nil {
-			return nil, err
-		}
+	if err := a.refuseMasked(q.Where.Filter.Fields()); err != nil {
+		return nil, err
 	}
 	for _, other := range a.call.accesses {
 		for _, p := range other.parents {
