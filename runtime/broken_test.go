@@ -31,9 +31,10 @@ type SealedCrate Crate
 func (SealedCrate) TableName() string { return "crates" }
 
 func (c *SealedCrate) AfterFind(*gorm.DB) error {
-	if c.Seal == "torn" {
+	switch c.Seal {
+	case "torn":
 		return errors.New("the seal is torn")
-	} else if c.Seal == "mined" {
+	case "mined":
 		panic("the seal is mined")
 	}
 	return nil

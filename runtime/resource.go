@@ -93,8 +93,8 @@ func clone(spec *resource.Spec) *resource.Spec {
 // unshare replaces each slice within v by a copy.
 func unshare(v reflect.Value) {
 	if v.Kind() == reflect.Struct {
-		for i := range v.NumField() {
-			unshare(v.Field(i))
+		for _, field := range v.Fields() {
+			unshare(field)
 		}
 	} else if v.Kind() == reflect.Slice && v.Len() > 0 {
 		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
