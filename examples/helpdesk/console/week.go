@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,7 @@ func search(query string) string  { return fmt.Sprintf(`search_tools {"query":%q
 func describe(tool string) string { return fmt.Sprintf(`describe_tool {"name":%q}`, tool) }
 
 var (
+	onCall = task{search("who is on call"), describe("list_users"), describe("get_user"), `list_users {"filter":{"active":true}}`}
 	triage = []task{
 		{`list_tickets {"filter":{"status":"open"},"sort":["-priority"],"limit":10}`, `get_ticket {"id":$ID,"include":["comments"]}`},
 		{`list_tickets {"filter":{"status":"pending"},"limit":5}`},
@@ -32,7 +34,7 @@ var (
 		{search("search help articles"), `v2__search_articles {"query":"password"}`},
 		{search("comments on a ticket"), `list_comments {"filter":{"ticket_id":$ID}}`},
 		{`list_tickets {"filter":{"state":"open"}}`, `list_tickets {"filter":{"status":"open"}}`},
-		{search("who is on call"), describe("list_users"), describe("get_user"), `list_users {"filter":{"active":true}}`},
+		onCall,
 		{search("escalate pagerduty"), `escalate_ticket {"id":$ID}`},
 		{search("refund payment")},
 	}
@@ -132,8 +134,10 @@ func (w *week) write(ctx context.Context, config server.Config, now time.Time) e
 	if err != nil {
 		return err
 	}
-	w.clock = now
-	for _, call := range closing {
+	// These calls are the newest at any hour, while chance decides the others.
+	calls := slices.Concat(onCall, closing)
+	for i, call := range calls {
+		w.clock = now.Add(time.Duration(i-len(calls)) * time.Second)
 		w.call(ctx, srv, caller, call, 0)
 	}
 	return nil
