@@ -72,7 +72,7 @@ resources:
     - {name: price, go: Price, type: decimal, create: true, update: true}
     - {name: weight, go: Weight, type: float, create: true, update: true}
     - {name: timeout, go: Timeout, type: duration, create: true, update: true}
-    - {name: serial, go: Serial, type: uuid, nullable: true, create: true, update: true}
+    - {name: serial, go: Serial, type: uuid, nullable: true, create: true, update: true, unchecked: true}
     - {name: label, go: Label, type: string, nullable: true, create: true, update: true}
     - {name: color, go: Color, type: string, create: true, update: true}
     - {name: city, go: City, type: string, nullable: true, create: true, update: true}
@@ -122,4 +122,4 @@ resources:
   writes:
     - {tool: update_page, policy: UpdatePage}
 
-# Checksum: 474a5936f3ab0609
+# Checksum: b697690e49db22ea

@@ -171,7 +171,7 @@ var gadgetResource = runtime.Resource[Gadget]{
 			func(m *Gadget) scalar.Value { return scalar.Float32(m.Weight) }),
 		runtime.Expose(resource.Field{Name: "timeout", Path: "Timeout", Kind: resource.Duration, Creatable: true, Updatable: true},
 			func(m *Gadget) scalar.Value { return scalar.Duration(m.Timeout) }),
-		runtime.Expose(resource.Field{Name: "serial", Path: "Serial", Kind: resource.UUID, Nullable: true, Creatable: true, Updatable: true},
+		runtime.Expose(resource.Field{Name: "serial", Path: "Serial", Kind: resource.UUID, Nullable: true, Creatable: true, Updatable: true, Unchecked: true},
 			func(m *Gadget) scalar.Value { return scalar.Nullable(m.Serial.Valid, m.Serial.UUID, scalar.UUID) }),
 		runtime.Expose(resource.Field{Name: "label", Path: "Label", Kind: resource.String, Nullable: true, Creatable: true, Updatable: true},
 			func(m *Gadget) scalar.Value { return scalar.Nullable(m.Label.Valid, m.Label.String, scalar.String) }),
@@ -242,4 +242,4 @@ var pageResource = runtime.Resource[Page]{
 	},
 }
 
-// Checksum: 330cca97b295151b
+// Checksum: d2427edc15bbc0c4

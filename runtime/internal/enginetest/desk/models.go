@@ -71,6 +71,7 @@ type Notify struct {
 //agentkit:derived attempts sql="retries + 1" type=int
 //agentkit:field Pin allowSecret
 //agentkit:field Slug hook=keep
+//agentkit:field Serial unchecked
 //agentkit:field Level values=1:low,2:high
 //agentkit:field MadeOn as=date
 //agentkit:field Expires as=unix null=-1
