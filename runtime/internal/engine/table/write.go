@@ -174,8 +174,14 @@ func (t *Table) unfilled() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.stored)), func(name string) bool {
 		s := t.stored[name]
 		return s.MayBeNull || s.Rules.Filled || s.Rules.Triggered || slices.ContainsFunc(t.Schema.Fields,
-			func(f *schema.Field) bool { return f.Creatable && strings.EqualFold(f.DBName, name) })
+			func(f *schema.Field) bool { return strings.EqualFold(f.DBName, name) && t.mayInsert(f) })
 	})
+}
+
+// mayInsert is false of a read-only field, and of one whose tag leaves it to a default of the table.
+func (t *Table) mayInsert(f *schema.Field) bool {
+	left := f.DefaultValue != "" && f.DefaultValueInterface == nil && f.AutoCreateTime+f.AutoUpdateTime == 0
+	return f.Creatable && (!left || t.Column(f).Field.Creatable || t.Schema.BeforeCreate || t.Schema.BeforeSave)
 }
 
 // A noOp is a statement that needs the privileges of a write, and matches no row.

@@ -85,6 +85,12 @@ func TestTheDatabasesRefusalsAreExplained(t *testing.T) {
 		declaration[cell[int]]{fields: "ID V"}.on(s)
 		has(t, "doctor", s.doctor(), "cells.forgotten is NOT NULL")
 		s.refused("cells", `bob create_thing {"set":{"v":1}}`, "internal error", "!forgotten")
+
+		// Its tag has a default that the table lacks.
+		s.exec("CREATE TABLE bulletins (id SERIAL, title text, public boolean NOT NULL)")
+		declaration[bulletin]{fields: "ID Title"}.on(s)
+		has(t, "doctor", s.doctor(), "bulletins.public is NOT NULL")
+		s.refused("bulletins", `bob create_thing {"set":{}}`, "internal error")
 	})
 }
 
