@@ -141,6 +141,13 @@ func SelectList(columns []*Column) string {
 
 func (c *Column) isDate() bool { return c.as == dates }
 
+// padsLabels reports whether the column holds an enum that PostgreSQL pads with spaces.
+func (c *Column) padsLabels() bool { return c.Field.Values != nil && c.Type == "BPCHAR" }
+
+// Settles reports whether [Column.Settle] may change a value. Most columns can skip that call,
+// which is worth it for each value of a page.
+func (c *Column) Settles() bool { return c.isDate() || c.civil || c.padsLabels() || c.sentinels != nil }
+
 // Settle returns a value read from the column as it prints. A date becomes midnight
 // UTC, whatever the zones of the server and the connection, and a value that stands
 // for none becomes null.
@@ -149,7 +156,7 @@ func (c *Column) Settle(v value.Value) value.Value {
 		y, m, d := v.Time().Date()
 		v = value.OfTime(time.Date(y, m, d, 0, 0, 0, 0, time.UTC))
 	}
-	if v.Form() == value.Text && c.Field.Values != nil && c.Type == "BPCHAR" { // which PostgreSQL pads
+	if v.Form() == value.Text && c.padsLabels() {
 		v = value.OfText(strings.TrimRight(v.Text(), " "))
 	}
 	if c.sentinels != nil && c.sentinels.has(v) {

@@ -81,7 +81,6 @@ func (w *writer) record(a *Access, fields []int, row table.Row, prefix string) e
 	return nil
 }
 
-// related writes an include: a record or null, or else a list.
 // name names a record for the audit. One that many rows include is named once.
 func (w *writer) name(a *Access, record table.Record, included bool) {
 	if included {
@@ -95,6 +94,7 @@ func (w *writer) name(a *Access, record table.Record, included bool) {
 	w.written.names = a.appendName(w.written.names, record)
 }
 
+// related writes an include: a record or null, or else a list.
 func (w *writer) related(inc include, p page) error {
 	if inc.spec.Many && len(p.rows) > w.nested {
 		p.cut(w.nested)

@@ -55,13 +55,15 @@ func (t *Table) Column(f *schema.Field) *dialect.Column { return t.byName[f.DBNa
 
 // Value returns an exposed field of a row.
 func (t *Table) Value(field int, row Row) value.Value {
-	if slices.Contains(row.besides().blanks, field) && t.isZero(field, row.Record) {
+	switch c, origin := t.Columns[field], &t.origins[field]; {
+	case row.beside != nil && slices.Contains(row.beside.blanks, field) && t.isZero(field, row.Record):
 		return value.Value{}
+	case origin.sources != nil || origin.sql != "":
+		return c.Settle(row.besides().derived[field])
+	case c.Settles():
+		return c.Settle(t.Read[field](row.Record))
 	}
-	if t.origins[field].sources == nil && t.origins[field].sql == "" {
-		return t.Columns[field].Settle(t.Read[field](row.Record))
-	}
-	return t.Columns[field].Settle(row.besides().derived[field])
+	return t.Read[field](row.Record)
 }
 
 func (p prober) table() (*Table, error) {
