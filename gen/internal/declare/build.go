@@ -50,6 +50,25 @@ func (b *builder) build(ceiling int) {
 	s.Abilities = b.abilities()
 	s.MaxWrites = o.count("maxWrites", 0, b.found)
 	s.WriteRequires = o.texts("writeRequires")
+	b.checkSoftDelete()
+}
+
+// checkSoftDelete finds a deleted_at that GORM ignores, as the *time.Time of its first version.
+func (b *builder) checkSoftDelete() {
+	for _, f := range b.all {
+		if !b.Model.ImitatesSoftDelete(f.Field) || f.options.has("quiet") {
+			continue
+		}
+		const problem = "%s.%s is no soft delete to GORM, so "
+		if b.Spec.Can(resource.Delete) {
+			b.found.Errorf(b.options["abilities"].Pos, "make it a gorm.DeletedAt, or set it in an action; "+
+				"if records are to go for good, write //agentkit:field "+f.Path+" quiet",
+				problem+"a delete would remove the record for good", b.Type.Name(), f.Path)
+		} else {
+			f.warnf(b.found, b.pos, "make it a gorm.DeletedAt, or test it in the policy's scope",
+				problem+"the records that it marks are shown", b.Type.Name(), f.Path)
+		}
+	}
 }
 
 func (b *builder) readResource(directives []grammar.Directive) {

@@ -111,6 +111,7 @@ func (b *builder) refuseUnexposed() {
 			case f.derived && slices.Contains(sources, name):
 				b.found.Warnf(f.options[name].Pos, fix, "%s is derived, but is not exposed", f.name)
 			case f.derived && name == "type", name == "unmasked", name == "unique", name == "hook":
+			case name == "quiet" && b.Model.ImitatesSoftDelete(f.Field):
 			default:
 				b.incomplete = true
 				b.found.Errorf(f.options[name].Pos, fix, "%s.%s has the option %s, but is not exposed", b.Type.Name(), f.Path, name)

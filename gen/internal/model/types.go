@@ -81,6 +81,13 @@ func nullContent(t types.Type) *types.Var {
 	return nil
 }
 
+// ImitatesSoftDelete reports whether the field is a deleted_at in a model that GORM does not
+// soft-delete. A plugin's flag may keep its time in a plain field.
+func (m *Model) ImitatesSoftDelete(f *Field) bool {
+	softDeletes := func(f *Field) bool { return method(f.Var.Type(), "DeleteClauses") != nil }
+	return f.Column == "deleted_at" && !slices.ContainsFunc(m.Fields, softDeletes)
+}
+
 func method(t types.Type, name string) *types.Func {
 	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
 	fn, _ := obj.(*types.Func)

@@ -24,9 +24,11 @@ type Tool = models.Tool
 //agentkit:resource fields=id,tool_id,out_at,due_at,back_at,late_fee,stars,extensions include=Member,Tool denied=never
 //agentkit:resource filterable=out_at,due_at,back_at,stars version=1 successor=LoanV2 removal=2030-01-31
 //agentkit:field DueAt as=date
+//agentkit:field DeletedAt quiet
 type Loan = models.Loan
 
 //agentkit:resource name=loan version=2 fields=id,due_at requires=loans:read maxResults=500
+//agentkit:field DeletedAt quiet
 type LoanV2 = models.Loan
 
 //agentkit:resource fields=reminder_no,subject,created_at,sent_ms filterable=created_at
