@@ -72,6 +72,7 @@ func TestAnExactScopeStillFindsEveryTypeOfColumn(t *testing.T) {
 			{"varchar(9)", "'alice'|'0'|'5x'", "v = ?", 0, "2"},
 			{"varchar(9)", "'alice'|'5'|'5x'", "things.`v` IN (?)", []int{0, 5}, "2"},
 			{"varchar(9)", "'alice'|'0'", "id IN (SELECT n FROM (SELECT id AS n, v AS who FROM things) AS m WHERE m.who = ?)", 0, "2"},
+			{"varchar(9)", "'alice'|'0'", "(id, 1) IN (SELECT id, `für` = ? FROM (SELECT id, v `für` FROM things) m)", 0, "2"},
 			{"bit(1)", "1|0", "v = ?", 0, "2"},
 			{"decimal(4,2)", "1|0", "v = ?", 0, "2"},
 			{"varchar(9)", "'10'|'9'", "v >= ?", 10, "1"},
@@ -87,6 +88,8 @@ func TestAnExactScopeStillFindsEveryTypeOfColumn(t *testing.T) {
 			examples = append(examples, example{"uuid", "'" + id + "'|uuid()", "v = ?", id, "1"})
 		} else {
 			examples = append(examples, example{"text", `'{"n":0}'|'{"n":1}'`, `v->"$.n" = ?`, 0, "1"})
+			examples = append(examples, example{"text", `'{"n":0}'|'{"n":"ann"}'`, `v->>"$.n" = ?`, 0, "1"})
+			examples = append(examples, example{"text", `'{"n":0}'|'{"n":"ann"}'`, `v->>'$.n' = ?`, 0, "1"})
 		}
 		db := engine.Open(t)
 		for _, e := range examples {

@@ -69,8 +69,10 @@ func (d Dialect) exactly(term clause.Expr, columns map[string]Stored) (exact cla
 // A looseness says which arguments would be compared loosely at one place in a condition.
 type looseness struct{ text, zero, numbers bool }
 
-// compared matches the end of SQL that compares a column, and has its name and the operator.
-const compared = "(\"\\w+\"|`\\w+`|\\w+)" + `\s*([<>!=]+|(?:\sNOT)?\sIN\b)(?:[\s(]*|\s*\([^()]*,\s*)$`
+// compared matches the end of SQL that compares a column or the text at a JSON path. It has that
+// name and the operator.
+const compared = "(`[^`]+`|" + `"\w+"|\w+|->>\s*(?:'[^']*'|"[^"]*"))` +
+	`\s*([<>!=]+|(?:\sNOT)?\sIN\b)(?:[\s(]*|\s*\([^()]*,\s*)$`
 
 var (
 	namesCollation = regexp.MustCompile(`(?i)\sCOLLATE\s`)
