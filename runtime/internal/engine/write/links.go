@@ -336,28 +336,33 @@ func (m *mutation) link(l *link) error {
 	if stamp == nil {
 		return m.insertJoin(l, row)
 	}
-	purge := func(columns []*schema.Field) error {
+	purge := func(columns []*schema.Field) *gorm.DB {
 		dead := matching(db.Session(&gorm.Session{SkipHooks: true}), s, row.record, columns).Where(isDeleted(stamp[0]))
-		return dead.Unscoped().Delete(reflect.New(s.ModelType).Interface()).Error
+		return dead.Unscoped().Delete(reflect.New(s.ModelType).Interface())
 	}
 	blank := func(f *schema.Field) bool { return isZero(row.record, f) }
 	if s.PrimaryFields != nil && !slices.ContainsFunc(s.PrimaryFields, blank) {
-		if err := purge(s.PrimaryFields); err != nil {
+		if err := purge(s.PrimaryFields).Error; err != nil {
 			return err
 		}
 	}
 	if err := m.access.DB().SavePoint("agentkit_link").Error; err != nil {
 		return err
 	}
-	if err := m.insertJoin(l, row); err == nil || m.access.Table().Dialect.Violation(err).Broke != dialect.Unique {
-		return err
+	taken := m.insertJoin(l, row)
+	if taken == nil || m.access.Table().Dialect.Violation(taken).Broke != dialect.Unique {
+		return taken
 	}
 	pair, err := m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, row.record, m.saved, l.found)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(m.access.DB().RollbackTo("agentkit_link").Error, purge(pair)); err != nil {
+	if err := m.access.DB().RollbackTo("agentkit_link").Error; err != nil {
 		return err
+	}
+	// Of several such rows not all are in the way, so the refusal stands and brings them back.
+	if purged := purge(pair); purged.Error != nil || purged.RowsAffected != 1 {
+		return cmp.Or(purged.Error, taken)
 	}
 	return m.insertJoin(l, row)
 }

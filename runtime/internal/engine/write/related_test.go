@@ -78,6 +78,20 @@ func TestARestoreSaysWhatItLeaves(t *testing.T) {
 	}, testdb.SQLite)
 }
 
+func TestALinkRemovesNoDeletedJoinRowThatIsOutOfItsWay(t *testing.T) {
+	onEach(t, func(t *testing.T, s *site) {
+		newClub(t, s.db)
+		s.exec("DROP TABLE readers", "CREATE TABLE readers (id SERIAL, invoice_id bigint, person_id bigint, "+
+			"term int DEFAULT 2, deleted_at "+s.pick("datetime|timestamptz|datetime(3)")+", UNIQUE (invoice_id, person_id, term))",
+			"INSERT INTO readers (invoice_id, person_id, term, deleted_at) VALUES (1, 1, 1, '2026-01-01'), (1, 1, 2, '2026-01-01')")
+		db := s.reconnect()
+		must(t, db.SetupJoinTable(&club.Invoice{}, "Readers", &reader{}))
+		w := (&world{t: t, db: db}).under(club.Rules{})
+		w.want(`bob update_invoice {"id":1,"link":{"readers":[1]}}`, "error: ", "unique")
+		w.sql("SELECT term FROM readers WHERE deleted_at IS NOT NULL ORDER BY term", 1, 2)
+	})
+}
+
 // A reader is a join model with a key of its own.
 type reader struct {
 	ID, InvoiceID, PersonID uint
