@@ -85,7 +85,8 @@ func nullContent(t types.Type) *types.Var {
 // soft-delete. A plugin's flag may keep its time in a plain field.
 func (m *Model) ImitatesSoftDelete(f *Field) bool {
 	softDeletes := func(f *Field) bool { return method(f.Var.Type(), "DeleteClauses") != nil }
-	return f.Column == "deleted_at" && !slices.ContainsFunc(m.Fields, softDeletes)
+	return f.Column != "" && slices.Contains([]string{Snake(f.Column), Snake(f.Var.Name())}, "deleted_at") &&
+		!slices.ContainsFunc(m.Fields, softDeletes)
 }
 
 func method(t types.Type, name string) *types.Func {
