@@ -236,6 +236,17 @@ func TestASortIsMadeInPiecesThatHeedTheDeadline(t *testing.T) {
 	}
 }
 
+// 7,919 is coprime to 20,000, so the numbers are shuffled, and their 6 MB pass through files.
+func TestWhatSpillsComesBackWhole(t *testing.T) {
+	const shuffled = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 19999), " +
+		"s(text) AS MATERIALIZED (SELECT printf('%0300d', i * 7919 % 20000) FROM n) "
+	shop().expect(t,
+		shuffled+"SELECT sum(text = printf('%0300d', place - 1)) "+
+			"FROM (SELECT text, row_number() OVER (ORDER BY text) AS place FROM s)", "20000",
+		shuffled+"SELECT count(DISTINCT text) FROM (SELECT text FROM s UNION ALL SELECT text FROM s)", "20000",
+	)
+}
+
 func TestLabelsAreNotTakenForNumbersOrOrderedBySpelling(t *testing.T) {
 	const number, spelling, grouped = "error: an enum is text", "error: COLLATE enum4", " FROM orders WHERE id < 4 GROUP BY customer_id"
 	shop().expect(t,

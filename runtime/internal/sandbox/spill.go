@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"crypto/rand"
+	"io"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/util/vfsutil"
@@ -31,21 +32,56 @@ func (spill) Delete(string, bool) error                   { return sqlite3.IOERR
 func (spill) Access(string, vfs.AccessFlag) (bool, error) { return false, nil }
 func (spill) FullPathname(name string) (string, error)    { return name, nil }
 
+const chunkBytes = 32 << 10
+
+// A spillFile grows by chunks. A slice that grew by copying would leave several times its
+// size in garbage, which is charged to nobody.
 type spillFile struct {
+	// SliceFile stays empty, and supplies the methods that have nothing to do.
 	vfsutil.SliceFile
-	box *box
+	box    *box
+	chunks []*[chunkBytes]byte
+	size   int64
 }
 
-func (f *spillFile) WriteAt(data []byte, at int64) (int, error) {
-	before := cap(f.SliceFile)
-	n, err := f.SliceFile.WriteAt(data, at)
-	if f.box.hold(cap(f.SliceFile)-before) != nil || f.box.ctx.Err() != nil {
-		return 0, sqlite3.IOERR_WRITE
+func (f *spillFile) ReadAt(data []byte, at int64) (n int, _ error) {
+	for n < len(data) {
+		next := at + int64(n)
+		if next >= f.size {
+			return n, io.EOF
+		}
+		rest := f.chunks[next/chunkBytes][next%chunkBytes:]
+		n += copy(data[n:], rest[:min(int64(len(rest)), f.size-next)])
 	}
-	return n, err
+	return n, nil
 }
+
+func (f *spillFile) WriteAt(data []byte, at int64) (n int, _ error) {
+	if err := f.Truncate(max(f.size, at+int64(len(data)))); err != nil {
+		return 0, err
+	}
+	for n < len(data) {
+		next := at + int64(n)
+		n += copy(f.chunks[next/chunkBytes][next%chunkBytes:], data[n:])
+	}
+	return n, nil
+}
+
+// Truncate also lengthens the file. A file keeps its chunks until it is closed.
+func (f *spillFile) Truncate(size int64) error {
+	for f.box.ctx.Err() == nil && int64(len(f.chunks))*chunkBytes < size && f.box.hold(chunkBytes) == nil {
+		f.chunks = append(f.chunks, new([chunkBytes]byte))
+	}
+	if f.box.ctx.Err() != nil {
+		return sqlite3.IOERR_WRITE
+	}
+	f.size = size
+	return nil
+}
+
+func (f *spillFile) Size() (int64, error) { return f.size, nil }
 
 // SizeHint does nothing, so that a file grows only where it is charged for.
 func (*spillFile) SizeHint(int64) error { return nil }
 
-func (f *spillFile) Close() error { return f.box.hold(-cap(f.SliceFile)) }
+func (f *spillFile) Close() error { return f.box.hold(-len(f.chunks) * chunkBytes) }

@@ -73,8 +73,10 @@ func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Li
 			return err
 		}
 		tally.Refused = refused
-		// A batch may hold what the caller cannot see, so its room is set aside whatever its size.
-		c.memory, c.recent = &sqltable.Memory{Limit: limits.SQLBytes, Used: mostBatches * c.batchBytes()}, nil
+		// A batch may hold what the caller cannot see, so its room is set aside whatever its size. What
+		// is left of that quarter is for garbage, which Go frees only when its heap has doubled.
+		reserved := max(mostBatches*c.batchBytes(), limits.SQLBytes/4)
+		c.memory, c.recent = &sqltable.Memory{Limit: limits.SQLBytes, Used: reserved}, nil
 		result, err = t.sandbox(ctx, sqltable.Query{
 			SQL: r.SQL, Schema: c, Now: time.Now(), Records: limits.SQLRecords, Memory: c.memory,
 			Rows: offer.DefaultMaxResults, ResultBytes: limits.ResultBytes,
