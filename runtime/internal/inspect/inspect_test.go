@@ -64,6 +64,10 @@ func TestPolicyIsTheApplicationsMethod(t *testing.T) {
 		{struct{ *byPointer }{&byPointer{Rules}}, "inspect_test.byPointer.Person"},
 	} {
 		m := open(t, db, c.policies, "get_person").Policy()
+		// Under -trimpath, a file is named by its import path.
+		if rest, trimmed := strings.CutPrefix(m.File, "github.com/agentkit/agentkit/runtime/internal/"); trimmed {
+			m.File = "../" + rest
+		}
 		source, err := os.ReadFile(m.File)
 		if m.Name != c.want || err != nil {
 			t.Fatalf("the policy of %T is %+v, %v", c.policies, m, err)
