@@ -77,6 +77,8 @@ type Traits struct {
 	// Prepares is true if a guarded statement may be kept prepared, as GORM's PrepareStmt does. Where
 	// guards make ever new texts, ours would use up the server's limit and fail the application's own.
 	Prepares bool
+	// ReusesPlans is true if a page with a literal LIMIT is soon no longer planned for its own values.
+	ReusesPlans bool
 	// ForUpdate follows a SELECT whose rows are to be locked. It is empty if rows have no locks.
 	ForUpdate string
 

@@ -27,7 +27,10 @@ type shape struct {
 	// scope has the text of the grant's conditions, after that of the SQL around them.
 	scope, asked string
 
-	fenced, withDeleted, single, offset, lock, skipLocked bool
+	// limit is zero if it is bound.
+	limit int
+
+	fenced, withDeleted, offset, lock, skipLocked bool
 }
 
 func newStatementCache() *lru.Cache[shape, string] {
@@ -78,7 +81,7 @@ func (t *Table) shapeOf(s Session, st *statement) (_ shape, vars []any, ok bool)
 		columns: st.columns, extras: strings.Join(append(slices.Clip(st.extras), st.derived...), "\n"),
 		orderBy: st.orderBy, hint: st.guard.Hint, scope: scope.Text(), asked: asked.Text(),
 		fenced: st.where.fenced, withDeleted: s.db.Statement.Unscoped || st.where.deleted,
-		single: st.limit == 1, offset: st.offset > 0, lock: st.lock, skipLocked: st.skipLocked,
+		offset: st.offset > 0, lock: st.lock, skipLocked: st.skipLocked,
 	}
 	vars = make([]any, 0, len(scope.Vars())+len(asked.Vars())+1)
 	for _, v := range scope.Vars() {
@@ -91,7 +94,9 @@ func (t *Table) shapeOf(s Session, st *statement) (_ shape, vars []any, ok bool)
 	if vars = append(vars, asked.Vars()...); slices.ContainsFunc(vars, expands) {
 		return shape{}, nil, false
 	}
-	if !key.single {
+	if st.literalLimit() {
+		key.limit = st.limit
+	} else {
 		vars = append(vars, st.limit)
 	}
 	if key.offset {

@@ -196,7 +196,7 @@ func TestADirectReadEqualsOneThroughGORM(t *testing.T) {
 func TestAShapeCoversItsStatement(t *testing.T) {
 	t.Parallel()
 	for typ, known := range map[reflect.Type]string{
-		reflect.TypeFor[statement](): "columns extras load join where layers results orderBy limit offset bytes lock skipLocked table guard sent derived",
+		reflect.TypeFor[statement](): "columns extras load join where layers results orderBy limit offset bytes reuses lock skipLocked table guard sent derived",
 		reflect.TypeFor[condition](): "scope asked fenced deleted written",
 	} {
 		for f := range typ.Fields() {

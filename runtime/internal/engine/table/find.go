@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -34,6 +36,8 @@ type statement struct {
 	orderBy       string
 	limit, offset int
 	bytes         int
+	// reuses lets the database reuse a plan. See [pace].
+	reuses bool
 
 	lock, skipLocked bool
 
@@ -44,6 +48,8 @@ type statement struct {
 	// derived are the extra columns that load needs, after the others.
 	derived []string
 }
+
+func (st *statement) literalLimit() bool { return st.reuses || st.limit == 1 }
 
 // A layer is a query round another.
 type layer struct {
@@ -61,33 +67,47 @@ var (
 )
 
 // run keeps a batch near its bytes. It asks for as many records as fitted last time,
-// and if they turn out larger, gives the query up and asks for fewer.
+// and if they turn out larger, gives the query up and asks for fewer. It also gives up
+// a reused plan that turns out slow.
 func (t *Table) run(s Session, st *statement) (Batch, error) {
 	grouped := st.results > 0 && st.load == nil
 	if size := int(t.recordBytes.Load()); st.bytes > 0 && size > 0 && !grouped {
 		st.limit = min(st.limit, max(st.bytes/size, 1))
 	}
-	for {
+	// Giving a query up may close its connection, which a transaction would not survive.
+	_, inTransaction := s.db.Statement.ConnPool.(gorm.TxCommitter)
+	stoppable := st.bytes > 0 && st.limit > 1 && !inTransaction
+	// Only a page that is read directly is paced, so that no hook is cut short for it.
+	paced := stoppable && st.orderBy != "" && st.layers == nil && t.Dialect.Traits().ReusesPlans && t.readsDirectly(s)
+	for st.reuses = paced && t.pace.reuses(); ; st.reuses = false {
 		into := &sink{Context: s.ctx, room: st.bytes, grouped: grouped}
-		// Giving a query up may close its connection, which a transaction would not survive.
-		if _, inTransaction := s.db.Statement.ConnPool.(gorm.TxCommitter); st.bytes > 0 && st.limit > 1 && !inTransaction {
+		if st.reuses {
+			into.Context, into.stop = context.WithTimeout(s.ctx, patience)
+		} else if stoppable && st.limit > 1 {
 			into.Context, into.stop = context.WithCancel(s.ctx)
 		}
+		began := time.Now()
 		rows, err := t.scan(s, st, into)
+		givenUp := into.Err() != nil && s.ctx.Err() == nil
 		if into.stop != nil {
 			into.stop()
+		}
+		if paced {
+			t.pace.note(time.Since(began))
 		}
 		if st.bytes > 0 && grouped && into.bytes > st.bytes {
 			return Batch{}, ErrLargeGroups
 		} else if st.bytes > 0 && !grouped && len(into.rows) > 0 {
 			t.recordBytes.Store(int64(into.bytes / len(into.rows)))
 		}
-		if err == nil {
+		switch {
+		case err == nil:
 			return Batch{Rows: rows, Full: len(rows) == st.limit}, nil
-		} else if into.fit == 0 || s.ctx.Err() != nil {
+		case !givenUp:
 			return Batch{}, t.explain(s, err)
+		case into.fit > 0:
+			st.limit = max(min(into.fit, st.limit)-1, 1)
 		}
-		st.limit = max(min(into.fit, st.limit)-1, 1)
 	}
 }
 
@@ -219,8 +239,8 @@ func (t *tail) Build(b clause.Builder) {
 	if t.orderBy != "" {
 		write(b, "ORDER BY ", t.orderBy, " ")
 	}
-	if t.limit == 1 {
-		write(b, "LIMIT 1")
+	if (*statement)(t).literalLimit() {
+		write(b, "LIMIT ", strconv.Itoa(t.limit))
 	} else {
 		dialect.Build(b, "LIMIT "+dialect.Var, t.limit)
 	}

@@ -42,6 +42,7 @@ type Table struct {
 	blanks []int
 	// recordBytes is the mean size of the records that were last read.
 	recordBytes atomic.Int64
+	pace        pace
 
 	// description spells out all that the database said, and due is when to ask again.
 	description string
