@@ -29,20 +29,18 @@ var functions = strings.Fields(`
 
 // authorize is asked about each part of a statement as that is compiled.
 func (b *box) authorize(action sqlite3.AuthorizerActionCode, first, second, _, _ string) sqlite3.AuthorizerReturnCode {
-	var err error
 	switch action {
 	case sqlite3.AUTH_SELECT, sqlite3.AUTH_RECURSIVE:
-		err = b.ctx.Err()
 	case sqlite3.AUTH_READ:
-		err = b.authorizeRead(first, second)
+		b.fail(b.authorizeRead(first, second))
 	case sqlite3.AUTH_FUNCTION:
 		if !slices.Contains(functions, strings.ToLower(second)) {
-			err = noSuchFunction(second)
+			b.fail(noSuchFunction(second))
 		}
 	default:
-		err = errNotSelect
+		b.fail(errNotSelect)
 	}
-	if b.fail(err) != nil {
+	if b.ended() {
 		return sqlite3.AUTH_DENY
 	}
 	return sqlite3.AUTH_OK

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"fmt"
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -35,22 +34,21 @@ const (
 )
 
 func (b *box) timeFunction(name string) function {
-	return func(ctx sqlite3.Context, args []sqlite3.Value) error {
+	return func(ctx sqlite3.Context, args []sqlite3.Value) {
 		values := make([]sqltable.Value, len(args), len(args)+1)
 		for i, arg := range args {
 			v, ok := valueOf(arg)
 			if !ok || len(v.Text) > longestTimeText || i > mostModifiers {
-				return b.refuse("%s takes a time, and at most %d short modifiers", name, mostModifiers)
+				b.refuse("%s takes a time, and at most %d short modifiers", name, mostModifiers)
+				return
 			}
 			values[i] = v
 		}
-		result, err := b.callTime(name, values)
-		give(ctx, result)
-		return err
+		give(ctx, b.callTime(name, values))
 	}
 }
 
-func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, err error) {
+func (b *box) callTime(name string, args []sqltable.Value) sqltable.Value {
 	at := 0 // where the time is among the arguments
 	if name == "strftime" {
 		at = 1
@@ -58,23 +56,19 @@ func (b *box) callTime(name string, args []sqltable.Value) (_ sqltable.Value, er
 	if len(args) == at {
 		args = append(args, sqltable.OfText("now"))
 	}
-	if len(args) < at || name == "timediff" && len(args) != 2 {
-		return sqltable.Value{}, b.refuse("wrong number of arguments to function %s()", name)
-	}
 	for i := at; i < len(args); i++ {
 		if strings.EqualFold(args[i].Text, "now") {
 			args[i] = sqltable.OfText(b.Now.UTC().Format(milliseconds))
 		}
 	}
-	if name != "timediff" {
-		if misread(args[at], args[at+1:]) {
-			return sqltable.Value{}, badTime(name, args)
-		}
-		moment, err := b.mend(args[at], args[at+1:])
-		if err != nil {
-			return sqltable.Value{}, err
-		}
-		args = append(args[:at], moment...)
+	switch {
+	case len(args) < at, name == "timediff" && len(args) != 2:
+		b.refuse("wrong number of arguments to function %s()", name)
+	case name == "timediff":
+	case misread(args[at], args[at+1:]):
+		b.fail(badTime(name, args))
+	default:
+		args = append(args[:at], b.mend(args[at], args[at+1:])...)
 	}
 	return b.original(name, args...)
 }
@@ -110,29 +104,33 @@ var (
 
 // mend returns a time and its modifiers as SQLite's own functions take them. It adds weeks,
 // quarters and named zones, and keeps a step of months within the month that it leads to.
-func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) (args []sqltable.Value, err error) {
+func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) []sqltable.Value {
 	args, zone := []sqltable.Value{moment}, time.UTC
 	add := func(modifiers ...string) {
 		for _, m := range modifiers {
 			args = append(args, sqltable.OfText(m))
 		}
 	}
-	for i := 0; i < len(modifiers) && err == nil; i++ {
+	for i := range modifiers {
 		switch m := strings.ToLower(modifiers[i].Text); {
 		case strings.HasSuffix(m, "day"), strings.HasSuffix(m, "days"), m == "start of month":
 			add(m)
 		case m == "start of week":
 			add("start of day", "-6 days", "weekday 1")
 		case m == "start of quarter":
-			args, err = b.change(args, func(t time.Time) time.Time {
+			args = b.change(args, func(t time.Time) time.Time {
 				return time.Date(t.Year(), t.Month()-(t.Month()-1)%3, 1, 0, 0, 0, 0, time.UTC)
 			})
 		case m == "localtime":
-			err = b.refuse("name the zone in place of 'localtime', as in datetime(t, 'Europe/Paris')")
+			b.refuse("name the zone in place of 'localtime', as in datetime(t, 'Europe/Paris')")
 		case i == 0 && strings.Contains(m, "/") && isDate(moment.Text):
-			zone, err = b.zone(modifiers[i].Text) // a date is the same in every zone
+			zone = b.zone(modifiers[i].Text) // a date is the same in every zone
 		case m == "utc", strings.Contains(m, "/"):
-			args, zone, err = b.move(args, zone, modifiers[i].Text)
+			from, to := zone, b.zone(modifiers[i].Text)
+			args = b.change(args, func(t time.Time) time.Time {
+				return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), from).In(to)
+			})
+			zone = to
 		case weeks.MatchString(m):
 			n, _ := strconv.Atoi(weeks.FindStringSubmatch(m)[1])
 			add(strconv.Itoa(7*n) + " days")
@@ -142,58 +140,42 @@ func (b *box) mend(moment sqltable.Value, modifiers []sqltable.Value) (args []sq
 			args = append(args, modifiers[i])
 		}
 	}
-	return args, err
-}
-
-// move turns the time on the clocks of one zone into that on another's.
-func (b *box) move(args []sqltable.Value, from *time.Location, name string) ([]sqltable.Value, *time.Location, error) {
-	to, err := b.zone(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	args, err = b.change(args, func(t time.Time) time.Time {
-		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), from).In(to)
-	})
-	return args, to, err
+	return args
 }
 
 var zoneName = regexp.MustCompile(`^[A-Z][A-Za-z]+(/[A-Z][\w+-]*){1,2}$`)
 
-func (b *box) zone(name string) (*time.Location, error) {
-	c := &b.clock
-	if strings.EqualFold(name, "utc") {
-		return time.UTC, nil
-	} else if zone := c.zones[name]; zone != nil {
-		return zone, nil
-	}
-	if zoneName.MatchString(name) {
-		if zone, err := time.LoadLocation(name); err == nil {
-			if c.zones == nil || len(c.zones) == mostZones {
-				c.zones = map[string]*time.Location{}
-			}
-			c.zones[name] = zone
-			return zone, nil
+func (b *box) zone(name string) *time.Location {
+	zones := b.clock.zones
+	if zones[name] == nil && zoneName.MatchString(name) {
+		if len(zones) == mostZones {
+			clear(zones)
 		}
+		zones[name], _ = time.LoadLocation(name)
 	}
-	return nil, b.refuse("'%s' is not an IANA time zone, such as 'Europe/Paris'", name)
+	if zones[name] == nil && !strings.EqualFold(name, "utc") {
+		b.refuse("'%s' is not an IANA time zone, such as 'Europe/Paris'", name)
+	}
+	return cmp.Or(zones[name], time.UTC)
 }
 
 // change works out a time with its modifiers, and returns what a function makes of it.
-func (b *box) change(args []sqltable.Value, f func(time.Time) time.Time) ([]sqltable.Value, error) {
+func (b *box) change(args []sqltable.Value, f func(time.Time) time.Time) []sqltable.Value {
 	t, ok := parseTime(args[0].Text)
 	if !ok || len(args) > 1 {
-		text, err := b.original("datetime", append(args, sqltable.OfText("subsec"))...)
-		if err != nil {
-			return nil, err
-		}
-		if t, ok = parseTime(text.Text); !ok {
-			return nil, b.refuse("%s is before the year 0", text.Text)
+		text := b.original("datetime", append(args, sqltable.OfText("subsec"))...).Text
+		if t, ok = parseTime(text); !ok {
+			b.refuse("%s is before the year 0", text)
 		}
 	}
-	return []sqltable.Value{sqltable.OfText(f(t).Format(milliseconds))}, nil
+	return []sqltable.Value{sqltable.OfText(f(t).Format(milliseconds))}
 }
 
-func (b *box) original(name string, args ...sqltable.Value) (v sqltable.Value, err error) {
+// original calls one of SQLite's own functions, unless the query has ended.
+func (b *box) original(name string, args ...sqltable.Value) (v sqltable.Value) {
+	if b.ended() {
+		return v
+	}
 	stmt, err := b.statement(signature{name, len(args)})
 	for i := 0; i < len(args) && err == nil; i++ {
 		switch args[i].Kind {
@@ -205,16 +187,16 @@ func (b *box) original(name string, args ...sqltable.Value) (v sqltable.Value, e
 			err = stmt.BindText(i+1, args[i].Text)
 		}
 	}
-	if err != nil {
-		return v, err
+	if err == nil {
+		if stmt.Step() {
+			v, _ = valueOf(stmt.ColumnValue(0))
+		}
+		err = stmt.Reset()
 	}
-	if stmt.Step() {
-		v, _ = valueOf(stmt.ColumnValue(0))
+	if b.fail(b.explain(err)); v.Kind == sqltable.Null {
+		b.fail(badTime(name, args))
 	}
-	if err = stmt.Reset(); err == nil && v.Kind == sqltable.Null {
-		err = badTime(name, args)
-	}
-	return v, err
+	return v
 }
 
 func (b *box) statement(s signature) (stmt *sqlite3.Stmt, err error) {
@@ -240,8 +222,8 @@ func badTime(name string, args []sqltable.Value) error {
 			texts[i] = strconv.FormatFloat(v.Float(), 'f', -1, 64)
 		}
 	}
-	return core.ArgumentError(fmt.Sprintf("%s(%s) has no value. A time is like '2026-12-01 09:30:00' or 'now', or is seconds "+
+	return refusal("%s(%s) has no value. A time is like '2026-12-01 09:30:00' or 'now', or is seconds "+
 		"followed by 'unixepoch'. Modifiers are like '-7 days' (or seconds, minutes, hours, weeks, months, years), "+
 		"'start of month' (or day, week, quarter, year), 'weekday 1' and 'Europe/Paris'. "+
-		"A format has %%Y %%m %%d %%H %%M %%S %%w %%j %%G %%V %%s", name, strings.Join(texts, ", ")))
+		"A format has %%Y %%m %%d %%H %%M %%S %%w %%j %%G %%V %%s", name, strings.Join(texts, ", "))
 }

@@ -3,14 +3,11 @@ package sandbox
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -20,8 +17,9 @@ type column struct {
 	*sqltable.Column
 	table *table
 	index int
-	// used says that the query reads the column.
+	// used says that the query reads the column, and last is the row in which it last did.
 	used bool
+	last int32
 	// collation is the name of the one that the column is declared with.
 	collation string
 	numbers   map[string]int64
@@ -64,7 +62,7 @@ func (c *column) readable() error {
 	if !c.Withheld {
 		return nil
 	}
-	return core.ArgumentError(c.table.Name + "." + c.Name + " is restricted, and not revealed to this caller; leave it out")
+	return refusal("%s.%s is restricted, and not revealed to this caller; leave it out", c.table.Name, c.Name)
 }
 
 // shown returns what SQL sees of a loaded value.
@@ -120,17 +118,18 @@ const (
 )
 
 func (b *box) addCollations() error {
-	b.collations = map[string]func(string) string{
-		binaryCollation: func(s string) string { return s },
-		"nocase":        strings.ToLower, // which is coarser than SQLite's, and so serves for equality alone
+	b.collations = map[string]func(string) sqltable.Value{
+		binaryCollation: sqltable.OfText,
 		timeCollation:   timeKey,
+		// This is coarser than SQLite's, and so serves for equality alone.
+		"nocase": func(text string) sqltable.Value { return sqltable.OfText(strings.ToLower(text)) },
 	}
 	return b.addCollation(timeCollation, func(x, y []byte) int {
 		if len(x) == len(y) && plainTime(x) && plainTime(y) {
 			return bytes.Compare(x, y)
 		}
-		_ = b.fail(cmp.Or(b.checkTime(string(x)), b.checkTime(string(y))))
-		return strings.Compare(timeKey(string(x)), timeKey(string(y)))
+		b.fail(cmp.Or(b.checkTime(string(x)), b.checkTime(string(y))))
+		return sqltable.Compare(timeKey(string(x)), timeKey(string(y)))
 	})
 }
 
@@ -162,16 +161,16 @@ func (b *box) checkTime(text string) error {
 	} else if _, ok := parseTime(text); ok {
 		return nil
 	}
-	return core.ArgumentError(fmt.Sprintf("a time is compared with '%s', which is not one; write it like '2026-12-01', "+
-		"'2026-12-01 09:30:00' or datetime('now'). To compare it with other text, use t || ''", text))
+	return refusal("a time is compared with '%s', which is not one; write it like '2026-12-01', "+
+		"'2026-12-01 09:30:00' or datetime('now'). To compare it with other text, use t || ''", text)
 }
 
 // timeKey returns a time in the one spelling that sorts, and any other text as it is.
-func timeKey(text string) string {
+func timeKey(text string) sqltable.Value {
 	if t, ok := parseTime(text); ok {
-		return t.Format("2006-01-02 15:04:05.999999999")
+		text = t.Format("2006-01-02 15:04:05.999999999")
 	}
-	return text
+	return sqltable.OfText(text)
 }
 
 var timeLayouts = []string{
@@ -220,24 +219,21 @@ func (c *column) collate() error {
 		n, alsoLabel := c.numbers[string(y)]
 		switch {
 		case !isLabel || !alsoLabel:
-			_ = b.fail(cmp.Or(c.checkLabel(string(x)), c.checkLabel(string(y))))
-			return strings.Compare(c.labelKey(string(x)), c.labelKey(string(y)))
+			b.fail(cmp.Or(c.checkLabel(string(x)), c.checkLabel(string(y))))
+			return sqltable.Compare(c.labelKey(string(x)), c.labelKey(string(y)))
 		case c.Type == sqltable.Labelled:
-			return sqltable.Compare(sqltable.OfInt(m), sqltable.OfInt(n))
+			return cmp.Compare(m, n)
 		}
 		return bytes.Compare(x, y)
 	})
 }
 
 // labelKey puts labelled numbers in their order, and any other text after them.
-func (c *column) labelKey(text string) string {
-	if c.Type != sqltable.Labelled {
-		return text
+func (c *column) labelKey(text string) sqltable.Value {
+	if n, ok := c.number(text); ok && c.Type == sqltable.Labelled {
+		return sqltable.OfInt(n)
 	}
-	if n, ok := c.number(text); ok {
-		return string(binary.BigEndian.AppendUint64([]byte{0}, uint64(n)^1<<63))
-	}
-	return "\x01" + text
+	return sqltable.OfText(text)
 }
 
 // checkLiteral refuses text that the column cannot sensibly be compared with.
@@ -246,7 +242,7 @@ func (c *column) checkLiteral(text string) error {
 		return c.table.box.checkTime(text)
 	}
 	if c.Padded && strings.HasSuffix(text, " ") && c.table.box.literals[text] {
-		return core.ArgumentError(c.table.Name + "." + c.Name + " has no spaces at its end in SQL; leave them out")
+		return refusal("%s.%s has no spaces at its end in SQL; leave them out", c.table.Name, c.Name)
 	}
 	return c.checkLabel(text)
 }
@@ -257,6 +253,6 @@ func (c *column) checkLabel(text string) error {
 	if _, known := c.number(text); c.Labels == nil || known || text == "" || !c.table.box.literals[text] {
 		return nil
 	}
-	return core.ArgumentError(fmt.Sprintf("%s.%s has no value '%s'; its values are %s. To compare it with other text, use %s || ''",
-		c.table.Name, c.Name, text, c.ListLabels(), sqltable.Quote(c.Name)))
+	return refusal("%s.%s has no value '%s'; its values are %s. To compare it with other text, use %s || ''",
+		c.table.Name, c.Name, text, c.ListLabels(), sqltable.Quote(c.Name))
 }

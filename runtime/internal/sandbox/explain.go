@@ -14,11 +14,11 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
-// explain turns one of SQLite's errors into one that says what to write instead. It may
-// quote values, since the sandbox holds none that the caller may not see.
+// explain turns one of SQLite's errors into one that says what to write instead, and returns any
+// other as it is. It may quote values, since the sandbox holds none that the caller may not see.
 func (b *box) explain(err error) error {
 	if errors.Is(err, sqlite3.TOOBIG) {
-		return core.ArgumentError(fmt.Sprintf("a value grew past %d bytes; use substr(), or join fewer values", b.longest))
+		return refusal("a value grew past %d bytes; use substr(), or join fewer values", b.longest)
 	}
 	failure, ok := errors.AsType[*sqlite3.Error](err)
 	if !ok && !errors.Is(err, sqlite3.MISMATCH) {
@@ -47,7 +47,8 @@ func (b *box) noSuchTable(name string) error {
 	if slices.ContainsFunc(b.tables, func(t *table) bool { return strings.EqualFold(t.Name, name) }) {
 		return core.ArgumentError(name + " has an alias here, or is in another FROM; write the alias before .*")
 	}
-	return b.outside(func() error { return b.Schema.Missing(name) })
+	b.outside(func() error { return b.Schema.Missing(name) })
+	return b.ctx.Err()
 }
 
 func (b *box) noSuchColumn(name string) error {

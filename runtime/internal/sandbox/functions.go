@@ -16,8 +16,8 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
-// A function gives its result to ctx. None of its arguments is null.
-type function func(ctx sqlite3.Context, args []sqlite3.Value) error
+// A function gives its result to ctx, or ends the query. None of its arguments is null.
+type function func(ctx sqlite3.Context, args []sqlite3.Value)
 
 // addFunctions replaces those of SQLite's functions that know only ASCII, can take
 // quadratic time or fail silently, and adds a few.
@@ -52,21 +52,15 @@ func (b *box) addFunctions() error {
 func (b *box) define(name string, arguments int, f function) error {
 	const flags = sqlite3.DETERMINISTIC | sqlite3.INNOCUOUS
 	return b.conn.CreateFunction(name, arguments, flags, func(ctx sqlite3.Context, args ...sqlite3.Value) {
-		err := b.ctx.Err()
-		if err == nil && !slices.ContainsFunc(args, func(v sqlite3.Value) bool { return v.Type() == sqlite3.NULL }) {
-			err = f(ctx, args)
+		if !b.ended() && !slices.ContainsFunc(args, func(v sqlite3.Value) bool { return v.Type() == sqlite3.NULL }) {
+			f(ctx, args)
 		}
-		if err != nil {
-			ctx.ResultError(b.fail(b.explain(err)))
-		}
+		ctx.ResultError(b.ctx.Err())
 	})
 }
 
 func mapText(change func(string) string) function {
-	return func(ctx sqlite3.Context, args []sqlite3.Value) error {
-		ctx.ResultText(change(args[0].Text()))
-		return nil
-	}
+	return func(ctx sqlite3.Context, args []sqlite3.Value) { ctx.ResultText(change(args[0].Text())) }
 }
 
 // struck has the letters whose marks Unicode does not set apart.
@@ -84,70 +78,58 @@ func unaccent(text string) string {
 }
 
 // round also takes negative digits, for which SQLite would round to a whole number.
-func (b *box) round(ctx sqlite3.Context, args []sqlite3.Value) error {
+func (b *box) round(ctx sqlite3.Context, args []sqlite3.Value) {
 	const mostDigits = 300
 	x, digits := args[0].Float(), args[1].Int64()
 	if digits < 0 {
 		unit := math.Pow10(int(-max(digits, -mostDigits)))
 		ctx.ResultFloat(math.Round(x/unit) * unit)
-		return nil
+	} else {
+		give(ctx, b.original("round", sqltable.OfFloat(x), sqltable.OfInt(digits)))
 	}
-	rounded, err := b.original("round", sqltable.OfFloat(x), sqltable.OfInt(digits))
-	give(ctx, rounded)
-	return err
 }
 
-func instr(ctx sqlite3.Context, args []sqlite3.Value) error {
+func instr(ctx sqlite3.Context, args []sqlite3.Value) {
 	if before, _, found := strings.Cut(args[0].Text(), args[1].Text()); found {
 		ctx.ResultInt(utf8.RuneCountInString(before) + 1)
 	} else {
 		ctx.ResultInt(0)
 	}
-	return nil
 }
 
-func (b *box) replace(ctx sqlite3.Context, args []sqlite3.Value) error {
+func (b *box) replace(ctx sqlite3.Context, args []sqlite3.Value) {
 	text, old, with := args[0].Text(), args[1].Text(), args[2].Text()
 	switch {
 	case old == "":
 		ctx.ResultText(text)
 	case int64(len(text))+int64(strings.Count(text, old))*int64(len(with)-len(old)) > int64(b.longest):
-		return sqlite3.TOOBIG
+		b.fail(b.explain(sqlite3.TOOBIG))
 	default:
 		ctx.ResultText(strings.ReplaceAll(text, old, with))
 	}
-	return nil
 }
 
 func trim(ends func(string, func(rune) bool) string) function {
-	return func(ctx sqlite3.Context, args []sqlite3.Value) error {
+	return func(ctx sqlite3.Context, args []sqlite3.Value) {
 		set := []rune(args[1].Text())
 		slices.Sort(set)
 		ctx.ResultText(ends(args[0].Text(), func(r rune) bool {
 			_, found := slices.BinarySearch(set, r)
 			return found
 		}))
-		return nil
 	}
 }
 
 // editDistance ignores case and accents, since it is for finding a misspelt name.
-func (b *box) editDistance(ctx sqlite3.Context, args []sqlite3.Value) error {
+func (b *box) editDistance(ctx sqlite3.Context, args []sqlite3.Value) {
 	const mostSteps, longest = 4 << 20, 1<<16 - 1 // the library counts in 16 bits
-	x, y := fold(unaccent(args[0].Text())), fold(unaccent(args[1].Text()))
+	x, y := strings.Map(fold, unaccent(args[0].Text())), strings.Map(fold, unaccent(args[1].Text()))
 	if max(len(x), len(y)) >= longest || int64(len(x))*int64(len(y)) > mostSteps {
-		return b.refuse("edit_distance is for short texts; use substr(x, 1, 1000)")
+		b.refuse("edit_distance is for short texts; use substr(x, 1, 1000)")
+	} else {
+		ctx.ResultInt(levenshtein.ComputeDistance(x, y))
 	}
-	ctx.ResultInt(levenshtein.ComputeDistance(x, y))
-	return nil
 }
 
-// fold gives all cases of a letter one form, letter for letter.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf {
-			return unicode.ToLower(r)
-		}
-		return unicode.ToLower(unicode.ToUpper(r))
-	}, text)
-}
+// fold gives all cases of a letter one form.
+func fold(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }

@@ -7,54 +7,42 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
-// An index has a load's rows in the order of some of a plan's terms. SQLite builds none
+// An index has a load's rows in the order of what some tests compare. SQLite builds none
 // on a virtual table, so without it a join would take quadratic time.
 type index struct {
-	// by has the equalities, and then perhaps a range.
-	by   []indexKey
+	by   []test
 	rows []int32
-	// other is the plan's index for other readings of its terms.
-	other *index
-}
-
-type indexKey struct {
-	term    int
-	reading reading
 }
 
 func (t test) searchable() bool {
 	return t.reading != unusable && t.operator != sqltable.NotEqual && t.operator != sqltable.NotNull
 }
 
-// orderFor returns what to order rows by for the tests: each single value, and then a list
+// orderFor returns the tests by which to order rows: each single value, and then a list
 // or a range. A term that varies is the better one.
-func (p *plan) orderFor(tests []test, by []indexKey) []indexKey {
-	last := -1
-	for i, t := range tests {
+func orderFor(tests []test) (by []test) {
+	var last test
+	for _, t := range tests {
 		switch {
 		case !t.searchable():
 		case !t.ranged() && len(t.values) == 1:
-			by = append(by, indexKey{i, t.reading})
-		case last < 0, p.varies[i] && !p.varies[last]:
-			last = i
+			by = append(by, t)
+		case last.term == nil, t.varies && !last.varies:
+			last = t
 		}
 	}
-	if last >= 0 {
-		by = append(by, indexKey{last, tests[last].reading})
+	if last.term != nil {
+		by = append(by, last)
 	}
 	return by
 }
 
 // search returns rows of the load among which are all that meet the tests.
-func (l *load) search(p *plan, tests []test) ([]int32, error) {
-	var room [4]indexKey
-	x, err := l.index(p, tests, p.orderFor(tests, room[:0]))
-	if err != nil {
-		return nil, err
-	}
-	rows := x.rows
-	for _, k := range x.by {
-		switch t := tests[k.term]; {
+func (l *load) search(tests []test) []int32 {
+	by := orderFor(tests)
+	rows := l.ordered(by)
+	for _, t := range by {
+		switch {
 		case t.ranged():
 			for _, u := range tests {
 				if u.column == t.column && u.ranged() && u.searchable() {
@@ -71,7 +59,7 @@ func (l *load) search(p *plan, tests []test) ([]int32, error) {
 			rows = all
 		}
 	}
-	return rows, nil
+	return rows
 }
 
 // cut returns those of the rows that meet the test for one value. They are in its order.
@@ -96,34 +84,33 @@ func (t test) cut(rows []int32, v sqltable.Value) []int32 {
 	return rows[:from(1)]
 }
 
-func (l *load) index(p *plan, tests []test, by []indexKey) (*index, error) {
-	for x := l.indexes[p]; x != nil; x = x.other {
-		if slices.Equal(x.by, by) {
-			return x, nil
+// ordered returns all of the load's rows, from an index that it makes when first asked.
+func (l *load) ordered(by []test) []int32 {
+	alike := func(t, u test) bool {
+		return t.column == u.column && t.reading == u.reading && t.collation == u.collation
+	}
+	for _, x := range l.indexes {
+		if slices.EqualFunc(x.by, by, alike) {
+			return x.rows
 		}
 	}
 	b := l.table.box
-	if err := l.finish(); err != nil {
-		return nil, err
+	l.finish()
+	if b.hold(rowBytes*len(l.rows) + valueBytes*(1+len(by))); b.ended() {
+		return nil
 	}
-	if err := b.hold(rowBytes*len(l.rows) + 2*valueBytes); err != nil {
-		return nil, err
+	x := index{rows: slices.Clone(l.rows)}
+	for _, t := range by {
+		x.by = append(x.by, test{term: t.term, reading: t.reading}) // without its values, which are not charged
 	}
-	x := &index{by: slices.Clone(by), rows: slices.Clone(l.rows), other: l.indexes[p]}
 	slices.SortFunc(x.rows, func(r, s int32) int {
-		for _, k := range x.by {
-			if b.ctx.Err() != nil {
-				break
-			}
-			if order := sqltable.Compare(tests[k.term].key(r), tests[k.term].key(s)); order != 0 {
+		for i := 0; i < len(by) && !b.ended(); i++ {
+			if order := sqltable.Compare(by[i].key(r), by[i].key(s)); order != 0 {
 				return order
 			}
 		}
 		return int(r - s)
 	})
-	if l.indexes == nil {
-		l.indexes = map[*plan]*index{}
-	}
-	l.indexes[p] = x
-	return x, b.ctx.Err()
+	l.indexes = append(l.indexes, x)
+	return x.rows
 }

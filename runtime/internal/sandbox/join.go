@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
@@ -18,12 +19,11 @@ const (
 // gives those one at a time, so with each that is missing it also loads some that are
 // likely to follow. A wrong guess costs time, and never changes the answer.
 type join struct {
-	plan *plan
-	term int
-	// What is known of each value that has been loaded. Most keys are integers, which have
-	// a faster map.
-	integers map[int64]loadedKey
-	others   map[sqltable.Value]loadedKey
+	plan   *plan
+	term   int
+	column *column
+	// keys has what is known of each value that has been loaded.
+	keys map[sqltable.Value]*loadedKey
 	// batch is how many values the last load could have had.
 	batch int
 	// loaded counts rows, used those that SQLite asked for, and blind the loads without a guess.
@@ -37,164 +37,104 @@ type loadedKey struct {
 	rows  []int32
 }
 
-func newJoin(p *plan, term int) *join {
-	return &join{plan: p, term: term, integers: map[int64]loadedKey{}, others: map[sqltable.Value]loadedKey{}}
-}
-
-func (j *join) get(v sqltable.Value) loadedKey {
-	if v.Kind == sqltable.Int {
-		return j.integers[v.Int]
-	}
-	return j.others[v]
-}
-
-func (j *join) set(v sqltable.Value, k loadedKey) {
-	if v.Kind == sqltable.Int {
-		j.integers[v.Int] = k
-	} else {
-		j.others[v] = k
-	}
-}
-
-func (j *join) column() *column { return j.plan.terms[j.term].column }
-
 // find returns false if the plan should load all that its constant conditions allow.
-func (j *join) find(tests []test) (rows []int32, ok bool, err error) {
+func (j *join) find(tests []test) (rows []int32, ok bool) {
 	values := tests[j.term].values
-	for i := range values {
-		v, held := j.column().holds(values[i])
-		if !held {
-			continue
-		}
-		k := j.get(v)
-		if k.load == nil {
-			if ok, err := j.fetch(v, values[i+1:]); !ok || err != nil {
-				return nil, false, err
+	for i, v := range values {
+		k := j.keys[v]
+		if k == nil {
+			if j.tryWhole() {
+				return nil, false
 			}
-			k = j.get(v)
+			j.fetch(values[i:])
+			k = j.keys[v]
 		}
-		found, err := j.search(v, k, tests, i)
-		if err != nil {
-			return nil, false, err
+		// If no other term varies, a value's rows are the same each time.
+		if !k.asked || j.plan.varying > 1 {
+			one := slices.Clone(tests)
+			one[j.term].values = values[i : i+1]
+			k.rows = k.load.search(one)
 		}
-		if rows == nil {
-			rows = slices.Clip(found)
-		} else {
-			rows = append(rows, found...)
+		if !k.asked {
+			k.asked, j.used = true, j.used+len(k.rows)
 		}
+		if len(values) == 1 {
+			return k.rows, true
+		}
+		rows = append(rows, k.rows...)
 	}
-	return rows, true, nil
+	return rows, true
 }
 
-// search returns the rows for the i-th of the term's values. If no other term varies, they
-// are the same each time.
-func (j *join) search(v sqltable.Value, k loadedKey, tests []test, i int) ([]int32, error) {
-	if k.asked && j.plan.varying == 1 {
-		return k.rows, nil
+// fetch loads the rows of the first value, which is missing, of the rest of its list, and of some guesses.
+func (j *join) fetch(values []sqltable.Value) {
+	p, keys := j.plan, values[:1]
+	condition := j.column.condition(sqltable.IsNull)
+	if values[0].Kind != sqltable.Null {
+		keys = j.guess(values)
+		condition = j.column.condition(sqltable.In, keys...)
 	}
-	if values := tests[j.term].values; len(values) > 1 {
-		tests = slices.Clone(tests)
-		tests[j.term].values = values[i : i+1]
-	}
-	rows, err := k.load.search(j.plan, tests)
-	if !k.asked {
-		j.used += len(rows)
-		j.set(v, loadedKey{k.load, true, rows})
-	}
-	return rows, err
-}
-
-// fetch loads the rows of a value, of the rest of its list, and of some guesses.
-func (j *join) fetch(missing sqltable.Value, rest []sqltable.Value) (bool, error) {
-	p, c := j.plan, j.column()
-	if whole, err := j.tryWhole(); whole || err != nil {
-		p.join = nil
-		return false, err
-	}
-	condition := sqltable.Condition{Column: c.index, Operator: sqltable.IsNull}
-	keys := []sqltable.Value{missing}
-	if missing.Kind != sqltable.Null {
-		keys = j.keys(missing, rest)
-		condition.Operator, condition.Values = sqltable.In, keys
-	}
-	l, err := p.table.load(append(slices.Clip(p.where), condition))
-	if err != nil {
-		return false, err
-	}
-	if err := l.finish(); err != nil {
-		return false, err
-	}
+	l := p.table.load(slices.Concat(p.where, condition))
+	l.finish()
 	for _, v := range keys {
-		j.set(v, loadedKey{load: l})
+		j.keys[v] = &loadedKey{load: l}
 	}
 	j.loaded += len(l.rows)
-	return true, p.table.box.hold(2 * valueBytes * len(keys))
+	p.table.box.hold(2 * valueBytes * len(keys))
 }
 
 // tryWhole reports whether to stop loading by value. Where nothing can be guessed, it
 // reads on through the whole table between loads, so a small table is soon there.
-func (j *join) tryWhole() (bool, error) {
+func (j *join) tryWhole() bool {
 	p, b := j.plan, j.plan.table.box
 	if j.blind >= 2 && b.records < b.Records/4 {
-		l, err := p.table.load(p.where)
-		if err != nil {
-			return false, err
-		}
-		if err := l.advance(); err != nil {
-			return false, err
-		}
+		p.table.load(p.where).advance()
 	}
 	l := p.table.covering(p.where)
-	return l != nil && l.next == nil || b.loads >= mostJoinLoads, nil
+	return l != nil && l.next == nil || b.loads >= mostJoinLoads || b.ended()
 }
 
-// keys returns the values to load together, in order.
-func (j *join) keys(missing sqltable.Value, rest []sqltable.Value) []sqltable.Value {
-	c, b := j.column(), j.plan.table.box
-	keys, taken := []sqltable.Value{missing}, map[sqltable.Value]bool{missing: true}
+// guess returns, in order, those of the values that are missing, and some that may follow them.
+func (j *join) guess(values []sqltable.Value) []sqltable.Value {
+	b, keys := j.plan.table.box, map[sqltable.Value]bool{}
 	take := func(v sqltable.Value) {
-		if v, ok := c.holds(v); ok && v.Kind != sqltable.Null && j.get(v).load == nil && !taken[v] {
-			keys, taken[v] = append(keys, v), true
+		if v, ok := j.column.holds(v); ok && v.Kind != sqltable.Null && j.keys[v] == nil {
+			keys[v] = true
 		}
 	}
-	for _, v := range rest[:min(len(rest), mostKeys-1)] {
+	for _, v := range values[:min(len(values), mostKeys)] {
 		take(v)
 	}
 	// Guesses may waste half of the query's rows, and take half of those that are left.
 	room := min(b.Records/2-(j.loaded-j.used), (b.Records-b.records)/2)
 	j.batch = min(max(j.batch, 1)*keyGrowth, mostKeys)
-	most := min(j.batch, room/max(j.loaded/max(len(j.integers)+len(j.others), 1), 1))
-	for _, from := range j.sources(missing) {
-		for i, n := int32(0), from.column.table.rows; i < n && len(keys) < most; i++ {
-			take(from.column.at((from.row + i) % n))
+	most := min(j.batch, room/max(j.loaded/max(len(j.keys), 1), 1))
+	for _, from := range j.sources(values[0]) {
+		for i, n := int32(0), from.table.rows; i < n && len(keys) < most; i++ {
+			take(from.at((from.last + i) % n))
 		}
 	}
 	if len(keys) == 1 {
 		j.blind++
 	}
-	slices.SortFunc(keys, sqltable.Compare)
-	return keys
+	return slices.SortedFunc(maps.Keys(keys), sqltable.Compare)
 }
 
-// sources returns where the next values may come from: the column in which SQLite has just
-// read this one, or else those that are declared to join to the term's.
-func (j *join) sources(v sqltable.Value) (cells []cell) {
-	c, b := j.column(), j.plan.table.box
-	for i := b.reads - 1; i >= max(b.reads-len(b.recent), 0); i-- {
-		if read := b.recent[i%len(b.recent)]; read.column != c && read.column.at(read.row) == v {
-			cells = append(cells, read)
-			if read.column.Domain == c.Domain {
-				return cells[len(cells)-1:]
+// sources returns where the next values may come from: a column in which SQLite has just
+// read this one, or one that is declared to join to the term's. One that is both is enough.
+func (j *join) sources(v sqltable.Value) (likely []*column) {
+	for _, t := range j.plan.table.box.tables {
+		for _, c := range t.columns {
+			if c == j.column || !c.used || t.rows == 0 {
+				continue
+			}
+			justRead, declared := c.at(c.last) == v, c.Domain != "" && c.Domain == j.column.Domain
+			if justRead && declared {
+				return []*column{c}
+			} else if justRead || declared {
+				likely = append(likely, c)
 			}
 		}
 	}
-	var declared []cell
-	for _, t := range b.tables {
-		for _, other := range t.columns {
-			if other != c && other.used && c.Domain != "" && other.Domain == c.Domain && t.rows > 0 {
-				declared = append(declared, cell{column: other})
-			}
-		}
-	}
-	return append(declared, cells...)
+	return likely
 }

@@ -29,7 +29,7 @@ type load struct {
 	columns []*column
 	// met counts the rows with the same values, once the table has several loads.
 	met     map[digest]int32
-	indexes map[*plan]*index
+	indexes []index
 }
 
 // An identity tells rows apart across loads, which SQLite relies on in an OR and a RIGHT
@@ -43,16 +43,6 @@ type identity struct {
 type digest [2]uint64
 
 var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-
-func (d *digest) add(v sqltable.Value) {
-	type link struct {
-		before uint64
-		value  sqltable.Value
-	}
-	for i := range d {
-		d[i] = maphash.Comparable(seeds[i], link{d[i], v})
-	}
-}
 
 // covering returns a load that has all the rows that meet the conditions, or nil. One
 // that is unfinished serves only its own conditions, since it may be far larger.
@@ -73,10 +63,10 @@ func same(c, d sqltable.Condition) bool {
 }
 
 // load returns a load for the conditions, which has read nothing yet if it is new.
-func (t *table) load(where []sqltable.Condition) (*load, error) {
+func (t *table) load(where []sqltable.Condition) *load {
 	b := t.box
 	if l := t.covering(where); l != nil {
-		return l, nil
+		return l
 	}
 	if b.loads++; b.loads > mostLoads && len(where) > 0 {
 		return t.load(nil)
@@ -88,24 +78,22 @@ func (t *table) load(where []sqltable.Condition) (*load, error) {
 			l.columns, indexes = append(l.columns, c), append(indexes, c.index)
 		}
 	}
-	bytes := 0
 	for _, c := range where {
 		for _, v := range c.Values {
-			bytes += valueBytes + len(v.Text)
+			b.hold(valueBytes + len(v.Text))
 		}
 	}
 	if len(t.loads) == 1 {
-		bytes += t.loads[0].identifyAll()
-	}
-	if err := b.hold(bytes); err != nil {
-		return nil, err
+		t.loads[0].identifyAll()
 	}
 	t.loads = append(t.loads, l)
-	return l, b.outside(func() (err error) { l.next, err = t.Load(indexes, where); return err })
+	b.outside(func() (err error) { l.next, err = t.Load(indexes, where); return err })
+	return l
 }
 
-// identifyAll makes the rows of a table's first load known, and returns the bytes it took.
-func (l *load) identifyAll() int {
+// identifyAll makes the rows of a table's first load known.
+func (l *load) identifyAll() {
+	l.table.box.hold(identityBytes * len(l.rows))
 	l.table.known = make(map[identity]int32, len(l.rows))
 	values := make([]sqltable.Value, len(l.columns))
 	for _, row := range l.rows {
@@ -117,13 +105,16 @@ func (l *load) identifyAll() int {
 	if l.next == nil {
 		l.met = nil
 	}
-	return identityBytes * len(l.rows)
 }
 
 func (l *load) identify(values []sqltable.Value) identity {
+	type link struct {
+		before uint64
+		value  sqltable.Value
+	}
 	var d digest
 	for _, v := range values {
-		d.add(v)
+		d = digest{maphash.Comparable(seeds[0], link{d[0], v}), maphash.Comparable(seeds[1], link{d[1], v})}
 	}
 	if l.met == nil {
 		l.met = map[digest]int32{}
@@ -134,15 +125,15 @@ func (l *load) identify(values []sqltable.Value) identity {
 
 // advance reads at least one more row, unless there is none. How far it reads depends on
 // visible rows alone.
-func (l *load) advance() error {
+func (l *load) advance() {
 	if l.next == nil {
-		return nil
+		return
 	}
 	b, t, widest := l.table.box, l.table, l.table.widest
 	step := min(max(firstStep, 3*len(l.rows)), longestStep, max(b.Records-b.records, 1))
 	enough := b.Memory.Used + b.Memory.Left()/4
 	values := make([]sqltable.Value, len(l.columns))
-	err := b.outside(func() error {
+	b.outside(func() error {
 		for i := 0; i < step && (i == 0 || b.Memory.Used < enough); i++ {
 			if more, err := l.next(values); err != nil || !more {
 				l.next, l.met = nil, nil
@@ -158,14 +149,12 @@ func (l *load) advance() error {
 		b.longest += 2 * (t.widest - widest)
 		b.conn.Limit(sqlite3.LIMIT_LENGTH, b.longest)
 	}
-	return err
 }
 
-func (l *load) finish() (err error) {
-	for l.next != nil && err == nil {
-		err = l.advance()
+func (l *load) finish() {
+	for l.next != nil && !l.table.box.ended() {
+		l.advance()
 	}
-	return err
 }
 
 func (l *load) add(values []sqltable.Value) error {
@@ -174,7 +163,7 @@ func (l *load) add(values []sqltable.Value) error {
 		id := l.identify(values)
 		if row, ok := t.known[id]; ok {
 			l.rows = append(l.rows, row)
-			return b.hold(rowBytes)
+			return b.Memory.Hold(rowBytes)
 		}
 		t.known[id], bytes = t.rows, identityBytes
 	}
@@ -186,7 +175,7 @@ func (l *load) add(values []sqltable.Value) error {
 	}
 	l.rows, t.rows, t.widest = append(l.rows, t.rows), t.rows+1, max(t.widest, bytes)
 	if b.Memory.Hold(bytes+rowBytes) != nil {
-		return b.refuse("the rows that the query needs do not fit in its %d MiB of memory; use fewer columns, or %s",
+		return refusal("the rows that the query needs do not fit in its %d MiB of memory; use fewer columns, or %s",
 			b.Memory.Limit>>20, t.Narrowing())
 	}
 	return nil

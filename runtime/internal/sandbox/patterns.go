@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,120 +15,85 @@ const (
 	longestLike       = 4096
 	longestExpression = 256
 
-	// These stand for % and _ in a pattern. Neither is part of any folded text.
-	anyText, anyLetter = "\xff", "\xfe"
+	// These stand for % and _ in a pattern. Neither is a letter.
+	anyText, anyLetter rune = -1, -2
 )
 
 // like takes the pattern first, as the operator gives it.
-func (b *box) like(ctx sqlite3.Context, args []sqlite3.Value) error {
-	pattern, escape := args[0].Text(), rune(-1)
-	if len(pattern) > longestLike {
-		return b.refuse("a LIKE pattern may have %d bytes; use instr()", longestLike)
-	}
+func (b *box) like(ctx sqlite3.Context, args []sqlite3.Value) {
+	pattern, escape := args[0].Text(), ""
 	if len(args) == 3 {
-		letters := []rune(args[2].Text())
-		if len(letters) != 1 {
-			return b.refuse("ESCAPE takes one character")
-		}
-		escape = letters[0]
+		escape = args[2].Text()
 	}
-	ctx.ResultBool(b.matchLike(likeParts(pattern, escape), fold(args[1].Text())))
-	return b.ctx.Err()
+	switch {
+	case len(pattern) > longestLike:
+		b.refuse("a LIKE pattern may have %d bytes; use instr()", longestLike)
+	case len(args) == 3 && utf8.RuneCountInString(escape) != 1:
+		b.refuse("ESCAPE takes one character")
+	default:
+		ctx.ResultBool(b.matchLike(likeLetters(pattern, escape), args[1].Text()))
+	}
 }
 
-// likeParts returns what is between the pattern's percent signs, folded.
-func likeParts(pattern string, escape rune) []string {
-	var out strings.Builder
-	escaped := false
+// likeLetters returns the pattern's wildcards, and its other letters folded.
+func likeLetters(pattern, escape string) []rune {
+	letters, escaped := make([]rune, 0, len(pattern)), false
 	for _, r := range pattern {
 		switch {
-		case !escaped && r == escape:
+		case !escaped && string(r) == escape:
 			escaped = true
 		case !escaped && r == '%':
-			out.WriteString(anyText)
+			letters = append(letters, anyText)
 		case !escaped && r == '_':
-			out.WriteString(anyLetter)
+			letters = append(letters, anyLetter)
 		default:
-			out.WriteString(fold(string(r)))
-			escaped = false
+			letters, escaped = append(letters, fold(r)), false
 		}
 	}
-	return strings.Split(out.String(), anyText)
+	return letters
 }
 
-// matchLike takes the first place at which each part fits, which needs no going back.
-func (b *box) matchLike(parts []string, text string) bool {
-	text, ok := cutPart(text, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && text == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if text, ok = b.afterPart(text, part); !ok {
+// matchLike goes back only to the latest %, which then takes one more letter.
+func (b *box) matchLike(pattern []rune, text string) bool {
+	var laterPattern []rune
+	var laterText string
+	for text != "" {
+		switch letter, size := utf8.DecodeRuneInString(text); {
+		case len(pattern) > 0 && pattern[0] == anyText:
+			pattern, laterPattern, laterText = pattern[1:], pattern, text[size:]
+		case len(pattern) > 0 && (pattern[0] == anyLetter || pattern[0] == fold(letter)):
+			pattern, text = pattern[1:], text[size:]
+		case laterPattern == nil, b.ended():
 			return false
-		}
-	}
-	last, start := parts[len(parts)-1], len(text)
-	for range utf8.RuneCountInString(last) {
-		_, size := utf8.DecodeLastRuneInString(text[:start])
-		start -= size
-	}
-	_, ok = cutPart(text[start:], last)
-	return ok
-}
-
-// afterPart returns the text after the first place at which the part fits.
-func (b *box) afterPart(text, part string) (string, bool) {
-	if !strings.Contains(part, anyLetter) {
-		_, after, found := strings.Cut(text, part)
-		return after, found
-	}
-	for i := range text {
-		if after, ok := cutPart(text[i:], part); ok || b.ctx.Err() != nil {
-			return after, ok
-		}
-	}
-	return "", false
-}
-
-// cutPart returns the text after the part, if it begins with that.
-func cutPart(text, part string) (string, bool) {
-	for i := range len(part) {
-		switch {
-		case text == "":
-			return "", false
-		case part[i] == anyLetter[0]:
-			_, size := utf8.DecodeRuneInString(text)
-			text = text[size:]
-		case part[i] == text[0]:
-			text = text[1:]
 		default:
-			return "", false
+			pattern, text = laterPattern, laterText
 		}
 	}
-	return text, true
+	return !slices.ContainsFunc(pattern, func(r rune) bool { return r != anyText })
 }
 
 // matches returns a function that matches text against a pattern, as a regular expression.
 func (b *box) matches(expression func(pattern string) string) function {
 	const mostKnown = 8
 	known := map[string]*regexp.Regexp{}
-	return func(ctx sqlite3.Context, args []sqlite3.Value) (err error) {
+	return func(ctx sqlite3.Context, args []sqlite3.Value) {
 		pattern := args[0].Text()
 		if len(pattern) > longestExpression {
-			return b.refuse("a pattern for GLOB or REGEXP may have %d bytes", longestExpression)
+			b.refuse("a pattern for GLOB or REGEXP may have %d bytes", longestExpression)
+			return
 		}
-		compiled, ok := known[pattern]
-		if !ok {
-			if compiled, err = regexp.Compile(expression(pattern)); err != nil {
-				return b.refuse("%v", err)
+		if known[pattern] == nil {
+			compiled, err := regexp.Compile(expression(pattern))
+			if err != nil {
+				b.refuse("%v", err)
+				return
 			}
 			if len(known) == mostKnown {
 				clear(known)
 			}
 			known[pattern] = compiled
 		}
-		ctx.ResultBool(compiled.MatchReader(untilDone{b.ctx, strings.NewReader(args[1].Text())}))
-		return b.ctx.Err()
+		ctx.ResultBool(known[pattern].MatchReader(untilDone{b.ctx, strings.NewReader(args[1].Text())}))
 	}
 }
 

@@ -35,8 +35,7 @@ const floatBytes = 16 // with room for the slice to grow
 func (p *percentile) Step(ctx sqlite3.Context, args ...sqlite3.Value) {
 	if len(args) == 2 {
 		if p.share = args[1].Float() / p.whole; args[1].NumericType() > sqlite3.FLOAT || p.share < 0 || p.share > 1 {
-			ctx.ResultError(p.box.refuse("the second argument of %s is a number from 0 to %v", p.name, p.whole))
-			return
+			p.box.refuse("the second argument of %s is a number from 0 to %v", p.name, p.whole)
 		}
 	}
 	switch args[0].NumericType() {
@@ -47,10 +46,11 @@ func (p *percentile) Step(ctx sqlite3.Context, args ...sqlite3.Value) {
 			at, _ = slices.BinarySearch(p.values, x)
 		}
 		p.values = slices.Insert(p.values, at, x)
-		ctx.ResultError(errors.Join(p.box.hold(floatBytes), p.box.ctx.Err()))
+		p.box.hold(floatBytes)
 	default:
-		ctx.ResultError(p.box.refuse("%s takes numbers; for times use unixepoch() or julianday()", p.name))
+		p.box.refuse("%s takes numbers; for times use unixepoch() or julianday()", p.name)
 	}
+	ctx.ResultError(p.box.ctx.Err())
 }
 
 func (p *percentile) Inverse(_ sqlite3.Context, args ...sqlite3.Value) {
@@ -60,7 +60,7 @@ func (p *percentile) Inverse(_ sqlite3.Context, args ...sqlite3.Value) {
 	p.sort()
 	if at, found := slices.BinarySearch(p.values, args[0].Float()); found {
 		p.values = slices.Delete(p.values, at, at+1)
-		p.box.Memory.Used -= floatBytes
+		p.box.hold(-floatBytes)
 	}
 }
 
@@ -72,7 +72,7 @@ func (p *percentile) sort() {
 }
 
 func (p *percentile) Value(ctx sqlite3.Context) {
-	if len(p.values) == 0 || p.box.ctx.Err() != nil {
+	if len(p.values) == 0 || p.box.ended() {
 		return
 	}
 	p.sort()
@@ -85,7 +85,7 @@ func (p *percentile) Value(ctx sqlite3.Context) {
 }
 
 func (p *percentile) Close() error {
-	p.box.Memory.Used -= floatBytes * len(p.values)
+	p.box.hold(-floatBytes * len(p.values))
 	p.values = nil
 	return nil
 }

@@ -16,16 +16,12 @@ type plan struct {
 	table *table
 	terms []term
 
-	// first has the tests of the first call, and varies says which have differed since.
-	first  []test
-	varies []bool
-	// varying counts those, and latest has the tests of the last call, whose memory is used again.
+	// first has the tests of the first call, and varying counts the terms that have differed since.
+	first   []test
 	varying int
-	latest  []test
 	// where has the conditions of the constant terms, and base their load, once it is needed.
-	where      []sqltable.Condition
-	impossible bool
-	base       *load
+	where []sqltable.Condition
+	base  *load
 	// join is set while rows are loaded by the values of a term.
 	join *join
 }
@@ -58,69 +54,61 @@ func (p *plan) estimate() float64 {
 }
 
 // find returns rows among which are all that meet the terms, or else a load to read on.
-func (p *plan) find(args []sqlite3.Value) ([]int32, *load, error) {
-	tests, err := p.tests(args)
-	if err != nil || slices.ContainsFunc(tests, func(t test) bool { return t.reading != unusable && len(t.values) == 0 }) {
-		return nil, nil, err
+func (p *plan) find(args []sqlite3.Value) ([]int32, *load) {
+	tests, again := p.tests(args), p.first != nil
+	if slices.ContainsFunc(tests, test.impossible) {
+		return nil, nil
 	}
-	again := p.first != nil
-	if p.observe(tests); p.impossible {
-		return nil, nil, nil
-	}
+	p.observe(tests)
 	if p.join != nil && tests[p.join.term].reading == asLoaded {
-		if rows, ok, err := p.join.find(tests); ok || err != nil {
-			return rows, nil, err
+		if rows, ok := p.join.find(tests); ok {
+			return rows, nil
 		}
+		p.join = nil
 	}
 	if p.base == nil {
-		if p.base, err = p.table.load(p.where); err != nil {
-			return nil, nil, err
-		}
+		p.base = p.table.load(p.where)
 	}
 	if !again || !slices.ContainsFunc(tests, test.searchable) {
-		return nil, p.base, nil
+		return nil, p.base
 	}
-	rows, err := p.base.search(p, tests)
-	return rows, nil, err
+	return p.base.search(tests), nil
 }
 
-func (p *plan) tests(args []sqlite3.Value) (_ []test, err error) {
+func (p *plan) tests(args []sqlite3.Value) []test {
 	most := math.MaxInt
 	if p.first != nil && slices.ContainsFunc(p.terms, func(m term) bool { return m.operator == sqltable.In && !m.list }) {
 		most = longestList
 	}
-	if p.latest == nil {
-		p.latest = make([]test, len(args))
+	tests := make([]test, len(args))
+	for i, arg := range args {
+		tests[i] = p.terms[i].test(arg, most)
 	}
-	for i := 0; i < len(args) && err == nil; i++ {
-		p.latest[i], err = p.terms[i].test(args[i], most, p.latest[i].values[:0])
-	}
-	return p.latest, err
+	return tests
 }
 
 // observe notes which terms vary, and decides anew how to load if there are more of those.
 func (p *plan) observe(tests []test) {
 	changed := p.first == nil
 	if changed {
-		p.first, p.varies, p.latest = tests, make([]bool, len(tests)), nil
+		p.first = tests
 	}
 	for i, t := range tests {
-		if !p.varies[i] && (!t.equal(p.first[i]) || len(t.values) > mostKeys) {
-			p.varies[i], p.varying, changed = true, p.varying+1, true
+		if !t.varies && (!t.equal(p.first[i]) || len(t.values) > mostKeys) {
+			t.varies, p.varying, changed = true, p.varying+1, true
 		}
 	}
 	if !changed {
 		return
 	}
-	p.where, p.impossible, p.base, p.join = nil, false, nil, nil
+	p.where, p.base, p.join = nil, nil, nil
 	for i, t := range tests {
 		switch {
-		case !p.varies[i]:
-			where, impossible := t.conditions()
-			p.where, p.impossible = append(p.where, where...), p.impossible || impossible
+		case !t.varies:
+			p.where = append(p.where, t.conditions()...)
 		case t.operator != sqltable.In || !t.narrows() || !t.column.ByValue:
 		case p.join == nil || t.column.Domain != "" && !t.list:
-			p.join = newJoin(p, i)
+			p.join = &join{plan: p, term: i, column: t.column, keys: map[sqltable.Value]*loadedKey{}}
 		}
 	}
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -38,7 +37,7 @@ func (b *box) review() error {
 	r := reviewer{flow: newFlow(b, program), orders: map[int][]string{}}
 	for _, in := range program {
 		if err := cmp.Or(r.check(in), b.ctx.Err()); err != nil {
-			return b.fail(err)
+			return err
 		}
 		r.step(in)
 	}
@@ -48,7 +47,7 @@ func (b *box) review() error {
 func (b *box) program() (program []instruction, _ error) {
 	stmt, _, err := b.conn.Prepare("EXPLAIN " + b.SQL)
 	if err != nil {
-		return nil, b.fail(errNotSelect) // it is an EXPLAIN itself
+		return nil, errNotSelect // it is an EXPLAIN itself
 	}
 	b.literals = map[string]bool{}
 	for stmt.Step() {
@@ -56,7 +55,7 @@ func (b *box) program() (program []instruction, _ error) {
 			address: stmt.ColumnInt(0), opcode: stmt.ColumnText(1), p1: stmt.ColumnInt(2), p2: stmt.ColumnInt(3),
 			p3: stmt.ColumnInt(4), p4: stmt.ColumnText(5), p5: stmt.ColumnInt(6),
 		}
-		if err := b.hold(instructionBytes + len(in.p4)); err != nil {
+		if err := b.Memory.Hold(instructionBytes + len(in.p4)); err != nil {
 			return nil, err
 		}
 		if in.opcode == "String8" {
@@ -187,8 +186,8 @@ func comparison(x content, opcode string, y content, collation string) error {
 	case x.kind == aLiteral && y.kind == aLabel:
 		return y.column.checkLabel(x.text)
 	case x.kind == aLiteral && y.kind == aNumber:
-		return core.ArgumentError(fmt.Sprintf("a number is compared with the text '%s'; write numbers without quotes. "+
-			"A boolean is 0 or 1, and a duration is seconds", x.text))
+		return refusal("a number is compared with the text '%s'; write numbers without quotes. "+
+			"A boolean is 0 or 1, and a duration is seconds", x.text)
 	case x.kind == aNumber && y.kind == digits:
 		return errDigitsAsNumber
 	case x.kind == aNumber && y.kind >= aTime:
@@ -219,8 +218,8 @@ func spelling(x content, opcode string, y content) error {
 	case opcode == "Le", opcode == "Gt", x.kind == aLiteral, y.kind == aTime: // or a day comes before its own midnight
 		return nil
 	}
-	return core.ArgumentError(fmt.Sprintf("a time would be compared as text here, like '%s' with '%s'; "+
-		"spell both alike, or put date() or datetime() around both", x.text, y.text))
+	return refusal("a time would be compared as text here, like '%s' with '%s'; "+
+		"spell both alike, or put date() or datetime() around both", x.text, y.text)
 }
 
 const (

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/vfs"
@@ -36,7 +37,8 @@ const (
 // A box is one query's SQLite, and the rows that it has loaded.
 type box struct {
 	sqltable.Query
-	// ctx ends with the first failure, which is its cause.
+	// ctx ends with the first failure, which is its cause. Run then gives no result, so code that
+	// SQLite calls hands no errors back: it reports them to fail, and its loops ask ended.
 	ctx  context.Context
 	stop context.CancelCauseFunc
 	// requests has work for the goroutine that called Run.
@@ -48,14 +50,11 @@ type box struct {
 	tables []*table
 	plans  []*plan
 	// collations has, by name, what each collation compares in place of a text.
-	collations map[string]func(string) string
+	collations map[string]func(string) sqltable.Value
 	// lowerSQL is the statement in lower case.
 	lowerSQL string
 	// literals has the statement's text literals.
 	literals map[string]bool
-	// recent has the last few values that SQLite read, and reads counts them all.
-	recent [4]cell
-	reads  int
 
 	// What the query has used, and the longest value that it may make.
 	records, loads, longest int
@@ -73,9 +72,7 @@ func Run(ctx context.Context, q sqltable.Query) (*sqltable.Result, error) {
 		defer b.close()
 		defer b.survive()
 		result, err := b.answer()
-		if err != nil {
-			b.stop(b.explain(err))
-		}
+		b.fail(b.explain(err))
 		answered <- result
 	}()
 	for {
@@ -84,7 +81,7 @@ func Run(ctx context.Context, q sqltable.Query) (*sqltable.Result, error) {
 			request()
 			q.Idle()
 		case result := <-answered:
-			if b.ctx.Err() == nil {
+			if !b.ended() {
 				return result, nil
 			}
 			return nil, context.Cause(b.ctx)
@@ -96,32 +93,37 @@ func Run(ctx context.Context, q sqltable.Query) (*sqltable.Result, error) {
 
 // outside runs the application's code on the goroutine that called Run. So none of it
 // runs after Run has returned, and its panics are not taken for SQLite's.
-func (b *box) outside(work func() error) error {
-	done := make(chan error, 1)
+func (b *box) outside(work func() error) {
+	if b.ended() {
+		return
+	}
+	done := make(chan struct{})
 	request := func() {
 		err := context.Canceled // in case of a panic
-		defer func() { done <- err }()
+		defer func() { b.fail(err); close(done) }()
 		err = work()
 	}
 	select {
 	case b.requests <- request:
-		return b.fail(<-done)
+		<-done
 	case <-b.ctx.Done():
-		return b.ctx.Err()
 	}
 }
 
 // fail ends the query with err, unless that is nil. SQLite keeps only the text of an
 // error, and takes none from a collation.
-func (b *box) fail(err error) error {
+func (b *box) fail(err error) {
 	if err != nil {
 		b.stop(err)
 	}
-	return err
 }
 
-func (b *box) refuse(format string, args ...any) error {
-	return b.fail(core.ArgumentError(fmt.Sprintf(format, args...)))
+func (b *box) ended() bool { return b.ctx.Err() != nil }
+
+func (b *box) refuse(format string, args ...any) { b.stop(refusal(format, args...)) }
+
+func refusal(format string, args ...any) error {
+	return core.ArgumentError(fmt.Sprintf(format, args...))
 }
 
 // survive recovers from the panic by which SQLite says that its heap or its stack is full,
@@ -136,7 +138,7 @@ func (b *box) survive() {
 }
 
 // hold charges the query's memory, or gives some back.
-func (b *box) hold(bytes int) error { return b.fail(b.Memory.Hold(bytes)) }
+func (b *box) hold(bytes int) { b.fail(b.Memory.Hold(bytes)) }
 
 // mentions is false if the statement is sure not to have the word.
 func (b *box) mentions(word string) bool { return strings.Contains(b.lowerSQL, word) }
@@ -164,9 +166,9 @@ func release(conn *sqlite3.Conn) {
 func (b *box) answer() (*sqltable.Result, error) {
 	switch {
 	case len(b.SQL) > longestSQL:
-		return nil, b.refuse("sql has %d bytes, and may have %d", len(b.SQL), longestSQL)
+		return nil, refusal("sql has %d bytes, and may have %d", len(b.SQL), longestSQL)
 	case strings.ContainsRune(b.SQL, 0):
-		return nil, b.refuse("sql has a NUL character")
+		return nil, refusal("sql has a NUL character")
 	}
 	if err := b.open(); err != nil {
 		return nil, err
@@ -184,7 +186,7 @@ func (b *box) answer() (*sqltable.Result, error) {
 func (b *box) open() (err error) {
 	heap := min(max(b.Memory.Limit/4, smallestHeap), largestHeap)
 	b.Memory.Used += heap
-	b.spill = b.newSpill()
+	b.spill, b.clock.zones = b.newSpill(), map[string]*time.Location{}
 	b.conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(b.ctx, int64(heap)), "file::memory:?vfs="+b.spill.name)
 	if err != nil {
 		return err
@@ -210,12 +212,12 @@ func (b *box) prepare() (*sqlite3.Stmt, error) {
 	case err != nil:
 		return nil, err
 	case stmt == nil, !stmt.ReadOnly(), stmt.ColumnCount() == 0:
-		return nil, b.fail(errNotSelect)
+		return nil, errNotSelect
 	case stmt.BindCount() > 0:
-		return nil, b.refuse("sql has a parameter; write its value in the text")
+		return nil, refusal("sql has a parameter; write its value in the text")
 	}
 	if second, _, err := b.conn.Prepare(rest); second != nil || err != nil {
-		return nil, b.refuse("sql has more than one statement; send one SELECT, which may have WITH and UNION ALL")
+		return nil, refusal("sql has more than one statement; send one SELECT, which may have WITH and UNION ALL")
 	}
 	return stmt, nil
 }
@@ -236,9 +238,9 @@ func (b *box) collect(stmt *sqlite3.Stmt) (*sqltable.Result, error) {
 		for i := range row {
 			v, ok := valueOf(stmt.ColumnValue(i))
 			if !ok {
-				return nil, b.refuse("the column %s is a blob; use hex() on it", result.Columns[i])
+				return nil, refusal("the column %s is a blob; use hex() on it", result.Columns[i])
 			}
-			if err := b.hold(len(v.Text)); err != nil {
+			if err := b.Memory.Hold(len(v.Text)); err != nil {
 				return nil, err
 			}
 			row[i], bytes = v, bytes+len(result.Columns[i])+len(v.Text)+1

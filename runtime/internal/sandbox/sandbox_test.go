@@ -60,9 +60,9 @@ func TestLikeAgreesWithSQLite(t *testing.T) {
 	}
 	for _, pattern := range words("aB%_", 4) {
 		for _, subject := range words("ab", 4) {
-			want, err := b.original("like", text(pattern), text(subject))
-			if got := b.matchLike(likeParts(pattern, -1), subject); err != nil || got != (want.Int == 1) {
-				t.Fatalf("%q LIKE %q = %v, %v", subject, pattern, got, err)
+			want := b.original("like", text(pattern), text(subject))
+			if got := b.matchLike(likeLetters(pattern, ""), subject); got != (want.Int == 1) {
+				t.Fatalf("%q LIKE %q = %v", subject, pattern, got)
 			}
 		}
 	}

@@ -69,10 +69,11 @@ func (f *spillFile) WriteAt(data []byte, at int64) (n int, _ error) {
 
 // Truncate also lengthens the file. A file keeps its chunks until it is closed.
 func (f *spillFile) Truncate(size int64) error {
-	for f.box.ctx.Err() == nil && int64(len(f.chunks))*chunkBytes < size && f.box.hold(chunkBytes) == nil {
+	for !f.box.ended() && int64(len(f.chunks))*chunkBytes < size {
+		f.box.hold(chunkBytes)
 		f.chunks = append(f.chunks, new([chunkBytes]byte))
 	}
-	if f.box.ctx.Err() != nil {
+	if f.box.ended() {
 		return sqlite3.IOERR_WRITE
 	}
 	f.size = size
@@ -84,4 +85,4 @@ func (f *spillFile) Size() (int64, error) { return f.size, nil }
 // SizeHint does nothing, so that a file grows only where it is charged for.
 func (*spillFile) SizeHint(int64) error { return nil }
 
-func (f *spillFile) Close() error { return f.box.hold(-len(f.chunks) * chunkBytes) }
+func (f *spillFile) Close() error { return f.box.Memory.Hold(-len(f.chunks) * chunkBytes) }

@@ -17,17 +17,17 @@ type sum struct {
 	total, lost, size float64
 }
 
-func (s *sum) Step(ctx sqlite3.Context, args ...sqlite3.Value)    { s.add(ctx, args[0], 1) }
-func (s *sum) Inverse(ctx sqlite3.Context, args ...sqlite3.Value) { s.add(ctx, args[0], -1) }
+func (s *sum) Step(_ sqlite3.Context, args ...sqlite3.Value)    { s.add(args[0], 1) }
+func (s *sum) Inverse(_ sqlite3.Context, args ...sqlite3.Value) { s.add(args[0], -1) }
 
-func (s *sum) add(ctx sqlite3.Context, arg sqlite3.Value, sign int) {
+func (s *sum) add(arg sqlite3.Value, sign int) {
 	switch arg.NumericType() {
 	case sqlite3.NULL:
 		return
 	case sqlite3.INTEGER:
 		n, before := int64(sign)*arg.Int64(), s.whole
 		if s.whole += n; s.whole < before != (n < 0) {
-			ctx.ResultError(s.box.refuse("integer overflow; use total() in place of sum(), or multiply by 1.0"))
+			s.box.refuse("integer overflow; use total() in place of sum(), or multiply by 1.0")
 		}
 	case sqlite3.FLOAT: // Knuth's exact sum of two
 		x := float64(sign) * arg.Float()
@@ -36,7 +36,7 @@ func (s *sum) add(ctx sqlite3.Context, arg sqlite3.Value, sign int) {
 		s.lost += s.total - (total - taken) + (x - taken)
 		s.total, s.size, s.floats = total, s.size+float64(sign)*math.Abs(x), s.floats+sign
 	default:
-		ctx.ResultError(s.box.refuse("sum takes numbers; for text that begins with one, use CAST(x AS REAL)"))
+		s.box.refuse("sum takes numbers; for text that begins with one, use CAST(x AS REAL)")
 	}
 	s.values += sign
 }

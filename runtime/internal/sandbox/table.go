@@ -37,8 +37,8 @@ func (b *box) addTables() (err error) {
 
 func (b *box) connect(name string) (*table, error) {
 	t := &table{box: b}
-	if err := b.outside(func() (err error) { t.Table, err = b.Schema.Table(name); return err }); err != nil {
-		return nil, err
+	if b.outside(func() (err error) { t.Table, err = b.Schema.Table(name); return err }); b.ended() {
+		return nil, b.ctx.Err()
 	}
 	declarations := make([]string, len(t.Columns))
 	for i := range t.Columns {
@@ -75,10 +75,8 @@ func (t *table) BestIndex(info *sqlite3.IndexInfo) error {
 		if info.ColumnsUsed>>min(i, lastBit)&1 == 0 || c.Withheld && i >= lastBit {
 			continue
 		}
-		if err := c.readable(); err != nil {
-			return t.box.fail(err)
-		}
-		c.used = true
+		t.box.fail(c.readable())
+		c.used = !c.Withheld
 	}
 	p := &plan{table: t}
 	for i, constraint := range info.Constraint {
@@ -92,7 +90,8 @@ func (t *table) BestIndex(info *sqlite3.IndexInfo) error {
 	info.EstimatedRows = int64(info.EstimatedCost)
 	t.box.plans = append(t.box.plans, p)
 	const planBytes = 256
-	return errors.Join(t.box.hold(planBytes*(1+len(p.terms))), t.box.ctx.Err())
+	t.box.hold(planBytes * (1 + len(p.terms)))
+	return t.box.ctx.Err()
 }
 
 // Open starts a pass over the table.
@@ -107,34 +106,21 @@ type cursor struct {
 	open *load
 }
 
-// A cell is where a value came from.
-type cell struct {
-	column *column
-	row    int32
-}
-
 // Filter starts again, with a value for each of the plan's terms.
-func (c *cursor) Filter(number int, _ string, args ...sqlite3.Value) (err error) {
-	b := c.table.box
-	if err := b.ctx.Err(); err != nil {
-		return err
-	}
+func (c *cursor) Filter(number int, _ string, args ...sqlite3.Value) error {
 	c.at = -1
-	if c.rows, c.open, err = b.plans[number].find(args); err != nil {
-		return b.fail(err)
-	}
+	c.rows, c.open = c.table.box.plans[number].find(args)
 	return c.Next()
 }
 
-func (c *cursor) Next() (err error) {
-	if c.at++; c.open == nil || c.at < len(c.rows) {
-		return nil
+func (c *cursor) Next() error {
+	if c.at++; c.open != nil && c.at == len(c.rows) {
+		if c.at == len(c.open.rows) {
+			c.open.advance()
+		}
+		c.rows = c.open.rows
 	}
-	if c.at == len(c.open.rows) {
-		err = c.open.advance()
-	}
-	c.rows = c.open.rows
-	return err
+	return c.table.box.ctx.Err()
 }
 
 func (c *cursor) EOF() bool { return c.at >= len(c.rows) }
@@ -142,14 +128,13 @@ func (c *cursor) EOF() bool { return c.at >= len(c.rows) }
 func (c *cursor) RowID() (int64, error) { return int64(c.rows[c.at]), nil }
 
 func (c *cursor) Column(ctx sqlite3.Context, i int) error {
-	b, read := c.table.box, cell{c.table.columns[i], c.rows[c.at]}
-	if !read.column.used {
-		return b.fail(errors.Join(read.column.readable(), errNotLoaded))
+	if column := c.table.columns[i]; column.used {
+		column.last = c.rows[c.at]
+		give(ctx, column.shown(column.at(column.last)))
+	} else {
+		c.table.box.fail(errors.Join(column.readable(), errNotLoaded))
 	}
-	b.recent[b.reads%len(b.recent)] = read
-	b.reads++
-	give(ctx, read.column.shown(read.column.at(read.row)))
-	return b.ctx.Err()
+	return c.table.box.ctx.Err()
 }
 
 var errNotLoaded = errors.New("SQLite read a column that it had not asked for")

@@ -19,6 +19,8 @@ type term struct {
 	// list is true for an IN, and takesNull for an IS.
 	list, takesNull bool
 	collation       string
+	// varies is set once the term's value has been seen to change.
+	varies bool
 }
 
 var operators = map[sqlite3.IndexConstraintOp]sqltable.Operator{
@@ -89,9 +91,11 @@ const (
 type test struct {
 	*term
 	reading reading
-	// values are sorted and distinct. With none, no row is accepted.
+	// values are sorted and distinct. Under asLoaded, those of an equality are of the column's own kind.
 	values []sqltable.Value
 }
+
+func (t test) impossible() bool { return t.reading != unusable && len(t.values) == 0 }
 
 func (t test) equal(u test) bool { return t.reading == u.reading && slices.Equal(t.values, u.values) }
 
@@ -103,7 +107,7 @@ func (t test) key(row int32) sqltable.Value {
 	}
 	text := t.column.shown(v).Text
 	if t.reading == asCollated {
-		return sqltable.OfText(t.column.table.box.collations[t.collation](text))
+		return t.column.table.box.collations[t.collation](text)
 	}
 	if n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64); err == nil {
 		return sqltable.OfInt(n)
@@ -112,116 +116,108 @@ func (t test) key(row int32) sqltable.Value {
 	return sqltable.OfFloat(x)
 }
 
-// test reads the term's value, or up to most values of its list, into the buffer.
-func (m *term) test(arg sqlite3.Value, most int, buffer []sqltable.Value) (t test, err error) {
-	t = test{term: m, reading: asLoaded, values: buffer}
+// test reads the term's value, or up to most values of its list.
+func (m *term) test(arg sqlite3.Value, most int) test {
+	t, b := test{term: m, reading: asLoaded}, m.column.table.box
 	switch {
-	case m.operator == sqltable.IsNull, m.operator == sqltable.NotNull:
-		t.values = append(t.values, sqltable.Value{})
-		return t, nil
+	case m.operator == sqltable.IsNull, m.operator == sqltable.NotNull, m.takesNull && arg.Type() == sqlite3.NULL:
+		t.values = []sqltable.Value{{}}
+		return t
 	case !m.list:
-		return t, t.add(arg)
+		t.add(arg)
+		return t
 	}
-	bytes, b := 0, m.column.table.box
 	item, end := arg.InFirst()
-	for ; end == nil && t.reading != unusable; item, end = arg.InNext() {
-		if err := t.add(item); err != nil {
-			return t, err
-		}
-		if len(t.values) > 0 {
-			bytes += valueBytes + len(t.values[len(t.values)-1].Text)
-		}
-		if len(t.values) > most || bytes > b.Memory.Limit/16 {
-			return test{term: m}, nil
+	for room := b.Memory.Limit / 16; end == nil; item, end = arg.InNext() {
+		most, room = most-1, room-valueBytes-t.add(item)
+		if most < 0 || room < 0 || t.reading == unusable {
+			return test{term: m}
 		}
 	}
-	if end != nil && !errors.Is(end, endOfList) {
-		return t, end
+	if !errors.Is(end, endOfList) {
+		b.fail(end)
 	}
 	slices.SortFunc(t.values, sqltable.Compare)
 	t.values = slices.CompactFunc(t.values, func(v, w sqltable.Value) bool { return sqltable.Compare(v, w) == 0 })
-	return t, nil
+	return t
 }
 
 const endOfList sqlite3.ErrorCode = 101 // SQLITE_DONE
 
-func (t *test) add(arg sqlite3.Value) error {
+// add leaves out a value that no row can match. It returns the length of the value's text.
+func (t *test) add(arg sqlite3.Value) int {
 	if arg.Type() == sqlite3.NULL {
-		if t.takesNull {
-			t.values = append(t.values, sqltable.Value{})
-		}
-		return nil
+		return 0
 	}
-	v, how, err := t.read(arg)
-	if how == unusable || len(t.values) > 0 && how != t.reading {
+	v, how := t.read(arg)
+	held := true
+	if how == asLoaded && !t.ranged() {
+		v, held = t.column.holds(v)
+	}
+	switch {
+	case how == unusable, len(t.values) > 0 && how != t.reading, !held && t.operator == sqltable.NotEqual:
 		t.reading, t.values = unusable, nil
-	} else {
+	case held:
 		t.reading, t.values = how, append(t.values, v)
 	}
-	return err
+	return len(v.Text)
 }
 
 // read follows SQLite's rules of affinity: https://sqlite.org/datatype3.html.
-func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading, error) {
-	c := m.column
+func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading) {
+	c, b := m.column, m.column.table.box
 	v, ok := valueOf(arg)
 	switch {
 	case !ok:
-		return v, unusable, nil
+		return v, unusable
 	case c.numeric() && v.Kind == sqltable.String:
 		number := arg.Dup()
 		defer number.Close()
 		number.NumericType() // which converts it
 		v, _ = valueOf(*number)
-		return v, asLoaded, nil
+		return v, asLoaded
 	case c.numeric():
-		return v, asLoaded, nil
+		return v, asLoaded
 	case v.Kind != sqltable.String && c.timed():
-		return v, unusable, errTimeAsNumber
+		b.fail(errTimeAsNumber)
+		return v, unusable
 	case v.Kind != sqltable.String && m.operator == sqltable.In && c.Type == sqltable.Text:
-		return v, asNumber, nil
+		return v, asNumber
 	case v.Kind != sqltable.String:
-		return v, unusable, nil
+		return v, unusable
 	case m.collation != c.collation:
-		return sqltable.OfText(c.table.box.collations[m.collation](v.Text)), asCollated, nil
+		return b.collations[m.collation](v.Text), asCollated
 	}
+	b.fail(c.checkLiteral(v.Text))
 	loaded, ok := c.loaded(v.Text)
 	// Under any collation, a value is equal to its own spelling.
 	if !ok || m.operator == sqltable.NotEqual && c.shown(loaded) != v {
-		return v, unusable, c.checkLiteral(v.Text)
+		return v, unusable
 	}
-	return loaded, asLoaded, c.checkLiteral(v.Text)
+	return loaded, asLoaded
 }
 
-// conditions returns what a load can be told of the test. Impossible is true if no row meets it.
-func (t test) conditions() (where []sqltable.Condition, impossible bool) {
-	if t.reading != asLoaded || !t.narrows() {
-		return nil, false
-	}
-	c, first, last := t.column, t.values[0], t.values[len(t.values)-1]
-	one := func(operator sqltable.Operator, values ...sqltable.Value) []sqltable.Condition {
-		return []sqltable.Condition{{Column: c.index, Operator: operator, Values: values}}
-	}
-	switch {
+// conditions returns what a load can be told of the test.
+func (t test) conditions() []sqltable.Condition {
+	switch c := t.column; {
+	case t.reading != asLoaded || !t.narrows():
+		return nil
 	case t.operator == sqltable.NotNull:
-		return one(sqltable.NotNull), false
-	case first.Kind == sqltable.Null:
-		return one(sqltable.IsNull), false
+		return c.condition(sqltable.NotNull)
+	case t.values[0].Kind == sqltable.Null:
+		return c.condition(sqltable.IsNull)
 	case t.ranged():
-		return c.bound(t.operator, first), false
-	case !c.ByValue:
-		return append(c.bound(sqltable.GreaterOrEqual, first), c.bound(sqltable.LessOrEqual, last)...), false
+		return c.bound(t.operator, t.values[0])
+	case c.ByValue:
+		return c.condition(t.operator, t.values...)
+	default:
+		first, last := t.values[0], t.values[len(t.values)-1]
+		return append(c.condition(sqltable.GreaterOrEqual, first), c.condition(sqltable.LessOrEqual, last)...)
 	}
-	var held []sqltable.Value
-	for _, v := range t.values {
-		if v, ok := c.holds(v); ok {
-			held = append(held, v)
-		}
-	}
-	if held == nil {
-		return nil, t.operator == sqltable.In
-	}
-	return one(t.operator, held...), false
+}
+
+func (c *column) condition(operator sqltable.Operator, values ...sqltable.Value) []sqltable.Condition {
+	return []sqltable.Condition{{Column: c.index, Operator: operator, Values: values}}
 }
 
 // holds returns the value of the column's own kind that equals v, if there is one.
@@ -241,17 +237,14 @@ func (c *column) holds(v sqltable.Value) (sqltable.Value, bool) {
 
 // bound returns a condition of the column's own kind that v's implies, or none.
 func (c *column) bound(operator sqltable.Operator, v sqltable.Value) []sqltable.Condition {
-	own, ok := c.holds(v)
-	if !ok && v.Kind == sqltable.Float && math.Abs(v.Float()) < 1<<53 { // between two integers
-		own, ok = sqltable.OfInt(int64(math.Floor(v.Float()))), true
-		if operator == sqltable.Less || operator == sqltable.LessOrEqual {
-			operator = sqltable.LessOrEqual
-		} else {
-			operator = sqltable.Greater
-		}
-	}
-	if !ok {
+	if own, ok := c.holds(v); ok {
+		return c.condition(operator, own)
+	} else if v.Kind != sqltable.Float || math.Abs(v.Float()) >= 1<<53 {
 		return nil
 	}
-	return []sqltable.Condition{{Column: c.index, Operator: operator, Values: []sqltable.Value{own}}}
+	below := sqltable.OfInt(int64(math.Floor(v.Float()))) // v lies between two integers
+	if operator == sqltable.Less || operator == sqltable.LessOrEqual {
+		return c.condition(sqltable.LessOrEqual, below)
+	}
+	return c.condition(sqltable.Greater, below)
 }
