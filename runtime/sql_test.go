@@ -194,6 +194,10 @@ CREATE TABLE items_tags (
 			t.Errorf("%s is not in the %d bytes of %s", part, len(all), all)
 		}
 	}
+	// What the caller may not read is not among those that did not fit.
+	if !strings.Contains(all, "parts_item") || strings.Contains(all, "quiets_owner") {
+		t.Errorf("the wrong links are named in %s", all)
+	}
 }
 
 func TestSQLArguments(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
@@ -75,11 +76,11 @@ func (f *fake) check(c sqltable.Condition) error {
 		kind = sqltable.Float
 	}
 	allowed := column.ByRange
-	switch c.Operator {
-	case sqltable.In, sqltable.NotEqual:
-		allowed = column.ByValue
-	case sqltable.IsNull, sqltable.NotNull:
+	switch {
+	case c.Values == nil && c.Operator != offer.In:
 		allowed = column.ByValue || column.ByRange
+	case !c.Operator.Orders():
+		allowed = column.ByValue
 	}
 	if !allowed || len(c.Values) > mostKeys || slices.ContainsFunc(c.Values, func(v sqltable.Value) bool { return v.Kind != kind }) {
 		return fmt.Errorf("%s cannot be narrowed by %+v", column.Name, c)
@@ -89,18 +90,18 @@ func (f *fake) check(c sqltable.Condition) error {
 
 func meets(v sqltable.Value, c sqltable.Condition) bool {
 	switch {
-	case v.Kind == sqltable.Null || c.Operator == sqltable.IsNull:
-		return v.Kind == sqltable.Null && c.Operator == sqltable.IsNull
-	case c.Operator == sqltable.NotNull:
+	case v.Kind == sqltable.Null || c.Operator == offer.IsNull:
+		return v.Kind == sqltable.Null && c.Operator == offer.IsNull
+	case c.Values == nil:
 		return true
-	case c.Operator == sqltable.In:
+	case c.Operator == offer.In:
 		_, found := slices.BinarySearchFunc(c.Values, v, sqltable.Compare)
 		return found
 	}
 	order := sqltable.Compare(v, c.Values[0])
-	return map[sqltable.Operator]bool{
-		sqltable.NotEqual: order != 0, sqltable.Less: order < 0, sqltable.LessOrEqual: order <= 0,
-		sqltable.Greater: order > 0, sqltable.GreaterOrEqual: order >= 0,
+	return map[offer.Operator]bool{
+		offer.NotIn: order != 0, offer.Lt: order < 0, offer.Lte: order <= 0,
+		offer.Gt: order > 0, offer.Gte: order >= 0,
 	}[c.Operator]
 }
 
@@ -129,7 +130,7 @@ func (s schema) Missing(name string) error { return sqltable.NoSuchTable(name, s
 
 func (s schema) query(sql string) sqltable.Query {
 	return sqltable.Query{
-		SQL: sql, Schema: s, Now: now, Records: 200_000, Rows: 25, ResultBytes: 1 << 24,
+		SQL: sql, Schema: s, Now: now, Records: 200_000, ResultBytes: 1 << 24,
 		Memory: &sqltable.Memory{Limit: 128 << 20}, Idle: func() {}, Done: func() {},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -14,9 +15,7 @@ type index struct {
 	rows []int32
 }
 
-func (t test) searchable() bool {
-	return t.reading != unusable && t.operator != sqltable.NotEqual && t.operator != sqltable.NotNull
-}
+func (t test) searchable() bool { return t.reading != unusable && t.operator != offer.NotIn }
 
 // orderFor returns the tests by which to order rows: each single value, and then a list
 // or a range. A term that varies is the better one.
@@ -25,7 +24,7 @@ func orderFor(tests []test) (by []test) {
 	for _, t := range tests {
 		switch {
 		case !t.searchable():
-		case !t.ranged() && len(t.values) == 1:
+		case !t.operator.Orders() && len(t.values) == 1:
 			by = append(by, t)
 		case last.term == nil, t.varies && !last.varies:
 			last = t
@@ -43,9 +42,9 @@ func (l *load) search(tests []test) []int32 {
 	rows := l.ordered(by)
 	for _, t := range by {
 		switch {
-		case t.ranged():
+		case t.operator.Orders():
 			for _, u := range tests {
-				if u.column == t.column && u.ranged() && u.searchable() {
+				if u.column == t.column && u.operator.Orders() && u.searchable() {
 					rows = u.cut(rows, u.values[0])
 				}
 			}
@@ -68,13 +67,13 @@ func (t test) cut(rows []int32, v sqltable.Value) []int32 {
 		return sort.Search(len(rows), func(i int) bool { return sqltable.Compare(t.key(rows[i]), v) >= least })
 	}
 	switch t.operator {
-	case sqltable.Less:
+	case offer.Lt:
 		return rows[:from(0)]
-	case sqltable.LessOrEqual:
+	case offer.Lte:
 		return rows[:from(1)]
-	case sqltable.Greater:
+	case offer.Gt:
 		return rows[from(1):]
-	case sqltable.GreaterOrEqual:
+	case offer.Gte:
 		return rows[from(0):]
 	}
 	rows = rows[from(0):]

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -69,10 +70,10 @@ func (j *join) find(tests []test) (rows []int32, ok bool) {
 // fetch loads the rows of the first value, which is missing, of the rest of its list, and of some guesses.
 func (j *join) fetch(values []sqltable.Value) {
 	p, keys := j.plan, values[:1]
-	condition := j.column.condition(sqltable.IsNull)
+	condition := j.column.condition(offer.IsNull)
 	if values[0].Kind != sqltable.Null {
 		keys = j.guess(values)
-		condition = j.column.condition(sqltable.In, keys...)
+		condition = j.column.condition(offer.In, keys...)
 	}
 	l := p.table.load(slices.Concat(p.where, condition))
 	l.finish()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
@@ -34,7 +35,7 @@ const longestList = 100
 func (p *plan) estimate() float64 {
 	rows := 1e6
 	for _, m := range p.terms {
-		equality, key := m.operator == sqltable.In, slices.Equal(p.table.Key, []string{m.column.Name})
+		equality, key := m.operator == offer.In, slices.Equal(p.table.Key, []string{m.column.Name})
 		switch {
 		case equality && m.narrows() && key && !m.list:
 			rows /= 1e6
@@ -44,7 +45,7 @@ func (p *plan) estimate() float64 {
 			rows /= 200
 		case equality:
 			rows /= 20
-		case m.ranged() && m.narrows():
+		case m.operator.Orders() && m.narrows():
 			rows /= 30
 		default:
 			rows /= 1.5
@@ -77,7 +78,7 @@ func (p *plan) find(args []sqlite3.Value) ([]int32, *load) {
 
 func (p *plan) tests(args []sqlite3.Value) []test {
 	most := math.MaxInt
-	if p.first != nil && slices.ContainsFunc(p.terms, func(m term) bool { return m.operator == sqltable.In && !m.list }) {
+	if p.first != nil && slices.ContainsFunc(p.terms, func(m term) bool { return m.operator == offer.In && !m.list }) {
 		most = longestList
 	}
 	tests := make([]test, len(args))
@@ -106,7 +107,7 @@ func (p *plan) observe(tests []test) {
 		switch {
 		case !t.varies:
 			p.where = append(p.where, t.conditions()...)
-		case t.operator != sqltable.In || !t.narrows() || !t.column.ByValue:
+		case t.operator != offer.In || !t.narrows() || !t.column.ByValue:
 		case p.join == nil || t.column.Domain != "" && !t.list:
 			p.join = &join{plan: p, term: i, column: t.column, keys: map[sqltable.Value]*loadedKey{}}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/vfs"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
@@ -224,7 +225,7 @@ func (b *box) prepare() (*sqlite3.Stmt, error) {
 
 // collect steps through the statement until the result is full.
 func (b *box) collect(stmt *sqlite3.Stmt) (*sqltable.Result, error) {
-	result, most, bytes := &sqltable.Result{Columns: columnNames(stmt)}, b.Rows, 0
+	result, most, bytes := &sqltable.Result{Columns: columnNames(stmt)}, offer.DefaultMaxResults, 0
 	for i, t := range b.tables {
 		if i == 0 || t.MaxResults < most {
 			most = t.MaxResults

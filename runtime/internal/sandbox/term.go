@@ -9,26 +9,27 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
 )
 
 // A term is a condition of the query on one column, whose value comes later.
 type term struct {
 	column   *column
-	operator sqltable.Operator
-	// list is true for an IN, and takesNull for an IS.
+	operator offer.Operator
+	// list is true for an IN, and takesNull for an IS and an IS NOT NULL.
 	list, takesNull bool
 	collation       string
 	// varies is set once the term's value has been seen to change.
 	varies bool
 }
 
-var operators = map[sqlite3.IndexConstraintOp]sqltable.Operator{
-	sqlite3.INDEX_CONSTRAINT_EQ: sqltable.In, sqlite3.INDEX_CONSTRAINT_IS: sqltable.In,
-	sqlite3.INDEX_CONSTRAINT_NE: sqltable.NotEqual,
-	sqlite3.INDEX_CONSTRAINT_LT: sqltable.Less, sqlite3.INDEX_CONSTRAINT_LE: sqltable.LessOrEqual,
-	sqlite3.INDEX_CONSTRAINT_GT: sqltable.Greater, sqlite3.INDEX_CONSTRAINT_GE: sqltable.GreaterOrEqual,
-	sqlite3.INDEX_CONSTRAINT_ISNULL: sqltable.IsNull, sqlite3.INDEX_CONSTRAINT_ISNOTNULL: sqltable.NotNull,
+var operators = map[sqlite3.IndexConstraintOp]offer.Operator{
+	sqlite3.INDEX_CONSTRAINT_EQ: offer.In, sqlite3.INDEX_CONSTRAINT_IS: offer.In,
+	sqlite3.INDEX_CONSTRAINT_NE: offer.NotIn,
+	sqlite3.INDEX_CONSTRAINT_LT: offer.Lt, sqlite3.INDEX_CONSTRAINT_LE: offer.Lte,
+	sqlite3.INDEX_CONSTRAINT_GT: offer.Gt, sqlite3.INDEX_CONSTRAINT_GE: offer.Gte,
+	sqlite3.INDEX_CONSTRAINT_ISNULL: offer.IsNull, sqlite3.INDEX_CONSTRAINT_ISNOTNULL: offer.NotIn,
 }
 
 func (t *table) term(info *sqlite3.IndexInfo, i int, constraint sqlite3.IndexConstraint) (term, bool) {
@@ -37,15 +38,15 @@ func (t *table) term(info *sqlite3.IndexInfo, i int, constraint sqlite3.IndexCon
 		return term{}, false
 	}
 	m := term{column: t.columns[constraint.Column], operator: operator, collation: strings.ToLower(info.Collation(i))}
-	m.takesNull = constraint.Op == sqlite3.INDEX_CONSTRAINT_IS
+	m.takesNull = constraint.Op == sqlite3.INDEX_CONSTRAINT_IS || constraint.Op == sqlite3.INDEX_CONSTRAINT_ISNOTNULL
 	switch {
-	// SQLite does not tell the collation of a NotEqual; see read.
-	case m.column.numeric(), operator == sqltable.IsNull, operator == sqltable.NotNull, operator == sqltable.NotEqual:
+	// SQLite does not tell the collation of a <>; see read.
+	case m.column.numeric(), operator == offer.IsNull, operator == offer.NotIn:
 		m.collation = m.column.collation
-	case m.collation != m.column.collation && (operator != sqltable.In || t.box.collations[m.collation] == nil):
+	case m.collation != m.column.collation && (operator != offer.In || t.box.collations[m.collation] == nil):
 		return term{}, false
 	}
-	m.list = operator == sqltable.In && info.In(i, -1)
+	m.list = operator == offer.In && info.In(i, -1)
 	// Nor does it tell the collation of x IN (SELECT y COLLATE NOCASE).
 	if m.list && !m.column.numeric() && t.box.mentions("collate") {
 		return term{}, false
@@ -56,19 +57,15 @@ func (t *table) term(info *sqlite3.IndexInfo, i int, constraint sqlite3.IndexCon
 	return m, true
 }
 
-func (m *term) ranged() bool {
-	return m.operator >= sqltable.Less && m.operator <= sqltable.GreaterOrEqual
-}
-
 // narrows reports whether a load can be given the term.
 func (m *term) narrows() bool {
 	c := m.column
 	switch {
 	case m.collation != c.collation:
 		return false
-	case m.ranged():
+	case m.operator.Orders():
 		return c.ByRange
-	case m.operator == sqltable.NotEqual:
+	case m.operator == offer.NotIn && !m.takesNull:
 		return c.ByValue
 	}
 	return c.ByValue || c.ByRange
@@ -120,7 +117,7 @@ func (t test) key(row int32) sqltable.Value {
 func (m *term) test(arg sqlite3.Value, most int) test {
 	t, b := test{term: m, reading: asLoaded}, m.column.table.box
 	switch {
-	case m.operator == sqltable.IsNull, m.operator == sqltable.NotNull, m.takesNull && arg.Type() == sqlite3.NULL:
+	case m.operator == offer.IsNull, m.takesNull && arg.Type() == sqlite3.NULL:
 		t.values = []sqltable.Value{{}}
 		return t
 	case !m.list:
@@ -151,11 +148,11 @@ func (t *test) add(arg sqlite3.Value) int {
 	}
 	v, how := t.read(arg)
 	held := true
-	if how == asLoaded && !t.ranged() {
+	if how == asLoaded && !t.operator.Orders() {
 		v, held = t.column.holds(v)
 	}
 	switch {
-	case how == unusable, len(t.values) > 0 && how != t.reading, !held && t.operator == sqltable.NotEqual:
+	case how == unusable, len(t.values) > 0 && how != t.reading, !held && t.operator == offer.NotIn:
 		t.reading, t.values = unusable, nil
 	case held:
 		t.reading, t.values = how, append(t.values, v)
@@ -181,7 +178,7 @@ func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading) {
 	case v.Kind != sqltable.String && c.timed():
 		b.fail(errTimeAsNumber)
 		return v, unusable
-	case v.Kind != sqltable.String && m.operator == sqltable.In && c.Type == sqltable.Text:
+	case v.Kind != sqltable.String && m.operator == offer.In && c.Type == sqltable.Text:
 		return v, asNumber
 	case v.Kind != sqltable.String:
 		return v, unusable
@@ -191,7 +188,7 @@ func (m *term) read(arg sqlite3.Value) (sqltable.Value, reading) {
 	b.fail(c.checkLiteral(v.Text))
 	loaded, ok := c.loaded(v.Text)
 	// Under any collation, a value is equal to its own spelling.
-	if !ok || m.operator == sqltable.NotEqual && c.shown(loaded) != v {
+	if !ok || m.operator == offer.NotIn && c.shown(loaded) != v {
 		return v, unusable
 	}
 	return loaded, asLoaded
@@ -202,21 +199,21 @@ func (t test) conditions() []sqltable.Condition {
 	switch c := t.column; {
 	case t.reading != asLoaded || !t.narrows():
 		return nil
-	case t.operator == sqltable.NotNull:
-		return c.condition(sqltable.NotNull)
+	case t.operator == offer.NotIn && t.takesNull:
+		return c.condition(offer.NotIn)
 	case t.values[0].Kind == sqltable.Null:
-		return c.condition(sqltable.IsNull)
-	case t.ranged():
+		return c.condition(offer.IsNull)
+	case t.operator.Orders():
 		return c.bound(t.operator, t.values[0])
 	case c.ByValue:
 		return c.condition(t.operator, t.values...)
 	default:
 		first, last := t.values[0], t.values[len(t.values)-1]
-		return append(c.condition(sqltable.GreaterOrEqual, first), c.condition(sqltable.LessOrEqual, last)...)
+		return append(c.condition(offer.Gte, first), c.condition(offer.Lte, last)...)
 	}
 }
 
-func (c *column) condition(operator sqltable.Operator, values ...sqltable.Value) []sqltable.Condition {
+func (c *column) condition(operator offer.Operator, values ...sqltable.Value) []sqltable.Condition {
 	return []sqltable.Condition{{Column: c.index, Operator: operator, Values: values}}
 }
 
@@ -236,15 +233,15 @@ func (c *column) holds(v sqltable.Value) (sqltable.Value, bool) {
 }
 
 // bound returns a condition of the column's own kind that v's implies, or none.
-func (c *column) bound(operator sqltable.Operator, v sqltable.Value) []sqltable.Condition {
+func (c *column) bound(operator offer.Operator, v sqltable.Value) []sqltable.Condition {
 	if own, ok := c.holds(v); ok {
 		return c.condition(operator, own)
 	} else if v.Kind != sqltable.Float || math.Abs(v.Float()) >= 1<<53 {
 		return nil
 	}
 	below := sqltable.OfInt(int64(math.Floor(v.Float()))) // v lies between two integers
-	if operator == sqltable.Less || operator == sqltable.LessOrEqual {
-		return c.condition(sqltable.LessOrEqual, below)
+	if operator == offer.Lt || operator == offer.Lte {
+		return c.condition(offer.Lte, below)
 	}
-	return c.condition(sqltable.Greater, below)
+	return c.condition(offer.Gt, below)
 }

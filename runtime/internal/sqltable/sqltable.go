@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
@@ -27,9 +28,8 @@ type Query struct {
 	// Records bounds the rows that are loaded.
 	Records int
 	Memory  *Memory
-	// Rows bounds the result of a query that reads no table, and ResultBytes the text
-	// of any result.
-	Rows, ResultBytes int
+	// ResultBytes bounds the text of the result.
+	ResultBytes int
 	// Idle is called whenever the sandbox goes back to computing, and Done when it has stopped.
 	Idle, Done func()
 }
@@ -105,8 +105,8 @@ type Column struct {
 	Padded bool
 	// Withheld says that this caller may not read the column. It is never loaded.
 	Withheld bool
-	// ByValue says that In and NotEqual narrow a load, and ByRange that Less and the
-	// like do. Under either, a load may be given IsNull and NotNull.
+	// ByValue says that In and NotIn narrow a load, and ByRange that Lt and the
+	// like do. Under either, a load may be asked for null, or for any other value.
 	ByValue, ByRange bool
 	// Domain is the same for columns that are joined to each other, and otherwise empty.
 	Domain string
@@ -132,25 +132,11 @@ type Label struct {
 	Number int64
 }
 
-// A Condition holds a column against values of the kind that it is loaded with.
+// A Condition holds a column against values of the kind that it is loaded with. Only IsNull
+// holds for null, so NotIn without values asks for any row that has one.
 type Condition struct {
-	Column   int
-	Operator Operator
-	// Values has at least one value for In, none for IsNull and NotNull, and else one.
-	Values []Value
+	Column int
+	// Operator is In, NotIn, IsNull or one that orders.
+	Operator offer.Operator
+	Values   []Value
 }
-
-// An Operator is a comparison. Only IsNull holds for null.
-type Operator uint8
-
-// The operators.
-const (
-	In Operator = iota
-	NotEqual
-	Less
-	LessOrEqual
-	Greater
-	GreaterOrEqual
-	IsNull
-	NotNull
-)

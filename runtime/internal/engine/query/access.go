@@ -72,17 +72,21 @@ func (a *Access) admit(r *arguments.Request) error {
 		}
 	}
 	for _, ref := range r.Uses() {
-		owner, prefix := a, ""
-		if ref.Relation != arguments.Own {
-			owner, _ = a.target(ref.Relation)
-			prefix = a.source.Spec.Includes[ref.Relation].Name + "."
-		}
-		if owner.hides(ref.Field) {
-			name := prefix + owner.source.Spec.Fields[ref.Field].Name
+		if owner, name := a.resolve(ref); owner.hides(ref.Field) {
 			return core.ArgumentError(name + " is restricted, and not revealed to this caller; leave it out")
 		}
 	}
 	return a.refuseMaskedIn(r)
+}
+
+// resolve returns the access that has a field, and the name that a call has for it. The
+// caller must be allowed to follow its relation.
+func (a *Access) resolve(ref arguments.FieldRef) (owner *Access, name string) {
+	if ref.Relation == arguments.Own {
+		return a, a.source.Spec.Fields[ref.Field].Name
+	}
+	owner, _ = a.target(ref.Relation)
+	return owner, a.source.Spec.Includes[ref.Relation].Name + "." + owner.source.Spec.Fields[ref.Field].Name
 }
 
 // target returns the access to a relation's records, if the caller may follow it.

@@ -93,15 +93,11 @@ func sortKeys(r *arguments.Request) []arguments.SortKey {
 func (g *aggregation) describe() {
 	a := g.plan.access
 	for _, ref := range g.totals.GroupBy {
-		c := column{owner: a}
+		owner, name := a.resolve(ref)
+		c := column{name: name, field: &owner.source.Spec.Fields[ref.Field], owner: owner}
 		if ref.Relation == arguments.Own {
 			c.only = g.plan.request.Filter.Elements(ref.Field)
-		} else {
-			r := g.plan.relation(ref.Relation)
-			c.owner, c.name = r.target, r.spec.Name+"."
 		}
-		c.field = &c.owner.source.Spec.Fields[ref.Field]
-		c.name += c.field.Name
 		g.columns = append(g.columns, c)
 	}
 	for _, m := range g.totals.Metrics {

@@ -1,11 +1,9 @@
 package query
 
 import (
-	"crypto/rand"
-	"encoding/binary"
 	"fmt"
 	"hash/maphash"
-	"math"
+	"math/rand/v2"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
@@ -73,10 +71,7 @@ func (b *budget) spent() bool {
 		return false
 	}
 	if b.end == 0 {
-		var random [8]byte
-		rand.Read(random[:])
-		uniform := (float64(binary.LittleEndian.Uint64(random[:])>>11) + 1) / (1 << 53)
-		b.end = 1 - math.Log(uniform)
+		b.end = 1 + rand.ExpFloat64() // from ChaCha8, which the system seeds
 	}
 	return b.used > b.end
 }

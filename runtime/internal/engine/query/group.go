@@ -30,12 +30,7 @@ type group struct {
 // is an error.
 func (g *aggregation) totalInGo() ([]summary, error) {
 	p, a := g.plan, g.plan.access
-	var fields []int
-	for _, ref := range p.request.Uses() {
-		if ref.Relation == arguments.Own {
-			fields = append(fields, ref.Field)
-		}
-	}
+	fields := fieldsOf(p.request.Uses(), arguments.Own)
 	s := a.scan(table.Select{Load: p.load(fields), Where: p.where, Order: a.orderBy(nil), Limit: mostInBatch}, p.budget)
 	defer func() { g.refused = s.refused }()
 	f := &grouping{aggregation: g, groups: map[string]*group{}}
@@ -66,7 +61,8 @@ func (f *grouping) addAll(rows []visible) error {
 			continue
 		}
 		var err error
-		if related[ref.Relation], err = g.members(rows, ref.Relation); err != nil {
+		fields := fieldsOf(g.totals.GroupBy, ref.Relation)
+		if related[ref.Relation], err = g.plan.matching(rows, ref.Relation, g.groupFilter(ref.Relation), fields); err != nil {
 			return err
 		}
 	}
@@ -84,15 +80,14 @@ func (f *grouping) addAll(rows []visible) error {
 	return nil
 }
 
-// members returns each row's family, with the visible records that make groups.
-func (g *aggregation) members(rows []visible, relation int) ([]*family, error) {
-	var fields []int
-	for _, ref := range g.totals.GroupBy {
+// fieldsOf returns those of the fields that are reached through a relation, which may be Own.
+func fieldsOf(refs []arguments.FieldRef, relation int) (fields []int) {
+	for _, ref := range refs {
 		if ref.Relation == relation {
 			fields = append(fields, ref.Field)
 		}
 	}
-	return g.plan.matching(rows, relation, g.groupFilter(relation), fields)
+	return fields
 }
 
 // keys returns the keys of each group that a record is in. One without a related

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/sqltable"
@@ -22,9 +20,8 @@ import (
 type sqlCall struct {
 	*Call
 	*Tables
-	// named has the tables that the caller's permissions allow, and totals the call's own.
-	named  []namedTable
-	totals []arguments.Total
+	// named has the tables that the caller's permissions allow, and then the call's own totals.
+	named []namedTable
 	// refused is the budget of the records that checks refuse, in all loads together.
 	refused *budget
 	// at is the access at whose pool the call has its turn, or nil.
@@ -61,10 +58,12 @@ func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Li
 	defer turn.End()
 	c := t.begin(ctx, caller, limits, tally)
 	for _, total := range r.Totals {
-		if slices.Contains(c.Names(), total.Name) {
+		if _, taken := c.find(total.Name); taken {
 			return nil, core.ArgumentError("totals." + total.Name + " has the name of a table; choose another")
 		}
-		c.totals = append(c.totals, total)
+		named, _ := c.find(total.Table)
+		named.name, named.total = total.Name, total.Request
+		c.named = append(c.named, named)
 	}
 	var result *sqltable.Result
 	refused, room := tally.Refused, turns.Room{Size: limits.Sandboxes, Backlog: sandboxBacklog}
@@ -73,15 +72,14 @@ func (t *Tables) Query(ctx context.Context, caller policy.Caller, limits core.Li
 			return err
 		}
 		tally.Refused = refused
-		// A batch may hold what the caller cannot see, so its room is set aside whatever its size. What
-		// is left of that quarter is for garbage, which Go frees only when its heap has doubled.
-		reserved := max(mostBatches*c.batchBytes(), limits.SQLBytes/4)
-		c.memory, c.recent = &sqltable.Memory{Limit: limits.SQLBytes, Used: reserved}, nil
+		// A batch may hold what the caller cannot see, so a quarter is set aside whatever its size. The batches
+		// take half of that at most. The rest is for garbage, which Go frees only when its heap has doubled.
+		c.memory, c.recent = &sqltable.Memory{Limit: limits.SQLBytes, Used: limits.SQLBytes / 4}, nil
 		result, err = t.sandbox(ctx, sqltable.Query{
 			SQL: r.SQL, Schema: c, Now: time.Now(), Records: limits.SQLRecords, Memory: c.memory,
-			Rows: offer.DefaultMaxResults, ResultBytes: limits.ResultBytes,
-			Idle: func() { turn.Pause(); c.at = nil },
-			Done: func() { sandboxes.Give(caller.Subject, 1) },
+			ResultBytes: limits.ResultBytes,
+			Idle:        func() { turn.Pause(); c.at = nil },
+			Done:        func() { sandboxes.Give(caller.Subject, 1) },
 		})
 		return err
 	}); err != nil {
@@ -95,9 +93,6 @@ func (c *sqlCall) Names() (names []string) {
 	for _, t := range c.named {
 		names = append(names, t.name)
 	}
-	for _, t := range c.totals {
-		names = append(names, t.Name)
-	}
 	return names
 }
 
@@ -107,10 +102,12 @@ func (c *sqlCall) Missing(name string) error {
 	if err := c.useHome(); err != nil {
 		return err
 	}
-	names := slices.DeleteFunc(c.Names(), func(name string) bool {
-		t, ok := c.find(name)
-		return ok && !c.readable(t)
-	})
+	var names []string
+	for _, t := range c.named {
+		if c.readable(t) {
+			names = append(names, t.name)
+		}
+	}
 	return sqltable.NoSuchTable(name, names)
 }
 
@@ -132,26 +129,34 @@ func (c *sqlCall) Table(name string) (*sqltable.Table, error) {
 	if err := c.useHome(); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(c.totals, func(t arguments.Total) bool { return t.Name == name }); i >= 0 {
-		return c.totalsTable(c.totals[i])
+	named, a, err := c.lookUp(name)
+	if err == nil && named.total != nil {
+		err = a.admit(named.total)
 	}
-	named, _ := c.find(name)
-	if named.relation != arguments.Own && !c.readable(named) {
-		return nil, c.Missing(name)
-	}
-	a, err := c.grant(named)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.Connect(); err != nil {
 		return nil, err
 	}
-	t := c.outline(named, a)
-	if named.relation != arguments.Own {
-		return t, c.loadLinks(t, a, named.relation)
+	switch {
+	case named.total != nil:
+		return c.totalsTable(name, a, named.total)
+	case named.relation != arguments.Own:
+		return c.linkTable(named, a)
 	}
-	c.loadRecords(t, a)
-	return t, nil
+	return c.recordTable(a), nil
+}
+
+// lookUp returns the table with a name, and the access to its source. A link that the caller
+// may not follow is no table.
+func (c *sqlCall) lookUp(name string) (namedTable, *Access, error) {
+	t, ok := c.find(name)
+	if !ok || t.relation != arguments.Own && !c.readable(t) {
+		return t, nil, c.Missing(name)
+	}
+	a, err := c.grant(t)
+	return t, a, err
 }
 
 // grant returns the access to a table's source, if the caller may read the table.
@@ -161,29 +166,9 @@ func (c *sqlCall) grant(t namedTable) (*Access, error) {
 		_, err = a.target(t.relation)
 	}
 	if errors.Is(err, core.ErrForbidden) {
-		return nil, core.Reword(core.ErrForbidden, "forbidden: this caller may not read the table "+t.name)
+		return nil, core.Reword(core.ErrForbidden, "forbidden: this caller may not read the table "+offer.TableName(t.source.Spec))
 	}
 	return a, err
-}
-
-// outline returns what a table is, without the means to load it.
-func (c *sqlCall) outline(named namedTable, a *Access) *sqltable.Table {
-	if named.relation != arguments.Own {
-		return c.linkTable(named)
-	}
-	spec := a.source.Spec
-	t := &sqltable.Table{Name: named.name, Description: offer.TableDescription(spec), Key: spec.Key, MaxResults: spec.MaxResults}
-	for i := range spec.Fields {
-		column := c.column(sourceField{a.source, i})
-		column.Withheld = a.hides(i)
-		t.Columns = append(t.Columns, column)
-	}
-	if len(a.callbacks) > 0 {
-		t.Advice = fmt.Sprintf("no other does, because the GORM callback %q may change records", a.callbacks[0])
-	} else if spec.Can(resource.Aggregate) {
-		t.Advice = "or have the database do the grouping, with the totals argument"
-	}
-	return t
 }
 
 // useHome takes the call's turn at the engine's own pool, which the policies may use.

@@ -17,20 +17,35 @@ import (
 // The sizes of a load's batches.
 const firstLoad, largestLoad = 2048, 10_000
 
-// loadRecords lets a table load the access's visible records.
-func (c *sqlCall) loadRecords(t *sqltable.Table, a *Access) {
+// recordOutline returns what the table of an access's records is, without the means to load it.
+func (c *sqlCall) recordOutline(a *Access) *sqltable.Table {
+	spec := a.source.Spec
+	t := &sqltable.Table{
+		Name: offer.TableName(spec), Description: offer.TableDescription(spec), Key: spec.Key, MaxResults: spec.MaxResults,
+	}
+	for i := range spec.Fields {
+		column := c.column(sourceField{a.source, i})
+		column.Withheld = a.hides(i)
+		t.Columns = append(t.Columns, column)
+	}
+	return t
+}
+
+// recordTable returns the table that loads the access's visible records.
+func (c *sqlCall) recordTable(a *Access) *sqltable.Table {
+	t := c.recordOutline(a)
+	if len(a.callbacks) > 0 {
+		t.Advice = fmt.Sprintf("no other does, because the GORM callback %q may change records", a.callbacks[0])
+	} else if a.source.Spec.Can(resource.Aggregate) {
+		t.Advice = "or have the database do the grouping, with the totals argument"
+	}
 	for i := range t.Columns {
 		c.allowNarrowing(&t.Columns[i], a, i)
 	}
 	fields := a.source.Spec.Fields
 	t.Load = func(columns []int, where []sqltable.Condition) (sqltable.Rows, error) {
-		var terms []*arguments.Filter
-		for _, condition := range where {
-			if term := narrowing(&fields[condition.Column], t.Columns[condition.Column].Type, condition); term != nil {
-				terms = append(terms, term)
-			}
-		}
-		l := c.startLoad(t, a, a.load(columns, nil), table.Where{Scope: a.scope, Filter: allOf(terms)})
+		filter := allOf(a.narrowed(t, 0, a.source.all, where))
+		l := c.startLoad(t, a, a.load(columns, nil), table.Where{Scope: a.scope, Filter: filter})
 		return func(into []sqltable.Value) (bool, error) {
 			row, ok, err := l.next()
 			for i := 0; i < len(columns) && ok && err == nil; i++ {
@@ -40,6 +55,7 @@ func (c *sqlCall) loadRecords(t *sqltable.Table, a *Access) {
 			return ok, err
 		}, nil
 	}
+	return t
 }
 
 func allOf(terms []*arguments.Filter) *arguments.Filter {

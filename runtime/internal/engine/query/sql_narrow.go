@@ -42,42 +42,41 @@ func (c *sqlCall) allowNarrowing(column *sqltable.Column, a *Access, field int) 
 	}
 }
 
-// narrowing returns a term that holds for every record whose cell meets the condition, or
-// nil if there is none to be sure of.
-func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) *arguments.Filter {
-	term := func(operator offer.Operator, values ...value.Value) *arguments.Filter {
-		return &arguments.Filter{Kind: arguments.Compare, Field: c.Column, Operator: operator, Values: values}
+// narrowed returns terms that hold for every record whose cells meet the conditions. The
+// table's columns from first on show the fields, and a condition on any other is left out.
+func (a *Access) narrowed(t *sqltable.Table, first int, fields []int, where []sqltable.Condition) (terms []*arguments.Filter) {
+	for _, c := range where {
+		if c.Column < first || c.Column >= first+len(fields) {
+			continue
+		}
+		field := fields[c.Column-first]
+		if operator, values, ok := narrowing(&a.source.Spec.Fields[field], t.Columns[c.Column].Type, c); ok {
+			terms = append(terms, &arguments.Filter{Kind: arguments.Compare, Field: field, Operator: operator, Values: values})
+		}
 	}
-	switch c.Operator {
-	case sqltable.IsNull, sqltable.NotNull:
+	return terms
+}
+
+// narrowing returns a comparison that the condition implies, or false if there is none to be sure of.
+func narrowing(f *resource.Field, typ sqltable.Type, c sqltable.Condition) (_ offer.Operator, values []value.Value, ok bool) {
+	switch {
+	case c.Values == nil:
 		// NaN is null in SQL, and so is what some marshallers print.
-		if !slices.Contains(offer.OperatorsOfType(f), offer.IsNull) || f.Kind == resource.Float || f.Kind == resource.Custom {
-			return nil
-		}
-		return term(offer.IsNull, value.OfBool(c.Operator == sqltable.IsNull))
-	case sqltable.In:
-		var values []value.Value
-		for _, v := range c.Values {
-			if strings.ContainsRune(v.Text, 0) || !utf8.ValidString(v.Text) { // which a database may refuse
-				return nil
-			}
-			values = append(values, storedAs(f, typ, v)...)
-		}
-		return term(offer.In, values...)
-	case sqltable.NotEqual:
-		v := c.Values[0]
-		if typ == sqltable.Text && f.Values == nil { // which would leave out few
-			return nil
-		}
-		if values := storedAs(f, typ, v); values != nil && !strings.ContainsRune(v.Text, 0) && utf8.ValidString(v.Text) {
-			return term(offer.NotIn, values...)
-		}
-		return nil
+		ok = slices.Contains(offer.OperatorsOfType(f), offer.IsNull) && f.Kind != resource.Float && f.Kind != resource.Custom
+		return offer.IsNull, []value.Value{value.OfBool(c.Operator == offer.IsNull)}, ok
+	case c.Operator.Orders():
+		operator, v, ok := bound(f, typ, c.Operator, c.Values[0])
+		return operator, []value.Value{v}, ok
+	case c.Operator == offer.NotIn && typ == sqltable.Text && f.Values == nil: // which would leave out few
+		return "", nil, false
 	}
-	if operator, v, ok := bound(f, typ, c.Operator, c.Values[0]); ok {
-		return term(operator, v)
+	for _, v := range c.Values {
+		if strings.ContainsRune(v.Text, 0) || !utf8.ValidString(v.Text) { // which a database may refuse
+			return "", nil, false
+		}
+		values = append(values, storedAs(f, typ, v)...)
 	}
-	return nil
+	return c.Operator, values, values != nil || c.Operator == offer.In
 }
 
 // storedAs returns the values of a field for which SQL sees v.
@@ -106,15 +105,9 @@ func storedAs(f *resource.Field, typ sqltable.Type, v sqltable.Value) (values []
 	return values
 }
 
-var rangeOperators = map[sqltable.Operator]offer.Operator{
-	sqltable.Less: offer.Lt, sqltable.LessOrEqual: offer.Lte,
-	sqltable.Greater: offer.Gt, sqltable.GreaterOrEqual: offer.Gte,
-}
-
 // bound returns one end of a range of stored values. It is wider than the condition
 // wherever SQL sees a value rounded.
-func bound(f *resource.Field, typ sqltable.Type, op sqltable.Operator, v sqltable.Value) (offer.Operator, value.Value, bool) {
-	operator := rangeOperators[op]
+func bound(f *resource.Field, typ sqltable.Type, operator offer.Operator, v sqltable.Value) (offer.Operator, value.Value, bool) {
 	switch typ {
 	case sqltable.Time, sqltable.Date:
 		return timeBound(f, operator, v.Int)

@@ -82,12 +82,8 @@ func (t *Tables) Describe(ctx context.Context, caller policy.Caller, limits core
 	var texts, left []string
 	room := limits.ResultBytes * 3 / 4 // the rest is for the names of those that are left out
 	for _, named := range wanted {
-		if left != nil {
-			left = append(left, named.name)
-			continue
-		}
 		text, err := c.describe(named)
-		if errors.Is(err, core.ErrForbidden) && !slices.Contains(names, named.name) {
+		if errors.Is(err, core.ErrForbidden) {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -107,9 +103,9 @@ func (t *Tables) Describe(ctx context.Context, caller policy.Caller, limits core
 func (c *sqlCall) wanted(names []string) (tables []namedTable, _ error) {
 	var asked []namedTable
 	for _, name := range names {
-		t, ok := c.find(name)
-		if !ok || t.relation != arguments.Own && !c.readable(t) {
-			return nil, c.Missing(name)
+		t, _, err := c.lookUp(name)
+		if err != nil {
+			return nil, err
 		}
 		asked = append(asked, t)
 	}
@@ -128,9 +124,12 @@ func (c *sqlCall) describe(named namedTable) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	t := c.outline(named, a)
+	if named.relation != arguments.Own {
+		return c.linkOutline(named).Describe(), nil
+	}
+	t := c.recordOutline(a)
 	for _, j := range c.joins {
-		if named.relation != arguments.Own || j[0][0].source != a.source && j[0][1].source != a.source {
+		if j[0][0].source != a.source && j[0][1].source != a.source {
 			continue
 		}
 		if shown, err := c.shows(j); err != nil {

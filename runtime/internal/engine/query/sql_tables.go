@@ -24,11 +24,12 @@ type Tables struct {
 	domains map[sourceField]string
 }
 
-// A namedTable is a source's records, or else the pairs of keys of one of its relations.
+// A namedTable is a source's records, the pairs of keys of one of its relations, or its totals.
 type namedTable struct {
 	name     string
 	source   *Source
 	relation int
+	total    *arguments.Request
 }
 
 // ends returns the sources that the table shows something of.
@@ -65,7 +66,7 @@ func (j join) String() string {
 func (e *Engine) Tables(sources []*Source, sandbox sqltable.Sandbox) (*Tables, error) {
 	t := &Tables{engine: e, sandbox: sandbox, domains: map[sourceField]string{}}
 	for _, s := range sources {
-		t.all = append(t.all, namedTable{offer.TableName(s.Spec), s, arguments.Own})
+		t.all = append(t.all, namedTable{name: offer.TableName(s.Spec), source: s, relation: arguments.Own})
 		for _, f := range s.keyFields() {
 			t.domains[f] = f.String()
 		}
@@ -97,7 +98,8 @@ func (s *Source) keyFields() (fields []sourceField) {
 func (t *Tables) addRelation(s *Source, relation int) {
 	target, j := s.targets[relation], s.join(relation)
 	if j == nil && s.Spec.Key != nil && target.Spec.Key != nil {
-		t.all = append(t.all, namedTable{offer.TableName(s.Spec) + "_" + s.Spec.Includes[relation].Name, s, relation})
+		name := offer.TableName(s.Spec) + "_" + s.Spec.Includes[relation].Name
+		t.all = append(t.all, namedTable{name: name, source: s, relation: relation})
 	}
 	for _, pair := range j {
 		domain := cmp.Or(t.domains[pair[1]], t.domains[pair[0]], pair[1].String())

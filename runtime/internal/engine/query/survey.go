@@ -160,8 +160,12 @@ func (v *Survey) Lookup(key *arguments.Filter) (found, allowed bool, err error) 
 	if key.Impossible() {
 		return false, false, nil
 	}
-	rows, err := v.find(key)
-	return len(rows) > 0, slices.ContainsFunc(rows, v.access.allows), err
+	if err := v.connect(); err != nil {
+		return false, false, err
+	}
+	a := v.access
+	rows, err := a.find(&table.Select{Load: table.Load{Whole: true}, Where: table.Where{Scope: a.scope, Filter: key}, Limit: 1})
+	return len(rows) > 0, slices.ContainsFunc(rows, a.allows), err
 }
 
 // Record returns the visible record that a get's filter names, or nil. It may be soft-deleted.
@@ -201,12 +205,4 @@ func (v *Survey) Excludes(i, admitted int) (bool, error) {
 	a.scope, a.check = slices.Delete(slices.Clone(a.scope), i, i+1), nil
 	err := (&Survey{&a}).Each(func(*table.Table, table.Row, bool) { admitted-- })
 	return admitted < 0, err
-}
-
-func (v *Survey) find(key *arguments.Filter) ([]table.Row, error) {
-	if err := v.connect(); err != nil {
-		return nil, err
-	}
-	a := v.access
-	return a.find(&table.Select{Load: table.Load{Whole: true}, Where: table.Where{Scope: a.scope, Filter: key}, Limit: 1})
 }
