@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,15 +12,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
 	"github.com/agentkit/agentkit/runtime/internal/store"
-)
-
-// Reasons to refuse a token, for use with errors.Is. Any other error from
-// [Tokens.Verify] or [Tokens.Check] means that the database could not be asked.
-var (
-	ErrUnknown = errors.New("no such token")
-	ErrExpired = errors.New("the token has expired")
-	ErrRevoked = errors.New("the token was revoked")
-	ErrScope   = errors.New("the token lacks a permission")
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 // A Spec describes a token to create.
@@ -69,11 +60,11 @@ func (t Token) expired() bool { return !t.Expires.IsZero() && !time.Now().Before
 func (t Token) permits(scope string) error {
 	switch {
 	case !t.Revoked.IsZero():
-		return fmt.Errorf("%w: %s", ErrRevoked, t.ID)
+		return fmt.Errorf("%w: %s", tokentable.ErrRevoked, t.ID)
 	case t.expired():
-		return fmt.Errorf("%w: %s", ErrExpired, t.ID)
+		return fmt.Errorf("%w: %s", tokentable.ErrExpired, t.ID)
 	case !slices.Contains(t.Scopes, scope):
-		return fmt.Errorf("%w: %s needs %s", ErrScope, t.ID, scope)
+		return fmt.Errorf("%w: %s needs %s", tokentable.ErrScope, t.ID, scope)
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 	"github.com/agentkit/agentkit/runtime/internal/store/batch"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 const (
@@ -58,6 +59,8 @@ type Options struct {
 // Tokens is the token table. It is safe for concurrent use, by several replicas
 // too.
 type Tokens struct {
+	heldTable
+
 	db    store.DB
 	cache *lru.Cache[string, *entry]
 	loads singleflight.Group
@@ -65,6 +68,12 @@ type Tokens struct {
 	// revocations counts this process's, each of which outdates the cache.
 	revocations atomic.Int64
 }
+
+// heldTable is embedded under a name that is not exported, for [tokentable.Of] to find.
+type heldTable = tokentable.Holder[Token]
+
+// internal is the [tokentable.Table], which describes its methods.
+type internal struct{ *Tokens }
 
 // Open creates the table if it is missing, and refuses one that a newer release
 // wrote. Close the result to save the last uses.
@@ -74,9 +83,8 @@ func Open(ctx context.Context, db *gorm.DB, options Options) (*Tokens, error) {
 		return nil, fmt.Errorf("auth: %w", err)
 	}
 	t := &Tokens{db: d}
-	if t.cache, err = lru.New[string, *entry](cacheSize); err != nil {
-		return nil, fmt.Errorf("auth: %w", err)
-	}
+	t.heldTable = tokentable.Hold(internal{t})
+	t.cache, _ = lru.New[string, *entry](cacheSize) // fails only on a size below one
 	t.uses = batch.Start(batch.Sink[use]{Name: "token uses", Log: cmp.Or(options.Logger, slog.Default()), Write: t.saveUses})
 	return t, nil
 }
@@ -102,8 +110,8 @@ func (t *Tokens) CreateOnce(ctx context.Context, key string, spec Spec) (_ Token
 	id := strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:idLength])
 	token, secret, err := t.create(ctx, id, spec)
 	if err != nil {
-		if first, readErr := t.Get(ctx, id); readErr == nil {
-			return first, "", nil
+		if first, readErr := t.load(ctx, id); readErr == nil {
+			return first.token, "", nil
 		}
 	}
 	return token, secret, err
@@ -129,9 +137,14 @@ func (t *Tokens) create(ctx context.Context, id string, spec Spec) (_ Token, sec
 	return token, secret, nil
 }
 
-// Get reads one token from the database, whatever its status. An id that was never
-// issued is [ErrUnknown].
-func (t *Tokens) Get(ctx context.Context, id string) (Token, error) {
+// Revoke ends one token: at once in this process, and within 5 s in every other.
+// Revoking twice changes nothing. An id that was never issued is an error.
+func (t *Tokens) Revoke(ctx context.Context, id string) error {
+	_, _, err := internal{t}.End(ctx, id)
+	return err
+}
+
+func (t internal) Get(ctx context.Context, id string) (Token, error) {
 	e, err := t.load(ctx, id)
 	if err != nil {
 		return Token{}, err
@@ -139,22 +152,21 @@ func (t *Tokens) Get(ctx context.Context, id string) (Token, error) {
 	return e.token, nil
 }
 
-// Revoke ends one token: at once in this process, and within 5 s in every other.
-// Revoking twice changes nothing. An id that was never issued is [ErrUnknown].
-func (t *Tokens) Revoke(ctx context.Context, id string) error {
-	if _, err := t.load(ctx, id); err != nil {
-		return err
+func (t internal) End(ctx context.Context, id string) (_ Token, first bool, _ error) {
+	token, err := t.Get(ctx, id)
+	if err != nil {
+		return Token{}, false, err
 	}
 	defer t.revocations.Add(1)
-	if _, err := t.db.Exec(ctx, "UPDATE "+table+" SET revoked_at = ? WHERE id = ? AND revoked_at = 0", time.Now().UnixMicro(), id); err != nil {
-		return fmt.Errorf("auth: revoking a token: %w", err)
+	const query = "UPDATE " + table + " SET revoked_at = ? WHERE id = ? AND revoked_at = 0"
+	changed, err := t.db.Exec(ctx, query, time.Now().UnixMicro(), id)
+	if err != nil {
+		return Token{}, false, fmt.Errorf("auth: revoking a token: %w", err)
 	}
-	return nil
+	return token, changed > 0, nil
 }
 
-// Delete removes a token from the table, and so ends it as [Tokens.Revoke] does. An id
-// that is not there is no error.
-func (t *Tokens) Delete(ctx context.Context, id string) error {
+func (t internal) Delete(ctx context.Context, id string) error {
 	defer t.revocations.Add(1)
 	if _, err := t.db.Exec(ctx, "DELETE FROM "+table+" WHERE id = ?", id); err != nil {
 		return fmt.Errorf("auth: deleting a token: %w", err)

@@ -16,6 +16,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
 	"github.com/agentkit/agentkit/runtime/internal/store"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 const (
@@ -51,15 +52,15 @@ func (t *Tokens) Authenticate(r *http.Request) (policy.Caller, error) {
 	if secret == "" {
 		return policy.Caller{}, challenge.Missing()
 	}
-	token, err := t.Verify(r.Context(), secret, runtime.ScopeConnect)
+	token, err := internal{t}.Verify(r.Context(), secret, runtime.ScopeConnect)
 	switch {
 	case err == nil:
 		return token.Caller(), nil
-	case errors.Is(err, ErrScope):
+	case errors.Is(err, tokentable.ErrScope):
 		return policy.Caller{}, challenge.Insufficient(err)
-	case errors.Is(err, ErrExpired), errors.Is(err, ErrRevoked):
+	case errors.Is(err, tokentable.ErrExpired), errors.Is(err, tokentable.ErrRevoked):
 		return policy.Caller{}, challenge.Ended(err)
-	case errors.Is(err, ErrUnknown):
+	case errors.Is(err, tokentable.ErrUnknown):
 		return policy.Caller{}, challenge.Invalid(err)
 	}
 	return policy.Caller{}, bearer.Unavailable(err)
@@ -76,26 +77,21 @@ func (t *Tokens) Or(other runtime.Authenticator) runtime.Authenticator {
 	}
 }
 
-// Verify returns the token that secret belongs to, if it is active and holds the
-// permission, and notes the use. Otherwise the error is [ErrUnknown], [ErrExpired],
-// [ErrRevoked], [ErrScope] or the database's.
-func (t *Tokens) Verify(ctx context.Context, secret, scope string) (Token, error) {
+func (t internal) Verify(ctx context.Context, secret, scope string) (Token, error) {
 	if len(secret) != secretBytes || !strings.HasPrefix(secret, prefix) {
-		return Token{}, ErrUnknown
+		return Token{}, tokentable.ErrUnknown
 	}
 	e, err := t.find(ctx, secret[len(prefix):][:idLength])
 	if err != nil {
 		return Token{}, err
 	}
 	if subtle.ConstantTimeCompare(hash(secret), e.hash) != 1 {
-		return Token{}, ErrUnknown
+		return Token{}, tokentable.ErrUnknown
 	}
 	return t.admit(e, scope)
 }
 
-// Check is [Tokens.Verify] for a session that showed its secret earlier and kept
-// the token's id. An id is public: never take one from a request as proof.
-func (t *Tokens) Check(ctx context.Context, id, scope string) (Token, error) {
+func (t internal) Check(ctx context.Context, id, scope string) (Token, error) {
 	e, err := t.find(ctx, id)
 	if err != nil {
 		return Token{}, err
@@ -149,14 +145,14 @@ func (t *Tokens) findOnce(ctx context.Context, id string) (*entry, error) {
 
 func (t *Tokens) load(ctx context.Context, id string) (*entry, error) {
 	if len(id) != idLength || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz234567") != "" {
-		return nil, ErrUnknown
+		return nil, tokentable.ErrUnknown
 	}
 	found, err := store.Select(ctx, t.db, scan, selectTokens+" WHERE id = ?", id)
 	if err != nil {
 		return nil, fmt.Errorf("auth: reading a token: %w", err)
 	}
 	if len(found) == 0 {
-		return nil, ErrUnknown
+		return nil, tokentable.ErrUnknown
 	}
 	return found[0], nil
 }

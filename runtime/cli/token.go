@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/cli/internal/render"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 	"github.com/agentkit/agentkit/runtime/server"
 )
 
@@ -173,16 +174,13 @@ func (s *session) revokeTokens(ids []string, flags serverFlags) error {
 		if parts := strings.Split(id, "_"); len(parts) == 3 {
 			id = parts[1]
 		}
-		token, err := tokens.Get(s.ctx, id)
-		if err == nil {
-			err = tokens.Revoke(s.ctx, id)
-		}
+		token, first, err := tokentable.Of(tokens).End(s.ctx, id)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%q: %w", id, err))
 			continue
 		}
 		fmt.Fprintf(s.out, "Revoked %s.\n", id)
-		if token.Revoked.IsZero() {
+		if first {
 			revoked = append(revoked, token)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 const (
@@ -48,9 +48,9 @@ func (c *console) identify(v *visit) error {
 
 func (c *console) identifyByToken(v *visit) error {
 	if scheme, secret, _ := strings.Cut(v.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		token, err := c.Tokens.Verify(v.Context(), strings.TrimSpace(secret), runtime.ScopeAdmin)
+		token, err := tokentable.Of(c.Tokens).Verify(v.Context(), strings.TrimSpace(secret), runtime.ScopeAdmin)
 		v.operator = token.Caller()
-		if !errors.Is(err, auth.ErrUnknown) || len(v.CookiesNamed(cookieName)) == 0 {
+		if !errors.Is(err, tokentable.ErrUnknown) || len(v.CookiesNamed(cookieName)) == 0 {
 			return c.tokenError(v, err, errBadToken)
 		}
 		// The header is a proxy's, and the cookie is ours.
@@ -63,7 +63,7 @@ func (c *console) identifyByToken(v *visit) error {
 	if !ok {
 		return errEnded
 	}
-	token, err := c.Tokens.Check(v.Context(), s.TokenID, runtime.ScopeAdmin)
+	token, err := tokentable.Of(c.Tokens).Check(v.Context(), s.TokenID, runtime.ScopeAdmin)
 	v.operator, v.session = token.Caller(), err == nil
 	return c.tokenError(v, err, errEnded)
 }
@@ -72,9 +72,9 @@ func (c *console) tokenError(v *visit, err error, invalid refusal) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, auth.ErrScope):
+	case errors.Is(err, tokentable.ErrScope):
 		return errNotAdmin
-	case errors.Is(err, auth.ErrUnknown), errors.Is(err, auth.ErrExpired), errors.Is(err, auth.ErrRevoked):
+	case errors.As(err, new(tokentable.Refusal)):
 		return invalid
 	}
 	c.logCause(v, err)
@@ -106,7 +106,7 @@ func (c *console) signIn(v *visit) error {
 	if strings.HasPrefix(v.Header.Get("Origin"), "http:") && !loopbackHost(v.Host) {
 		return refusal{http.StatusForbidden, "Signing in needs HTTPS, except on localhost. That token has crossed the network unencrypted, so revoke it."}
 	}
-	token, err := c.Tokens.Verify(v.Context(), strings.TrimSpace(v.PostForm.Get("token")), runtime.ScopeAdmin)
+	token, err := tokentable.Of(c.Tokens).Verify(v.Context(), strings.TrimSpace(v.PostForm.Get("token")), runtime.ScopeAdmin)
 	if err := c.tokenError(v, err, errBadToken); err != nil {
 		c.Logger.WarnContext(v.Context(), "agentkit: console sign-in refused", "address", v.RemoteAddr, "reason", err.Error())
 		return err

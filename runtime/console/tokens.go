@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 // A new token's secret reaches its page in this cookie, which the page deletes.
@@ -47,9 +48,9 @@ func (c *console) token(v *visit, id string) *tokenView {
 	if c.Tokens == nil || id == "" {
 		return nil
 	}
-	token, err := c.Tokens.Get(v.Context(), id)
+	token, err := tokentable.Of(c.Tokens).Get(v.Context(), id)
 	if err != nil {
-		if !errors.Is(err, auth.ErrUnknown) {
+		if !errors.Is(err, tokentable.ErrUnknown) {
 			c.logCause(v, err)
 		}
 		return nil
@@ -143,15 +144,9 @@ func (c *console) changeTokens(v *visit) error {
 	return c.create(v)
 }
 
-// changeToken makes a change once, and sees it through even if the first click of
-// two is abandoned. One that failed can be tried again.
-func (c *console) changeToken(v *visit, key string, change func(context.Context) tokenChange) tokenChange {
-	return once(c.memory, "token "+key, 10*time.Second, func() (tokenChange, bool) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(v.Context()), 30*time.Second)
-		defer cancel()
-		done := change(ctx)
-		return done, done.err == nil
-	})
+// outlasting returns a context that sees a change through, even if the first click of two is abandoned.
+func (v *visit) outlasting() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(v.Context()), 30*time.Second)
 }
 
 func (c *console) create(v *visit) error {
@@ -160,12 +155,14 @@ func (c *console) create(v *visit) error {
 		return c.showTokens(v, http.StatusUnprocessableEntity, tokensPage{Problems: problems, Typed: v.PostForm})
 	}
 	id := c.formID(v)
-	made := c.changeToken(v, id, func(ctx context.Context) tokenChange {
+	made := once(c.memory, "token "+id, 10*time.Second, func() (tokenChange, bool) {
+		ctx, cancel := v.outlasting()
+		defer cancel()
 		token, secret, err := c.Tokens.CreateOnce(ctx, id, spec)
 		if err == nil && secret != "" {
 			c.recordChange(v, "console:create_token", token)
 		}
-		return tokenChange{token, secret, err}
+		return tokenChange{token, secret, err}, err == nil
 	})
 	wrong, mistaken := errors.AsType[runtime.PublicError](made.err)
 	switch {
@@ -185,21 +182,16 @@ func (c *console) create(v *visit) error {
 }
 
 func (c *console) revoke(v *visit, id string) error {
-	done := c.changeToken(v, "revoke "+id, func(ctx context.Context) tokenChange {
-		token, err := c.Tokens.Get(ctx, id)
-		if err != nil || !token.Revoked.IsZero() {
-			return tokenChange{err: err}
-		}
-		if err = c.Tokens.Revoke(ctx, id); err == nil {
-			c.recordChange(v, "console:revoke_token", token)
-		}
-		return tokenChange{err: err}
-	})
+	ctx, cancel := v.outlasting()
+	defer cancel()
+	token, first, err := tokentable.Of(c.Tokens).End(ctx, id)
 	switch {
-	case errors.Is(done.err, auth.ErrUnknown):
+	case errors.Is(err, tokentable.ErrUnknown):
 		return problem{Status: http.StatusNotFound, Detail: "No token has that id."}
-	case done.err != nil:
-		return done.err
+	case err != nil:
+		return err
+	case first:
+		c.recordChange(v, "console:revoke_token", token)
 	}
 	return v.redirect("tokens?revoked=" + url.QueryEscape(id))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -168,12 +169,13 @@ func (w *week) connect(ctx context.Context, config server.Config, subject, clien
 	if err != nil {
 		return nil, policy.Caller{}, err
 	}
-	token, err := w.tokens.Verify(ctx, secret, runtime.ScopeConnect)
+	request := &http.Request{Header: http.Header{"Authorization": {"Bearer " + secret}}}
+	caller, err := w.tokens.Authenticate(request.WithContext(ctx))
 	if err != nil {
 		return nil, policy.Caller{}, err
 	}
 	srv, err := server.New(config)
-	return srv, token.Caller(), err
+	return srv, caller, err
 }
 
 func (w *week) call(ctx context.Context, srv *server.Server, caller policy.Caller, call string, id int) {

@@ -17,6 +17,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth/signin"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/club"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/desk"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 func TestALaterHolderOfALoginReachesNoEarlierChange(t *testing.T) {
@@ -48,7 +49,7 @@ func TestALaterHolderOfALoginReachesNoEarlierChange(t *testing.T) {
 		must(t, err)
 		var result struct{ Change string }
 		must(t, json.Unmarshal(out, &result))
-		must(t, a.tokens.Delete(t.Context(), earlier.TokenID)) // as pruning does
+		must(t, tokentable.Of(a.tokens).Delete(t.Context(), earlier.TokenID)) // as pruning does
 
 		for _, account = range []int{1, 2} {
 			for _, path := range []string{"/approvals/", "/approvals/" + result.Change} {

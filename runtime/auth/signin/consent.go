@@ -18,6 +18,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
 	"github.com/agentkit/agentkit/runtime/internal/page"
+	"github.com/agentkit/agentkit/runtime/internal/userpage"
 )
 
 const maxListed = 25
@@ -33,20 +34,13 @@ type consent struct {
 	Publisher, Place string
 	Local            bool
 	// Always is what the client gets with no box ticked.
-	Always  reach
+	Always  userpage.Reach
 	Choices []choice
-}
-
-// A reach says in words what some tools read and change.
-type reach struct {
-	Reads, Changes string
-	// Related is true if more comes with what is read, perhaps with no tool of its own.
-	Related bool
 }
 
 type choice struct {
 	Name, Label string
-	Adds        reach
+	Adds        userpage.Reach
 	Ticked      bool
 }
 
@@ -119,7 +113,7 @@ func (s *Server) visible(caller policy.Caller) []runtime.Tool {
 
 // describe names what generated tools read, and every other tool itself. A tool
 // that does not promise to be read-only counts as a change.
-func describe(tools []runtime.Tool) reach {
+func describe(tools []runtime.Tool) userpage.Reach {
 	var reads, changes []string
 	related := false
 	for _, tool := range tools {
@@ -137,7 +131,7 @@ func describe(tools []runtime.Tool) reach {
 			reads = append(reads, "“"+tool.Name+"”")
 		}
 	}
-	return reach{list(reads), list(changes), related}
+	return userpage.Reach{Reads: list(reads), Changes: list(changes), Related: related}
 }
 
 // alsoWritten names the children and the links that a generated write can change.

@@ -31,8 +31,6 @@ const (
 	fetchCure = "fetch it elsewhere and put it in signin.Config.DocumentCopies, or set NoMetadataDocuments so that clients register"
 )
 
-var byteOrderMark = []byte("\uFEFF")
-
 var errNoDocument = refusal{"invalid_client", "the client's metadata document could not be fetched; " +
 	"it must be at a public address, answer within 5 s without a redirect, and have at most 16 KiB"}
 
@@ -57,7 +55,10 @@ func (s *Server) client(ctx context.Context, id, subject string) (client, error)
 	if err != nil {
 		return s.standIn(ctx, id, err)
 	}
-	c, err := parseDocument(id, body)
+	c, err := parseDocument(body)
+	if err == nil && c.id != id {
+		err = errors.New("has a client_id that is not its own URL")
+	}
 	if err != nil {
 		s.documents.Remove(id)
 		return client{}, refusal{"invalid_client", "the client's metadata document " + err.Error()}
@@ -89,9 +90,7 @@ func (s *Server) standIn(ctx context.Context, id string, cause error) (client, e
 func parseCopies(bodies [][]byte) (map[string]client, error) {
 	copies := map[string]client{}
 	for i, body := range bodies {
-		var m clientMetadata
-		_ = json.Unmarshal(bytes.TrimPrefix(body, byteOrderMark), &m) // parseDocument says what is wrong
-		c, err := parseDocument(m.ID, body)
+		c, err := parseDocument(body)
 		if err == nil && (!hasDocument(c.id) || !validDocumentURL(c.id)) {
 			err = errors.New("has a client_id that is not an https URL with a path")
 		}
@@ -112,18 +111,17 @@ func validDocumentURL(id string) bool {
 	return !slices.Contains(segments, ".") && !slices.Contains(segments, "..")
 }
 
-func parseDocument(id string, body []byte) (client, error) {
+func parseDocument(body []byte) (client, error) {
+	const byteOrderMark = "\uFEFF"
 	var m clientMetadata
 	switch {
-	case json.Unmarshal(bytes.TrimPrefix(body, byteOrderMark), &m) != nil:
+	case json.Unmarshal(bytes.TrimPrefix(body, []byte(byteOrderMark)), &m) != nil:
 		return client{}, errors.New("is not a JSON object of client metadata")
-	case m.ID != id:
-		return client{}, errors.New("has a client_id that is not its own URL")
 	case m.Name == "" || len(m.RedirectURIs) == 0:
 		return client{}, errors.New("lacks client_name or redirect_uris")
 	// ChatGPT prefers private_key_jwt, and lists none as its other method.
 	case m.AuthMethod != "" && m.AuthMethod != public && !slices.Contains(m.AuthMethods, public):
 		return client{}, errors.New("does not allow the token_endpoint_auth_method none, the only one that this server has for such a client")
 	}
-	return client{id: id, name: cleanName(m.Name), redirectURIs: m.RedirectURIs}, nil
+	return client{id: m.ID, name: cleanName(m.Name), redirectURIs: m.RedirectURIs}, nil
 }

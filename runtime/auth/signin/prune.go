@@ -34,7 +34,7 @@ func (s *Server) pruneConnections(ctx context.Context, before int64) error {
 			return err
 		}
 		for _, id := range ids {
-			if err := s.config.Tokens.Delete(ctx, id); err != nil {
+			if err := s.tokens.Delete(ctx, id); err != nil {
 				return err
 			}
 			if err := s.tables.deleteConnection(ctx, id); err != nil {

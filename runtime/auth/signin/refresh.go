@@ -38,9 +38,9 @@ func (s *Server) readRefresh(ctx context.Context, clientID, secret string) (refr
 func (s *Server) active(ctx context.Context, clientID, tokenID string) (c connection, token auth.Token, err error) {
 	c, err = s.tables.connection(ctx, tokenID)
 	if err == nil {
-		token, err = s.config.Tokens.Get(ctx, tokenID)
+		token, err = s.tokens.Get(ctx, tokenID)
 	}
-	if errors.Is(err, errNoRow) || errors.Is(err, auth.ErrUnknown) || err == nil && (c.clientID != clientID || token.Status() != "active") {
+	if errors.Is(err, errNoRow) || err == nil && (c.clientID != clientID || token.Status() != "active") {
 		err = errBadRefresh
 	}
 	return c, token, err
@@ -60,7 +60,7 @@ func (s *Server) refresh(ctx context.Context, clientID string, form url.Values) 
 	if err := s.allow(ctx, tierRefresh, r.token.Subject); err != nil {
 		return issued{}, err
 	}
-	if err := s.ask(ctx, r.token, r.connection.account, errBadRefresh); err != nil {
+	if err := s.ask(ctx, r.connection, r.token, errBadRefresh); err != nil {
 		return issued{}, err
 	}
 	tokens, err := s.issueAccess(ctx, r.token, narrow(r.token.Scopes, strings.Fields(form.Get("scope"))))
@@ -101,7 +101,7 @@ func (s *Server) rotate(ctx context.Context, r refreshToken) (string, error) {
 func (s *Server) checkGrace(ctx context.Context, r refreshToken) error {
 	old, err := s.tables.spent(ctx, s.hash(r.secret))
 	if errors.Is(err, errNoRow) || err == nil && (s.config.RefreshGrace < 0 || old.expires <= now()) {
-		return s.end(ctx, r.token, "a refresh token was used twice", errBadRefresh)
+		return s.end(ctx, r.token.ID, "a refresh token was used twice", errBadRefresh)
 	}
 	return err
 }
@@ -142,25 +142,26 @@ func (s *Server) revoke(w http.ResponseWriter, r *http.Request) error {
 	if form.Get("token") == "" {
 		return refusal{"invalid_request", "a token is required"}
 	}
-	token, err := s.tokenOf(r.Context(), clientID, form.Get("token"))
+	tokenID, err := s.tokenOf(r.Context(), clientID, form.Get("token"))
 	if err == nil {
-		err = s.end(r.Context(), token, "its client revoked it", nil)
+		err = s.end(r.Context(), tokenID, "its client revoked it", nil)
 	}
-	if err != nil && !errors.Is(err, errBadRefresh) && !errors.Is(err, auth.ErrUnknown) {
+	if err != nil && !errors.Is(err, errBadRefresh) && !errors.Is(err, errNoRow) {
 		return err
 	}
 	return answer(w, http.StatusOK, struct{}{})
 }
 
-func (s *Server) tokenOf(ctx context.Context, clientID, secret string) (auth.Token, error) {
-	if strings.HasPrefix(secret, refreshPrefix) {
+// tokenOf returns the id of the stored token behind a client's access or refresh token.
+func (s *Server) tokenOf(ctx context.Context, clientID, secret string) (string, error) {
+	parts := accessPattern.FindStringSubmatch(secret)
+	if parts == nil {
 		r, err := s.readRefresh(ctx, clientID, secret)
-		return r.token, err
+		return r.token.ID, err
 	}
-	tokenID, _, err := s.readAccess(ctx, secret)
-	if err != nil {
-		return auth.Token{}, err
+	if _, err := s.tables.access(ctx, s.hash(secret)); err != nil {
+		return "", err
 	}
-	_, token, err := s.active(ctx, clientID, tokenID)
-	return token, err
+	c, _, err := s.active(ctx, clientID, parts[1])
+	return c.tokenID, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -18,9 +17,6 @@ import (
 // it back as text, and [SameRights] requires and compares it. The connection's calls have it
 // too, so that their changes stay hidden from a later holder of the login.
 const AccountClaim = core.AccountClaim
-
-// askEvery is how long a process relies on the application's word for a connection.
-const askEvery = time.Minute
 
 var errNoAccount = errors.New("signin.SameRights needs Claims[signin.AccountClaim] from User and from the look-up: " +
 	"give the user's id, or the subject if that never passes to another person")
@@ -50,47 +46,22 @@ func SameRights(lookup func(ctx context.Context, subject string) (policy.Caller,
 	}
 }
 
-// A leave is the application's word that a connection, which has these claims, may go on.
-type leave struct {
-	given  time.Time
-	claims map[string]any
-}
-
-// askIfDue asks the application about a connection that is in use, unless this process
-// did so within askEvery. It returns the connection's claims.
-func (s *Server) askIfDue(ctx context.Context, token auth.Token) (map[string]any, error) {
-	if last, ok := s.asked.Get(token.ID); ok && time.Since(last.given) < askEvery {
-		return last.claims, nil
-	}
-	// A client that hangs up is no outage.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
-	defer cancel()
-	c, err := s.tables.connection(ctx, token.ID)
-	if errors.Is(err, errNoRow) {
-		return nil, auth.ErrUnknown
-	} else if err != nil {
-		return nil, fmt.Errorf("signin: reading a connection: %w", err)
-	}
-	return claimsOf(c.account), s.ask(ctx, token, c.account, fmt.Errorf("%w: %s", auth.ErrRevoked, token.ID))
-}
-
-func claimsOf(account string) map[string]any {
-	if account == "" {
+func (c connection) claims() map[string]any {
+	if c.account == "" {
 		return nil
 	}
-	return map[string]any{AccountClaim: account}
+	return map[string]any{AccountClaim: c.account}
 }
 
 // ask ends the connection and returns refused, if the application no longer allows it.
-func (s *Server) ask(ctx context.Context, token auth.Token, account string, refused error) error {
-	caller, began := token.Caller(), time.Now()
-	caller.Scopes, caller.Claims = slices.Clone(caller.Scopes), claimsOf(account)
+func (s *Server) ask(ctx context.Context, c connection, token auth.Token, refused error) error {
+	caller := token.Caller()
+	caller.Scopes, caller.Claims = slices.Clone(caller.Scopes), c.claims()
 	switch err := s.config.Refresh(ctx, caller); {
 	case errors.Is(err, runtime.ErrForbidden):
-		return s.end(ctx, token, "the application no longer allows it", refused)
+		return s.end(ctx, token.ID, "the application no longer allows it", refused)
 	case err != nil:
 		return fmt.Errorf("the application's Refresh: %w", err)
 	}
-	s.asked.Add(token.ID, leave{began, claimsOf(account)})
 	return nil
 }

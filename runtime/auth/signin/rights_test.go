@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/auth/signin"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 	"github.com/agentkit/agentkit/runtime/server"
 )
@@ -169,7 +170,7 @@ func TestEndedConnectionsAndTheirClientsArePruned(t *testing.T) {
 		a.wantWorking(ended.Access, false)
 		// This is what makes a client register again.
 		a.want(a.refresh(gone, ended.Refresh), 401, "invalid_client")
-		if _, err := a.tokens.Get(t.Context(), byHand.ID); err != nil {
+		if _, err := tokentable.Of(a.tokens).Get(t.Context(), byHand.ID); err != nil {
 			t.Errorf("the token that was made by hand: %v", err)
 		}
 	})

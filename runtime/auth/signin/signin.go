@@ -29,6 +29,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth/signin/internal/fetch"
 	"github.com/agentkit/agentkit/runtime/internal/page"
 	"github.com/agentkit/agentkit/runtime/internal/store"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 )
 
@@ -120,16 +121,16 @@ type Server struct {
 	// scopes are all that a client may ask for.
 	scopes []string
 
+	tokens    tokentable.Table[auth.Token]
 	tables    *tables
 	limiter   *ratelimit.Memory
 	network   fetch.Network
 	documents *lru.Cache[string, document]
 	// copies has the clients of Config.DocumentCopies, by id.
-	copies   map[string]client
-	accesses *lru.Cache[string, access]
-	// asked says when the application last allowed each connection.
-	asked  *lru.Cache[string, leave]
-	pruner *store.Pruner
+	copies map[string]client
+	// admitted has the access tokens that are in use, by their hashes.
+	admitted *lru.Cache[string, admission]
+	pruner   *store.Pruner
 }
 
 // New creates the tables if they are missing. It reports every problem with config.
@@ -147,14 +148,14 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	s := &Server{
 		config: config, site: config.site(), scopes: config.scopes(),
 		issuer: resource.Scheme + "://" + resource.Host, path: strings.TrimSuffix(resource.EscapedPath(), "/") + "/oauth",
-		tables: &tables{db: db, maxUnused: maxUnusedClients}, network: fetch.Internet(), copies: copies,
+		tokens: tokentable.Of(config.Tokens), tables: &tables{db: db, maxUnused: maxUnusedClients},
+		network: fetch.Internet(), copies: copies,
 	}
 	s.resource = protected.New(config.Resource, s.issuer, s.scopes)
 	// These fail only on a size below one.
 	s.limiter, _ = ratelimit.New(ratelimit.Tiers{tierRegister: 20, tierConsent: 30, tierRefresh: 30})
 	s.documents, _ = lru.New[string, document](256)
-	s.accesses, _ = lru.New[string, access](10_000)
-	s.asked, _ = lru.New[string, leave](10_000)
+	s.admitted, _ = lru.New[string, admission](10_000)
 	s.pruner = store.NewPruner(pruneEvery, config.Logger, s.prune)
 	s.pruner.Start()
 	return s, nil

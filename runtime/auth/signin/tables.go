@@ -4,13 +4,13 @@ import (
 	"context"
 	"database/sql"
 	_ "embed"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/internal/store"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 const (
@@ -38,9 +38,10 @@ var (
 	//go:embed schema.sql
 	schemaSQL string
 	schema    = store.Schema{Name: "signin", Version: 1, SQL: schemaSQL}
-
-	errNoRow = errors.New("no such row")
 )
+
+// errNoRow is the token table's, since a credential is unknown whichever of its rows is missing.
+const errNoRow = tokentable.ErrUnknown
 
 // A code is a user's consent, until its client redeems it.
 type code struct {
@@ -81,7 +82,7 @@ func now() int64 { return time.Now().UnixMicro() }
 
 // row scans the row with the key, or returns errNoRow.
 func (t *tables) row(ctx context.Context, table string, columns []string, key string, into ...any) error {
-	result := errNoRow
+	var result error = errNoRow
 	err := t.db.Each(ctx, func(rows *sql.Rows) error {
 		result = nil
 		return rows.Scan(into...)

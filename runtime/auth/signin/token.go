@@ -75,11 +75,11 @@ func (s *Server) redeem(ctx context.Context, clientID string, form url.Values) (
 		return issued{}, err
 	}
 	if secret == "" {
-		return issued{}, s.end(ctx, token, "its code was used twice", errBadCode)
+		return issued{}, s.end(ctx, token.ID, "its code was used twice", errBadCode)
 	}
 	tokens, err := s.connect(ctx, c, token)
 	if err != nil {
-		return issued{}, s.end(ctx, token, "it could not be stored", err)
+		return issued{}, s.end(ctx, token.ID, "it could not be stored", err)
 	}
 	s.record(ctx, connected, token, "", "client_id", clientID, "scopes", token.Scopes)
 	return tokens, nil
@@ -134,12 +134,12 @@ func (s *Server) trim(ctx context.Context, subject string) error {
 	}
 	active := 0
 	for _, id := range ids {
-		token, err := s.config.Tokens.Get(ctx, id)
+		token, err := s.tokens.Get(ctx, id)
 		switch {
-		case errors.Is(err, auth.ErrUnknown), err == nil && token.Status() != "active":
+		case errors.Is(err, errNoRow), err == nil && token.Status() != "active":
 			err = s.tables.endConnection(ctx, id)
 		case err == nil && active == maxConnections:
-			err = s.end(ctx, token, "its user has too many connections", nil)
+			err = s.end(ctx, id, "its user has too many connections", nil)
 		default:
 			active++
 		}
@@ -158,14 +158,15 @@ func (s *Server) issueAccess(ctx context.Context, token auth.Token, scopes []str
 }
 
 // end revokes a connection's token, even if the client hangs up, and then returns result.
-func (s *Server) end(ctx context.Context, token auth.Token, reason string, result error) error {
+func (s *Server) end(ctx context.Context, tokenID, reason string, result error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	if err := s.config.Tokens.Revoke(ctx, token.ID); err != nil {
+	token, first, err := s.tokens.End(ctx, tokenID)
+	if err != nil {
 		return err
 	}
-	if token.Revoked.IsZero() {
+	if first {
 		s.record(ctx, ended, token, reason)
 	}
-	return cmp.Or(s.tables.endConnection(ctx, token.ID), result)
+	return cmp.Or(s.tables.endConnection(ctx, tokenID), result)
 }

@@ -19,14 +19,14 @@ import (
 var pathPattern = regexp.MustCompile(`^(/[\w~-][\w.~-]*)+/?$`)
 
 func (s *Server) userPage() http.Handler {
-	pages := userpage.Pages{Changes: review.New(s.config.Tools, s.config.Tokens), Connections: connections{s}}
-	return s.site.Handler(pages.Serve)
+	return s.site.Handler(userpage.Pages{
+		Changes: review.New(s.config.Tools, s.config.Tokens), Connections: s.connections,
+		Disconnect: func(ctx context.Context, id string) error { return s.end(ctx, id, "its user disconnected it", nil) },
+	}.Serve)
 }
 
-// connections are all of a user's tokens that can connect, those made by hand too.
-type connections struct{ *Server }
-
-func (s connections) List(ctx context.Context, user policy.Caller) ([]userpage.Connection, error) {
+// connections returns all of a user's tokens that can connect, those made by hand too.
+func (s *Server) connections(ctx context.Context, user policy.Caller) ([]userpage.Connection, error) {
 	tokens, _, err := s.config.Tokens.Find(ctx, auth.Query{Subject: user.Subject})
 	if err != nil {
 		return nil, err
@@ -43,8 +43,7 @@ func (s connections) List(ctx context.Context, user policy.Caller) ([]userpage.C
 		if stored.account != "" && stored.account != core.Account(user) { // an earlier holder of the subject made it
 			continue
 		}
-		may := describe(s.visible(token.Caller()))
-		c := userpage.Connection{Token: token, Reads: may.Reads, Changes: may.Changes, Related: may.Related}
+		c := userpage.Connection{Token: token, Reach: describe(s.visible(token.Caller()))}
 		for _, scope := range token.Scopes {
 			if scope != runtime.ScopeConnect && scope != runtime.ScopeWrite {
 				c.Others = append(c.Others, s.label(scope))
@@ -53,8 +52,4 @@ func (s connections) List(ctx context.Context, user policy.Caller) ([]userpage.C
 		all = append(all, c)
 	}
 	return all, nil
-}
-
-func (s connections) End(ctx context.Context, token auth.Token) error {
-	return s.end(ctx, token, "its user disconnected it", nil)
 }

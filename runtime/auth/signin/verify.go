@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
-	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/auth/internal/bearer"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 // Authenticate is a [runtime.Authenticator] that admits the access tokens of this
@@ -25,62 +26,70 @@ func (s *Server) Authenticate(r *http.Request) (policy.Caller, error) {
 	if secret == "" {
 		return policy.Caller{}, s.resource.Challenge.Missing()
 	}
-	caller, err := s.verify(r.Context(), secret)
+	parts := accessPattern.FindStringSubmatch(secret)
+	if parts == nil {
+		return policy.Caller{}, s.resource.Challenge.Invalid(tokentable.ErrUnknown)
+	}
+	caller, err := s.verify(r.Context(), parts[1], s.hash(secret))
 	switch {
 	case err == nil:
 		return caller, nil
-	case !accessPattern.MatchString(secret):
-		return policy.Caller{}, s.resource.Challenge.Invalid(err)
-	// An access token that expired a while ago has been deleted, and is unknown.
-	case errors.Is(err, auth.ErrUnknown), errors.Is(err, auth.ErrExpired), errors.Is(err, auth.ErrRevoked), errors.Is(err, auth.ErrScope):
+	// An access token that expired a while ago has been deleted, so an unknown one has ended too.
+	case errors.As(err, new(tokentable.Refusal)):
 		return policy.Caller{}, s.resource.Challenge.Ended(err)
 	}
 	return policy.Caller{}, bearer.Unavailable(err)
 }
 
-func (s *Server) verify(ctx context.Context, secret string) (policy.Caller, error) {
-	tokenID, a, err := s.readAccess(ctx, secret)
-	if err != nil {
-		return policy.Caller{}, err
+// askEvery is how long a process relies on the application's word for a connection.
+const askEvery = time.Minute
+
+// An admission is an access token whose connection the application allowed when it was asked.
+type admission struct {
+	access
+	claims map[string]any
+	asked  time.Time
+}
+
+// verify takes an access token as its hash, and the id that it has of its stored token. The
+// id is part of what was hashed, so it can be believed once the hash has been found.
+func (s *Server) verify(ctx context.Context, tokenID, hash string) (_ policy.Caller, err error) {
+	a, _ := s.admitted.Get(hash)
+	if time.Since(a.asked) >= askEvery {
+		if a, err = s.admit(ctx, tokenID, hash); err != nil {
+			return policy.Caller{}, err
+		}
+		s.admitted.Add(hash, a)
 	}
 	if a.expires <= now() {
-		return policy.Caller{}, fmt.Errorf("%w: an access token of %s", auth.ErrExpired, tokenID)
+		return policy.Caller{}, fmt.Errorf("%w: an access token of %s", tokentable.ErrExpired, tokenID)
 	}
-	token, err := s.config.Tokens.Check(ctx, tokenID, runtime.ScopeConnect)
-	if err != nil {
-		return policy.Caller{}, err
-	}
-	claims, err := s.askIfDue(ctx, token)
+	token, err := s.tokens.Check(ctx, tokenID, runtime.ScopeConnect)
 	if err != nil {
 		return policy.Caller{}, err
 	}
 	caller := token.Caller()
 	caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope string) bool { return !slices.Contains(a.scopes, scope) })
-	caller.SharedLimit, caller.Claims = true, claims
+	caller.SharedLimit, caller.Claims = true, a.claims
 	return caller, nil
 }
 
-// readAccess returns the id of the stored token behind an access token, which may
-// have expired. The id is part of what was hashed, so it can be believed.
-func (s *Server) readAccess(ctx context.Context, secret string) (tokenID string, _ access, _ error) {
-	parts := accessPattern.FindStringSubmatch(secret)
-	if parts == nil {
-		return "", access{}, auth.ErrUnknown
-	}
-	hash := s.hash(secret)
-	if a, ok := s.accesses.Get(hash); ok {
-		return parts[1], a, nil
-	}
+// admit reads an access token, and asks the application about its connection.
+func (s *Server) admit(ctx context.Context, tokenID, hash string) (a admission, err error) {
 	// A client that hangs up is no outage.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	a, err := s.tables.access(ctx, hash)
-	if errors.Is(err, errNoRow) {
-		return "", access{}, auth.ErrUnknown
+	if a.access, err = s.tables.access(ctx, hash); err != nil {
+		return a, fmt.Errorf("signin: reading an access token: %w", err)
 	}
+	token, err := s.tokens.Check(ctx, tokenID, runtime.ScopeConnect)
 	if err != nil {
-		return "", access{}, fmt.Errorf("signin: reading an access token: %w", err)
+		return a, err
 	}
-	s.accesses.Add(hash, a)
-	return parts[1], a, nil
+	c, err := s.tables.connection(ctx, tokenID)
+	if err != nil {
+		return a, fmt.Errorf("signin: reading a connection: %w", err)
+	}
+	a.claims, a.asked = c.claims(), time.Now()
+	return a, s.ask(ctx, c, token, fmt.Errorf("%w: %s", tokentable.ErrRevoked, tokenID))
 }

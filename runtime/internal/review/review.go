@@ -15,6 +15,7 @@ import (
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/page"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 // Statuses divides changes into those that wait for a person, and the rest.
@@ -119,8 +120,8 @@ func (l *Ledger) view(ctx context.Context, viewer policy.Caller, change runtime.
 	if !c.Open() || l.tokens == nil {
 		return c, nil
 	}
-	token, err := l.tokens.Get(ctx, c.TokenID)
-	if errors.Is(err, auth.ErrUnknown) { // the caller had another kind of credential
+	token, err := tokentable.Of(l.tokens).Get(ctx, c.TokenID)
+	if errors.Is(err, tokentable.ErrUnknown) { // the caller had another kind of credential
 		return c, nil
 	}
 	c.Disconnected = token.Status() != "active"

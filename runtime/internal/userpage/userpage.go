@@ -21,26 +21,25 @@ const changesAPage = 10
 
 // Pages has what the pages show. A part that is nil is left out.
 type Pages struct {
-	Changes     *review.Ledger
-	Connections Connections
+	Changes *review.Ledger
+	// Connections returns the user's, those that have ended too. Disconnect ends one of them.
+	Connections func(ctx context.Context, user policy.Caller) ([]Connection, error)
+	Disconnect  func(ctx context.Context, tokenID string) error
 }
 
-// Connections are the tokens with which clients act for users.
-type Connections interface {
-	// List returns the user's, those that have ended too.
-	List(ctx context.Context, user policy.Caller) ([]Connection, error)
-	// End revokes one that List returned.
-	End(ctx context.Context, token auth.Token) error
-}
-
-// A Connection is a token, and what it may do in words.
+// A Connection is a token with which a client acts for a user.
 type Connection struct {
 	auth.Token
-	Reads, Changes string
-	// Related is true if more comes with what is read.
-	Related bool
-	// Others are the permissions that Reads and Changes may not account for.
+	Reach
+	// Others are the permissions that Reach may not account for.
 	Others []string
+}
+
+// A Reach says in words what some tools read and change.
+type Reach struct {
+	Reads, Changes string
+	// Related is true if more comes with what is read, perhaps with no tool of its own.
+	Related bool
 }
 
 //go:embed overview.html
@@ -77,7 +76,7 @@ func (p Pages) Serve(asked *page.Visit) error {
 	user.Scopes = slices.DeleteFunc(slices.Clone(user.Scopes), func(s string) bool { return s == runtime.ScopeAdmin })
 	v := &visit{Visit: asked, Pages: p, user: user}
 	if p.Connections != nil {
-		if v.connections, err = p.Connections.List(v.Request.Context(), user); err != nil {
+		if v.connections, err = p.Connections(v.Request.Context(), user); err != nil {
 			return err
 		}
 	}
@@ -117,11 +116,10 @@ func (v *visit) list(address url.Values, name string) (review.List, error) {
 }
 
 func (v *visit) disconnect(id string) error {
-	i := slices.IndexFunc(v.connections, func(c Connection) bool { return c.ID == id })
-	if i < 0 {
+	if !slices.ContainsFunc(v.connections, func(c Connection) bool { return c.ID == id }) {
 		return page.Problem{Status: http.StatusNotFound, Detail: "This account has no such connection."}
 	}
-	if err := v.Connections.End(v.Request.Context(), v.connections[i].Token); err != nil {
+	if err := v.Disconnect(v.Request.Context(), id); err != nil {
 		return err
 	}
 	return v.Redirect("?disconnected=" + id)
