@@ -88,7 +88,7 @@ function helpdesk() {
   test("Activity filters, pages, flags and exports", async (t) => {
     const page = await open(t, desk, "activity");
     await press(page, "Last 7 days", "link");
-    assert.equal(await page.locator(".fine svg").count(), 3);
+    assert.equal(await page.locator(".plot svg").count(), 3);
     await shows(page, "#deprecated", "docs-sync v1__list_articles");
     await press(page, "dave", "link", page.locator("#suspects"));
     assert.equal(await page.getByLabel("Client").inputValue(), "export-script");

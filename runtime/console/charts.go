@@ -17,14 +17,10 @@ import (
 type chartView struct {
 	Title, Headline, Aside string
 	Legend                 []legendEntry
-	// A phone shows the second plot, whose columns are wide enough to tap.
-	Plots [2]plotView
-}
-
-type plotView struct {
 	chart.Plot
 	Caption string
-	Columns []column
+	// Columns has one for each step. A phone gets Taps instead, which are wide enough for a finger.
+	Columns, Taps []column
 	// Scale labels the top and the middle, and Ticks the start, middle and end.
 	Scale [2]string
 	Ticks [3]string
@@ -103,65 +99,54 @@ type drawing struct {
 }
 
 func (d drawing) draw(title, headline, aside string, measures []measure) chartView {
-	view := chartView{Title: title, Headline: headline, Aside: aside, Plots: [2]plotView{d.plot(measures, 1), d.plot(measures, d.stepsOnAPhone())}}
+	const mostTaps = 7
+	view := chartView{Title: title, Headline: headline, Aside: aside}
+	var all []chart.Series
 	for _, m := range measures {
-		entry := legendEntry{Class: m.class, Label: m.label, Value: d.format(m.of(d.Total))}
-		if m.label == anyRefusal || slices.Contains(trail.Outcomes, runtime.Outcome(m.label)) {
-			entry.Link = link("activity", d.state, "outcome", m.label) + "#events"
-		}
-		view.Legend = append(view.Legend, entry)
+		all, view.Legend = append(all, d.series(m)), append(view.Legend, d.legend(m))
 	}
-	return view
-}
-
-// stepsOnAPhone makes at most seven columns, of equal length if it can.
-func (d drawing) stepsOnAPhone() int {
-	least := (len(d.Points) + 6) / 7
-	for steps := least; steps < 2*least; steps++ {
-		if len(d.Points)%steps == 0 {
-			return steps
-		}
+	if d.bars {
+		view.Plot, view.Caption = chart.Bars(all...), "A bar is "+span(d.period.Step)
+	} else {
+		view.Plot, view.Caption = chart.Lines(all...), "A point is "+span(d.period.Step)
 	}
-	return least
-}
-
-// plot gives each column so many steps. Bars are summed; lines keep every point,
-// since percentiles do not add up.
-func (d drawing) plot(measures []measure, steps int) plotView {
-	columns, length := slices.Collect(slices.Chunk(d.Points, steps)), time.Duration(steps)*d.period.Step
-	view, draw, marks := plotView{Caption: "A bar is " + span(length)}, chart.Bars, columns
-	if !d.bars {
-		view.Caption, draw, marks = "A point is "+span(d.period.Step), chart.Lines, slices.Collect(slices.Chunk(d.Points, 1))
-	}
-	series := make([]chart.Series, len(measures))
-	for i, m := range measures {
-		series[i].Class = m.class
-		for _, points := range marks {
-			series[i].Values = append(series[i].Values, m.sum(points))
-		}
-	}
-	view.Plot = draw(series...)
 	view.Scale = [2]string{d.format(view.Top), d.format(view.Top / 2)}
-	start, whole := d.Points[0].Time, time.Duration(len(marks)*len(marks[0]))*d.period.Step
+	start, whole := d.Points[0].Time, time.Duration(len(d.Points))*d.period.Step
 	view.Ticks = [3]string{d.period.tick(start), d.period.tick(start.Add(whole / 2)), d.period.tick(start.Add(whole))}
-	for i, points := range columns {
-		from := points[0].Time
-		c := column{Tip: from.Format("Jan 2 15:04 UTC")}
-		c.X, c.Width = chart.Column(i, len(columns))
-		c.Link = link("activity", d.state, "period", "", "since", from.Format(inputTime), "until", from.Add(length).Format(inputTime))
-		if d.bars || steps == 1 {
-			for _, m := range measures {
-				c.Tip += fmt.Sprintf("\n%s: %s", m.label, d.format(m.sum(points)))
-			}
+	view.Columns, view.Taps = d.columns(1), d.columns((len(d.Points)+mostTaps-1)/mostTaps)
+	for i, point := range d.Points {
+		for _, m := range measures {
+			view.Columns[i].Tip += fmt.Sprintf("\n%s: %s", m.label, d.format(m.of(point)))
 		}
-		view.Columns = append(view.Columns, c)
 	}
 	return view
 }
 
-func (m measure) sum(points []trail.Point) (sum float64) {
-	for _, point := range points {
-		sum += m.of(point)
+func (d drawing) series(m measure) chart.Series {
+	s := chart.Series{Class: m.class}
+	for _, point := range d.Points {
+		s.Values = append(s.Values, m.of(point))
 	}
-	return sum
+	return s
+}
+
+func (d drawing) legend(m measure) legendEntry {
+	entry := legendEntry{Class: m.class, Label: m.label, Value: d.format(m.of(d.Total))}
+	if m.label == anyRefusal || slices.Contains(trail.Outcomes, runtime.Outcome(m.label)) {
+		entry.Link = link("activity", d.state, "outcome", m.label) + "#events"
+	}
+	return entry
+}
+
+// columns divides the chart into columns of so many steps. The last may have fewer.
+func (d drawing) columns(steps int) (all []column) {
+	for points := range slices.Chunk(d.Points, steps) {
+		from, until := points[0].Time, points[len(points)-1].Time.Add(d.period.Step)
+		x, width := chart.Column(len(all)*steps, len(d.Points))
+		all = append(all, column{
+			X: x, Width: width * float64(len(points)), Tip: from.Format("Jan 2 15:04 UTC"),
+			Link: link("activity", d.state, "period", "", "since", from.Format(inputTime), "until", until.Format(inputTime)),
+		})
+	}
+	return all
 }
