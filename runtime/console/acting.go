@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -159,17 +158,4 @@ func (c *console) read(v *visit, key string, caller policy.Caller, tool string, 
 		a := c.invoke(v, runtime.Call{Caller: caller, Tool: tool, Arguments: arguments.JSON()})
 		return a, a.OK()
 	})
-}
-
-// A mistake is shown beside the form that has it, which keeps what was typed.
-type mistake string
-
-func (m mistake) Error() string { return string(m) }
-
-// sortOut turns a mistake into a message and a status, and passes other errors on.
-func sortOut(err error) (message string, status int, _ error) {
-	if m, ok := errors.AsType[mistake](err); ok {
-		return string(m), http.StatusUnprocessableEntity, nil
-	}
-	return "", http.StatusOK, err
 }

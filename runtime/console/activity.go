@@ -33,7 +33,8 @@ type trailPage struct {
 	Presets  []preset
 	Outcomes []runtime.Outcome
 	Period   period
-	Mistake  string
+
+	filter trail.Filter
 }
 
 type activityPage struct {
@@ -55,25 +56,20 @@ type eventList struct {
 	Newest, Older string
 }
 
-// openTrail fills in a page, and has read fill in the rest for its filter. Usual is the
-// period unless another was chosen.
-func (c *console) openTrail(v *visit, page *trailPage, title, usual string, read func(trail.Filter) error) (status int, _ error) {
-	*page = trailPage{
+// trailPage reads a page's filter. Usual is the period unless another was chosen.
+func (c *console) trailPage(v *visit, title, usual string) (page trailPage, err error) {
+	page = trailPage{
 		frame: c.frame(v, title), Page: v.page, Enabled: c.Events != nil, Presets: presets, Outcomes: trail.Outcomes,
 		State: only(v.Form, slices.Concat(narrowing, []string{"period", "since", "until"})...), Shown: time.Now(),
 	}
 	v.Form.Set("period", cmp.Or(v.Form.Get("period"), usual))
-	filter, period, err := filterOf(v.Form, page.Shown)
-	if page.Period = period; page.Enabled && err == nil {
-		err = read(filter)
-	}
-	page.Mistake, status, err = sortOut(err)
-	return status, err
+	page.filter, page.Period, err = filterOf(v.Form, page.Shown)
+	return page, err
 }
 
 // listEvents reads the page of events whose cursor the parameter holds.
-func (c *console) listEvents(v *visit, page *trailPage, filter trail.Filter, parameter string) (eventList, error) {
-	events, next, err := trail.Of(c.Events).Events(v.Context(), filter, trail.Page{Cursor: v.Form.Get(parameter)})
+func (c *console) listEvents(v *visit, page *trailPage, parameter string) (eventList, error) {
+	events, next, err := trail.Of(c.Events).Events(v.Context(), page.filter, trail.Page{Cursor: v.Form.Get(parameter)})
 	list := eventList{Events: events, State: without(page.State, "record")}
 	anchor := "#" + strings.Replace(parameter, "cursor", "events", 1)
 	if v.Form.Get(parameter) != "" {
@@ -85,16 +81,13 @@ func (c *console) listEvents(v *visit, page *trailPage, filter trail.Filter, par
 	return list, cursorMistake(err)
 }
 
-func (c *console) activity(v *visit) error {
+func (c *console) activity(v *visit) (err error) {
 	var page activityPage
 	v.Form.Del("record")
-	status, err := c.openTrail(v, &page.trailPage, "Activity", "24h", func(filter trail.Filter) error {
-		return c.readActivity(v, &page, filter)
-	})
-	if err != nil {
-		return err
+	if page.trailPage, err = c.trailPage(v, "Activity", "24h"); err == nil && page.Enabled {
+		err = c.readActivity(v, &page)
 	}
-	return render(v, status, "activity", page)
+	return render(v, "activity", &page, err)
 }
 
 func filterOf(values url.Values, now time.Time) (trail.Filter, period, error) {
@@ -113,9 +106,9 @@ func filterOf(values url.Values, now time.Time) (trail.Filter, period, error) {
 	return filter, p, err
 }
 
-func (c *console) readActivity(v *visit, page *activityPage, filter trail.Filter) error {
+func (c *console) readActivity(v *visit, page *activityPage) error {
 	var reads errgroup.Group
-	ctx, table, agents := v.Context(), trail.Of(c.Events), filter
+	ctx, table, agents := v.Context(), trail.Of(c.Events), page.filter
 	agents.AgentsOnly = true
 	reads.Go(func() error {
 		series, err := table.Series(ctx, agents, page.Period.Step)
@@ -124,15 +117,15 @@ func (c *console) readActivity(v *visit, page *activityPage, filter trail.Filter
 		}
 		return err
 	})
-	events, eventsErr := c.listEvents(v, &page.trailPage, filter, "cursor")
-	suspects, suspectsErr := table.Suspects(ctx, filter.Since, filter.Until)
+	events, eventsErr := c.listEvents(v, &page.trailPage, "cursor")
+	suspects, suspectsErr := table.Suspects(ctx, page.Period.Since, page.Period.Until)
 	page.Trail, page.Suspects, page.Tokens = events, paginate(v, "suspects", suspects, 5), map[string]*tokenView{}
 	for _, s := range page.Suspects.Items {
 		for _, id := range s.TokenIDs {
 			page.Tokens[id] = c.token(v, id)
 		}
 	}
-	deprecated, err := table.DeprecatedUses(ctx, filter.Since, filter.Until)
+	deprecated, err := table.DeprecatedUses(ctx, page.Period.Since, page.Period.Until)
 	page.Deprecated = paginate(v, "deprecated", deprecated, 5)
 	return errors.Join(eventsErr, suspectsErr, err, reads.Wait())
 }
@@ -154,7 +147,7 @@ func (c *console) call(v *visit) error {
 	if !found {
 		return problem{Status: http.StatusNotFound, Detail: "No call has that id. It may be older than the audit trail keeps."}
 	}
-	return render(v, http.StatusOK, "call", callPage{c.frame(v, "Activity"), event, c.token(v, event.TokenID)})
+	return render(v, "call", &callPage{c.frame(v, "Activity"), event, c.token(v, event.TokenID)}, nil)
 }
 
 // Reads has the call's records.

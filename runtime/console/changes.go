@@ -1,7 +1,6 @@
 package console
 
 import (
-	"net/http"
 	"net/url"
 
 	"github.com/agentkit/agentkit/runtime"
@@ -10,9 +9,9 @@ import (
 
 type changesPage struct {
 	frame
-	Enabled        bool
-	State          url.Values
-	Mistake, After string
+	Enabled bool
+	State   url.Values
+	After   string
 	review.List
 	// Answered is the change that the operator has just decided on, and Undo the preview of taking one back.
 	Answered, Undo *review.Change
@@ -21,17 +20,14 @@ type changesPage struct {
 
 func (c *console) ledger() *review.Ledger { return review.New(c.Invoker.Tools(), c.Tokens) }
 
-func (c *console) changes(v *visit) error {
+func (c *console) changes(v *visit) (err error) {
 	page := changesPage{frame: c.frame(v, "Changes"), After: v.Form.Get("after"), UndoID: v.Form.Get("undo")}
 	page.State = only(v.Form, "subject", "tool", "record", "show")
-	status, err := http.StatusOK, error(nil)
 	if ledger := c.ledger(); ledger != nil {
 		page.Enabled = true
-		if page.Mistake, status, err = sortOut(c.readChanges(v, ledger, &page)); err != nil {
-			return err
-		}
+		err = c.readChanges(v, ledger, &page)
 	}
-	return render(v, status, "changes", page)
+	return render(v, "changes", &page, err)
 }
 
 func (c *console) readChanges(v *visit, ledger *review.Ledger, page *changesPage) (err error) {

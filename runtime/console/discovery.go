@@ -18,7 +18,6 @@ type discoveryPage struct {
 	frame
 	// Searchable is true if the server has a catalog, and Enabled if traces are kept.
 	Searchable, Enabled bool
-	Mistake             string
 
 	Query, Namespace string
 	Namespaces       []string
@@ -68,11 +67,7 @@ func (c *console) discovery(v *visit) error {
 	if err == nil && sent.ID != "" {
 		page.Search, err = c.search(v, sent.ID, &page)
 	}
-	var status int
-	if page.Mistake, status, err = sortOut(err); err != nil {
-		return err
-	}
-	return render(v, status, "discovery", page)
+	return render(v, "discovery", &page, err)
 }
 
 // Misnamed says so if the search was limited to a namespace that no tool has.

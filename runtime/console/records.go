@@ -26,49 +26,50 @@ type recordsPage struct {
 	Readers  pager[*trail.Reader]
 }
 
-func (c *console) records(v *visit) error {
+func (c *console) records(v *visit) (err error) {
 	page := recordsPage{OfCaller: len(only(v.Form, "subject", "token")) > 0}
 	usual := "7d" // for the ranking, which reads every caller's events
 	if page.OfCaller || v.Form.Get("record") != "" {
 		usual = "90d"
 	}
-	status, err := c.openTrail(v, &page.trailPage, "Records", usual, func(filter trail.Filter) error {
-		if record := page.State.Get("record"); record != "" {
-			return c.searchByRecord(v, &page, filter, record)
-		}
-		if page.OfCaller {
-			reads, gap, err := trail.Of(c.Events).Reads(v.Context(), filter)
-			page.Reads, page.Gaps = paginate(v, "page", reads, 100), []string{gap}
-			return err
-		}
-		readers, err := trail.Of(c.Events).Readers(v.Context(), filter)
-		page.Readers = paginate(v, "page", readers, 25)
-		return err
-	})
-	if err != nil {
-		return err
+	if page.trailPage, err = c.trailPage(v, "Records", usual); err == nil && page.Enabled {
+		err = c.readRecords(v, &page)
 	}
-	return render(v, status, "records", page)
+	return render(v, "records", &page, err)
 }
 
-func (c *console) searchByRecord(v *visit, page *recordsPage, filter trail.Filter, record string) error {
+func (c *console) readRecords(v *visit, page *recordsPage) error {
+	if record := page.State.Get("record"); record != "" {
+		return c.searchByRecord(v, page, record)
+	}
+	if page.OfCaller {
+		reads, gap, err := trail.Of(c.Events).Reads(v.Context(), page.filter)
+		page.Reads, page.Gaps = paginate(v, "page", reads, 100), []string{gap}
+		return err
+	}
+	readers, err := trail.Of(c.Events).Readers(v.Context(), page.filter)
+	page.Readers = paginate(v, "page", readers, 25)
+	return err
+}
+
+func (c *console) searchByRecord(v *visit, page *recordsPage, record string) error {
 	location, err := c.locate(v, record)
 	if err != nil {
 		return err
 	}
-	page.Record, filter.Record = location.Name, location.Name
-	if page.Read, err = c.listEvents(v, &page.trailPage, filter, "read"); err != nil {
+	page.Record, page.filter.Record = location.Name, location.Name
+	if page.Read, err = c.listEvents(v, &page.trailPage, "read"); err != nil {
 		return err
 	}
-	filter.Record = identity.AnyLike(location.Name)
-	if page.Maybe, err = c.listEvents(v, &page.trailPage, filter, "maybe"); err != nil {
+	page.filter.Record = identity.AnyLike(location.Name)
+	if page.Maybe, err = c.listEvents(v, &page.trailPage, "maybe"); err != nil {
 		return err
 	}
 	page.Maybe.Events = slices.DeleteFunc(page.Maybe.Events, func(e runtime.Event) bool { return trail.Names(e, page.Record) })
 	if location.Unknown != nil && len(page.Read.Events)+len(page.Maybe.Events) == 0 {
 		return mistake(location.Unknown.Error())
 	}
-	if page.Gaps, err = trail.Of(c.Events).Gaps(v.Context(), filter.Since, filter.Until); err != nil {
+	if page.Gaps, err = trail.Of(c.Events).Gaps(v.Context(), page.Period.Since, page.Period.Until); err != nil {
 		return err
 	}
 	if ledger := c.ledger(); ledger != nil && len(location.Keys) == 0 {

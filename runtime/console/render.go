@@ -35,14 +35,31 @@ type frame struct {
 	Operator             policy.Caller
 	Session, Development bool
 	// Once tells this showing of the page's forms from any other.
-	Once string
+	Once    string
+	Mistake string
 }
+
+// A mistake is shown beside the form that has it, which keeps what was typed.
+type mistake string
+
+func (m mistake) Error() string { return string(m) }
+
+func (f *frame) note(m mistake) { f.Mistake = string(m) }
 
 func (c *console) frame(v *visit, title string) frame {
 	return frame{App: c.Name, Title: title, Tabs: tabs, Operator: v.operator, Session: v.session, Development: c.Development, Once: rand.Text()}
 }
 
-func render[T any](v *visit, status int, name string, data T) error {
+// render sends a page, given the error from filling it in. A mistake is shown on the page,
+// and any other error is returned.
+func render(v *visit, name string, data interface{ note(mistake) }, err error) error {
+	status := http.StatusOK
+	if m, ok := errors.AsType[mistake](err); ok {
+		data.note(m)
+		status = http.StatusUnprocessableEntity
+	} else if err != nil {
+		return err
+	}
 	return page.Write(v.w, status, templates().Lookup(name+".html"), data)
 }
 
@@ -64,7 +81,6 @@ type problem = page.Problem
 
 type problemPage struct {
 	frame
-	Status int
 	Detail string
 	// Form, Next and Kept belong to the sign-in page. Kept is true if Next has the
 	// draft of a form.
@@ -88,12 +104,12 @@ func (c *console) fail(v *visit, err error) {
 	} else if name == "sign-in" && v.posted() && v.page == "changes" {
 		p.Detail += " Your decision was not recorded."
 	}
-	page := problemPage{frame: c.frame(v, http.StatusText(p.Status)), Status: p.Status, Detail: p.Detail}
+	shown := problemPage{frame: c.frame(v, http.StatusText(p.Status)), Detail: p.Detail}
 	if name == "sign-in" {
 		draft := c.sealDraft(v)
-		page.Title, page.Form, page.Kept, page.Next = "Sign in", c.Tokens != nil, draft != "", v.destination(draft)
+		shown.Title, shown.Form, shown.Kept, shown.Next = "Sign in", c.Tokens != nil, draft != "", v.destination(draft)
 	}
-	if err := render(v, p.Status, name, page); err != nil {
+	if err := page.Write(v.w, p.Status, templates().Lookup(name+".html"), shown); err != nil {
 		c.logCause(v, err)
 		http.Error(v.w, p.Detail, p.Status)
 	}

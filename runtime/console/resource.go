@@ -15,8 +15,7 @@ type resourceView struct {
 	*resource.Spec
 	Namespace string
 	Tools     []toolView
-	// Inner is nil for a resource that was not generated.
-	Inner *inspect.Resource
+	Inner     *inspect.Resource
 	// Hidden has the columns that no view of the table exposes, and Elsewhere those that only others do.
 	Hidden, Elsewhere []string
 	// Grant is what the chosen caller gets, and Verdict says so of one record.
@@ -38,9 +37,7 @@ func (r *resourceView) words() []string {
 	if len(r.Hidden) > 0 {
 		words = append(words, "hidden")
 	}
-	if r.Inner != nil {
-		words = append(words, r.Inner.Policy().Name, source(r.Inner.Policy().File), r.Inner.Table())
-	}
+	words = append(words, r.Inner.Policy().Name, source(r.Inner.Policy().File), r.Inner.Table())
 	for _, f := range r.FieldViews() {
 		words = append(append(words, f.Name, f.Description, f.Source()), f.Traits()...)
 		for _, value := range f.Values {
@@ -98,9 +95,6 @@ type writeView struct {
 }
 
 func (r *resourceView) Writes() (views []writeView) {
-	if r.Inner == nil {
-		return nil
-	}
 	for _, w := range r.Inner.Writes() {
 		i := slices.IndexFunc(r.Tools, func(t toolView) bool { return t.Name == w.Tool })
 		if i < 0 {

@@ -1,13 +1,13 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/agentkit/agentkit/internal/offer"
-	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
@@ -23,12 +23,13 @@ type surfacePage struct {
 	Widest, Own int
 	Resources   pager[*resourceView]
 	Others      pager[toolView]
-	Meta        []listedTool
+	// Meta has the listed tools that are the server's own.
+	Meta []listedTool
 
 	// Persona is the caller whose grants are shown, if it has a subject.
-	Persona           persona
-	Subjects          []string
-	Stranger, Mistake string
+	Persona  persona
+	Subjects []string
+	Stranger string
 	// State keeps the query and the caller from one form to the next.
 	State url.Values
 }
@@ -46,7 +47,9 @@ type listedTool struct {
 
 func (c *console) surface(v *visit) error {
 	tools := c.Invoker.Tools()
-	widest := c.Invoker.Advertised(withScopes(v.operator, requiredScopes(tools)))
+	permitted := v.operator
+	permitted.Scopes = slices.Concat(permitted.Scopes, requiredScopes(tools))
+	widest := c.Invoker.Advertised(permitted)
 	page := surfacePage{
 		frame: c.frame(v, "Surface"), Query: strings.TrimSpace(v.Form.Get("q")), ToolCount: len(tools),
 		Persona: personaOf(v.Form, "as"), Subjects: c.subjects(v), State: only(v.Form, "q", "page", "as", "as.scopes", "as.client", "as.claims"),
@@ -56,14 +59,12 @@ func (c *console) surface(v *visit) error {
 	if err != nil {
 		return err
 	}
-	resources, others := page.group(tools, listed)
+	resources, others := group(tools, listed)
+	page.count(tools, listed, resources)
 	page.Resources = paginate(v, "page", slices.DeleteFunc(resources, func(r *resourceView) bool { return !matches(page.Query, r.words()...) }), 25)
 	page.Others = paginate(v, "tools", slices.DeleteFunc(others, func(t toolView) bool { return !matches(page.Query, toolWords(t.Tool)...) }), 50)
-	var status int
-	if page.Mistake, status, err = sortOut(c.showGrants(v, &page)); err != nil {
-		return err
-	}
-	return render(v, status, "surface", page)
+	err = c.showGrants(v, &page)
+	return render(v, "surface", &page, err)
 }
 
 // showGrants runs the policies of the page's resources for the chosen caller.
@@ -78,9 +79,6 @@ func (c *console) showGrants(v *visit, page *surfacePage) error {
 	c.Logger.InfoContext(v.Context(), "agentkit: console shows a caller's grants in development mode", "actor", v.operator.Subject, "subject", caller.Subject)
 	page.Stranger = c.stranger(v, caller.Subject, page.Subjects)
 	for _, r := range page.Resources.Items {
-		if r.Inner == nil {
-			continue
-		}
 		r.Grant = c.grant(v, r.Inner, caller)
 		if v.Form.Get("resource") == r.Anchor() {
 			r.Verdict = c.verdict(v, r.Inner, caller, typedKey(r.Key, v.Form))
@@ -96,65 +94,47 @@ func typedKey(names []string, values url.Values) (key ordered.Object) {
 	return key
 }
 
-// group sorts the tools under their resources, and counts as it goes.
-func (p *surfacePage) group(tools []runtime.Tool, listed []listedTool) (resources []*resourceView, others []toolView) {
-	sizes, byID := map[string]int{}, map[[2]string]*resourceView{}
+// group sorts the tools under their resources. A resource that only an include leads to has none.
+func group(tools []runtime.Tool, listed []listedTool) (resources []*resourceView, others []toolView) {
+	sizes, generated := map[string]int{}, map[string]bool{}
 	for _, t := range listed {
 		sizes[t.Name] = t.Bytes
 	}
-	for _, tool := range tools {
-		view := toolView{tool, sizes[tool.Name]}
-		delete(sizes, tool.Name)
-		p.Advertised += min(view.Bytes, 1)
-		if !tool.ReadOnly {
-			p.Writers++
-		}
-		specs, inner := tool.Tables, inspect.Resources([]runtime.Tool{tool})
-		if tool.Resource != nil {
-			specs = []*resource.Spec{tool.Resource}
-			for i := 1; i < len(inner) && inner[i].Tools != nil; i++ { // those that share undo_change
-				specs = append(specs, inner[i].Spec)
-			}
-		} else if specs == nil {
-			others = append(others, view)
-		}
-		for i, spec := range specs {
-			id := [2]string{tool.Namespace, spec.ID()}
-			if byID[id] == nil {
-				byID[id] = &resourceView{Spec: spec, Namespace: tool.Namespace}
-				if i < len(inner) {
-					byID[id].Inner = inner[i]
-				}
-				resources = append(resources, byID[id])
-			}
-			byID[id].Tools = append(byID[id].Tools, view)
-		}
-	}
-	// An include can lead to a resource whose own tools are not served.
 	all := inspect.Resources(tools)
-	for _, inner := range all {
-		if len(inner.Tools) == 0 {
-			resources = append(resources, &resourceView{Spec: inner.Spec, Inner: inner})
+	for _, r := range all {
+		card := &resourceView{Spec: r.Spec, Inner: r}
+		card.Hidden, card.Elsewhere = r.HiddenColumns(all)
+		for _, t := range r.Tools {
+			card.Tools, generated[t.Name] = append(card.Tools, toolView{t, sizes[t.Name]}), true
+			card.Namespace = cmp.Or(card.Namespace, t.Namespace)
+		}
+		resources = append(resources, card)
+	}
+	for _, t := range tools {
+		if !generated[t.Name] {
+			others = append(others, toolView{t, sizes[t.Name]})
 		}
 	}
-	p.count(resources, all)
-	p.Meta = slices.DeleteFunc(listed, func(t listedTool) bool { return sizes[t.Name] == 0 })
 	return resources, others
 }
 
-func (p *surfacePage) count(resources []*resourceView, all []*inspect.Resource) {
-	hidden := map[[2]string]bool{}
+func (p *surfacePage) count(tools []runtime.Tool, listed []listedTool, resources []*resourceView) {
+	names, hidden := map[string]bool{}, map[[2]string]bool{}
+	for _, t := range tools {
+		names[t.Name] = true
+		if !t.ReadOnly {
+			p.Writers++
+		}
+	}
 	for _, r := range resources {
 		p.FieldCount += len(r.Fields)
 		p.Restricted += len(offer.FieldNames(r.Spec, func(f *resource.Field) bool { return f.Restricted }))
-		if r.Inner != nil {
-			r.Hidden, r.Elsewhere = r.Inner.HiddenColumns(all)
-		}
 		for _, column := range r.Hidden {
 			hidden[[2]string{r.Inner.Table(), column}] = true
 		}
 	}
-	p.ResourceCount, p.Hidden = len(resources), len(hidden)
+	p.Meta = slices.DeleteFunc(slices.Clone(listed), func(t listedTool) bool { return names[t.Name] })
+	p.ResourceCount, p.Hidden, p.Advertised = len(resources), len(hidden), len(listed)-len(p.Meta)
 }
 
 func listedTools(list json.RawMessage) ([]listedTool, error) {
@@ -179,11 +159,6 @@ func requiredScopes(tools []runtime.Tool) []string {
 	}
 	slices.Sort(scopes)
 	return slices.Compact(scopes)
-}
-
-func withScopes(caller policy.Caller, scopes []string) policy.Caller {
-	caller.Scopes = slices.Concat(caller.Scopes, scopes)
-	return caller
 }
 
 func toolWords(t runtime.Tool) []string {

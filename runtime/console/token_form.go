@@ -14,37 +14,25 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/core"
 )
 
-type (
-	formProblem  struct{ Input, Text string }
-	formProblems []formProblem
-)
-
-// With reports whether the input is at fault.
-func (all formProblems) With(input string) bool {
-	return slices.ContainsFunc(all, func(p formProblem) bool { return p.Input == input })
-}
-
-// specOf reads the form for a new token.
-func specOf(form url.Values) (spec auth.Spec, problems formProblems) {
+// specOf reads the form for a new token. The token table judges the rest, with the same
+// type of error.
+func specOf(form url.Values) (auth.Spec, error) {
 	get := func(name string) string { return strings.TrimSpace(form.Get(name)) }
-	require := func(holds bool, input, text string) {
-		if !holds {
-			problems = append(problems, formProblem{input, text})
-		}
+	spec := auth.Spec{Subject: get("subject"), Client: get("client")}
+	if spec.Scopes = slices.Concat(form["scope"], scopesOf(get("scopes"))); len(spec.Scopes) == 0 {
+		return spec, runtime.PublicError("a token needs a permission")
 	}
-	spec = auth.Spec{Subject: get("subject"), Client: get("client"), Scopes: slices.Concat(form["scope"], scopesOf(get("scopes")))}
 	if tier := get("tier"); tier != "default" {
 		spec.Tier = tier
 	}
-	require(spec.Subject != "", "subject", "A token needs a subject.")
-	require(spec.Client != "", "client", "A token needs a client.")
-	require(len(spec.Scopes) > 0, "scopes", "A token needs a permission.")
 	if get("days") != "never" {
 		days, err := strconv.ParseUint(get("days"), 10, 16)
-		require(err == nil && days > 0, "days", `The expiry is a number of days, or "never".`)
+		if err != nil || days == 0 {
+			return spec, runtime.PublicError(`the expiry is a number of days, or "never"`)
+		}
 		spec.Expires = time.Now().Add(time.Duration(days) * day)
 	}
-	return spec, problems
+	return spec, nil
 }
 
 // permissions are those that the console or a tool asks for.

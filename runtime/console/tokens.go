@@ -28,7 +28,6 @@ type tokensPage struct {
 	// Scopes and Tiers are those that the form offers, and Typed what it holds.
 	Scopes, Tiers []string
 	Typed         url.Values
-	Problems      formProblems
 
 	// Unrevoked is a token whose revocation met the end of the operator's session.
 	Created, Revoked, Unrevoked *tokenView
@@ -58,8 +57,8 @@ func (c *console) token(v *visit, id string) *tokenView {
 	return &tokenView{token, id == v.operator.TokenID}
 }
 
-// A tokenChange is what came of a form.
-type tokenChange struct {
+// A newToken is what came of a form. It has no Secret if the form had already made it.
+type newToken struct {
 	Token  auth.Token
 	Secret string
 	err    error
@@ -78,21 +77,21 @@ func (c *console) tokens(v *visit) error {
 	}
 	id := v.Form.Get("created")
 	if cookie, err := v.Cookie(secretCookie); err == nil {
-		if change, ok := unseal[tokenChange](c.sealer, v.secretPurpose(id), cookie.Value); ok {
-			page.Created, page.Secret = &tokenView{Token: change.Token}, change.Secret
+		if made, ok := unseal[newToken](c.sealer, v.secretPurpose(id), cookie.Value); ok {
+			page.Created, page.Secret = &tokenView{Token: made.Token}, made.Secret
 			v.setCookie(secretCookie, "", -1)
 		}
 	}
 	if page.Created == nil {
 		page.Created = c.token(v, id)
 	}
-	return c.showTokens(v, http.StatusOK, page)
+	return c.showTokens(v, page, nil)
 }
 
-func (c *console) showTokens(v *visit, status int, page tokensPage) error {
+func (c *console) showTokens(v *visit, page tokensPage, wrong error) error {
 	page.frame, page.Enabled, page.Query = c.frame(v, "Tokens"), c.Tokens != nil, v.Form.Get("q")
 	if !page.Enabled {
-		return render(v, status, "tokens", page)
+		return render(v, "tokens", &page, wrong)
 	}
 	if page.Typed == nil {
 		page.Typed = url.Values{"scope": {runtime.ScopeConnect}, "days": {"90"}}
@@ -109,7 +108,7 @@ func (c *console) showTokens(v *visit, status int, page tokensPage) error {
 		c.logCause(v, err)
 		page.Tokens.Items = []*tokenView{page.Created}
 	}
-	return render(v, status, "tokens", page)
+	return render(v, "tokens", &page, wrong)
 }
 
 // findTokens loads one page of the tokens that have the words.
@@ -150,35 +149,38 @@ func (v *visit) outlasting() (context.Context, context.CancelFunc) {
 }
 
 func (c *console) create(v *visit) error {
-	spec, problems := specOf(v.PostForm)
-	if len(problems) > 0 {
-		return c.showTokens(v, http.StatusUnprocessableEntity, tokensPage{Problems: problems, Typed: v.PostForm})
-	}
-	id := c.formID(v)
-	made := once(c.memory, "token "+id, 10*time.Second, func() (tokenChange, bool) {
-		ctx, cancel := v.outlasting()
-		defer cancel()
-		token, secret, err := c.Tokens.CreateOnce(ctx, id, spec)
-		if err == nil && secret != "" {
-			c.recordChange(v, "console:create_token", token)
-		}
-		return tokenChange{token, secret, err}, err == nil
-	})
-	wrong, mistaken := errors.AsType[runtime.PublicError](made.err)
-	switch {
-	case mistaken:
-		return c.showTokens(v, http.StatusUnprocessableEntity, tokensPage{Problems: formProblems{{Text: string(wrong)}}, Typed: v.PostForm})
-	case made.err != nil:
+	made := c.createOnce(v)
+	if wrong, ok := errors.AsType[runtime.PublicError](made.err); ok {
+		return c.showTokens(v, tokensPage{Typed: v.PostForm}, mistake("No token was made: "+wrong+"."))
+	} else if made.err != nil {
 		return made.err
 	}
 	sealed := seal(c.sealer, v.secretPurpose(made.Token.ID), secretAge, made)
 	if !v.fromBrowser() || len(sealed) > maxSealed {
-		return c.showTokens(v, http.StatusOK, tokensPage{Created: &tokenView{Token: made.Token}, Secret: made.Secret})
+		return c.showTokens(v, tokensPage{Created: &tokenView{Token: made.Token}, Secret: made.Secret}, nil)
 	}
 	if made.Secret != "" {
 		v.setCookie(secretCookie, sealed, int(secretAge.Seconds()))
 	}
 	return v.redirect("tokens?created=" + url.QueryEscape(made.Token.ID))
+}
+
+// createOnce gives both clicks of two the same secret. A form that failed can be sent again.
+func (c *console) createOnce(v *visit) newToken {
+	spec, err := specOf(v.PostForm)
+	if err != nil {
+		return newToken{err: err}
+	}
+	id := c.formID(v)
+	return once(c.memory, "token "+id, 10*time.Second, func() (newToken, bool) {
+		ctx, cancel := v.outlasting()
+		defer cancel()
+		token, secret, err := c.Tokens.CreateOnce(ctx, id, spec)
+		if secret != "" {
+			c.recordChange(v, "console:create_token", token)
+		}
+		return newToken{token, secret, err}, err == nil
+	})
 }
 
 func (c *console) revoke(v *visit, id string) error {

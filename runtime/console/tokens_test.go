@@ -29,7 +29,7 @@ func TestTokens(t *testing.T) {
 	s.post("tokens", "subject", "bob", "client", "x", "days", "1").want(http.StatusUnprocessableEntity, "needs a permission")
 	s.post("tokens", "subject", "bob", "client", "x", "scope", "a").want(http.StatusUnprocessableEntity, "number of days")
 	s.post("tokens", "subject", "kept", "scope", "a", "days", "never").want(http.StatusUnprocessableEntity, "needs a client").find(`value="(kept)"`)
-	s.post("tokens").want(http.StatusUnprocessableEntity, "needs a subject", "needs a client", "needs a permission").find(`name="client"[^>]*(aria-invalid)`)
+	s.post("tokens", "client", "x", "scope", "a", "days", "1").want(http.StatusUnprocessableEntity, "needs a subject")
 	twice(s, s.replica(), "tokens", "revoke", token.ID)
 	trail := s.trail()
 	if len(trail) != 2 || trail[0].Tool != "console:revoke_token" || trail[1].Tool != "console:create_token" || trail[1].Actor != "olga" || trail[1].Subject != "bob" {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -29,8 +30,7 @@ type tryPage struct {
 	Personas []persona
 	Subjects []string
 
-	Mistake string
-	Result  *trial
+	Result *trial
 }
 
 // A chosenTool is the tool that is being tried.
@@ -105,7 +105,7 @@ func (c *console) try(v *visit) error {
 	page.State.Set("q", page.Query)
 	page.Tools = paginate(v, "page", slices.DeleteFunc(slices.Clone(tools), func(t runtime.Tool) bool { return !matches(page.Query, t.Name, t.Namespace) }), 60)
 	if name == "" {
-		return render(v, http.StatusOK, "try", page)
+		return render(v, "try", &page, nil)
 	}
 	if page.Tool, err = choose(tools, name); err != nil {
 		return err
@@ -115,7 +115,7 @@ func (c *console) try(v *visit) error {
 		page.Personas = append(page.Personas, personaOf(sent.Form, "vs"))
 	}
 	if sent.ID == "" {
-		return render(v, http.StatusOK, "try", page)
+		return render(v, "try", &page, nil)
 	}
 	return c.run(v, &page, sent)
 }
@@ -123,27 +123,24 @@ func (c *console) try(v *visit) error {
 // run makes no call until the whole form has been read.
 func (c *console) run(v *visit, page *tryPage, sent submission) error {
 	t, err := c.plan(v, page, sent)
+	if err != nil && !errors.As(err, new(mistake)) {
+		return err
+	}
 	if err == nil && v.posted() && !page.Tool.ReadOnly {
 		sent.Written = c.write(v, t, sent)
 	}
-	var status int
-	if page.Mistake, status, err = sortOut(err); err != nil {
-		return err
-	}
-	query := only(v.Form, "tool", "q")
+	address := c.addressOf(v, sent, only(v.Form, "tool", "q"))
 	if v.fromBrowser() {
-		return v.redirect(c.addressOf(v, sent, query) + "#result")
+		return v.redirect(address + "#result")
 	}
-	if page.Mistake != "" {
-		return render(v, status, "try", page)
+	if err == nil {
+		page.Result, t.address = t, address
+		c.show(v, t, sent, page.Subjects)
+		if t.Sides[0].Outcome == runtime.OutcomeInvalid {
+			page.Mistake = page.Form.MarkFaults()
+		}
 	}
-	t.address = c.addressOf(v, sent, query)
-	c.show(v, t, sent, page.Subjects)
-	if t.Sides[0].Outcome == runtime.OutcomeInvalid {
-		page.Mistake = page.Form.MarkFaults()
-	}
-	page.Result = t
-	return render(v, status, "try", page)
+	return render(v, "try", page, err)
 }
 
 func (c *console) plan(v *visit, page *tryPage, sent submission) (*trial, error) {
