@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -120,6 +121,30 @@ func TestCreateOnceAcrossReplicas(t *testing.T) {
 		}
 		if other, secret, err := replicas[1].CreateOnce(t.Context(), "another form", spec); err != nil || secret == "" || other.ID == token.ID {
 			t.Errorf("another key: %+v, %q, %v", other, secret, err)
+		}
+	})
+}
+
+// Whoever is first audits the revocation.
+func TestOneOfSeveralRevocationsIsTheFirst(t *testing.T) {
+	t.Parallel()
+	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
+		replicas := []*auth.Tokens{open(t, db), open(t, db)}
+		token, _ := create(t, replicas[0], auth.Spec{Subject: "alice", Client: "editor"})
+		var firsts atomic.Int32
+		var clicks sync.WaitGroup
+		for i := range 6 {
+			clicks.Go(func() {
+				if _, first, err := tokentable.Of(replicas[i%2]).End(t.Context(), token.ID); err != nil {
+					t.Error(err)
+				} else if first {
+					firsts.Add(1)
+				}
+			})
+		}
+		clicks.Wait()
+		if firsts.Load() != 1 {
+			t.Errorf("%d were the first", firsts.Load())
 		}
 	})
 }
