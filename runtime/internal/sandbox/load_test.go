@@ -47,6 +47,7 @@ func TestLoadsAreFewAndNarrow(t *testing.T) {
 		{"SELECT count(*) FROM orders WHERE day = lower('monday')", "0", 0, 0},
 		{"SELECT id FROM orders LIMIT 2", "0 1", 1, firstStep},
 		{"SELECT count(score)" + joined + " WHERE day < 10", "1000", 7, 2001},
+		{"SELECT count(score) FROM orders o JOIN customers c ON c.id = o.total WHERE day < 10", "1000", 7, 2001},
 		{"SELECT count(score) FROM orders o LEFT JOIN customers c ON c.id IS o.customer_id WHERE day < 10", "1000", 7, 2001},
 		{"SELECT count(*) FROM customers WHERE id IN (SELECT customer_id FROM orders WHERE day < 50)", "5000", 4, 10_000},
 		{"SELECT count((SELECT score FROM customers WHERE id = customer_id)) FROM orders WHERE day < 10", "1000", 7, 2001},
