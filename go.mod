@@ -6,7 +6,6 @@ require (
 	github.com/agnivade/levenshtein v1.1.1
 	github.com/blevesearch/snowballstem v0.9.0
 	github.com/coreos/go-oidc/v3 v3.14.1
-	github.com/dave/jennifer v1.7.0
 	github.com/go-redis/redis_rate/v10 v10.0.1
 	github.com/go-sql-driver/mysql v1.10.2
 	github.com/google/jsonschema-go v0.4.3

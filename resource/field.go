@@ -7,41 +7,36 @@ type Field struct {
 	// Path is the Go selector that reaches the field from the model: "Subject",
 	// "ID" for a promoted field, "Visit.Street" for a named embed.
 	Path string
+	// SQL, JSON and Method are the source of a derived field, which has one of them.
+	// SQL is an expression over the columns of the model's own row. JSON has the
+	// keys, joined by dots, that lead to a scalar in the JSON column at Path. Method
+	// names a method of the model. Path is empty beside SQL and Method.
+	SQL, JSON, Method string
+
 	// Kind is the scalar that the Go type holds.
 	Kind Kind
+	// List is true for a list of scalars, whose elements Kind then describes.
+	List bool
+	// Unique says that no two records share a value, though GORM's tags may not say so.
+	Unique bool
 	// Nullable is true when the Go field can hold NULL: a pointer, an sql.Null
 	// form, or a field of an embedded pointer.
 	Nullable bool
+	// Null lists the stored values that mean "none": text as it is, numbers in
+	// decimal, and times in RFC 3339. A field that has any is Nullable.
+	Null []string
 	// Encoded is true when a serializer or the type's own Value method decides
 	// what is stored. The database can then compare the field for equality only.
 	// Times, uuids, decimals and sql.Null forms do not count as encoded.
 	Encoded bool
 	// As changes how the value is printed and read.
 	As Format
-	// Values lists an enum's values, or the labels of stored numbers.
-	Values []Choice
-	// Description tells a model what the field means.
-	Description string
-
-	// Unique says that no two records share a value, though GORM's tags may not say so.
-	Unique bool
 
 	// Searchable, Filterable and Sortable say where a query may use the field.
 	Searchable, Filterable, Sortable bool
 	// Restricted fields are shown, and usable in a query, only where the grant
 	// reveals them.
 	Restricted bool
-
-	// SQL, JSON and Method are the source of a derived field, which has one of them.
-	// SQL is an expression over the columns of the model's own row. JSON has the
-	// keys, joined by dots, that lead to a scalar in the JSON column at Path. Method
-	// names a method of the model. Path is empty beside SQL and Method.
-	SQL, JSON, Method string
-	// List is true for a list of scalars, whose elements Kind then describes.
-	List bool
-	// Null lists the stored values that mean "none": text as it is, numbers in
-	// decimal, and times in RFC 3339. A field that has any is Nullable.
-	Null []string
 
 	// Creatable and Updatable say which writes may set the field.
 	Creatable, Updatable bool
@@ -50,6 +45,11 @@ type Field struct {
 	// Unchecked lets a write set this foreign key to a record that the caller
 	// cannot see.
 	Unchecked bool
+
+	// Values lists an enum's values, or the labels of stored numbers.
+	Values []Choice
+	// Description tells a model what the field means.
+	Description string
 }
 
 // A Kind is a class of scalars.

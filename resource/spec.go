@@ -78,11 +78,11 @@ type Action struct {
 	Name string
 	// Description tells a model what the action does.
 	Description string
+	// NoTransaction is true for an action whose code opens its own connection.
+	NoTransaction bool
 	// Inputs are the action's arguments. Path is the Go field of its struct, and a
 	// Nullable input is optional.
 	Inputs []Field
-	// NoTransaction is true for an action whose code opens its own connection.
-	NoTransaction bool
 }
 
 // An Ability is one kind of tool.

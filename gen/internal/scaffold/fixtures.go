@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/gen/internal/source"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -30,11 +31,11 @@ func (p *Proposal) AddFixtures(src []byte) ([]byte, error) {
 	if call == nil {
 		return nil, nil
 	}
-	f := newFile(p.home)
+	f := source.New(p.home)
 	for _, spec := range parsed.Imports {
 		imported, _ := strconv.Unquote(spec.Path.Value)
-		if f.imports[imported] = path.Base(imported); spec.Name != nil {
-			f.imports[imported] = spec.Name.Name
+		if f.Imports[imported] = path.Base(imported); spec.Name != nil {
+			f.Imports[imported] = spec.Name.Name
 		}
 	}
 	var added strings.Builder
@@ -44,14 +45,14 @@ func (p *Proposal) AddFixtures(src []byte) ([]byte, error) {
 	for _, v := range p.Views {
 		name := v.Name
 		if v.Declared {
-			name = f.spell(v.Type.Type())
+			name = f.Spell(v.Type.Type())
 		}
 		for i := range personas {
 			fmt.Fprintf(&added, "&%s{%s},\n", name, fixture{f, v, i + 1}.fields(nil))
 		}
 	}
 	at := fset.Position(call.Rparen).Offset
-	return f.finish(slices.Concat(src[:at], []byte(added.String()), src[at:]))
+	return f.Finish(slices.Concat(src[:at], []byte(added.String()), src[at:]))
 }
 
 func fixtureCall(file *ast.File) *ast.CallExpr {
@@ -68,7 +69,7 @@ func fixtureCall(file *ast.File) *ast.CallExpr {
 // A fixture is the nth record of a view, from 1. Its keys are n, so it is linked to the
 // nth fixture of every other view.
 type fixture struct {
-	*file
+	*source.File
 	view *View
 	n    int
 }
@@ -81,7 +82,7 @@ func (x fixture) fields(parent *model.Field) string {
 			continue
 		}
 		if inner := x.fields(embed); inner != "" {
-			literal := strings.Replace(x.spell(embed.Var.Type()), "*", "&", 1)
+			literal := strings.Replace(x.Spell(embed.Var.Type()), "*", "&", 1)
 			elements = append(elements, fmt.Sprintf("%s: %s{%s}", embed.Var.Name(), literal, inner))
 		}
 	}
@@ -110,11 +111,11 @@ func (x fixture) literal(f *model.Field, t types.Type) string {
 	switch u := t.Underlying().(type) {
 	case *types.Pointer:
 		if value := x.literal(f, u.Elem()); value != "" {
-			return fmt.Sprintf("new(%s(%s))", x.spell(u.Elem()), value)
+			return fmt.Sprintf("new(%s(%s))", x.Spell(u.Elem()), value)
 		}
-		return fmt.Sprintf("new(%s)", x.spell(u.Elem()))
+		return fmt.Sprintf("new(%s)", x.Spell(u.Elem()))
 	case *types.Array:
-		return fmt.Sprintf("%s{%d}", x.spell(t), x.n)
+		return fmt.Sprintf("%s{%d}", x.Spell(t), x.n)
 	case *types.Basic:
 		switch {
 		case u.Info()&types.IsNumeric != 0:

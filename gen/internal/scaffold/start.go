@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/load"
+	"github.com/agentkit/agentkit/gen/internal/source"
 )
 
 // A driver is one of GORM's. Mark is a text that tells its addresses from the others'.
@@ -41,15 +42,15 @@ type start struct {
 // that serves it.
 func Start(home load.Home, goMod *modfile.File) (files map[string][]byte, program []byte, err error) {
 	prefix, _, _ := module.SplitPathVersion(goMod.Module.Mod.Path)
-	s := start{Name: path.Base(prefix), Package: home.Name, Path: home.Path, Test: newFile(home).free("TestAccess")}
+	s := start{Name: path.Base(prefix), Package: home.Name, Path: home.Path, Test: source.New(home).Claim("TestAccess")}
 	s.chooseDrivers(goMod)
 	files = map[string][]byte{}
 	for _, name := range []string{config.File, PoliciesFile, TestFile} {
-		content, renderErr := newFile(home).render(name, s)
+		content, renderErr := render(home, name, s)
 		files[name], err = content, errors.Join(err, renderErr)
 	}
 	locals := load.Home{Taken: map[string]token.Position{"open": {}, "options": {}, "dsn": {}, "db": {}}}
-	program, renderErr := newFile(locals).render("main.go", s)
+	program, renderErr := render(locals, "main.go", s)
 	return files, program, errors.Join(err, renderErr)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/agentkit/agentkit/gen/internal/declare"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/model"
+	"github.com/agentkit/agentkit/gen/internal/source"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -73,8 +74,8 @@ func (p *Proposal) Add(t *types.TypeName, m *model.Model) *View {
 	v.Declared = p.program.Declarations(t).IsResource(t.Name()) && p.viewNamed(t.Name()) == nil
 	if !v.Declared {
 		_, taken := p.home.Taken[v.Name]
-		if taken || p.viewNamed(v.Name) != nil || v.Name == "Tools" || v.Name == "Policies" {
-			v.Name = newFile(p.home).free(v.Name + "View")
+		if taken || p.viewNamed(v.Name) != nil || slices.Contains(source.Generated, v.Name) {
+			v.Name = source.New(p.home).Claim(v.Name + "View")
 		}
 		p.home.Taken[v.Name] = p.program.Position(t)
 	}
@@ -138,7 +139,7 @@ func (p *Proposal) Files() (map[string][]byte, error) {
 		if files[name] != nil {
 			return nil, fmt.Errorf("two models would have the file %s\n\tadd one, rename its file, and add the other", name)
 		}
-		if files[name], err = newFile(p.home).render("view.go", pg); err != nil {
+		if files[name], err = render(p.home, "view.go", pg); err != nil {
 			return nil, err
 		}
 	}
