@@ -16,14 +16,16 @@ func runGenerate(ctx context.Context, o options) error {
 	var files []write.File
 	var found diag.List
 	err := o.each(ctx, func(p *project) error {
-		if found = append(found, p.found...); p.found.Failed() {
+		if p.found.Failed() {
+			found = append(found, p.found...)
 			return nil
 		}
-		if p.program != nil && len(p.config.Expose) == 0 {
-			found.Warnf(token.Position{Filename: p.config.Path(config.File)}, `run "agentkit add" with the names of your models`,
+		if len(p.config.Expose) == 0 {
+			p.found.Warnf(token.Position{Filename: p.config.Path(config.File)}, `run "agentkit add" with the names of your models`,
 				"nothing is listed under expose:, so there are no tools")
 		}
-		declare.WarnOfClientLimits(p.resources, p.config.SQLPrefix, &found)
+		declare.WarnOfClientLimits(p.resources, p.config.SQLPrefix)
+		found = append(found, p.found...)
 		planned, err := p.plan()
 		files = append(files, planned...)
 		return err

@@ -3,21 +3,22 @@ package surface_test
 import (
 	"fmt"
 
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/resource/surface"
 )
 
 func ExampleDiff() {
-	spec := resource.Spec{
-		Name: "invoice", Plural: "invoices", MaxResults: 25, Abilities: []resource.Ability{resource.List},
-		Fields: []resource.Field{{Name: "total", Path: "Total", Kind: resource.Int}},
-	}
-	before := surface.Surface{Resources: []surface.Resource{surface.Describe(&spec)}}
+	const file = `
+version: 1
+resources:
+- resource: invoice
+  denied: coarse
+  fields:
+    - {name: total, go: Total, type: int}
+`
+	before, _ := surface.Parse([]byte(file))
+	after, _ := surface.Parse([]byte(file + "    - {name: iban, go: IBAN, type: string}"))
 
-	spec.Fields = append(spec.Fields, resource.Field{Name: "iban", Path: "IBAN", Kind: resource.String})
-	after := surface.Surface{Resources: []surface.Resource{surface.Describe(&spec)}}
-
-	for _, change := range surface.Diff(&before, &after) {
+	for _, change := range surface.Diff(before, after) {
 		fmt.Printf("%s (%s, widening: %t)\n", change.Message, change.Rule, change.Widening)
 	}
 	// Output:

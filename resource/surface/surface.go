@@ -7,11 +7,8 @@
 package surface
 
 import (
-	"cmp"
-	"slices"
+	"strconv"
 
-	"github.com/agentkit/agentkit/internal/notation"
-	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -129,78 +126,17 @@ type Include struct {
 	On string `yaml:"links,omitempty"`
 }
 
-// Describe returns what the spec lets agents reach. A spec does not know the Go
-// side, so Model, Policy, Action, Column and Marshaller are left for the caller.
-func Describe(s *resource.Spec) Resource {
-	r := Resource{
-		ID: s.ID(), Description: s.Description, Requires: slices.Clone(s.Requires), MaxResults: s.MaxResults,
-		Denied: cmp.Or(s.Denied, resource.DeniedCoarse), Key: slices.Clone(s.Key), Order: slices.Clone(s.Order),
-		Successor: s.Successor, Removal: s.Removal, Table: offer.TableName(s), Unmasked: slices.Clone(s.Unmasked),
-		HookKeeps: slices.Clone(s.HookKeeps),
-	}
-	for _, a := range offer.AllAbilities(s) {
-		r.Tools = append(r.Tools, offer.ToolName(s, a))
-		if a.Writes() {
-			r.Writes = append(r.Writes, describeWrite(s, a))
-			r.MaxWrites, r.WriteRequires = max(s.MaxWrites, 1), slices.Clone(s.WriteRequires)
-		}
-	}
-	for i := range s.Fields {
-		f := describeField(s, &s.Fields[i])
-		if r.Fields = append(r.Fields, f); f.Search {
-			r.Search = cmp.Or(s.Search, resource.SearchLike)
-		}
-	}
-	for _, inc := range s.Includes {
-		r.Includes = append(r.Includes, Include{Name: inc.Name, Path: inc.Path, Target: inc.Target, Many: inc.Many, On: inc.On})
-	}
-	return r
-}
-
-func describeWrite(s *resource.Spec, a resource.Ability) Write {
-	w := Write{Tool: offer.ToolName(s, a)}
-	w.Children, w.Links = offer.IncludeNames(s, offer.Children(s, a)), offer.IncludeNames(s, offer.Links(s, a))
-	w.Batch = offer.MostRecords(s, a) > 1 && a != resource.Undo && (a == resource.Create || len(s.Key) > 1)
-	if action := s.Action(a); action != nil {
-		w.NoTransaction, w.Description = action.NoTransaction, action.Description
-		for i := range action.Inputs {
-			w.Inputs = append(w.Inputs, describeValue(&action.Inputs[i]))
-		}
-	}
-	return w
-}
-
-func describeField(s *resource.Spec, f *resource.Field) Field {
-	d := describeValue(f)
-	d.Search = f.Searchable && (s.Can(resource.Search) || s.Can(resource.Aggregate))
-	d.Sort, d.Group, d.Measure = f.Sortable && offer.Lists(s), offer.Groupable(s, f), offer.Measurable(s, f)
-	if offer.Lists(s) || s.Can(resource.Aggregate) {
-		for _, op := range offer.Operators(s, f) {
-			d.Filter = append(d.Filter, string(op))
-		}
-	}
-	return d
-}
-
-// describeValue leaves out what queries may do with the field.
-func describeValue(f *resource.Field) Field {
-	d := Field{
-		Name: f.Name, Path: f.Path, SQL: f.SQL, JSON: f.JSON, Method: f.Method, Kind: f.Kind, List: f.List, As: f.As,
-		Nullable: f.Nullable, Null: slices.Clone(f.Null), Restricted: f.Restricted, Description: f.Description,
-		Create: f.Creatable, Update: f.Updatable, Required: f.Required, Unchecked: f.Unchecked,
-	}
-	for _, c := range f.Values {
-		d.Values, d.Stored = append(d.Values, c.Wire()), append(d.Stored, c.Stored)
-	}
-	if slices.Equal(d.Values, d.Stored) {
-		d.Stored = nil
-	}
-	return d
-}
-
 // declared says where the field's value comes from, as its declaration does.
 func (f *Field) declared() string {
-	return notation.Source{Path: f.Path, SQL: f.SQL, JSON: f.JSON, Method: f.Method}.String()
+	switch {
+	case f.SQL != "":
+		return "sql=" + strconv.Quote(f.SQL)
+	case f.JSON != "":
+		return "json=" + f.Path + "." + f.JSON
+	case f.Method != "":
+		return "method=" + f.Method
+	}
+	return f.Path
 }
 
 // source says how the relation is linked: its Go field, or its declared on=.

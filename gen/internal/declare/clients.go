@@ -1,7 +1,6 @@
 package declare
 
 import (
-	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/internal/clientlimit"
 	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
@@ -15,7 +14,7 @@ const silenceResource = "; to silence this, write //agentkit:resource quiet"
 
 // WarnOfClientLimits points out each definition that a known client would cut. The
 // resources must be free of mistakes.
-func WarnOfClientLimits(resources []*Resource, sqlPrefix string, found *diag.List) {
+func WarnOfClientLimits(resources []*Resource, sqlPrefix string) {
 	specs := map[string]*resource.Spec{}
 	for _, r := range resources {
 		specs[r.Spec.ID()] = &r.Spec
@@ -30,23 +29,23 @@ func WarnOfClientLimits(resources []*Resource, sqlPrefix string, found *diag.Lis
 		}
 		if firstTable {
 			longer, _ := offer.SQLToolNames(sqlPrefix)
-			r.warnOfName(longer, "shorten sqlPrefix in the config", found)
+			r.warnOfName(longer, "shorten sqlPrefix in the config")
 		}
 		for _, a := range offer.AllAbilities(&r.Spec) {
-			r.warnOfName(offer.ToolName(&r.Spec, a), "shorten it with name= or plural=", found)
-			r.warnOfSchema(a, specs, found)
+			r.warnOfName(offer.ToolName(&r.Spec, a), "shorten it with name= or plural=")
+			r.warnOfSchema(a, specs)
 		}
 	}
 }
 
-func (r *Resource) warnOfName(tool, fix string, found *diag.List) {
+func (r *Resource) warnOfName(tool, fix string) {
 	if room := clientlimit.CursorNameChars - len(tool); room < serverNameChars {
-		found.Warnf(r.Position("", "name"), fix+silenceResource,
+		r.found.Warnf(r.Position("", "name"), fix+silenceResource,
 			"Cursor drops %s if its server's name has over %d characters", tool, max(room, 0))
 	}
 }
 
-func (r *Resource) warnOfSchema(a resource.Ability, specs map[string]*resource.Spec, found *diag.List) {
+func (r *Resource) warnOfSchema(a resource.Ability, specs map[string]*resource.Spec) {
 	size := 0
 	d, err := offer.Define(&r.Spec, a, specs)
 	if err == nil {
@@ -54,11 +53,11 @@ func (r *Resource) warnOfSchema(a resource.Ability, specs map[string]*resource.S
 	}
 	switch pos := r.Position("", "fields"); {
 	case err != nil:
-		found.Errorf(pos, "report this as a bug in agentkit",
+		r.found.Errorf(pos, "report this as a bug in agentkit",
 			"%s cannot be defined: %v", offer.ToolName(&r.Spec, a), err)
 	case size > clientlimit.CodexSchemaBytes:
 		fix := "shorten the fields' descriptions, or split the resource into views" + silenceResource
-		found.Warnf(pos, fix, "the input schema of %s has %d bytes, and Codex drops the descriptions of one over %d",
+		r.found.Warnf(pos, fix, "the input schema of %s has %d bytes, and Codex drops the descriptions of one over %d",
 			d.Name, size, clientlimit.CodexSchemaBytes)
 	}
 }

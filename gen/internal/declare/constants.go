@@ -12,7 +12,7 @@ import (
 
 // refuseConstant refuses an enum value that is a constant's name, or its value
 // in another case. A filter on such a value would match no row, and a write would store it.
-func (b *builder) refuseConstant(f *Field, item grammar.Item) {
+func (r *Resource) refuseConstant(f *Field, item grammar.Item) {
 	if f.derived {
 		return
 	}
@@ -29,6 +29,6 @@ func (b *builder) refuseConstant(f *Field, item grammar.Item) {
 	if meant != nil && !f.Read.Encoded && !f.options.has("quiet") {
 		fix := fmt.Sprintf("did you mean %s? If the column does store %q, give the field the quiet option",
 			meant.Val().ExactString(), item.Text)
-		b.found.Errorf(item.Pos, fix, "%q is not the value of the constant %s", item.Text, meant.Name())
+		r.found.Errorf(item.Pos, fix, "%q is not the value of the constant %s", item.Text, meant.Name())
 	}
 }

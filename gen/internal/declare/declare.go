@@ -27,7 +27,11 @@ type Resource struct {
 	// Actions has the Go side of each of Spec.Actions, in the same order.
 	Actions []*Action
 
-	builder *builder
+	program *load.Program
+	found   *diag.List
+	// all has every field of the model, and derived those that directives add.
+	// Exposed has those of either that are declared so, in order.
+	all, derived, exposed []*Field
 	// relations has the relation directives.
 	relations []grammar.Directive
 	written   []written
@@ -72,44 +76,40 @@ func (f *Field) warnf(found *diag.List, pos token.Position, fix, format string, 
 func Resources(c *config.Config, p *load.Program, found *diag.List) []*Resource {
 	var resources []*Resource
 	var actions []*Action
-	listed := map[string]*Resource{}
+	listed, seen := map[string]*Resource{}, map[*types.TypeName]bool{}
 	for _, e := range c.Expose {
 		obj := p.Lookup(e)
-		if obj != nil && p.Declarations(obj).IsAction(e.Type) {
-			actions = addAction(actions, e, obj, p, found)
-		} else if first, ok := listed[e.Type]; ok {
-			duplicate(first, e, obj, found)
-		} else if listed[e.Type] = open(e, obj, p, found); listed[e.Type] != nil {
-			resources = append(resources, listed[e.Type])
+		switch {
+		case obj == nil:
+			listed[e.Type] = nil
+		case seen[obj]:
+			found.Errorf(e.Pos, "remove one", "%s is listed twice", e.Type)
+		case p.Declarations(obj).IsAction(e.Type):
+			if a := openAction(e, obj, p, found); a != nil {
+				actions = append(actions, a)
+			}
+		case listed[e.Type] != nil:
+			found.Errorf(e.Pos, "list a view of one under another name: type Other"+e.Type+" = "+model.ShortName(obj.Type()),
+				"two listed types are named %s, and each needs a policy method of its own", e.Type)
+		default:
+			if listed[e.Type] = open(e, obj, p, found); listed[e.Type] != nil {
+				resources = append(resources, listed[e.Type])
+			}
 		}
+		seen[obj] = true
 	}
 	for _, r := range resources {
-		r.builder = &builder{Resource: r, program: p, found: found}
-		r.builder.build(c.MaxResults)
+		r.build(c.MaxResults)
 	}
 	link(resources, actions, listed, found)
 	for _, r := range resources {
-		r.check(found)
+		r.check()
 	}
 	return resources
 }
 
-func duplicate(first *Resource, e config.Entry, obj *types.TypeName, found *diag.List) {
-	switch {
-	case first == nil || obj == nil:
-	case obj == first.Type:
-		found.Errorf(e.Pos, "remove one", "%s is listed twice", e.Type)
-	default:
-		found.Errorf(e.Pos, "list a view of one under another name: type Other"+e.Type+" = "+model.ShortName(obj.Type()),
-			"two listed types are named %s, and each needs a policy method of its own", e.Type)
-	}
-}
-
 // open returns the entry's resource, not yet built, or nil if there can be none.
 func open(e config.Entry, obj *types.TypeName, p *load.Program, found *diag.List) *Resource {
-	if obj == nil {
-		return nil
-	}
 	if reason, fix := p.Unreachable(obj); reason != "" {
 		found.Errorf(e.Pos, fix, "%s %s", e.Type, reason)
 		return nil
@@ -129,8 +129,12 @@ func open(e config.Entry, obj *types.TypeName, p *load.Program, found *diag.List
 		}
 		return nil
 	}
+	return newResource(obj, m, p, found)
+}
+
+func newResource(obj *types.TypeName, m *model.Model, p *load.Program, found *diag.List) *Resource {
 	return &Resource{
-		Type: obj, Model: m, options: options{},
+		Type: obj, Model: m, program: p, found: found, options: options{},
 		declaredKeys: map[*model.Field]string{}, referredBy: map[*model.Field]*model.Field{},
 	}
 }
@@ -177,8 +181,8 @@ func Model(obj *types.TypeName, p *load.Program, found *diag.List) *model.Model 
 // resource.
 func (r *Resource) Position(wireName, option string) token.Position {
 	for _, a := range r.Actions {
-		if option == "action" && offer.ToolName(&r.Spec, resource.Ability(a.spec.Name)) == wireName {
-			return a.pos
+		if option == "action" && offer.ToolName(&r.Spec, resource.Ability(a.Spec.Name)) == wireName {
+			return a.inputs.pos
 		}
 	}
 	for _, d := range r.relations {
@@ -210,7 +214,7 @@ func (r *Resource) Position(wireName, option string) token.Position {
 	return r.pos
 }
 
-func (r *Resource) check(found *diag.List) {
+func (r *Resource) check() {
 	for _, p := range offer.Check(&r.Spec) {
 		// These would only echo the mistake that left a field out.
 		if r.incomplete && p.Field == "" && (p.Option == "fields" || p.Option == "abilities" || p.Option == "search") {
@@ -218,16 +222,16 @@ func (r *Resource) check(found *diag.List) {
 		}
 		pos := r.Position(p.Field, p.Option)
 		for _, a := range r.Actions {
-			if a.spec.Name == p.Action {
-				pos = a.position(p.Field, p.Option)
+			if a.Spec.Name == p.Action {
+				pos = a.inputs.Position(p.Field, p.Option)
 			}
 		}
-		found.Errorf(pos, p.Fix, "%s", p.Message)
+		r.found.Errorf(pos, p.Fix, "%s", p.Message)
 	}
 	searched := offer.FieldNames(&r.Spec, func(f *resource.Field) bool { return f.Searchable })
 	if len(searched) > 0 && !r.Spec.Can(resource.Search) && !r.Spec.Can(resource.Aggregate) {
-		found.Warnf(r.Position("", "abilities"), "add search to abilities=, which replaces the defaults",
+		r.found.Warnf(r.Position("", "abilities"), "add search to abilities=, which replaces the defaults",
 			"%s is searchable, but no tool searches %s", searched[0], r.Type.Name())
 	}
-	r.builder.checkMasked()
+	r.checkMasked()
 }

@@ -9,55 +9,55 @@ import (
 	"github.com/agentkit/agentkit/resource"
 )
 
-func (b *builder) expose(f *Field) {
+func (r *Resource) expose(f *Field) {
 	spec := resource.Field{Name: f.name}
 	if f.derived {
-		f.Read = b.derive(f, &spec)
+		f.Read = r.derive(f, &spec)
 	} else {
-		f.Read, spec.Path = b.column(f), f.Path
+		f.Read, spec.Path = r.column(f), f.Path
 	}
 	if f.Read == nil {
-		b.incomplete = true
+		r.incomplete = true
 		return
 	}
-	b.describe(f, &spec)
-	b.Fields, b.Spec.Fields = append(b.Fields, f), append(b.Spec.Fields, spec)
+	r.describe(f, &spec)
+	r.Fields, r.Spec.Fields = append(r.Fields, f), append(r.Spec.Fields, spec)
 }
 
 // column returns how to read a field of the model, or reports why it cannot be
 // exposed and returns nil.
-func (b *builder) column(f *Field) *model.Scalar {
+func (r *Resource) column(f *Field) *model.Scalar {
 	o := f.options
 	pos := o["expose"].Pos
 	read, refusal := f.Scalar, f.Refusal
 	if o.has("list") {
 		if read, refusal = f.List(); refusal != nil {
-			b.found.Errorf(o["list"].Pos, refusal.Fix, "%s.%s cannot be a list: it %s", b.Type.Name(), f.Path, refusal.Reason)
+			r.found.Errorf(o["list"].Pos, refusal.Fix, "%s.%s cannot be a list: it %s", r.Type.Name(), f.Path, refusal.Reason)
 			return nil
 		}
 	}
 	if refusal != nil {
-		b.found.Errorf(pos, refusal.Fix, "%s.%s cannot be exposed: it %s", b.Type.Name(), f.Path, refusal.Reason)
+		r.found.Errorf(pos, refusal.Fix, "%s.%s cannot be exposed: it %s", r.Type.Name(), f.Path, refusal.Reason)
 		return nil
 	}
 	if read.Kind == "" {
-		read.Kind = b.kind(f)
+		read.Kind = r.kind(f)
 	} else if o.has("type") {
-		b.found.Errorf(o["type"].Pos, "remove type=", "the type of %s is its Go type", f.Path)
+		r.found.Errorf(o["type"].Pos, "remove type=", "the type of %s is its Go type", f.Path)
 	}
 	if reason := f.Sensitive(f.name); reason != "" && !o.has("allowSecret") {
-		b.found.Errorf(pos, fmt.Sprintf("leave it out or, if agents may see it, write //agentkit:field %s allowSecret", f.Path), "%s.%s %s", b.Type.Name(), f.Path, reason)
+		r.found.Errorf(pos, fmt.Sprintf("leave it out or, if agents may see it, write //agentkit:field %s allowSecret", f.Path), "%s.%s %s", r.Type.Name(), f.Path, reason)
 	}
 	if f.MayLackColumn() {
-		f.warnf(b.found, pos, "if only a join or a Select fills it, leave it out, or calls will fail",
-			`%s.%s may have no column, being tagged gorm:"->;-:migration"`, b.Type.Name(), f.Path)
+		f.warnf(r.found, pos, "if only a join or a Select fills it, leave it out, or calls will fail",
+			`%s.%s may have no column, being tagged gorm:"->;-:migration"`, r.Type.Name(), f.Path)
 	}
 	f.Sources = []*model.Field{f.Field}
 	return read
 }
 
 // describe fills in what the field's type and options say.
-func (b *builder) describe(f *Field, spec *resource.Field) {
+func (r *Resource) describe(f *Field, spec *resource.Field) {
 	o := f.options
 	if o.has("values") && f.Read.Underlying != nil {
 		f.Read = f.Read.Underlying
@@ -74,9 +74,9 @@ func (b *builder) describe(f *Field, spec *resource.Field) {
 	}
 	for _, item := range slices.Concat(o["values"].Items, o["null"].Items) {
 		if !f.Read.Holds(item.Text) {
-			b.found.Errorf(item.Pos, "remove it", "%s cannot hold %s", f.Path, item.Text)
+			r.found.Errorf(item.Pos, "remove it", "%s cannot hold %s", f.Path, item.Text)
 		}
-		b.refuseConstant(f, item)
+		r.refuseConstant(f, item)
 	}
 	for _, item := range o["values"].Items {
 		spec.Values = append(spec.Values, resource.Choice{Stored: item.Text, Label: item.Label})
@@ -84,37 +84,37 @@ func (b *builder) describe(f *Field, spec *resource.Field) {
 }
 
 // readHooks reads what an update is to do with the fields that a hook assigns.
-func (b *builder) readHooks() {
-	for _, f := range slices.Concat(b.all, b.derived) {
+func (r *Resource) readHooks() {
+	for _, f := range slices.Concat(r.all, r.derived) {
 		switch o := f.options["hook"]; {
 		case !f.options.has("hook"):
 		case f.derived:
-			b.found.Errorf(o.Pos, "remove it", "%s is derived, so no hook can assign it", f.name)
+			r.found.Errorf(o.Pos, "remove it", "%s is derived, so no hook can assign it", f.name)
 		case f.options.text("hook", "") == "keep":
-			b.Spec.HookKeeps = append(b.Spec.HookKeeps, f.Path)
+			r.Spec.HookKeeps = append(r.Spec.HookKeeps, f.Path)
 		case f.options.text("hook", "") == "discard":
-			b.Spec.HookDiscards = append(b.Spec.HookDiscards, f.Path)
+			r.Spec.HookDiscards = append(r.Spec.HookDiscards, f.Path)
 		default:
-			b.found.Errorf(o.Pos, "write hook=keep or hook=discard", "hook=%s is unknown", f.options.text("hook", ""))
+			r.found.Errorf(o.Pos, "write hook=keep or hook=discard", "hook=%s is unknown", f.options.text("hook", ""))
 		}
 	}
 }
 
-func (b *builder) refuseUnexposed() {
+func (r *Resource) refuseUnexposed() {
 	const fix = "add it to fields=, or give it the expose option"
-	for _, f := range slices.Concat(b.all, b.derived) {
+	for _, f := range slices.Concat(r.all, r.derived) {
 		if f.options.has("expose") {
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(f.options)) {
 			switch {
 			case f.derived && slices.Contains(sources, name):
-				b.found.Warnf(f.options[name].Pos, fix, "%s is derived, but is not exposed", f.name)
+				r.found.Warnf(f.options[name].Pos, fix, "%s is derived, but is not exposed", f.name)
 			case f.derived && name == "type", name == "unmasked", name == "unique", name == "hook":
-			case name == "quiet" && b.Model.ImitatesSoftDelete(f.Field):
+			case name == "quiet" && r.Model.ImitatesSoftDelete(f.Field):
 			default:
-				b.incomplete = true
-				b.found.Errorf(f.options[name].Pos, fix, "%s.%s has the option %s, but is not exposed", b.Type.Name(), f.Path, name)
+				r.incomplete = true
+				r.found.Errorf(f.options[name].Pos, fix, "%s.%s has the option %s, but is not exposed", r.Type.Name(), f.Path, name)
 			}
 		}
 	}

@@ -12,54 +12,54 @@ import (
 
 // readFields gathers each field's options from tags, field directives and the
 // resource's lists. Renames go first, so that the rest can use the new names.
-func (b *builder) readFields(directives []grammar.Directive) {
-	for _, f := range b.Model.Fields {
+func (r *Resource) readFields(directives []grammar.Directive) {
+	for _, f := range r.Model.Fields {
 		field := &Field{Field: f, name: model.Snake(f.Path), options: options{}}
-		b.all = append(b.all, field)
-		b.apply(field, b.tag(f)...)
+		r.all = append(r.all, field)
+		r.apply(field, r.tag(f)...)
 	}
-	for _, embed := range b.Model.Embeds {
-		if options := b.tag(embed); len(options) > 0 {
-			b.found.Errorf(options[0].Pos, "name its fields one by one in fields=", "%s is an embedded struct, and cannot be declared as a whole", embed.Path)
+	for _, embed := range r.Model.Embeds {
+		if options := r.tag(embed); len(options) > 0 {
+			r.found.Errorf(options[0].Pos, "name its fields one by one in fields=", "%s is an embedded struct, and cannot be declared as a whole", embed.Path)
 		}
 	}
 	for _, renaming := range []bool{true, false} {
 		for _, d := range directives {
 			if d.Name == grammar.Field && renaming == slices.ContainsFunc(d.Options, func(o grammar.Option) bool { return o.Name == "name" }) {
-				b.apply(b.find(d.Argument), d.Options...)
+				r.apply(r.find(d.Argument), d.Options...)
 			}
 		}
 	}
-	for _, item := range b.options["fields"].Items {
-		f := b.find(item)
-		if f != nil && !slices.Contains(b.exposed, f) {
+	for _, item := range r.options["fields"].Items {
+		f := r.find(item)
+		if f != nil && !slices.Contains(r.exposed, f) {
 			f.options["expose"] = flag("expose", item.Pos)
-			b.exposed = append(b.exposed, f)
+			r.exposed = append(r.exposed, f)
 		}
-		b.apply(f, grammar.Flags(item, b.found)...)
+		r.apply(f, grammar.Flags(item, r.found)...)
 	}
 	for _, use := range []string{"searchable", "filterable", "sortable", "creatable", "updatable", "unmasked"} {
-		for _, item := range b.options[use].Items {
-			b.apply(b.find(item), flag(use, item.Pos))
+		for _, item := range r.options[use].Items {
+			r.apply(r.find(item), flag(use, item.Pos))
 		}
 	}
-	for _, f := range slices.Concat(b.all, b.derived) {
-		if f.options.has("expose") && !slices.Contains(b.exposed, f) {
-			b.exposed = append(b.exposed, f)
+	for _, f := range slices.Concat(r.all, r.derived) {
+		if f.options.has("expose") && !slices.Contains(r.exposed, f) {
+			r.exposed = append(r.exposed, f)
 		}
 	}
 }
 
-func (b *builder) apply(f *Field, options ...grammar.Option) {
+func (r *Resource) apply(f *Field, options ...grammar.Option) {
 	if f == nil {
 		return
 	}
 	for _, o := range options {
 		if f.derived && o.Name == "name" {
-			b.found.Errorf(o.Pos, "change the word after //agentkit:derived", "%s is derived, and already has its name", f.name)
+			r.found.Errorf(o.Pos, "change the word after //agentkit:derived", "%s is derived, and already has its name", f.name)
 			continue
 		}
-		f.options.add(o, b.found)
+		f.options.add(o, r.found)
 		f.Unique = f.Unique || o.Name == "unique"
 	}
 	f.name = f.options.text("name", f.name)
@@ -68,50 +68,50 @@ func (b *builder) apply(f *Field, options ...grammar.Option) {
 // tag returns the options in the field's tag that apply to this resource. A view
 // takes none. Nor are another resource's inherited by embedding it, since its
 // directives, which may restrict them, are not.
-func (b *builder) tag(f *model.Field) []grammar.Option {
-	if b.Type.IsAlias() || !strings.Contains(strings.ToLower(string(f.Tag)), "kit") {
+func (r *Resource) tag(f *model.Field) []grammar.Option {
+	if r.Type.IsAlias() || !strings.Contains(strings.ToLower(string(f.Tag)), "kit") {
 		return nil
 	}
 	for p := f.Parent; p != nil; p = p.Parent {
-		if base := model.TypeName(p.Var.Type()); base != nil && b.program.Declarations(base).IsResource(base.Name()) {
+		if base := model.TypeName(p.Var.Type()); base != nil && r.program.Declarations(base).IsResource(base.Name()) {
 			return nil
 		}
 	}
-	return b.program.Declarations(f.Var).Tags[grammar.FieldID{Line: b.program.Position(f.Var).Line, Name: f.Var.Name()}]
+	return r.program.Declarations(f.Var).Tags[grammar.FieldID{Line: r.program.Position(f.Var).Line, Name: f.Var.Name()}]
 }
 
 // find returns the derived field with the name, or the model's field with the Go
 // name or, failing that, the wire name. Otherwise it reports the mistake and
 // returns nil.
-func (b *builder) find(item grammar.Item) *Field {
-	if i := slices.IndexFunc(b.derived, func(f *Field) bool { return f.name == item.Text }); i >= 0 {
-		return b.derived[i]
+func (r *Resource) find(item grammar.Item) *Field {
+	if i := slices.IndexFunc(r.derived, func(f *Field) bool { return f.name == item.Text }); i >= 0 {
+		return r.derived[i]
 	}
-	return b.findInModel(item)
+	return r.findInModel(item)
 }
 
-func (b *builder) findInModel(item grammar.Item) *Field {
-	matches := b.named(item.Text)
+func (r *Resource) findInModel(item grammar.Item) *Field {
+	matches := r.named(item.Text)
 	if len(matches) == 1 {
 		return matches[0]
 	}
-	b.incomplete = true
+	r.incomplete = true
 	switch {
 	case len(matches) > 1:
-		b.found.Errorf(item.Pos, "write "+alternatives(matches), "%q could be more than one field of %s", item.Text, b.Type.Name())
-	case slices.ContainsFunc(b.relations, func(d grammar.Directive) bool { return d.Argument.Text == item.Text }):
-		b.found.Errorf(item.Pos, "to write through it, give "+b.Type.Name()+" a GORM relation, and include that instead",
+		r.found.Errorf(item.Pos, "write "+alternatives(matches), "%q could be more than one field of %s", item.Text, r.Type.Name())
+	case slices.ContainsFunc(r.relations, func(d grammar.Directive) bool { return d.Argument.Text == item.Text }):
+		r.found.Errorf(item.Pos, "to write through it, give "+r.Type.Name()+" a GORM relation, and include that instead",
 			"%s is a declared relation, which only include= can name", item.Text)
 	default:
-		b.found.Errorf(item.Pos, b.suggestion(item.Text), "%s has no field %q", b.Type.Name(), item.Text)
+		r.found.Errorf(item.Pos, r.suggestion(item.Text), "%s has no field %q", r.Type.Name(), item.Text)
 	}
 	return nil
 }
 
-func (b *builder) named(name string) []*Field {
-	matches := b.matching(func(f *Field) bool { return f.Var.Exported() && (f.Path == name || f.FullPath == name) })
+func (r *Resource) named(name string) []*Field {
+	matches := r.matching(func(f *Field) bool { return f.Var.Exported() && (f.Path == name || f.FullPath == name) })
 	if len(matches) == 0 {
-		matches = b.matching(func(f *Field) bool { return f.name == name || f.options.has("name") && model.Snake(f.Path) == name })
+		matches = r.matching(func(f *Field) bool { return f.name == name || f.options.has("name") && model.Snake(f.Path) == name })
 	}
 	if loaded := slices.DeleteFunc(slices.Clone(matches), func(f *Field) bool { return !f.Var.Exported() }); len(loaded) > 0 {
 		return loaded
@@ -119,8 +119,8 @@ func (b *builder) named(name string) []*Field {
 	return matches
 }
 
-func (b *builder) matching(match func(*Field) bool) (fields []*Field) {
-	for _, f := range b.all {
+func (r *Resource) matching(match func(*Field) bool) (fields []*Field) {
+	for _, f := range r.all {
 		if match(f) {
 			fields = append(fields, f)
 		}
@@ -128,20 +128,20 @@ func (b *builder) matching(match func(*Field) bool) (fields []*Field) {
 	return fields
 }
 
-func (b *builder) suggestion(name string) string {
+func (r *Resource) suggestion(name string) string {
 	if name == "*" {
 		return "there is no wildcard: a column added later must stay hidden"
 	}
-	if inside := b.matching(func(f *Field) bool {
+	if inside := r.matching(func(f *Field) bool {
 		return f.Parent != nil && (model.Snake(f.Var.Name()) == model.Snake(name) || model.Snake(f.Parent.Path) == model.Snake(name))
 	}); len(inside) > 0 {
 		return "did you mean " + alternatives(inside) + "?"
 	}
-	if slices.Contains(b.Model.Methods(), name) {
+	if slices.Contains(r.Model.Methods(), name) {
 		return fmt.Sprintf("it is a method: write //agentkit:derived %s method=%s", model.Snake(name), name)
 	}
 	var names []string
-	for _, f := range slices.Concat(b.all, b.derived) {
+	for _, f := range slices.Concat(r.all, r.derived) {
 		if jsonName, _, _ := strings.Cut(f.Tag.Get("json"), ","); jsonName == name || f.Column == name {
 			return fmt.Sprintf("did you mean %q? JSON and column names do not count", f.Path)
 		}
@@ -151,7 +151,7 @@ func (b *builder) suggestion(name string) string {
 			names = append(names, f.Path)
 		}
 	}
-	return diag.DidYouMean(name, names, fmt.Sprintf("\"agentkit explain\" lists the fields of %s", b.Type.Name()))
+	return diag.DidYouMean(name, names, fmt.Sprintf("\"agentkit explain\" lists the fields of %s", r.Type.Name()))
 }
 
 func alternatives(fields []*Field) string {
@@ -162,13 +162,13 @@ func alternatives(fields []*Field) string {
 	return strings.Join(paths, " or ")
 }
 
-func (b *builder) findExposed(option string, item grammar.Item) *Field {
-	f := b.find(item)
+func (r *Resource) findExposed(option string, item grammar.Item) *Field {
+	f := r.find(item)
 	if f == nil || f.Read != nil {
 		return f
 	}
-	if b.incomplete = true; !f.options.has("expose") {
-		b.found.Errorf(item.Pos, "add it to fields=", "%s names %s, which is not exposed", option, f.Path)
+	if r.incomplete = true; !f.options.has("expose") {
+		r.found.Errorf(item.Pos, "add it to fields=", "%s names %s, which is not exposed", option, f.Path)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/model"
 	"github.com/agentkit/agentkit/resource"
 )
@@ -26,7 +25,7 @@ func (f *Field) names() []string {
 }
 
 // checkForeignKey makes sure that a write can be held to records that the caller sees.
-func (r *Resource) checkForeignKey(f *Field, resources []*Resource, found *diag.List) {
+func (r *Resource) checkForeignKey(f *Field, resources []*Resource) {
 	if f.options.has("unchecked") || slices.Contains(r.checkedKeys, f.Field) {
 		return
 	}
@@ -34,19 +33,19 @@ func (r *Resource) checkForeignKey(f *Field, resources []*Resource, found *diag.
 	const problem = "%s is a foreign key, and a write could point it at a hidden record"
 	pos := cmp.Or(f.options["creatable"].Pos, f.options["updatable"].Pos)
 	if name := cmp.Or(r.declaredKeys[f.Field], r.relationThrough(f)); name != "" {
-		found.Errorf(pos, "write include="+name+", so that its target's policy applies"+orUnchecked, problem, f.Path)
+		r.found.Errorf(pos, "write include="+name+", so that its target's policy applies"+orUnchecked, problem, f.Path)
 		return
 	}
 	for _, other := range resources {
 		if key := other.keyNamedBy(r, f); key != nil {
 			relation := "//agentkit:relation " + other.Spec.Name + " to=" + other.Type.Name() + " on=" + f.Path + ":" + key.Path
-			found.Errorf(pos, "include a relation to it, such as "+relation+" expose"+orUnchecked, problem, f.Path)
+			r.found.Errorf(pos, "include a relation to it, such as "+relation+" expose"+orUnchecked, problem, f.Path)
 			return
 		}
 	}
 	joins := slices.ContainsFunc(resources, func(other *Resource) bool { return other.Model.JoinsThrough(f.Field) })
 	if joins || (slices.ContainsFunc(f.names(), keyName.MatchString) || f.resemblesKey(resources)) && !r.isOwnKey(f) {
-		found.Errorf(pos, "if it is one, declare a relation through it and include that; if not, give it the unchecked option",
+		r.found.Errorf(pos, "if it is one, declare a relation through it and include that; if not, give it the unchecked option",
 			"%s may be a foreign key, and no policy checks what it names", f.Path)
 	}
 }

@@ -3,6 +3,7 @@ package declare
 import (
 	"fmt"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,16 +17,15 @@ import (
 
 // A linker settles what involves more than one resource.
 type linker struct {
+	resources []*Resource
 	// listed is by type name. It holds nil for an entry whose mistake has been reported.
-	listed  map[string]*Resource
-	names   []string
-	byID    map[string]*Resource
-	byModel map[*types.TypeName][]*Resource
-	found   *diag.List
+	listed map[string]*Resource
+	byID   map[string]*Resource
+	found  *diag.List
 }
 
 func link(resources []*Resource, actions []*Action, listed map[string]*Resource, found *diag.List) {
-	l := linker{listed: listed, byID: map[string]*Resource{}, byModel: map[*types.TypeName][]*Resource{}, found: found}
+	l := linker{resources: resources, listed: listed, byID: map[string]*Resource{}, found: found}
 	for _, r := range resources {
 		l.add(r)
 	}
@@ -49,13 +49,11 @@ func link(resources []*Resource, actions []*Action, listed map[string]*Resource,
 		}
 	}
 	for _, r := range resources {
-		r.checkWrites(resources, found)
+		r.checkWrites(resources)
 	}
 }
 
 func (l *linker) add(r *Resource) {
-	name := model.TypeName(r.Model.Type)
-	l.names, l.byModel[name] = append(l.names, r.Type.Name()), append(l.byModel[name], r)
 	if other := l.byID[r.Spec.ID()]; other != nil {
 		l.found.Errorf(r.Position("", "name"), "give one another name= or version=", "%s and %s are both named %q", other.Type.Name(), r.Type.Name(), r.Spec.ID())
 		return
@@ -104,7 +102,8 @@ func (l *linker) named(name string, at grammar.Item) *Resource {
 		return r
 	}
 	if l.byID[name] == nil {
-		l.found.Errorf(at.Pos, diag.DidYouMean(name, l.names, "list it under expose:"), "%q is not listed in %s", name, config.File)
+		names := slices.Sorted(maps.Keys(l.listed))
+		l.found.Errorf(at.Pos, diag.DidYouMean(name, names, "list it under expose:"), "%q is not listed in %s", name, config.File)
 	}
 	return l.byID[name]
 }
@@ -204,13 +203,14 @@ func (l *linker) target(f *model.Field, item grammar.Item) *Resource {
 	}
 	name := model.TypeName(want)
 	var views []*Resource
-	for _, r := range l.byModel[name] {
+	for _, r := range l.resources {
+		if !types.Identical(r.Model.Type, want) {
+			continue
+		}
 		if !r.Type.IsAlias() {
 			return r
 		}
-		if types.Identical(r.Model.Type, want) {
-			views = append(views, r)
-		}
+		views = append(views, r)
 	}
 	switch {
 	case len(views) == 1:

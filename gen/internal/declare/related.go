@@ -15,11 +15,11 @@ type written struct {
 }
 
 // takeWritten sets those options of relations aside until the includes are known.
-func (b *builder) takeWritten() {
-	for _, f := range b.all {
+func (r *Resource) takeWritten() {
+	for _, f := range r.all {
 		for _, name := range []string{"creatable", "updatable"} {
 			if o, declared := f.options[name]; declared && f.Relation != nil {
-				b.written = append(b.written, written{f, o})
+				r.written = append(r.written, written{f, o})
 				delete(f.options, name)
 			}
 		}

@@ -105,7 +105,7 @@ func joinsAsText(a, b resource.Kind) bool {
 }
 
 func (l *linker) linkField(r *Resource, name grammar.Item, allowSecret bool) *Field {
-	f := r.builder.find(name)
+	f := r.find(name)
 	switch {
 	case f == nil:
 	case f.derived:

@@ -10,16 +10,16 @@ import (
 
 	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/declare"
+	"github.com/agentkit/agentkit/gen/internal/emit"
 	"github.com/agentkit/agentkit/gen/internal/model"
-	"github.com/agentkit/agentkit/gen/internal/report"
-	"github.com/agentkit/agentkit/internal/notation"
+	"github.com/agentkit/agentkit/internal/invisible"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/resource/surface"
 )
 
 // Resource describes a listed resource.
 func Resource(r *declare.Resource) string {
-	s := surface.Describe(&r.Spec)
+	s := emit.Describe(r)
 	facts := []string{fmt.Sprintf("at most %d rows", s.MaxResults), "denied=" + string(s.Denied)}
 	if len(s.Order) > 0 {
 		facts = append(facts, "order="+strings.Join(s.Order, ","))
@@ -42,9 +42,8 @@ func Resource(r *declare.Resource) string {
 		rows = append(rows, append([]string{f.Path}, declared(r, &s, f)...))
 	}
 	for i, f := range r.Fields {
-		if spec := &r.Spec.Fields[i]; spec.Derived() {
-			source := notation.Source{Path: spec.Path, SQL: spec.SQL, JSON: spec.JSON, Method: spec.Method}
-			rows = append(rows, append([]string{source.String()}, exposed(f.Field, &s, &s.Fields[i])...))
+		if source := f.Source(); source != "" {
+			rows = append(rows, append([]string{source}, exposed(f.Field, &s, &s.Fields[i])...))
 		}
 	}
 	for _, inc := range s.Includes {
@@ -52,7 +51,7 @@ func Resource(r *declare.Resource) string {
 			rows = append(rows, append([]string{"on=" + inc.On}, included(inc)...))
 		}
 	}
-	return table(heading, rows) + writes(r, &s)
+	return table(heading, rows) + writes(s.Writes)
 }
 
 func declared(r *declare.Resource, s *surface.Resource, f *model.Field) []string {
@@ -69,7 +68,7 @@ func declared(r *declare.Resource, s *surface.Resource, f *model.Field) []string
 		}
 	}
 	for _, inc := range r.Spec.Includes {
-		if slices.ContainsFunc(notation.Links(inc.On), func(link notation.Link) bool { return link.Own == f.Path }) {
+		if strings.Contains(","+inc.On, ","+f.Path+":") {
 			readers = append(readers, inc.Name)
 		}
 	}
@@ -84,20 +83,20 @@ func included(inc surface.Include) []string {
 	return []string{inc.Name, "relation", "included", "through the policy and allowlist of " + inc.Target}
 }
 
-func writes(r *declare.Resource, s *surface.Resource) (text string) {
-	for i, w := range r.Writes() {
-		line := "  " + s.Writes[i].Tool + " is permitted by " + w.Policy
+func writes(all []surface.Write) (text string) {
+	for _, w := range all {
+		line := "  " + w.Tool + " is permitted by " + w.Policy
 		var inputs []string
-		for _, in := range s.Writes[i].Inputs {
+		for _, in := range w.Inputs {
 			inputs = append(inputs, in.Name+" ("+typeText(&in)+")")
 		}
 		if len(inputs) > 0 {
 			line += ", and takes " + strings.Join(inputs, ", ")
 		}
-		if related := slices.Concat(s.Writes[i].Children, s.Writes[i].Links); related != nil {
+		if related := slices.Concat(w.Children, w.Links); related != nil {
 			line += ", and also writes " + strings.Join(related, ", ")
 		}
-		text += report.Printable(line) + "\n"
+		text += invisible.AsGo(line) + "\n"
 	}
 	return text
 }
@@ -113,12 +112,12 @@ func Unlisted(t *types.TypeName, m *model.Model) string {
 
 func table(heading string, rows [][]string) string {
 	var b strings.Builder
-	b.WriteString(report.Printable(heading) + "\n")
+	b.WriteString(invisible.AsGo(heading) + "\n")
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "  FIELD\tWIRE NAME\tTYPE\tSTATUS\tNOTES")
 	for _, cells := range rows {
 		for i := range cells {
-			cells[i] = report.Printable(cells[i])
+			cells[i] = invisible.AsGo(cells[i])
 		}
 		fmt.Fprintln(w, "  "+strings.TrimRight(strings.Join(cells, "\t"), " "))
 	}

@@ -42,9 +42,9 @@ func text(w io.Writer, _ string, findings diag.List) error {
 		if line += f.Message; f.Rule != "" {
 			line += " [" + label(f) + "]"
 		}
-		b.WriteString(Printable(line) + "\n")
+		b.WriteString(invisible.AsGo(line) + "\n")
 		if f.Fix != "" {
-			b.WriteString("\t" + Printable(f.Fix) + "\n")
+			b.WriteString("\t" + invisible.AsGo(f.Fix) + "\n")
 		}
 	}
 	_, err := io.WriteString(w, b.String())
@@ -69,9 +69,6 @@ func effect(f diag.Finding) string {
 	}
 	return ""
 }
-
-// Printable escapes line breaks, terminal controls and invisible characters.
-func Printable(s string) string { return invisible.AsGo(s) }
 
 func asJSON(w io.Writer, _ string, findings diag.List) error {
 	type finding struct {
@@ -117,7 +114,7 @@ func github(w io.Writer, title string, findings diag.List) error {
 		if f.Pos.Line > 0 {
 			fmt.Fprintf(&b, ",line=%d,col=%d", f.Pos.Line, max(f.Pos.Column, 1))
 		}
-		message := strings.TrimSuffix(Printable(f.Message)+"\n"+Printable(f.Fix), "\n")
+		message := strings.TrimSuffix(invisible.AsGo(f.Message)+"\n"+invisible.AsGo(f.Fix), "\n")
 		fmt.Fprintf(&b, ",title=%s::%s\n", commandProperty.Replace(title+" ("+label(f)+")"), commandData.Replace(message))
 	}
 	_, err := io.WriteString(w, b.String())
@@ -159,7 +156,7 @@ func code(s string) string {
 		fence += "`"
 	}
 	// A table is split into cells first, at any bar that is not escaped.
-	s = cellBreaks.ReplaceAllStringFunc(Printable(s), func(bar string) string {
+	s = cellBreaks.ReplaceAllStringFunc(invisible.AsGo(s), func(bar string) string {
 		return strings.Repeat(`\`, 2*len(bar)-1) + "|"
 	})
 	if len(fence) > 1 {

@@ -2,10 +2,10 @@ package table
 
 import (
 	"fmt"
+	"strings"
 
 	"gorm.io/gorm/schema"
 
-	"github.com/agentkit/agentkit/internal/notation"
 	"github.com/agentkit/agentkit/resource"
 )
 
@@ -54,11 +54,12 @@ func (m *Model) relation(h Handle, i int) (r *Relation, err error) {
 
 func (m *Model) declaredRelation(inc resource.Include, target *Model) (*Relation, error) {
 	r := &Relation{}
-	for _, link := range notation.Links(inc.On) {
-		own, related := m.find(link.Own), target.find(link.Target)
+	for pair := range strings.SplitSeq(inc.On, ",") {
+		from, to, _ := strings.Cut(pair, ":")
+		own, related := m.find(from), target.find(to)
 		if own == nil || own.DBName == "" || related == nil || related.DBName == "" || !related.Readable {
 			return nil, fmt.Errorf("the relation %s links %s.%s to %s.%s, but GORM does not read both from columns; run go generate",
-				inc.Name, m.Type.Name(), link.Own, target.Type.Name(), link.Target)
+				inc.Name, m.Type.Name(), from, target.Type.Name(), to)
 		}
 		r.Own, r.Related = append(r.Own, own), append(r.Related, related)
 	}
