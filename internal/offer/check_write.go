@@ -7,8 +7,8 @@ import (
 	"github.com/agentkit/agentkit/resource"
 )
 
-// actionArguments are those that every action takes beside its key and its inputs.
-var actionArguments = []string{"expect", "dry_run", "request_id"}
+// reserved are the arguments that every write reads, even one that does not offer them.
+var reserved = []string{"set", "clear", "expect", "dry_run", "request_id"}
 
 func checkWrites(s *resource.Spec, p *problems) {
 	for i := range s.Fields {
@@ -63,7 +63,7 @@ func checkWriteKey(s *resource.Spec, p *problems) {
 		p.add("", "abilities", "expose the whole primary key, or name a unique field in key=", "a write needs an exposed, unrestricted key")
 	}
 	for _, name := range s.Key {
-		if slices.Contains(actionArguments, name) || name == "set" || name == "clear" {
+		if slices.Contains(reserved, name) {
 			p.add(name, "key", "give it another name=", "the key %q clashes with the argument of that name", name)
 		}
 	}
@@ -110,7 +110,7 @@ func checkAction(s *resource.Spec, a *resource.Action, p *problems) {
 	case s.Action(resource.Ability(a.Name)) != a:
 		p.add("", "name", "give one another name=", "%s has two actions named %q", s.Name, a.Name)
 	}
-	taken := slices.Concat(s.Key, actionArguments)
+	taken := slices.Concat(s.Key, reserved)
 	for i := range a.Inputs {
 		in := &a.Inputs[i]
 		switch {
