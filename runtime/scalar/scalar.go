@@ -24,7 +24,7 @@ func Null() Value { return Value{} }
 // Bool reads a boolean.
 func Bool[V ~bool](v V) Value { return Value(value.OfBool(bool(v))) }
 
-// Int reads a signed integer.
+// Int reads a signed integer, or a time.Duration.
 func Int[V ~int | ~int8 | ~int16 | ~int32 | ~int64](v V) Value { return Value(value.OfInt(int64(v))) }
 
 // Uint reads an unsigned integer.
@@ -40,9 +40,6 @@ func Float64[V ~float64](v V) Value { return Value(value.OfFloat(float64(v))) }
 
 // String reads text.
 func String[V ~string](v V) Value { return Value(value.OfText(string(v))) }
-
-// Duration reads a time.Duration.
-func Duration(v time.Duration) Value { return Value(value.OfInt(int64(v))) }
 
 // Time reads a time.Time, a type defined from it, or a struct that embeds it.
 func Time[V any](v V) Value {

@@ -149,7 +149,7 @@ func (s Scalar) known(t types.Type) (Scalar, bool) {
 		s.Date = s.Date || pkg == datatypesPackage && name == "Date"
 		return s.as(resource.Time, "Time")
 	case pkg == "time" && name == "Duration":
-		return s.as(resource.Duration, "Duration")
+		return s.as(resource.Duration, "Int")
 	case pkg == decimalPackage && name == "Decimal":
 		return s.as(resource.Decimal, "Decimal")
 	case slices.Contains(uuidPackages, pkg) && (name == "UUID" || name == "BinUUID"):

@@ -108,7 +108,7 @@ var itemResource = runtime.Resource[Item]{
 		runtime.Expose(resource.Field{Name: "seen", Path: "Seen", Kind: resource.Int, As: resource.AsUnixMilli, Filterable: true, Sortable: true},
 			func(m *Item) scalar.Value { return scalar.Int(m.Seen) }),
 		runtime.Expose(resource.Field{Name: "span", Path: "Span", Kind: resource.Duration, Filterable: true, Sortable: true},
-			func(m *Item) scalar.Value { return scalar.Duration(m.Span) }),
+			func(m *Item) scalar.Value { return scalar.Int(m.Span) }),
 		runtime.Expose(resource.Field{Name: "salary", Path: "Salary", Kind: resource.Int, Filterable: true, Sortable: true, Restricted: true},
 			func(m *Item) scalar.Value { return scalar.Int(m.Salary) }),
 	},
@@ -395,4 +395,4 @@ var wageResource = runtime.Resource[Wage]{
 	},
 }
 
-// Checksum: 696acb53e5e5dc15
+// Checksum: 4e3e75c3318d3513

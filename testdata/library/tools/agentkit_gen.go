@@ -162,7 +162,7 @@ var toolResource = runtime.Resource[Tool]{
 		runtime.Expose(resource.Field{Name: "weight_kg", Path: "WeightKg", Kind: resource.Float, Nullable: true},
 			func(m *Tool) scalar.Value { return scalar.Pointer(m.WeightKg, scalar.Float64) }),
 		runtime.Expose(resource.Field{Name: "max_loan", Path: "MaxLoan", Kind: resource.Duration, Filterable: true},
-			func(m *Tool) scalar.Value { return scalar.Duration(m.MaxLoan) }),
+			func(m *Tool) scalar.Value { return scalar.Int(m.MaxLoan) }),
 		runtime.Expose(resource.Field{Name: "order", Path: "Order", Kind: resource.Int, Sortable: true},
 			func(m *Tool) scalar.Value { return scalar.Int(m.Order) }),
 		runtime.Expose(resource.Field{Name: "created_at", Path: "CreatedAt", Kind: resource.Time},
@@ -444,4 +444,4 @@ var readingResource = runtime.Resource[Reading]{
 	},
 }
 
-// Checksum: 00c7c74738b17ce8
+// Checksum: e148c97bdfe4b501

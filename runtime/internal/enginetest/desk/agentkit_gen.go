@@ -170,7 +170,7 @@ var gadgetResource = runtime.Resource[Gadget]{
 		runtime.Expose(resource.Field{Name: "weight", Path: "Weight", Kind: resource.Float, Creatable: true, Updatable: true},
 			func(m *Gadget) scalar.Value { return scalar.Float32(m.Weight) }),
 		runtime.Expose(resource.Field{Name: "timeout", Path: "Timeout", Kind: resource.Duration, Creatable: true, Updatable: true},
-			func(m *Gadget) scalar.Value { return scalar.Duration(m.Timeout) }),
+			func(m *Gadget) scalar.Value { return scalar.Int(m.Timeout) }),
 		runtime.Expose(resource.Field{Name: "serial", Path: "Serial", Kind: resource.UUID, Nullable: true, Creatable: true, Updatable: true, Unchecked: true},
 			func(m *Gadget) scalar.Value { return scalar.Nullable(m.Serial.Valid, m.Serial.UUID, scalar.UUID) }),
 		runtime.Expose(resource.Field{Name: "label", Path: "Label", Kind: resource.String, Nullable: true, Creatable: true, Updatable: true},
@@ -242,4 +242,4 @@ var pageResource = runtime.Resource[Page]{
 	},
 }
 
-// Checksum: d2427edc15bbc0c4
+// Checksum: 5dbce303c77e98da
