@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/declare"
-	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/scaffold"
 	"github.com/agentkit/agentkit/gen/internal/write"
@@ -40,14 +38,14 @@ func runAdd(ctx context.Context, o options) error {
 		return err
 	}
 	done := o.progress("Compiling the models")
-	p, entries, err := openWith(ctx, dir, named)
+	p, err := open(ctx, dir, named...)
 	if done(); err != nil {
 		return err
 	}
 	if p.found.Failed() {
 		return o.report(ctx, "add", o.Stderr, p.found)
 	}
-	proposal, listed, err := o.propose(p, entries)
+	proposal, listed, err := o.propose(p)
 	if err != nil || len(listed) == 0 {
 		return err
 	}
@@ -61,8 +59,7 @@ func runAdd(ctx context.Context, o options) error {
 	if err := runGenerate(ctx, options{Folders: []string{dir}, Stderr: o.Stderr}); err != nil {
 		return err
 	}
-	cwd, _ := os.Getwd()
-	_, err = fmt.Fprintf(o.Stdout, afterAdd, strings.Join(listed, ", "), load.Relative(cwd, dir))
+	_, err = fmt.Fprintf(o.Stdout, afterAdd, strings.Join(listed, ", "), load.Relative(".", dir))
 	return err
 }
 
@@ -70,43 +67,25 @@ func runAdd(ctx context.Context, o options) error {
 // current folder or the only one in the module.
 func (o *options) onlyFolder() (string, error) {
 	if _, err := os.Stat(config.File); err != nil && len(o.Folders) == 0 {
-		root, err := moduleRoot()
-		if err != nil {
+		if err := o.searchModule(); err != nil {
 			return "", err
 		}
-		o.Folders = []string{filepath.Join(root, "...")}
 	}
 	dirs, err := o.dirs()
 	if err != nil {
 		return "", err
 	}
 	if len(dirs) > 1 {
-		cwd, _ := os.Getwd()
 		return "", fmt.Errorf("there are %d tools packages\n\tname one before the models, such as %s",
-			len(dirs), load.Relative(cwd, dirs[0]))
+			len(dirs), load.Relative(".", dirs[0]))
 	}
 	return dirs[0], nil
 }
 
-// openWith opens a project together with the packages of the named types.
-func openWith(ctx context.Context, dir string, named []config.Entry) (*project, []config.Entry, error) {
-	data, err := os.ReadFile(filepath.Join(dir, config.File))
-	if err != nil {
-		return nil, nil, err
-	}
-	c, _ := config.Parse(dir, data)
-	entries, err := load.Locate(ctx, c, named)
-	if err != nil {
-		return nil, nil, err
-	}
-	p, err := open(ctx, dir, entries...)
-	return p, entries, err
-}
-
-// propose returns the views of the entries, and what the config must list for them.
-func (o *options) propose(p *project, entries []config.Entry) (_ *scaffold.Proposal, listed []string, _ error) {
+// propose returns the views of the named types, and what the config must list for them.
+func (o *options) propose(p *project) (_ *scaffold.Proposal, listed []string, _ error) {
 	proposal := scaffold.Propose(p.program, p.resources)
-	for _, e := range entries {
+	for _, e := range p.named {
 		obj := p.program.Lookup(e)
 		if obj == nil {
 			return nil, nil, lastError(p.found)
@@ -122,23 +101,12 @@ func (o *options) propose(p *project, entries []config.Entry) (_ *scaffold.Propo
 		case v == nil:
 			fmt.Fprintf(o.Stdout, "%s is listed already, and is left as it is.\n", e.Type)
 		case v.Declared:
-			v.Writes = p.writesOf(e)
 			listed = append(listed, e.String())
 		default:
 			listed = append(listed, v.Name)
 		}
 	}
 	return proposal, listed, nil
-}
-
-// writesOf returns the writes that a type declares. Its mistakes are left for generate to report.
-func (p *project) writesOf(e config.Entry) []declare.Write {
-	alone := *p.config
-	alone.Expose = []config.Entry{e}
-	if resources := declare.Resources(&alone, p.program, new(diag.List)); len(resources) > 0 {
-		return resources[0].Writes()
-	}
-	return nil
 }
 
 // additions returns the new files, and the config and the access test with their new lines.

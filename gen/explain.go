@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,11 +25,9 @@ func runExplain(ctx context.Context, o options) error {
 	wanted := o.takeTypes()
 	wholeModule := len(wanted) > 0 && len(o.Folders) == 0
 	if wholeModule {
-		root, err := moduleRoot()
-		if err != nil {
+		if err := o.searchModule(); err != nil {
 			return err
 		}
-		o.Folders = []string{filepath.Join(root, "...")}
 	}
 	var projects []*project
 	var found diag.List

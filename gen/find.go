@@ -5,6 +5,7 @@ import (
 	"errors"
 	"go/types"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,13 +52,11 @@ func findType(ctx context.Context, e config.Entry, projects []*project) (*types.
 	return obj, program, nil
 }
 
-func moduleRoot() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	root, _, err := load.Module(dir)
-	return root, err
+// searchModule makes the command apply to every config of the current module.
+func (o *options) searchModule() error {
+	root, err := load.ModuleRoot(".")
+	o.Folders = []string{filepath.Join(root, "...")}
+	return err
 }
 
 func lastError(found diag.List) error {

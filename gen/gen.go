@@ -54,10 +54,12 @@ type project struct {
 	home      load.Home
 	resources []*declare.Resource
 	found     diag.List
+	// named has the types of the command line, as the config would list them.
+	named []config.Entry
 }
 
-// open loads the packages of the more entries too, without listing them.
-func open(ctx context.Context, dir string, more ...config.Entry) (*project, error) {
+// open loads the packages of the named types too, without listing them.
+func open(ctx context.Context, dir string, named ...config.Entry) (*project, error) {
 	p := &project{config: &config.Config{Dir: dir}}
 	data, err := os.ReadFile(p.config.Path(config.File))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -69,8 +71,11 @@ func open(ctx context.Context, dir string, more ...config.Entry) (*project, erro
 	if p.config, p.found = config.Parse(dir, data); p.found.Failed() {
 		return p, nil
 	}
+	if p.named, err = load.Locate(ctx, p.config, named); err != nil {
+		return nil, err
+	}
 	loaded := *p.config
-	loaded.Expose = slices.Concat(loaded.Expose, more)
+	loaded.Expose = slices.Concat(loaded.Expose, p.named)
 	if p.program, err = load.Config(ctx, &loaded, &p.found); err != nil {
 		return nil, err
 	}
@@ -93,7 +98,12 @@ func (p *project) plan() ([]write.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", config.SurfaceFile, err)
 	}
-	return write.Plan(p.config.Dir, map[string][]byte{config.CodeFile: code, config.SurfaceFile: snapshot})
+	surfaceFile, surfaceErr := write.Plan(p.config.Path(config.SurfaceFile), snapshot)
+	codeFile, codeErr := write.Plan(p.config.Path(config.CodeFile), code)
+	if err := cmp.Or(surfaceErr, codeErr); err != nil {
+		return nil, err
+	}
+	return []write.File{surfaceFile, codeFile}, nil
 }
 
 // each opens the folders' projects one at a time, so that memory holds only one.

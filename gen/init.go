@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,9 +46,13 @@ func runInit(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
+	root, goMod, err := readGoMod(dir)
+	if err != nil {
+		return err
+	}
 	p := project{config: &config.Config{Dir: dir}}
 	done := o.progress("Compiling " + folder)
-	p.home, err = load.NewHome(ctx, dir)
+	p.home, err = load.NewHome(ctx, dir, path.Join(goMod.Module.Mod.Path, filepath.ToSlash(strings.TrimPrefix(dir, root))))
 	if done(); err != nil {
 		return err
 	}
@@ -55,7 +60,7 @@ func runInit(ctx context.Context, o options) error {
 	if err := o.report(ctx, "init", o.Stderr, p.found.Sorted()); err != nil {
 		return err
 	}
-	serving, err := p.scaffold()
+	serving, err := p.scaffold(root, goMod)
 	if err != nil {
 		return err
 	}
@@ -96,11 +101,7 @@ func (p *project) checkRoom() {
 }
 
 // scaffold writes the files, and returns a sentence that says what serves the package.
-func (p *project) scaffold() (serving string, _ error) {
-	root, goMod, err := readGoMod(p.config.Dir)
-	if err != nil {
-		return "", err
-	}
+func (p *project) scaffold(root string, goMod *modfile.File) (serving string, _ error) {
 	contents, program, err := scaffold.Start(p.home, goMod)
 	if err != nil {
 		return "", err
@@ -134,15 +135,15 @@ func (p *project) newFiles(contents map[string][]byte) (files []write.File) {
 }
 
 func readGoMod(dir string) (root string, _ *modfile.File, _ error) {
-	root, module, err := load.Module(dir)
+	root, err := load.ModuleRoot(dir)
 	if err != nil {
 		return "", nil, err
 	}
-	path := filepath.Join(root, "go.mod")
-	data, err := os.ReadFile(path)
-	if err != nil || module == "" {
-		return "", nil, cmp.Or(err, fmt.Errorf("%s names no module", path))
+	name := filepath.Join(root, "go.mod")
+	data, err := os.ReadFile(name)
+	if err != nil || modfile.ModulePath(data) == "" {
+		return "", nil, cmp.Or(err, fmt.Errorf("%s names no module", name))
 	}
-	file, err := modfile.ParseLax(path, data, nil)
+	file, err := modfile.ParseLax(name, data, nil)
 	return root, file, err
 }

@@ -20,12 +20,8 @@ const mostValues = 10
 type object map[string]json.RawMessage
 
 func (o object) with(name string, v json.RawMessage) object {
-	more := object{name: v}
-	for name, v := range o {
-		if more[name] == nil {
-			more[name] = v
-		}
-	}
+	more := maps.Clone(o)
+	more[name] = v
 	return more
 }
 

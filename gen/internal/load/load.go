@@ -12,12 +12,10 @@ import (
 	"go/types"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/agentkit/agentkit/gen/internal/config"
@@ -60,32 +58,31 @@ func Config(ctx context.Context, c *config.Config, found *diag.List) (*Program, 
 	return p, nil
 }
 
-// NewHome describes the package in dir, which is absolute and need not exist. It compiles
-// only what a package that is there already imports.
-func NewHome(ctx context.Context, dir string) (Home, error) {
-	root, module, err := Module(dir)
-	if err != nil {
-		return Home{}, err
-	}
+// NewHome describes the package with the import path in dir, which is absolute and need not
+// exist. It compiles only what a package that is there already imports.
+func NewHome(ctx context.Context, dir, path string) (_ Home, err error) {
 	p := &Program{dir: dir}
 	if code, _ := fs.Glob(os.DirFS(dir), "*.go"); code != nil {
 		if p, err = load(ctx, dir, nil, []string{"."}, new(diag.List)); err != nil {
 			return Home{}, err
 		}
 	}
-	p.path = path.Join(module, filepath.ToSlash(strings.TrimPrefix(dir, root)))
+	p.path = path
 	return p.Home(), nil
 }
 
-// Module returns the folder and the path of the module that holds dir, which is
-// absolute.
-func Module(dir string) (root, module string, err error) {
-	for root = dir; ; root = filepath.Dir(root) {
-		if data, err := os.ReadFile(filepath.Join(root, "go.mod")); err == nil {
-			return root, modfile.ModulePath(data), nil
+// ModuleRoot returns the folder of the module that holds dir.
+func ModuleRoot(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	for root := dir; ; root = filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
+			return root, nil
 		}
 		if root == filepath.Dir(root) {
-			return "", "", fmt.Errorf("%s is not in a Go module\n\trun this inside your application, or run \"go mod init\" first", dir)
+			return "", fmt.Errorf("%s is not in a Go module\n\trun this inside your application, or run \"go mod init\" first", dir)
 		}
 	}
 }

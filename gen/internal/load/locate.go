@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/packages"
 
@@ -20,40 +21,25 @@ import (
 
 // Locate returns the entries by which c could list types that a command line names. It
 // looks for a "Type" or a "package.Type" in the whole workspace, and compiles nothing.
-func Locate(ctx context.Context, c *config.Config, named []config.Entry) ([]config.Entry, error) {
-	var index []declaration
-	entries, matches := slices.Clone(named), map[int][]declaration{}
-	for i, e := range named {
+func Locate(ctx context.Context, c *config.Config, named []config.Entry) (entries []config.Entry, _ error) {
+	index := sync.OnceValues(func() ([]declaration, error) { return declarations(ctx, c) })
+	for _, e := range named {
 		_, statErr := os.Stat(e.Package)
-		switch isPath := e.Package != "." && strings.ContainsAny(e.Package, "./"); {
-		case isPath && (statErr == nil || build.IsLocalImport(e.Package)):
-			dir, err := filepath.Abs(e.Package)
+		switch {
+		case e.Package == "." || !strings.ContainsAny(e.Package, "./"):
+			all, err := index()
 			if err != nil {
 				return nil, err
 			}
-			entries[i].Package = Relative(c.Dir, dir)
-		case !isPath:
-			var err error
-			if index == nil {
-				index, err = declarations(ctx, c)
-			}
-			if err == nil {
-				matches[i], err = matching(index, e)
-			}
+			d, err := onlyMatch(all, e)
 			if err != nil {
 				return nil, err
 			}
+			e.Package = d.listedAs(c)
+		case statErr == nil || build.IsLocalImport(e.Package):
+			e.Package = Relative(c.Dir, e.Package)
 		}
-	}
-	for i := range entries {
-		if matches[i] == nil {
-			continue
-		}
-		d, err := choose(matches[i], matches)
-		if err != nil {
-			return nil, err
-		}
-		entries[i].Package = d.listedAs(c)
+		entries = append(entries, e)
 	}
 	return entries, nil
 }
@@ -65,7 +51,7 @@ type declaration struct {
 }
 
 func declarations(ctx context.Context, c *config.Config) (all []declaration, _ error) {
-	if _, _, err := Module(c.Dir); err != nil {
+	if _, err := ModuleRoot(c.Dir); err != nil {
 		return nil, err
 	}
 	pkgs, err := packages.Load(&packages.Config{
@@ -88,49 +74,31 @@ func declarations(ctx context.Context, c *config.Config) (all []declaration, _ e
 	return all, nil
 }
 
-func matching(index []declaration, e config.Entry) (matches []declaration, _ error) {
-	var names []string
+func onlyMatch(index []declaration, e config.Entry) (match declaration, _ error) {
+	var names, paths []string
 	for _, d := range index {
 		if e.Package != "." && d.pkg.Name != e.Package {
 			continue
 		}
-		if names = append(names, d.name); d.name == e.Type && !slices.Contains(matches, d) {
-			matches = append(matches, d)
+		if names = append(names, d.name); d.name == e.Type {
+			match, paths = d, append(paths, d.pkg.PkgPath+"."+d.name)
 		}
-	}
-	if matches == nil {
-		return nil, fmt.Errorf("%s is neither a folder nor a type of this module\n\t%s", strings.TrimLeft(e.Package+"."+e.Type, "."),
-			diag.DidYouMean(e.Type, names, "a type from another module needs its import path"))
-	}
-	return matches, nil
-}
-
-// choose picks among types of one name. An application often has a model and a response of
-// the same name, so it prefers the package that has a type whose name left no doubt.
-func choose(matches []declaration, all map[int][]declaration) (declaration, error) {
-	likely := slices.DeleteFunc(slices.Clone(matches), func(d declaration) bool {
-		for _, other := range all {
-			if len(other) == 1 && other[0].pkg == d.pkg {
-				return false
-			}
-		}
-		return true
-	})
-	if len(likely) == 1 {
-		return likely[0], nil
-	}
-	var paths []string
-	for _, d := range matches {
-		paths = append(paths, d.pkg.PkgPath+"."+d.name)
 	}
 	slices.Sort(paths)
-	return declaration{}, fmt.Errorf("%s could be more than one type\n\twrite %s", matches[0].name, strings.Join(paths, " or "))
+	switch paths = slices.Compact(paths); len(paths) {
+	case 0:
+		return match, fmt.Errorf("%s is neither a folder nor a type of this module\n\t%s", e,
+			diag.DidYouMean(e.Type, names, "a type from another module needs its import path"))
+	case 1:
+		return match, nil
+	}
+	return match, fmt.Errorf("%s could be more than one type\n\twrite %s", e.Type, strings.Join(paths, " or "))
 }
 
 // listedAs returns a relative path within the config's module, and otherwise the import path.
 func (d declaration) listedAs(c *config.Config) string {
-	own, _, _ := Module(c.Dir)
-	if root, _, _ := Module(d.pkg.Dir); root != own {
+	own, _ := ModuleRoot(c.Dir)
+	if root, _ := ModuleRoot(d.pkg.Dir); root != own {
 		return d.pkg.PkgPath
 	}
 	return Relative(c.Dir, d.pkg.Dir)
@@ -138,6 +106,8 @@ func (d declaration) listedAs(c *config.Config) string {
 
 // Relative returns the path from one folder to another, as the go command takes it.
 func Relative(from, to string) string {
+	from, _ = filepath.Abs(from)
+	to, _ = filepath.Abs(to)
 	rel, _ := filepath.Rel(from, to)
 	if rel = filepath.ToSlash(rel); build.IsLocalImport(rel) {
 		return rel

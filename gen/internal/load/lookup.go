@@ -32,18 +32,6 @@ func (p *Program) Lookup(e config.Entry) *types.TypeName {
 	return obj
 }
 
-// Types returns the package-level types of the loaded packages.
-func (p *Program) Types() (all []*types.TypeName) {
-	for _, pkg := range p.Packages {
-		for _, name := range pkg.Types.Scope().Names() {
-			if obj, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName); ok {
-				all = append(all, obj)
-			}
-		}
-	}
-	return all
-}
-
 // Unreachable says why code in the tools package could not name the type, and the
 // way out. Both are empty if it could.
 func (p *Program) Unreachable(obj *types.TypeName) (reason, fix string) {

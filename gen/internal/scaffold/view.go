@@ -23,7 +23,7 @@ type Proposal struct {
 	program *load.Program
 	home    load.Home
 	// rules is the type that has the policies, or nil.
-	rules types.Type
+	rules *types.TypeName
 }
 
 // A View is a model under the name by which the config lists it.
@@ -32,8 +32,6 @@ type View struct {
 	Type *types.TypeName
 	// Declared says that the model has a declaration of its own, and so needs no alias.
 	Declared bool
-	// Writes has the writes of that declaration.
-	Writes []declare.Write
 
 	model *model.Model
 	// masked has the fields that an AfterFind hook may change.
@@ -48,17 +46,10 @@ func Propose(program *load.Program, resources []*declare.Resource) *Proposal {
 	for _, r := range resources {
 		p.all = append(p.all, p.newView(r.Type.Name(), r.Type, r.Model))
 	}
-	for _, t := range slices.DeleteFunc(program.Types(), func(t *types.TypeName) bool { return !program.IsHome(t) }) {
-		decides := len(resources) > 0 && hasMethod(t.Type(), resources[0].Type.Name())
-		if t.Name() == RulesType || p.rules == nil && decides && !types.IsInterface(t.Type()) {
-			p.rules = t.Type()
-		}
+	if pkg := program.Package("."); pkg != nil {
+		p.rules, _ = pkg.Types.Scope().Lookup(RulesType).(*types.TypeName)
 	}
 	return p
-}
-
-func hasMethod(t types.Type, name string) bool {
-	return types.NewMethodSet(types.NewPointer(t)).Lookup(nil, name) != nil
 }
 
 func (p *Proposal) newView(name string, t *types.TypeName, m *model.Model) *View {
@@ -107,8 +98,6 @@ type page struct {
 	// Rules is the policy's receiver, or empty if no policy is to be written. Parent is a
 	// relation and Owner a column by which it might decide.
 	Rules, Parent, Owner string
-	// Permits has the policy methods of writes that Rules lacks.
-	Permits []string
 	// OwnerIsID says that the column holds no text, and so cannot be compared with a subject.
 	OwnerIsID bool
 
@@ -154,15 +143,10 @@ func (p *Proposal) page(v *View) (*page, error) {
 	switch {
 	case p.rules == nil:
 		p.Remarks = append(p.Remarks, "Write the policy method "+v.Name+": this package has no type "+RulesType+".")
-	case hasMethod(p.rules, v.Name):
+	case types.NewMethodSet(types.NewPointer(p.rules.Type())).Lookup(nil, v.Name) != nil:
 		p.Remarks = append(p.Remarks, "The policy method "+v.Name+" exists already. Check whom it lets in.")
 	default:
-		pg.Rules = model.TypeName(p.rules).Name()
-		for _, w := range v.Writes {
-			if !hasMethod(p.rules, w.Policy) {
-				pg.Permits = append(pg.Permits, w.Policy)
-			}
-		}
+		pg.Rules = RulesType
 	}
 	if v.Declared {
 		return pg, nil

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,20 +39,8 @@ type File struct {
 	Have, Want []byte
 }
 
-// Plan compares the files in dir with contents, which is by file name.
-func Plan(dir string, contents map[string][]byte) ([]File, error) {
-	var files []File
-	for _, name := range slices.Sorted(maps.Keys(contents)) {
-		f, err := inspect(filepath.Join(dir, name), contents[name])
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, f)
-	}
-	return files, nil
-}
-
-func inspect(path string, content []byte) (File, error) {
+// Plan compares the file at path with the content that was generated for it.
+func Plan(path string, content []byte) (File, error) {
 	f := File{Path: path, Want: seal(path, content)}
 	data, err := os.ReadFile(path)
 	f.Have = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
