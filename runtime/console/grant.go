@@ -58,7 +58,7 @@ func (c *console) verdict(v *visit, r *inspect.Resource, caller policy.Caller, k
 	ctx, cancel := context.WithTimeout(v.Context(), inspectionTime)
 	defer cancel()
 	view := &verdictView{Record: r.Spec.ID() + " " + result.Label(key)}
-	verdicts, err := r.Verdicts(ctx, caller, key.JSON())
+	verdict, err := r.Verdict(ctx, caller, key.JSON())
 	if err != nil {
 		if !errors.As(err, new(runtime.ArgumentError)) {
 			err = core.Conceal(ctx, c.Logger, r.Spec.ID(), err)
@@ -67,14 +67,14 @@ func (c *console) verdict(v *visit, r *inspect.Resource, caller policy.Caller, k
 		return view
 	}
 	by := " by " + r.Policy().Name
-	view.visible = verdicts[0] == inspect.Visible
-	view.KeptBack = !view.visible && verdicts[0] != inspect.Missing
+	view.visible = verdict == inspect.Visible
+	view.KeptBack = !view.visible && verdict != inspect.Missing
 	view.Finding = map[inspect.Verdict]string{
 		inspect.Visible:    "visible to " + caller.Subject,
 		inspect.Missing:    "not there for any caller: it does not exist, or is deleted",
 		inspect.Forbidden:  "denied to " + caller.Subject + ", with every other record," + by,
 		inspect.OutOfScope: "kept from " + caller.Subject + " by the scope of " + r.Policy().Name,
 		inspect.Withheld:   "withheld from " + caller.Subject + " by the check of " + r.Policy().Name,
-	}[verdicts[0]]
+	}[verdict]
 	return view
 }

@@ -113,33 +113,26 @@ const (
 	Visible
 )
 
-// Verdicts judges the records with the keys, each as a get tool takes it, such as
-// {"id": 7}. A bad key gives a [runtime.ArgumentError].
-func (r *Resource) Verdicts(ctx context.Context, caller policy.Caller, keys ...json.RawMessage) (verdicts []Verdict, err error) {
+// Verdict judges the record with the key, as a get tool takes it, such as {"id": 7}. A bad
+// key gives a [runtime.ArgumentError].
+func (r *Resource) Verdict(ctx context.Context, caller policy.Caller, key json.RawMessage) (_ Verdict, err error) {
 	if len(r.Spec.Key) == 0 {
-		return nil, runtime.ArgumentError(fmt.Sprintf("%s has no key by which to name a record", r.Spec.ID()))
+		return Missing, runtime.ArgumentError(fmt.Sprintf("%s has no key by which to name a record", r.Spec.ID()))
 	}
 	g, err := r.Grant(ctx, caller)
 	if err != nil {
-		return nil, err
+		return Missing, err
 	}
 	defer catch(&err)
 	related := map[string]*resource.Spec{}
 	for _, target := range r.source.Included() {
 		related[target.Spec.ID()] = target.Spec
 	}
-	parser, limits := arguments.NewParser(r.Spec, related, resource.Get), core.WithDefaults(runtime.Limits{})
-	verdicts = make([]Verdict, len(keys))
-	for i, key := range keys {
-		request, err := parser.Parse(key, caller, limits)
-		if err != nil {
-			return nil, runtime.ArgumentError(err.Error())
-		}
-		if verdicts[i], err = g.verdict(request.Filter); err != nil {
-			return nil, err
-		}
+	request, err := arguments.NewParser(r.Spec, related, resource.Get).Parse(key, caller, core.WithDefaults(runtime.Limits{}))
+	if err != nil {
+		return Missing, runtime.ArgumentError(err.Error())
 	}
-	return verdicts, nil
+	return g.verdict(request.Filter)
 }
 
 func (g Grant) verdict(key *arguments.Filter) (Verdict, error) {

@@ -2,7 +2,6 @@ package inspect_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -112,15 +111,15 @@ func TestVerdicts(t *testing.T) {
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
 		people := open(t, db, Rules, "get_person")
 		must(t, db.Create([]Person{{Login: "a", Guard: Guard{OrgID: 1}}, {Login: "b", Guard: Guard{OrgID: 1, Refused: true}}, {Login: "c", Guard: Guard{OrgID: 2}}}).Error)
-		keys := []json.RawMessage{[]byte(`{"login":"a"}`), []byte(`{"login":"b"}`), []byte(`{"login":"c"}`), []byte(`{"login":"d"}`)}
-		got, err := people.Verdicts(t.Context(), Checked, keys...)
-		if want := []inspect.Verdict{inspect.Visible, inspect.Withheld, inspect.OutOfScope, inspect.Missing}; !slices.Equal(got, want) {
-			t.Errorf("got %v, %v; want %v", got, err, want)
+		for login, want := range map[string]inspect.Verdict{"a": inspect.Visible, "b": inspect.Withheld, "c": inspect.OutOfScope, "d": inspect.Missing} {
+			if got, err := people.Verdict(t.Context(), Checked, []byte(`{"login":"`+login+`"}`)); got != want || err != nil {
+				t.Errorf("%s is %v, %v; want %v", login, got, err, want)
+			}
 		}
-		if got, err := people.Verdicts(t.Context(), Granted(policy.Deny[Person]()), keys[0]); !slices.Equal(got, []inspect.Verdict{inspect.Forbidden}) {
+		if got, err := people.Verdict(t.Context(), Granted(policy.Deny[Person]()), []byte(`{"login":"a"}`)); got != inspect.Forbidden {
 			t.Errorf("under a denial, got %v, %v", got, err)
 		}
-		if _, err := people.Verdicts(t.Context(), Checked, []byte(`{"id":1}`)); !errors.As(err, new(runtime.ArgumentError)) {
+		if _, err := people.Verdict(t.Context(), Checked, []byte(`{"id":1}`)); !errors.As(err, new(runtime.ArgumentError)) {
 			t.Errorf("a bad key gives %v", err)
 		}
 	})
