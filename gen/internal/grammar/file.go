@@ -107,12 +107,15 @@ func summary(doc *ast.CommentGroup) string {
 	return strings.Join(strings.Fields(paragraph), " ")
 }
 
+// action reports and drops the directives that an action cannot have.
 func (r *fileReader) action(typeName string) {
-	for _, d := range r.Types[typeName] {
-		if d.Name != Action && d.Name != Description && d.Name != Field {
+	r.Types[typeName] = slices.DeleteFunc(r.Types[typeName], func(d Directive) bool {
+		misplaced := d.Name != Action && d.Name != Description && d.Name != Field
+		if misplaced {
 			r.found.Errorf(d.Pos, "move it to the model or its view", "%s is an action, so it cannot have a %s directive", typeName, d.Name)
 		}
-	}
+		return misplaced
+	})
 }
 
 func (r *fileReader) doc(typeName string, doc *ast.CommentGroup) {
