@@ -94,17 +94,6 @@ type Choice struct {
 	Label string
 }
 
-// Wire returns what agents see of the choice.
-func (c Choice) Wire() string {
-	if c.Label == "" {
-		return c.Stored
-	}
-	return c.Label
-}
-
-// Derived reports whether the field has SQL, JSON or Method for its source.
-func (f *Field) Derived() bool { return f.SQL != "" || f.JSON != "" || f.Method != "" }
-
 // IsTime reports whether agents see the field as a time or a date.
 func (f *Field) IsTime() bool {
 	return f.Kind == Time || f.As == AsUnix || f.As == AsUnixMilli || f.As == AsUnixNano

@@ -104,12 +104,6 @@ const (
 	Undo Ability = "undo"
 )
 
-// Writes reports whether the ability changes records: it is create, update,
-// delete, undo or the name of an action.
-func (a Ability) Writes() bool {
-	return a != Get && a != List && a != Search && a != Aggregate && a != SQL
-}
-
 // A DeniedMode says which lists count the records that a caller was refused.
 // The zero value means [DeniedCoarse].
 type DeniedMode string
@@ -174,16 +168,6 @@ func (s *Spec) ID() string {
 		return s.Name
 	}
 	return fmt.Sprintf("v%d__%s", s.Version, s.Name)
-}
-
-// Action returns the action that the ability names, or nil.
-func (s *Spec) Action(a Ability) *Action {
-	for i := range s.Actions {
-		if s.Actions[i].Name == string(a) {
-			return &s.Actions[i]
-		}
-	}
-	return nil
 }
 
 // Can reports whether the resource has the ability.

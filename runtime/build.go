@@ -151,7 +151,7 @@ func (g *generated) tool(t Tool, specs map[string]*resource.Spec, policies []wri
 	}
 	t.Name, t.Description, t.InputSchema, t.OutputSchema = d.Name, d.Description, d.InputSchema, d.OutputSchema
 	t.Resource, t.generated, t.Deprecated = clone(spec), g, spec.Successor != "" || spec.Removal != ""
-	if g.ability.Writes() {
+	if offer.Writes(g.ability) {
 		return g.writeTool(t, policies)
 	}
 	g.parser = arguments.NewParser(spec, specs, g.ability)

@@ -43,7 +43,7 @@ func (g *generated) parts(run inner.Run) inner.Parts {
 // writes returns all the resource's writes.
 func (g *generated) writes() (writes []*write.Tool) {
 	for _, ability := range offer.AllAbilities(g.source.Spec) {
-		if ability.Writes() {
+		if offer.Writes(ability) {
 			writes = append(writes, g.ledger.Write(g.source.Spec.ID(), ability))
 		}
 	}

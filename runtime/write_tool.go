@@ -21,7 +21,7 @@ import (
 // openLedger returns nil, and asks nothing of the database, unless a source writes.
 func (s *settings) openLedger(engine *query.Engine, sources []*query.Source) (*write.Ledger, error) {
 	writes := func(source *query.Source) bool {
-		return slices.ContainsFunc(offer.AllAbilities(source.Spec), resource.Ability.Writes)
+		return slices.ContainsFunc(offer.AllAbilities(source.Spec), offer.Writes)
 	}
 	if !slices.ContainsFunc(sources, writes) {
 		return nil, nil
@@ -38,7 +38,7 @@ func (s *settings) openLedger(engine *query.Engine, sources []*query.Source) (*w
 
 // writer returns the pipeline of a tool that writes, and nil for any other.
 func (g *generated) writer() *write.Tool {
-	if g == nil || !g.ability.Writes() {
+	if g == nil || !offer.Writes(g.ability) {
 		return nil
 	}
 	return g.ledger.Write(g.source.Spec.ID(), g.ability)

@@ -156,7 +156,7 @@ func checkKeyAndOrder(s *resource.Spec, p *problems) {
 		return f
 	}
 	for _, name := range s.Key {
-		if f := usable("key", name); f != nil && (f.Derived() || f.List || len(f.Null) > 0) {
+		if f := usable("key", name); f != nil && (Derived(f) || f.List || len(f.Null) > 0) {
 			p.add(name, "key", "choose another key=", "%q cannot be the key, since it is derived, is a list or has null=", name)
 		} else if f != nil && len(OperatorsOfType(f)) == 0 {
 			p.add(name, "key", "give its type an unmarshaller, or choose another key=", "%q cannot be looked up, since what it prints cannot be read back", name)

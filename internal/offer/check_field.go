@@ -19,7 +19,7 @@ func checkField(f *resource.Field, p *problems) {
 
 // fieldLabel names the field in a problem.
 func fieldLabel(f *resource.Field) string {
-	if f.Derived() {
+	if Derived(f) {
 		return f.Name
 	}
 	return f.Path
@@ -64,10 +64,10 @@ func checkValues(f *resource.Field, p *problems) {
 		switch {
 		case f.Kind == resource.Int && !isInteger(c.Stored):
 			p.add(f.Name, "values", "write values=1:open,2:spent", "%s holds integers, and %q is not one", fieldLabel(f), c.Stored)
-		case stored[c.Stored] || wire[c.Wire()]:
-			p.add(f.Name, "values", "remove one", "the value %q is listed twice", c.Wire())
+		case stored[c.Stored] || wire[Label(c)]:
+			p.add(f.Name, "values", "remove one", "the value %q is listed twice", Label(c))
 		}
-		stored[c.Stored], wire[c.Wire()] = true, true
+		stored[c.Stored], wire[Label(c)] = true, true
 	}
 }
 
@@ -97,7 +97,7 @@ func checkUses(f *resource.Field, p *problems) {
 	case !f.Searchable:
 	case f.Restricted:
 		p.add(f.Name, "searchable", "remove searchable or restricted", "%s is restricted, so it cannot be searchable", fieldLabel(f))
-	case f.Kind != resource.String || f.Encoded || slices.ContainsFunc(f.Values, func(c resource.Choice) bool { return c.Wire() != c.Stored }):
+	case f.Kind != resource.String || f.Encoded || slices.ContainsFunc(f.Values, func(c resource.Choice) bool { return Label(c) != c.Stored }):
 		p.add(f.Name, "searchable", "make it filterable instead", "%s cannot be searchable: only text that is stored as it prints can", fieldLabel(f))
 	}
 }

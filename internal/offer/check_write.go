@@ -33,7 +33,7 @@ func checkWrites(s *resource.Spec, p *problems) {
 	if s.Can(resource.Undo) && !s.Can(resource.Update) && !s.Can(resource.Delete) {
 		p.add("", "abilities", "add one of them, or remove undo", "undo takes back an update or a delete, and %s has neither", s.Name)
 	}
-	if slices.ContainsFunc(AllAbilities(s), resource.Ability.Writes) {
+	if slices.ContainsFunc(AllAbilities(s), Writes) {
 		checkWriteKey(s, p)
 	}
 	checkRelationWrites(s, p)
@@ -51,7 +51,7 @@ func checkRelationWrites(s *resource.Spec, p *problems) {
 	for _, a := range AllAbilities(s) {
 		names := Arguments(s, a)
 		for _, name := range []string{"keys", "link", "unlink"} {
-			if i := slices.Index(names, name); a.Writes() && i >= 0 && slices.Contains(names[i+1:], name) {
+			if i := slices.Index(names, name); Writes(a) && i >= 0 && slices.Contains(names[i+1:], name) {
 				p.add("", "abilities", "give the key or the input another name=", "%s would have two arguments named %q", ToolName(s, a), name)
 			}
 		}
@@ -90,7 +90,7 @@ func checkSettable(s *resource.Spec, f *resource.Field, a resource.Ability, opti
 	switch {
 	case !s.Can(a):
 		p.add(f.Name, option, "add "+string(a)+" to abilities=", "%s is %s, but %s cannot %s", fieldLabel(f), option, s.Name, a)
-	case f.Derived():
+	case Derived(f):
 		p.add(f.Name, option, useAction, "%s is derived, so it cannot be %s", f.Name, option)
 	case f.List:
 		p.add(f.Name, option, useAction, "%s is a list, so it cannot be %s", f.Path, option)
@@ -107,7 +107,7 @@ func checkAction(s *resource.Spec, a *resource.Action, p *problems) {
 		p.add("", "name", "set name=; "+names.WireRule, "%q cannot be part of a tool's name", a.Name)
 	case slices.Contains(abilities, resource.Ability(a.Name)):
 		p.add("", "name", "set name= to another verb", "an action cannot be named %q, which is an ability", a.Name)
-	case s.Action(resource.Ability(a.Name)) != a:
+	case Action(s, resource.Ability(a.Name)) != a:
 		p.add("", "name", "give one another name=", "%s has two actions named %q", s.Name, a.Name)
 	}
 	taken := slices.Concat(s.Key, reserved)

@@ -30,7 +30,7 @@ func Define(s *resource.Spec, a resource.Ability, related map[string]*resource.S
 			return Definition{}, fmt.Errorf("%s includes %s, which is not among the resources", s.ID(), inc.Target)
 		}
 	}
-	if a.Writes() {
+	if Writes(a) {
 		return define(ToolName(s, a), deprecation+describeWrite(s, a), writeInput(s, a, related), writeOutput(s))
 	}
 	return define(ToolName(s, a), deprecation+describe(s, a), inputSchema(s, a, related), outputSchema(s, a, related))

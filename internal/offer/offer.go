@@ -23,6 +23,20 @@ func AllAbilities(s *resource.Spec) []resource.Ability {
 	return all
 }
 
+// Writes reports whether the ability changes records: it is create, update, delete, undo or
+// the name of an action.
+func Writes(a resource.Ability) bool {
+	return a != resource.Get && a != resource.List && a != resource.Search && a != resource.Aggregate && a != resource.SQL
+}
+
+// Action returns the action that the ability names, or nil.
+func Action(s *resource.Spec, a resource.Ability) *resource.Action {
+	if i := slices.IndexFunc(s.Actions, func(action resource.Action) bool { return action.Name == string(a) }); i >= 0 {
+		return &s.Actions[i]
+	}
+	return nil
+}
+
 // ToolName returns the name of the tool that gives the ability, which may be the
 // name of an action.
 func ToolName(s *resource.Spec, a resource.Ability) string {
@@ -30,7 +44,7 @@ func ToolName(s *resource.Spec, a resource.Ability) string {
 		return "undo_change"
 	}
 	noun := s.Plural
-	if a == resource.Get || a.Writes() {
+	if a == resource.Get || Writes(a) {
 		noun = s.Name
 	}
 	return prefix(s) + string(a) + "_" + noun

@@ -208,7 +208,7 @@ func operandSchema(f *resource.Field) *schema {
 func enumLabels(f *resource.Field) []string {
 	labels := make([]string, len(f.Values))
 	for i, c := range f.Values {
-		labels[i] = c.Wire()
+		labels[i] = Label(c)
 	}
 	return labels
 }

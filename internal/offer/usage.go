@@ -1,6 +1,7 @@
 package offer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/agentkit/agentkit/resource"
@@ -75,6 +76,12 @@ func Follows(s *resource.Spec, inc resource.Include, target *resource.Spec) bool
 	return Lists(s) && (!inc.Many || Lists(target))
 }
 
+// Label returns what agents see of an enum's value.
+func Label(c resource.Choice) string { return cmp.Or(c.Label, c.Stored) }
+
+// Derived reports whether the field has SQL, JSON or Method for its source.
+func Derived(f *resource.Field) bool { return f.SQL != "" || f.JSON != "" || f.Method != "" }
+
 // Plain reports whether the field is one value that the database holds as it prints.
 func Plain(f *resource.Field) bool { return !f.List && f.Method == "" && printsAsHeld(f) }
 
@@ -98,7 +105,7 @@ func FieldNames(s *resource.Spec, match func(*resource.Field) bool) []string {
 // Arguments returns the names of the arguments that the ability's tool takes.
 // One that the resource has no use for is left out.
 func Arguments(s *resource.Spec, a resource.Ability) []string {
-	if a.Writes() {
+	if Writes(a) {
 		return writeArguments(s, a)
 	}
 	var names []string

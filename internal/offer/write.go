@@ -55,7 +55,7 @@ func SettableInChild(inc resource.Include, target *resource.Spec) []string {
 
 // MostRecords returns how many records one call of the write may name.
 func MostRecords(s *resource.Spec, a resource.Ability) int {
-	if action := s.Action(a); action != nil && action.NoTransaction {
+	if action := Action(s, a); action != nil && action.NoTransaction {
 		return 1
 	}
 	return max(s.MaxWrites, 1)
@@ -82,7 +82,7 @@ func writeArguments(s *resource.Spec, a resource.Ability) []string {
 	if a != resource.Create && len(s.Key) > 1 && MostRecords(s, a) > 1 {
 		names = append(names, "keys")
 	}
-	if action := s.Action(a); action != nil {
+	if action := Action(s, a); action != nil {
 		for _, input := range action.Inputs {
 			names = append(names, input.Name)
 		}

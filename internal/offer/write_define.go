@@ -33,7 +33,7 @@ func describeWrite(s *resource.Spec, a resource.Ability) string {
 	case resource.Delete:
 		lead = "Delete " + named + "."
 	default:
-		lead = strings.TrimSpace(sentence(s.Action(a).Description) + " Acts on " + named + ".")
+		lead = strings.TrimSpace(sentence(Action(s, a).Description) + " Acts on " + named + ".")
 	}
 	return lead + approvalHint
 }
@@ -51,7 +51,7 @@ func writeInput(s *resource.Spec, a resource.Ability, related map[string]*resour
 	}
 	most := MostRecords(s, a)
 	for _, name := range names {
-		switch input := actionInput(s.Action(a), name); {
+		switch input := actionInput(Action(s, a), name); {
 		case a == resource.Undo && name == "change":
 			add(name, &schema{Type: "string", Description: "The change of an applied result."}, true)
 		case a != resource.Create && a != resource.Undo && slices.Contains(s.Key, name):

@@ -39,7 +39,7 @@ func (c census) calls(spec *resource.Spec, ability resource.Ability, fixture ins
 	for _, name := range spec.Key {
 		key[name] = fixture.Field(name)
 	}
-	switch action := spec.Action(ability); {
+	switch action := offer.Action(spec, ability); {
 	case action != nil:
 		return actionCalls(action, key)
 	case ability == resource.Create:
@@ -159,7 +159,7 @@ func choices(f *resource.Field) (values []json.RawMessage) {
 		return []json.RawMessage{[]byte("false"), []byte("true")}
 	}
 	for _, choice := range f.Values {
-		values = append(values, jsonx.Marshal(choice.Wire()))
+		values = append(values, jsonx.Marshal(offer.Label(choice)))
 	}
 	return values
 }

@@ -41,7 +41,7 @@ func (r *resourceView) words() []string {
 	for _, f := range r.FieldViews() {
 		words = append(append(words, f.Name, f.Description, f.Source()), f.Traits()...)
 		for _, value := range f.Values {
-			words = append(words, value.Wire())
+			words = append(words, offer.Label(value))
 		}
 	}
 	for _, inc := range r.Includes {
@@ -104,7 +104,7 @@ func (r *resourceView) Writes() (views []writeView) {
 		view := writeView{toolView: r.Tools[i], Policy: w.Policy, Sets: offer.Settable(r.Spec, ability), Most: offer.MostRecords(r.Spec, ability)}
 		view.Children = offer.IncludeNames(r.Spec, offer.Children(r.Spec, ability))
 		view.Links = offer.IncludeNames(r.Spec, offer.Links(r.Spec, ability))
-		if action := r.Action(ability); action != nil {
+		if action := offer.Action(r.Spec, ability); action != nil {
 			view.NoTransaction = action.NoTransaction
 			for _, input := range action.Inputs {
 				view.Inputs = append(view.Inputs, input.Name)

@@ -64,7 +64,7 @@ func (l *linker) add(r *Resource) {
 func (l *linker) claimTools(r *Resource, tools map[string]*Resource) {
 	for _, a := range offer.AllAbilities(&r.Spec) {
 		name, option := offer.ToolName(&r.Spec, a), "plural"
-		if a.Writes() {
+		if offer.Writes(a) {
 			option = "name"
 		}
 		if other := tools[name]; other != nil && other != r && a != resource.Undo {

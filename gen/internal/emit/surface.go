@@ -94,7 +94,7 @@ func describeValue(f *resource.Field) surface.Field {
 		Create: f.Creatable, Update: f.Updatable, Required: f.Required, Unchecked: f.Unchecked,
 	}
 	for _, c := range f.Values {
-		d.Values, d.Stored = append(d.Values, c.Wire()), append(d.Stored, c.Stored)
+		d.Values, d.Stored = append(d.Values, offer.Label(c)), append(d.Stored, c.Stored)
 	}
 	if slices.Equal(d.Values, d.Stored) {
 		d.Stored = nil

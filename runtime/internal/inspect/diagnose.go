@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
-	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -117,7 +117,7 @@ func diagnoseValues(t *table.Table, site query.Site) (findings []Finding) {
 }
 
 func diagnoseWrites(t *table.Table, site query.Site) (findings []Finding) {
-	if !slices.ContainsFunc(t.Spec.Abilities, resource.Ability.Writes) && len(t.Spec.Actions) == 0 {
+	if !slices.ContainsFunc(t.Spec.Abilities, offer.Writes) && len(t.Spec.Actions) == 0 {
 		return nil
 	}
 	problems, err := t.WriteProblems(site.Session, store.Primary(site.Session.DB()))

@@ -16,6 +16,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/internal/accessfile"
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -39,7 +40,7 @@ type Record struct {
 // Field returns an exposed field as JSON. It is null for a derived one.
 func (r Record) Field(name string) json.RawMessage {
 	i := r.table.Index(name)
-	if f := &r.table.Spec.Fields[i]; !f.Derived() {
+	if f := &r.table.Spec.Fields[i]; !offer.Derived(f) {
 		if text, err := value.Append(nil, f, r.table.Value(i, table.Row{Record: r.Value})); err == nil {
 			return text
 		}

@@ -159,7 +159,7 @@ func valueOf(f *resource.Field) schema {
 	case len(f.Values) > 0:
 		labels := make([]string, len(f.Values))
 		for i, choice := range f.Values {
-			labels[i] = choice.Wire()
+			labels[i] = offer.Label(choice)
 		}
 		return enum(labels)
 	case f.IsTime():

@@ -93,7 +93,7 @@ func (c *sqlCall) startLoad(t *sqltable.Table, a *Access, load table.Load, where
 // filter's terms. A field that cannot hold NULL shows it as its zero value.
 func (a *Access) nullMeets(field int, filter *arguments.Filter) bool {
 	f := &a.source.Spec.Fields[field]
-	if f.Derived() || f.Null != nil {
+	if offer.Derived(f) || f.Null != nil {
 		return true
 	}
 	zero := a.source.Read[field](reflect.New(a.source.Type).Interface())

@@ -95,7 +95,7 @@ func storedAs(f *resource.Field, typ sqltable.Type, v sqltable.Value) (values []
 	}
 	unlabelled := true
 	for _, choice := range f.Values {
-		if unlabelled = unlabelled && choice.Stored != v.Text; choice.Wire() == v.Text {
+		if unlabelled = unlabelled && choice.Stored != v.Text; offer.Label(choice) == v.Text {
 			values = append(values, value.OfText(choice.Stored))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -29,7 +30,7 @@ func (t *Tables) columnOf(of sourceField, f *resource.Field) sqltable.Column {
 	c := sqltable.Column{Name: f.Name, Type: of.sqlType(f), Nullable: f.Nullable, Domain: t.domains[of]}
 	for _, choice := range f.Values {
 		n, _ := strconv.ParseInt(choice.Stored, 10, 64)
-		c.Labels = append(c.Labels, sqltable.Label{Text: choice.Wire(), Number: n})
+		c.Labels = append(c.Labels, sqltable.Label{Text: offer.Label(choice), Number: n})
 	}
 	if c.Type == sqltable.Labelled {
 		slices.SortFunc(c.Labels, func(a, b sqltable.Label) int { return cmp.Compare(a.Number, b.Number) })

@@ -15,6 +15,7 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -225,7 +226,7 @@ func (a *Access) Masked(row table.Row) (fields []int, _ error) {
 		return a.source.all, err
 	}
 	return slices.DeleteFunc(slices.Clone(a.source.all), func(i int) bool {
-		if a.source.Spec.Fields[i].Derived() { // which may come from any column
+		if offer.Derived(&a.source.Spec.Fields[i]) { // which may come from any column
 			return reflect.DeepEqual(bare, row.Record)
 		}
 		return reflect.DeepEqual(a.table.Read[i](bare), a.table.Read[i](row.Record))

@@ -16,6 +16,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -99,7 +100,7 @@ func (m *Model) add(i int) (err error) {
 	spec := &m.Spec.Fields[i]
 	var f *schema.Field
 	var o origin
-	if !spec.Derived() {
+	if !offer.Derived(spec) {
 		f, err = m.resolve(spec)
 	}
 	switch {

@@ -181,7 +181,7 @@ func (t *Table) Groups(field int) bool {
 	if f.List {
 		return t.Identity != nil || t.Dialect.Traits().Lateral
 	}
-	return offer.Plain(f) && (!f.IsTime() || f.Derived() || !storedAsNumber(t.fields[field]))
+	return offer.Plain(f) && (!f.IsTime() || offer.Derived(f) || !storedAsNumber(t.fields[field]))
 }
 
 // Values returns the elements of a list field, or else the field's one value.

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -112,7 +113,7 @@ func parseChoice(f *resource.Field, text string) (Value, error) {
 	stored, known := text, false
 	labels := make([]string, len(f.Values))
 	for i, c := range f.Values {
-		if labels[i] = c.Wire(); labels[i] == text {
+		if labels[i] = offer.Label(c); labels[i] == text {
 			stored, known = c.Stored, true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
@@ -58,7 +59,7 @@ func appendList(dst []byte, f *resource.Field, items []Value) (_ []byte, err err
 func label(f *resource.Field, stored string) string {
 	for _, c := range f.Values {
 		if c.Stored == stored {
-			return c.Wire()
+			return offer.Label(c)
 		}
 	}
 	return stored

@@ -7,6 +7,7 @@ import (
 
 	"gorm.io/gorm/schema"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -160,7 +161,7 @@ func (m *mutation) proposed() (fields []FieldChange, err error) {
 	for i := range m.tool.spec.Fields {
 		spec := &m.tool.spec.Fields[i]
 		f, column := FieldChange{Name: spec.Name}, storedField(columns.Model, i)
-		if spec.Derived() || column == nil {
+		if offer.Derived(spec) || column == nil {
 			continue
 		}
 		chosen := slices.Contains(m.given, column) || column.DefaultValueInterface != nil

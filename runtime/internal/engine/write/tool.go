@@ -50,7 +50,7 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 	spec := source.Spec
 	t := &Tool{
 		Name: offer.ToolName(spec, ability), Ability: ability, Source: source, Ledger: l,
-		spec: spec, action: spec.Action(ability), expectable: expectable(spec),
+		spec: spec, action: offer.Action(spec, ability), expectable: expectable(spec),
 		names: offer.Arguments(spec, ability), settable: offer.Settable(spec, ability),
 		clearable: offer.Clearable(spec, ability), children: offer.Children(spec, ability),
 	}

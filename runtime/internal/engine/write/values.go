@@ -188,7 +188,7 @@ func settle(f *resource.Field, v value.Value) (value.Value, error) {
 	case len(f.Values) > 0 && !slices.ContainsFunc(f.Values, func(c resource.Choice) bool { return c.Stored == v.String() }):
 		labels := make([]string, len(f.Values))
 		for i, c := range f.Values {
-			labels[i] = c.Wire()
+			labels[i] = offer.Label(c)
 		}
 		return v, errors.New("one of: " + strings.Join(labels, ", "))
 	case v.Form() == value.Float && !v.Finite():
