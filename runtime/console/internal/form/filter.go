@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/runtime/console/internal/ordered"
 )
 
@@ -46,12 +47,22 @@ type Condition struct {
 	againstField bool
 }
 
-// An operand is a field that a filter can name, and the value that each of its
-// operators takes.
+// An operand is a field or a metric that a filter can name.
 type operand struct {
 	name, description string
 	operators         []string
-	values            map[string]schema
+	value             schema
+}
+
+// takes returns the value that goes with an operator.
+func (o operand) takes(operator string) schema {
+	switch offer.Operator(operator) {
+	case offer.In, offer.NotIn, offer.Has:
+		return listOf(o.value)
+	case offer.IsNull:
+		return schema{Type: "boolean"}
+	}
+	return o.value
 }
 
 // grid has a condition for each field, and two for a time, which is mostly asked
@@ -65,7 +76,7 @@ func grid(prefix string, operands []operand, values url.Values) *Section {
 			defaults = []string{"gte", "lt"}
 		}
 		for i, operator := range defaults {
-			value := o.values[operator]
+			value := o.takes(operator)
 			c := &Condition{
 				Label: o.name + strings.Repeat(" second", i), Input: fmt.Sprintf("%s.%s.%d", prefix, o.name, i), Description: o.description,
 				Hint: value.hint(), Operators: o.operators, Choices: value.choices(), Field: o.name, Default: operator, operands: []operand{o},
@@ -181,15 +192,16 @@ func (c *Condition) encode() (schema, json.RawMessage, error) {
 	if i < 0 {
 		return schema{}, nil, errors.New("needs a field from the list")
 	}
-	s, ok := c.operands[i].values[c.Operator]
+	o := c.operands[i]
+	s := o.takes(c.Operator)
 	// Quotes keep what trimming would lose.
 	text := c.Value
 	if inner := ordered.Text([]byte(text)); inner == "" || inner != strings.TrimSpace(inner) {
 		text = inner
 	}
 	switch {
-	case !ok:
-		return s, nil, errors.New("takes only " + strings.Join(c.operands[i].operators, ", "))
+	case !slices.Contains(o.operators, c.Operator):
+		return s, nil, errors.New("takes only " + strings.Join(o.operators, ", "))
 	case c.Value == "" && c.Operator != "is_null":
 		return s, nil, errors.New("needs a value")
 	case c.Value == "":

@@ -95,6 +95,7 @@ func (r *Resource) filter(input string, values url.Values) []*Section {
 		sections = append(sections, alternatives(input+".or", all, values))
 	}
 	if len(own) > 1 {
+		comparisons := []string{"eq", "ne", "gt", "gte", "lt", "lte"}
 		s := &Section{Title: "field against field", Conditions: rows(input+".pair", "comparison", 1, own, values)}
 		for _, c := range s.Conditions {
 			c.Operators, c.Choices, c.Hint, c.againstField = comparisons, c.Fields, "another field", true
@@ -118,8 +119,6 @@ func (r *Resource) through(inc resource.Include, input string, values url.Values
 	return s
 }
 
-var comparisons = []string{"eq", "ne", "gt", "gte", "lt", "lte"}
-
 func (r *Resource) expectable() []operand {
 	return operandsBy(r.Spec, "", func(f *resource.Field) []offer.Operator {
 		if offer.Expectable(r.Spec, f) {
@@ -136,16 +135,9 @@ func operands(spec *resource.Spec, prefix string) []operand {
 func operandsBy(spec *resource.Spec, prefix string, operators func(*resource.Field) []offer.Operator) (all []operand) {
 	for i := range spec.Fields {
 		f := &spec.Fields[i]
-		o := operand{name: prefix + f.Name, description: f.Description, values: map[string]schema{}}
+		o := operand{name: prefix + f.Name, description: f.Description, value: valueOf(f)}
 		for _, operator := range operators(f) {
-			value := valueOf(f)
-			switch operator {
-			case offer.In, offer.NotIn, offer.Has:
-				value = listOf(value)
-			case offer.IsNull:
-				value = schema{Type: "boolean"}
-			}
-			o.operators, o.values[string(operator)] = append(o.operators, string(operator)), value
+			o.operators = append(o.operators, string(operator))
 		}
 		if len(o.operators) > 0 {
 			all = append(all, o)
@@ -192,14 +184,11 @@ func (r *Resource) metrics() (common, rare []string) {
 func (r *Resource) figures() (all []operand) {
 	common, rare := r.metrics()
 	for _, name := range slices.Concat(common, rare) {
-		value, values := schema{Type: "number"}, map[string]schema{}
+		o := operand{name: name, operators: []string{"gt", "gte", "lt", "lte", "eq", "ne"}, value: schema{Type: "number"}}
 		if function, field, _ := strings.Cut(name, "_"); (function == "min" || function == "max") && r.Spec.Field(field).IsTime() {
-			value = valueOf(r.Spec.Field(field))
+			o.value = valueOf(r.Spec.Field(field))
 		}
-		for _, operator := range comparisons {
-			values[operator] = value
-		}
-		all = append(all, operand{name: name, operators: []string{"gt", "gte", "lt", "lte", "eq", "ne"}, values: values})
+		all = append(all, o)
 	}
 	return all
 }
