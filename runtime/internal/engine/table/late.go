@@ -74,7 +74,7 @@ func spell(position []driver.Value) string { return fmt.Sprintf("%q", position) 
 // findAt reads the records at some positions, within the scope of an earlier query. A
 // transaction survives its failure.
 func (t *Table) findAt(s Session, load *Load, earlier *condition, key dialect.Order, at [][]driver.Value) ([]Row, error) {
-	where := new(condition)
+	where := &condition{deleted: earlier.deleted}
 	where.scope.Append(&earlier.scope)
 	where.asked.Write("(").Join(len(at), " OR ", func(i int) {
 		var one dialect.SQL
