@@ -10,7 +10,6 @@ import (
 	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
-	"github.com/agentkit/agentkit/runtime/internal/engine/percentile"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -57,7 +56,7 @@ func (g *accumulator) add(fn offer.Function, f *resource.Field, v value.Value) (
 			v = value.OfTime(instant(f, v))
 		}
 		g.distinct[canonical(f, v).String()] = true
-	case g.count == 1 && fn != offer.Sum && fn != offer.Avg, percentile.Of(fn) > 0:
+	case g.count == 1 && fn != offer.Sum && fn != offer.Avg, table.Percentiles[fn] > 0:
 		g.values = append(g.values, v)
 	case fn == offer.Min, fn == offer.Max:
 		if order := compare(f, v, g.values[0]); order != 0 && order < 0 == (fn == offer.Min) {
@@ -88,7 +87,7 @@ func (g *accumulator) total(fn offer.Function, f *resource.Field) table.Total {
 		t.Count = int64(len(g.distinct))
 	case g.values != nil:
 		slices.SortFunc(g.values, func(a, b value.Value) int { return compare(f, a, b) })
-		at := (len(g.values) - 1) * percentile.Of(fn) / 100
+		at := (len(g.values) - 1) * table.Percentiles[fn] / 100
 		t.Value, t.Next = g.values[at], g.values[min(at+1, len(g.values)-1)]
 	case f.Kind == resource.Float:
 		t.Value = value.OfFloat(g.float)
@@ -110,7 +109,7 @@ func figure(fn offer.Function, c *dialect.Column, t table.Total) value.Value {
 		return canonical(c.Field, t.Value)
 	}
 	// A percentile lies this many hundredths of the way from one value to the next.
-	share := (t.Count - 1) * int64(percentile.Of(fn)) % 100
+	share := (t.Count - 1) * int64(table.Percentiles[fn]) % 100
 	if c.Field.Kind == resource.Float {
 		x := t.Value.Float()
 		if fn == offer.Avg {

@@ -15,7 +15,6 @@ import (
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
-	"github.com/agentkit/agentkit/runtime/internal/engine/percentile"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
 
@@ -34,6 +33,9 @@ type Totals struct {
 	// Bytes, unless it is zero, bounds the memory of all the groups.
 	Bytes int
 }
+
+// Percentiles says where among a group's values each of those functions lies, in hundredths.
+var Percentiles = map[offer.Function]int{offer.Median: 50, offer.P90: 90, offer.P95: 95, offer.P99: 99}
 
 // GroupBytes is about what one value of a group takes in memory, beside its text.
 const GroupBytes = 128
@@ -214,7 +216,7 @@ func (g *totalling) addMetric(m offer.Metric, keys []string) string {
 		return c.Ratio(g.result(c.Sum(v)), count)
 	}
 	rank, of := g.rank(v, keys)
-	percent := strconv.Itoa(percentile.Of(m.Function))
+	percent := strconv.Itoa(Percentiles[m.Function])
 	before := g.table.Dialect.Divide("(("+of+"-1)*"+percent+")", 100)
 	low := g.result("max(CASE WHEN " + rank + " = " + before + "+1 THEN " + v + " END)")
 	high := g.result("max(CASE WHEN " + rank + " = " + before + "+2 THEN " + v + " END)")
