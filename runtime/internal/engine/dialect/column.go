@@ -25,6 +25,8 @@ type Column struct {
 	Misfit Misfit
 	// Caution is what an operator should know of the column, if anything.
 	Caution string
+	// Significant, unless it is zero, is the number of digits to which a float total prints.
+	Significant int
 
 	dialect Dialect
 	// untyped is the dialect's trait of that name.

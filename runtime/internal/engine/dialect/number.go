@@ -62,6 +62,10 @@ func (c *Column) float(x float64) []operand {
 	switch {
 	case !finite(x):
 		return c.dialect.notFinite(c, x)
+	case c.Significant > 0:
+		margin := math.Pow(10, math.Floor(math.Log10(math.Abs(x)))+1-float64(c.Significant)) / 2
+		from, until := max(x-margin, -math.MaxFloat64), math.Nextafter(x+margin, math.MaxFloat64)
+		return []operand{{from: c.at(from), until: c.at(until), ranged: true}}
 	case c.Float32 && math.Abs(x) < (math.MaxFloat32+pastFloat32)/2:
 		narrow := float32(min(max(x, -math.MaxFloat32), math.MaxFloat32))
 		next := func(sign int) float64 {

@@ -4,7 +4,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -257,11 +256,10 @@ func (g *totalling) having(s Session) (*dialect.SQL, error) {
 		m, v := g.plan.Metrics[h.Metric], h.Values[0]
 		c := g.table.Columns[m.Field]
 		figure := c.Figure(g.sortable[len(g.keys)+h.Metric], v.Form() != value.Text)
-		if v.Form() != value.Float || m.Function == offer.Min || m.Function == offer.Max {
-			if err := figure.Filter(s.ctx, sql.And(), h.Operator, h.Values); err != nil {
-				return nil, err
-			}
-		} else if err := roughly(s, sql.And(), figure, h.Operator, v.Float()); err != nil {
+		if v.Form() == value.Float && m.Function != offer.Min && m.Function != offer.Max {
+			figure.Significant = Digits(c)
+		}
+		if err := figure.Filter(s.ctx, sql.And(), h.Operator, h.Values); err != nil {
 			return nil, err
 		}
 	}
@@ -275,36 +273,6 @@ func Digits(c *dialect.Column) int {
 		return 6
 	}
 	return 12
-}
-
-// roughly compares a float total with x as the total prints.
-func roughly(s Session, sql *dialect.SQL, figure *dialect.Column, op offer.Operator, x float64) (err error) {
-	margin := 0.0
-	if !math.IsInf(x, 0) {
-		margin = math.Pow(10, math.Floor(math.Log10(math.Abs(x)))+1-float64(Digits(figure))) / 2
-	}
-	figure.Float32 = false
-	bound := func(op offer.Operator, x float64) {
-		if err == nil {
-			err = figure.Filter(s.ctx, sql, op, []value.Value{value.OfFloat(x)})
-		}
-	}
-	switch sql.Write("("); op {
-	case offer.Gt, offer.Lte:
-		bound(op, x+margin)
-	case offer.Lt, offer.Gte:
-		bound(op, x-margin)
-	case offer.Eq:
-		bound(offer.Gte, x-margin)
-		sql.Write(" AND ")
-		bound(offer.Lte, x+margin)
-	default:
-		bound(offer.Lt, x-margin)
-		sql.Write(" OR ", figure.Ref, " IS NULL OR ")
-		bound(offer.Gt, x+margin)
-	}
-	sql.Write(")")
-	return err
 }
 
 // read takes a row's columns in the order in which they were added.
