@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -142,12 +143,8 @@ func (c *Column) from(s *SQL, b bound) {
 		s.Write(never)
 	default:
 		s.Write(c.compared, " >= ").Bind(b.place, b.value)
-		for gap := range slices.Chunk(b.turns, 2) {
-			wall := cast(c.compared, b.clockType)
-			s.Write(" AND (", wall, " < ").Bind(b.place, gap[0]).Write(" OR ", wall, " >= ").Bind(b.place, gap[1]).Write(")")
-		}
-		if b.strays != "" {
-			s.Write(" AND NOT (", b.strays, ")")
+		if b.strays != nil {
+			s.Write(" AND NOT (", strings.Join(b.strays, " OR "), ")")
 		}
 	}
 }
@@ -159,17 +156,10 @@ func (c *Column) before(s *SQL, b bound) {
 		s.Write(never)
 	case b.past():
 		s.Write(c.Ref, " IS NOT NULL")
-	case b.strays != "":
-		s.Write("(", b.strays, " OR ")
-		b.strays = ""
-		c.before(s, b)
-		s.Write(")")
-	case len(b.turns) == 0:
-		s.Write(c.compared, " < ").Bind(b.place, b.value)
+	case b.strays != nil:
+		s.Write("(", strings.Join(b.strays, " OR "), " OR ", c.compared, " < ").Bind(b.place, b.value).Write(")")
 	default:
-		s.Write(c.compared, " < ").Bind(b.place, b.turns[len(b.turns)-1])
-		c.from(s.Write(" AND NOT ("), b)
-		s.Write(")")
+		s.Write(c.compared, " < ").Bind(b.place, b.value)
 	}
 }
 

@@ -292,24 +292,24 @@ func (mysql) notFinite(_ *Column, x float64) []operand {
 
 // instant keeps the zero date before the earliest bound.
 func (d mysql) instant(c *Column, t time.Time) bound {
-	b := c.typedInstant(t, "DATETIME(6)", c.at("0001-01-01 00:00:00"))
+	const clockType = "DATETIME(6)"
+	b := c.typedInstant(t, clockType, c.at("0001-01-01 00:00:00"))
 	switch clock, isText := b.value.(string); {
 	case !isText, c.derived:
 	case c.Type != "TIMESTAMP":
-		b.strays = d.strays(c, clock)
+		b.strays = append(b.strays, d.strays(c, clock)...)
 	case t.Year() < 1970: // which Oracle's MySQL would take for the zero date itself
-		b.place = cast(Var, b.clockType)
+		b.place = cast(Var, clockType)
 	}
 	return b
 }
 
-// strays returns the condition for the dates with a zero month or day that are stored after a
+// strays returns the conditions for the dates with a zero month or day that are stored after a
 // clock and print before it. The driver reads 1987-03-00 as the last of February, and 1987-00-15
 // as 15 December 1986. They are stored just before the first of a month, where an index finds them.
-func (mysql) strays(c *Column, clock string) string {
+func (mysql) strays(c *Column, clock string) (terms []string) {
 	date, _ := time.Parse(time.DateOnly, clock[:len(time.DateOnly)])
 	hour := strings.TrimSuffix(clock[len(time.DateOnly):], " 00:00:00")
-	var terms []string
 	before := func(first time.Time, from, until string) {
 		if from != until && first.Year() <= 9999 {
 			terms = append(terms, fill(fmt.Sprintf(
@@ -324,7 +324,7 @@ func (mysql) strays(c *Column, clock string) string {
 	if n, month := 31-int(newYear.Sub(date)/day)+1, newYear.Format("2006-")+"00-"; n >= 0 {
 		before(newYear, month+"00", fmt.Sprintf("%s%02d%s", month, n, hour))
 	}
-	return strings.Join(terms, " OR ")
+	return terms
 }
 
 func (mysql) readTime(c *Column, text string) (time.Time, error) {

@@ -33,13 +33,9 @@ type bound struct {
 	value any
 	// first is true of the bound before every value.
 	first bool
-	// turns are the further values at which the column's values change from being
-	// after the bound to before it, and back. Only a change of clocks makes any.
-	turns []any
-	// clockType is the type in which turns are compared, so that no zone moves them.
-	clockType string
-	// strays, if it is set, is the condition for values that are stored after the bound and print before it.
-	strays string
+	// strays are conditions for values that are stored after the bound and print before it.
+	// A change of clocks makes some, and so does a date with a zero month or day.
+	strays []string
 }
 
 func (b bound) past() bool { return b.place == "" && !b.first }

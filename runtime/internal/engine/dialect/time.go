@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -93,7 +94,8 @@ func (c *Column) typedInstant(t time.Time, clockType string, earliest bound) bou
 		}
 	}
 	slices.SortFunc(edges, time.Time.Compare)
-	var turns []any
+	// turns are the clocks at which stored times change from being before t to after it, and back.
+	var turns []string
 	for _, w := range edges {
 		if reached := !fromWall(w, c.Wall).Before(t); reached == (len(turns)%2 == 0) {
 			turns = append(turns, w.Format(wallLayout))
@@ -105,7 +107,12 @@ func (c *Column) typedInstant(t time.Time, clockType string, earliest bound) bou
 	case edges[0].Year() < 1:
 		return earliest
 	}
-	return bound{place: c.place, value: turns[0], turns: turns[1:], clockType: clockType}
+	b, clock := c.at(turns[0]), cast(c.compared, clockType) // which no zone moves
+	for gap := range slices.Chunk(turns[1:], 2) {
+		const between = "%s < '%s' AND %s >= '%s' AND %[3]s < '%[2]s'" // whose first term is for an index
+		b.strays = append(b.strays, fmt.Sprintf(between, c.compared, gap[1], clock, gap[0]))
+	}
+	return b
 }
 
 // wallClock returns, as a time in UTC, what t reads at the offset that a zone has at another time.
