@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -22,27 +23,34 @@ func (d Dialect) Describe(ctx context.Context, pool gorm.ConnPool, table string)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := pool.QueryContext(ctx, d.columnsQuery(), schemaOf(table), bare(table))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	columns := map[string]Stored{}
-	for rows.Next() {
+	return columns, eachRow(ctx, pool, d.columnsQuery(), table, func(rows *sql.Rows) error {
 		var s Stored
 		var name string
 		var labels []byte
 		err := rows.Scan(&name, &s.Type, &s.SQLType, &s.MayBeNull, &s.Width, &s.Charset, &s.Collation,
 			&s.Loose, &labels, &s.Unordered)
-		if err != nil {
-			return nil, err
-		}
-		if err := json.Unmarshal(labels, &s.Labels); err != nil {
-			return nil, err
+		if err == nil {
+			err = json.Unmarshal(labels, &s.Labels)
 		}
 		columns[strings.ToLower(name)] = s.on(connection)
+		return err
+	})
+}
+
+// eachRow runs a query of the catalog, which takes a schema and a table.
+func eachRow(ctx context.Context, pool gorm.ConnPool, query, table string, scan func(*sql.Rows) error) error {
+	rows, err := pool.QueryContext(ctx, query, schemaOf(table), bare(table))
+	if err != nil {
+		return err
 	}
-	return columns, rows.Err()
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 // Reported returns what a driver tells of a column that the catalog does not list.
@@ -69,6 +77,76 @@ func (d Dialect) Connection(ctx context.Context, pool gorm.ConnPool) (c Connecti
 	return c, nil
 }
 
+// Rules are what a table says of writes to one column.
+type Rules struct {
+	// Filled is true if the table gives the column a value when an INSERT leaves it out.
+	// A Counter is the one such value that a database without RETURNING reports.
+	Filled, Counter bool
+	// Default is the expression that fills the column, if a SELECT can work it out. If that
+	// draws from a sequence, LastDrawn gives the number that the connection drew last.
+	Default, LastDrawn string
+	// Diverted is true if a rule or a trigger may insert a row in another table instead.
+	// The INSERT then reports nothing.
+	Diverted bool
+	// Generated is true if no statement may set the column.
+	Generated bool
+	// Barred is true if the connection's user may not use the sequence that fills the column.
+	Barred bool
+	// Triggered is true if a trigger may change any row that is inserted.
+	Triggered bool
+	// Refers is true of a part of a foreign key.
+	Refers bool
+	// Narrow is true of a type that takes only some values of its kind, such as years.
+	Narrow bool
+	// Constraints names those that the column is part of.
+	Constraints []string
+}
+
+// DescribeRules adds their rules to the columns that [Dialect.Describe] gave.
+func (d Dialect) DescribeRules(ctx context.Context, pool gorm.ConnPool, table string, columns map[string]Stored) error {
+	add := func(rows *sql.Rows) error {
+		var column, fact, detail string
+		err := rows.Scan(&column, &fact, &detail)
+		if s, known := columns[strings.ToLower(column)]; known {
+			s.Rules.add(fact, detail)
+			columns[strings.ToLower(column)] = s
+		}
+		return err
+	}
+	for _, query := range d.rulesQueries() {
+		if err := eachRow(ctx, pool, query, table, add); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Rules) add(fact, detail string) {
+	switch fact {
+	case "default":
+		r.Filled, r.Default = true, cmp.Or(detail, r.Default)
+	case "drawn":
+		r.LastDrawn = detail
+	case "diverted":
+		r.Diverted = true
+	case "counter":
+		r.Filled, r.Counter = true, true
+	case "generated":
+		r.Filled, r.Generated = true, true
+	case "trigger":
+		r.Triggered = true
+	case "barred":
+		r.Barred = true
+	case "narrow":
+		r.Narrow = true
+	case "refers", "constraint":
+		if r.Refers = r.Refers || fact == "refers"; detail != "" {
+			r.Constraints = append(r.Constraints, detail)
+			slices.Sort(r.Constraints) // so that a table is described alike each time
+		}
+	}
+}
+
 // bare returns a table's name without its schema's, and schemaOf that one or nothing.
 func bare(table string) string { return table[strings.LastIndexByte(table, '.')+1:] }
 
@@ -81,8 +159,6 @@ type product struct {
 	other bool
 	// movesTies is true if the order of rows that tie may change with a query's limit.
 	movesTies bool
-	// exactText is a ? whose text equals no other, where the database compares loosely.
-	exactText string
 	// documentQuery, where JSON is binary text with a check, takes a schema, a table and a quoted
 	// column. It gives whether that column has the check.
 	documentQuery string

@@ -73,6 +73,14 @@ func (c *Column) Fit(v value.Value, tagged int) (value.Value, error) {
 // Padded reports whether the column is a char(n), in which spaces at the end do not count.
 func (c *Column) Padded() bool { return c.dialect.capacity(c).padded }
 
+// TakesEmptyText reports whether "" is a value of the column's type.
+func (c *Column) TakesEmptyText() bool {
+	if labels := c.dialect.capacity(c).labels; len(labels) > 0 {
+		return slices.Contains(labels, "")
+	}
+	return c.untyped || c.textual() || c.family == binaries
+}
+
 // FitTime returns a time as the column will store it.
 func (c *Column) FitTime(t time.Time) (time.Time, error) { return c.dialect.fitTime(c, t) }
 

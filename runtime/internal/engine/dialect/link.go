@@ -49,17 +49,8 @@ func Keys(s *SQL, columns []*Column, keys [][]driver.Value) {
 			return
 		}
 		c := columns[j-1]
-		b := c.dialect.key(c, keys[i][j-1])
-		c.write(s, b.place, b.value)
+		c.write(s, c.dialect.key(c, keys[i][j-1]))
 	})
-}
-
-// rows writes VALUES, whose columns the database numbers from 1.
-func (standard) rows(s *SQL, names []string, n int, cell func(row, column int)) {
-	s.Write("SELECT ").Join(len(names), ",", func(j int) { s.Write("column", strconv.Itoa(j+1), " AS ", names[j]) })
-	s.Write(" FROM (VALUES (").Join(n, "),(", func(i int) {
-		s.Join(len(names), ",", func(j int) { cell(i, j) })
-	}).Write(")) AS agentkit_values")
 }
 
 // A StoredKey is a link's key as [Column.StoredKey] gave it.
@@ -81,11 +72,24 @@ func (c *Column) Is(s *SQL, key driver.Value) {
 	case nil:
 		s.Write(c.Ref, " IS NULL")
 	case StoredKey:
-		b := c.dialect.key(c, key)
-		c.write(s.Write(c.Ref, " = "), b.place, b.value)
+		c.write(s.Write(c.Ref, " = "), c.dialect.key(c, key))
 	default:
 		s.Write(c.Ref, " = ").Bind(Var, key)
 	}
+}
+
+// Copy returns what to select for a copy of the column's value. Two copies are equal if the
+// same is stored.
+func (c *Column) Copy() string { return c.dialect.copyOf(c) }
+
+// PutBack returns the expression that stores a copy again.
+func (c *Column) PutBack(copied driver.Value) *SQL {
+	s := new(SQL)
+	if copied == nil {
+		return s.Write("NULL")
+	}
+	c.write(s, c.dialect.putBack(c, copied))
+	return s
 }
 
 // keyValue returns a key in a form that every driver sends unchanged.

@@ -29,7 +29,7 @@ func isMariaDB(version string) bool { return strings.Contains(version, "MariaDB"
 func (mysql) Traits() *Traits { return &mysqlTraits }
 
 var mysqlTraits = Traits{
-	CountsChanges: true, ForUpdate: " FOR UPDATE", loose: true, storage: &mysqlStorage, versionQuery: "SELECT version()",
+	CountsChanges: true, ForUpdate: " FOR UPDATE", storage: &mysqlStorage, versionQuery: "SELECT version()",
 	sameAs: " <=> ", inNothing: " IN" + noRows, notInNothing: " NOT IN" + noRows,
 	missed: utf8mb4("$") + " COLLATE utf8mb4_bin REGEXP " + mysql{}.literal("["+unspacedText+"]"),
 	divide: " DIV ", ascending: "$ IS NULL,$", descending: "$ DESC",
@@ -168,20 +168,17 @@ func (mysql) indexesQuery(db *gorm.DB, table, _ string) *gorm.DB {
 		WHERE table_schema`+inSchema+` AND table_name = ? AND index_type <> 'FULLTEXT'`, schemaOf(table), bare(table))
 }
 
-// product needs MariaDB 10.6 for JSON_TABLE, and MySQL 8.0.17 for a binary collation that
-// does not pad. A column of any character set converts to that, where a cast to bytes would
-// miss the accents of latin1.
+// product needs MariaDB 10.6 for JSON_TABLE, and MySQL 8.0.17 for a binary collation that does not pad.
 func (mysql) product(version string) product {
-	const collated = "CONVERT(? USING utf8mb4) COLLATE "
 	if isMariaDB(version) {
 		return product{
-			name: "MariaDB", oldest: "10.6", exactText: collated + "utf8mb4_nopad_bin",
+			name: "MariaDB", oldest: "10.6",
 			documentQuery: `SELECT count(*) > 0 FROM information_schema.check_constraints WHERE constraint_schema` +
 				inSchema + ` AND table_name = ? AND check_clause = concat('json_valid(', ?, ')')`,
 		}
 	}
 	other := containsAny(strings.ToLower(version), "tidb", "vitess", "oceanbase", "dolt")
-	return product{name: "MySQL", oldest: "8.0.17", other: other, movesTies: true, exactText: collated + "utf8mb4_0900_bin"}
+	return product{name: "MySQL", oldest: "8.0.17", other: other, movesTies: true}
 }
 
 // like picks a collation that suits the text. MariaDB's usual one takes all emoji for

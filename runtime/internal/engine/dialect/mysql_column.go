@@ -251,16 +251,16 @@ func (mysql) rows(s *SQL, names []string, n int, cell func(row, column int)) {
 func astral(r rune) bool { return r > 0xFFFF }
 
 // bind sends as hexadecimal what the connection would convert or refuse.
-func (d mysql) bind(c *Column, place string, v any) bound {
-	switch v := v.(type) {
+func (d mysql) bind(c *Column, b bound) bound {
+	switch v := b.value.(type) {
 	case []byte:
-		return bound{place: strings.Replace(place, Var, "UNHEX("+Var+")", 1), value: hex.EncodeToString(v)}
+		return bound{place: strings.Replace(b.place, Var, "UNHEX("+Var+")", 1), value: hex.EncodeToString(v)}
 	case string:
 		if (c.Results == "utf8" || c.Results == "utf8mb3") && strings.ContainsFunc(v, astral) {
-			return d.bind(c, strings.Replace(place, Var, utf8mb4(Var), 1), []byte(v))
+			return d.bind(c, bound{place: strings.Replace(b.place, Var, utf8mb4(Var), 1), value: []byte(v)})
 		}
 	}
-	return bound{place: place, value: v}
+	return b
 }
 
 // places returns how many fit beside a number's whole part, in the 65 digits of a decimal.

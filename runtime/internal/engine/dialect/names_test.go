@@ -22,6 +22,7 @@ func TestOnlyItsOwnFileNamesADatabase(t *testing.T) {
 		"internal/engine/dialect/dialect.go", // which picks one
 		"internal/engine/dialect/postgres.go", "internal/engine/dialect/mysql.go", "internal/engine/dialect/sqlite.go",
 		"internal/engine/dialect/postgres_column.go", "internal/engine/dialect/mysql_column.go",
+		"internal/engine/dialect/mysql_scope.go",
 		"accesstest/sqlite.go", // which makes a database for a test
 		"internal/enginetest",  // whose models stand for an application's
 		"internal/sandbox",     // whose SQLite is its own, and no application's database

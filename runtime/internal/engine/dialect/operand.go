@@ -43,8 +43,8 @@ func (b bound) past() bool { return b.place == "" && !b.first }
 func (c *Column) at(v any) bound { return bound{place: c.place, value: v} }
 
 // write appends a bound.
-func (c *Column) write(s *SQL, place string, v any) {
-	b := c.dialect.bind(c, place, v)
+func (c *Column) write(s *SQL, b bound) {
+	b = c.dialect.bind(c, b)
 	s.Bind(b.place, b.value)
 }
 

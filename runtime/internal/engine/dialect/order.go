@@ -22,7 +22,8 @@ func (d Dialect) Constant() *Column { return d.whole("(0+0)", Connection{}) }
 
 // whole returns the column of an integer expression that is no field's.
 func (d Dialect) whole(expr string, c Connection) *Column {
-	return d.over(expr, &resource.Field{Kind: resource.Int}, Stored{Type: d.typeOf(resource.Int), Connection: c})
+	stored := Stored{Type: d.typeOf(resource.Int), Connection: c}
+	return d.complete(&Column{Stored: stored, Field: &resource.Field{Kind: resource.Int}, Ref: expr})
 }
 
 // By returns the ORDER BY list for the whole order.
@@ -128,12 +129,12 @@ func (o Order) At(s *SQL, columns []*Column, position []driver.Value) {
 // seek writes a comparison with a position.
 func (c *Column) seek(s *SQL, symbol string, position driver.Value) {
 	left, b := c.dialect.position(c, position)
-	c.write(s.Write(left, symbol), b.place, b.value)
+	c.write(s.Write(left, symbol), b)
 }
 
 func (c *Column) bindPosition(s *SQL, position driver.Value) {
 	_, b := c.dialect.position(c, position)
-	c.write(s, b.place, b.value)
+	c.write(s, b)
 }
 
 // approach writes the key's [Column.near], if it has one.

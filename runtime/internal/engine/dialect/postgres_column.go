@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -131,8 +129,6 @@ func (postgres) digest(exprs []string) string {
 
 func (postgres) storedKey(c *Column) string { return cast(c.Ref, "text") }
 
-func (postgres) ceiling(c *Column, d decimal.Decimal) (bound, bool) { return c.at(d.String()), true }
-
 func (postgres) notFinite(_ *Column, x float64) []operand {
 	return []operand{{from: bound{place: cast(Var, "float8"), value: x}}}
 }
@@ -218,7 +214,8 @@ func (d postgres) list(c *Column, keys []string, element *resource.Field) *list 
 			Type: c.Type[1:], MayBeNull: true, Loose: c.Type == "_CITEXT", Float32: c.Type == "_FLOAT4",
 			Connection: c.Connection,
 		}
-		l := &list{array: c.Ref, rows: "unnest(" + c.Ref + ")" + alias, element: c.dialect.over(item, element, stored)}
+		l := &list{array: c.Ref, rows: "unnest(" + c.Ref + ")" + alias}
+		l.element = c.dialect.complete(&Column{Stored: stored, Field: element, Ref: item})
 		if c.typeIs("_TEXT", "_VARCHAR", "_INT8") {
 			l.indexed, l.overlaps = c.Ref, d.arrayOverlaps
 		}

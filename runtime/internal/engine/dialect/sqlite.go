@@ -9,9 +9,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+	"unicode"
 
-	"github.com/shopspring/decimal"
+	"golang.org/x/text/unicode/norm"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -267,10 +269,6 @@ func (sqlite) digest(exprs []string) string { return strings.Join(exprs, ",") }
 
 func (sqlite) storedKey(c *Column) string { return fill(sqliteMarked, c.Ref) }
 
-func (sqlite) ceiling(_ *Column, d decimal.Decimal) (bound, bool) {
-	return bound{place: cast(Var, "NUMERIC"), value: d.String()}, true
-}
-
 func (sqlite) notFinite(c *Column, x float64) []operand {
 	if math.IsNaN(x) {
 		return nil
@@ -345,6 +343,45 @@ func (sqlite) like(s *SQL, c *Column, text string) {
 	}
 	c.containing(s.Write("(", c.Ref, " LIKE "), Var, plain)
 	s.Write(" OR length(", c.Ref, ") < length(", cast(c.Ref, "BLOB"), ") AND ", c.Ref).Bind(" GLOB "+Var+")", pattern)
+}
+
+// unaccented returns the ASCII letter beneath an accented one, and any other character as it is.
+func unaccented(r rune) rune {
+	if parts := norm.NFD.String(string(r)); unicode.IsLetter(r) && parts[0] <= unicode.MaxASCII {
+		return rune(parts[0])
+	}
+	return r
+}
+
+// accented has the Latin letters that are written over each ASCII one.
+var accented = sync.OnceValue(func() map[rune]string {
+	letters := map[rune]string{}
+	for r := 'À'; r <= 'ỿ'; r++ {
+		if base := unaccented(r); base != r {
+			letters[base] += string(r)
+		}
+	}
+	return letters
+})
+
+// anySpelling returns the GLOB pattern for values that contain an unaccented text, in any
+// case and with any accents. It is empty if the text has only one spelling.
+func anySpelling(text string) string {
+	pattern, varies := "*", false
+	for _, r := range text {
+		class := string(r) + accented()[r]
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			class, varies = class+string(other)+accented()[other], true
+		}
+		if class != string(r) || strings.ContainsRune("*?[", r) {
+			class = "[" + class + "]"
+		}
+		pattern += class
+	}
+	if !varies {
+		return ""
+	}
+	return pattern + "*"
 }
 
 // match fails if a migration has rebuilt the table, since the index that it names went with the triggers.

@@ -61,6 +61,14 @@ type Connection struct {
 	Folding string
 }
 
+// ConnectionOf returns the settings under which a table's columns were described.
+func ConnectionOf(columns map[string]Stored) Connection {
+	for _, c := range columns {
+		return c.Connection
+	}
+	return Connection{}
+}
+
 // A family is a set of column types that compare alike.
 type family uint8
 
