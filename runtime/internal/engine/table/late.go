@@ -69,7 +69,8 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 	return batch, nil
 }
 
-func spell(position []driver.Value) string { return fmt.Sprintf("%q", position) }
+// spell returns a text that no other position has.
+func spell(position []driver.Value) string { return fmt.Sprintf("%#v", position) }
 
 // findAt reads the records at some positions, within the scope of an earlier query. A
 // transaction survives its failure.
