@@ -39,6 +39,8 @@ type Column struct {
 	derived bool
 	// civil is true of a date in a column of times without a zone. It is the date that is stored.
 	civil bool
+	// zero is what a NULL prints as, if the column may hold one and its field cannot.
+	zero value.Value
 	// sentinels is set for a field with null=, and list for a list.
 	sentinels *sentinels
 	list      *list
@@ -86,6 +88,9 @@ func (d Dialect) complete(c *Column) *Column {
 		c.Misfit = Misfit{}
 	} else if c.Field.Kind == resource.UUID && c.textual() {
 		c.Misfit = mixedCase(c)
+	}
+	if c.MayBeNull && !c.Field.Nullable {
+		c.zero = zeroOf(c.Field)
 	}
 	c.Order = cmp.Or(c.Order, c.compared)
 	c.sought, c.soughtPlace = cmp.Or(c.sought, c.Order), cmp.Or(c.soughtPlace, c.place)

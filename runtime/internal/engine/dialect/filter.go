@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
@@ -180,28 +178,31 @@ func (c *Column) nullMeets(op offer.Operator, values []value.Value) bool {
 	return order > 0 == (op == offer.Gt || op == offer.Gte)
 }
 
+// zeroVersus compares the column's zero with an operand, which for a time is a span.
 func (c *Column) zeroVersus(v value.Value) int {
 	switch {
+	case v.Form() == value.Time && c.zero.Time().Before(v.Until()):
+		return min(c.zero.Time().Compare(v.Time()), 0)
 	case v.Form() == value.Time:
-		zero := time.Time{}
-		if c.Field.Kind == resource.Int {
-			zero = time.Unix(0, 0)
-		}
-		if zero.Before(v.Until()) {
-			return min(zero.Compare(v.Time()), 0)
-		}
 		return 1
-	case v.Form() == value.Float:
-		return cmp.Compare(0, v.Float())
-	case v.Form() == value.Bool, v.Form() == value.Int:
-		return cmp.Compare(0, v.Int())
-	case c.Field.Kind == resource.UUID:
-		return cmp.Compare(uuid.Nil.String(), v.Text())
-	case c.Field.Kind == resource.String:
-		return cmp.Compare("", v.Text())
+	case v.Form() == c.zero.Form() && c.Field.Kind != resource.Decimal:
+		return value.Compare(c.zero, v)
 	}
 	d, _ := v.Decimal()
 	return -d.Sign()
+}
+
+// zeroOf returns, as an operand, what a field that cannot be null prints for a NULL.
+func zeroOf(f *resource.Field) value.Value {
+	raw := map[resource.Kind]string{
+		resource.Bool: "false", resource.String: `""`, resource.Duration: `"0s"`,
+		resource.UUID: `"00000000-0000-0000-0000-000000000000"`, resource.Time: `"0001-01-01T00:00:00Z"`,
+	}[f.Kind]
+	if raw == "" && f.IsTime() {
+		raw = `"1970-01-01T00:00:00Z"`
+	}
+	v, _ := value.Parse(&resource.Field{Kind: f.Kind, As: f.As}, []byte(cmp.Or(raw, "0")), time.UTC)
+	return v
 }
 
 // Comparable reports whether the database compares the two columns as they print.
@@ -260,24 +261,9 @@ func (c *Column) orNull(ctx context.Context, s *SQL, op offer.Operator, other *C
 	s.Write(" OR ", c.isNull())
 	switch {
 	case !c.Field.Nullable:
-		return other.Filter(ctx, s.Write(" AND "), op, []value.Value{c.zero()})
+		return other.Filter(ctx, s.Write(" AND "), op, []value.Value{c.zero})
 	case other.Field.Nullable:
 		s.Write(" AND NOT (", other.isNull(), ")")
 	}
 	return nil
-}
-
-// zero returns, as an operand, what a field that cannot be null prints for a NULL.
-func (c *Column) zero() value.Value {
-	raw := map[resource.Kind]string{
-		resource.Bool: "false", resource.String: `""`, resource.Duration: `"0s"`,
-		resource.UUID: `"00000000-0000-0000-0000-000000000000"`, resource.Time: `"0001-01-01T00:00:00Z"`,
-	}[c.Field.Kind]
-	if raw == "" && c.Field.IsTime() {
-		raw = `"1970-01-01T00:00:00Z"`
-	} else if raw == "" {
-		raw = "0"
-	}
-	v, _ := value.Parse(&resource.Field{Kind: c.Field.Kind, As: c.Field.As}, []byte(raw), time.UTC)
-	return v
 }

@@ -42,7 +42,7 @@ func (c *Column) withRankings(zeroed bool) *Column {
 	c.alone = c.ranking(c.plain().Order + " IS NULL")
 	c.followed = c.alone
 	var zero SQL
-	if c.sentinels == nil && c.Filter(context.Background(), &zero, offer.Eq, []value.Value{c.zero()}) == nil {
+	if c.sentinels == nil && c.Filter(context.Background(), &zero, offer.Eq, []value.Value{c.zero}) == nil {
 		zeros := newSentinels(c, &zero).column(c.Field)
 		c.followed = zeros.ranking(zeros.unplaced())
 	}
