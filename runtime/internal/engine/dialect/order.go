@@ -113,11 +113,11 @@ func (o Order) comparesAsRow() bool {
 }
 
 // At adds the terms that find the record at a position by some of the order's
-// columns.
+// columns, or by all if those are nil.
 func (o Order) At(s *SQL, columns []*Column, position []driver.Value) {
 	for i, k := range o {
 		switch {
-		case !slices.Contains(columns, k.Column):
+		case columns != nil && !slices.Contains(columns, k.Column):
 		case position[i] == nil:
 			s.And().Write(k.Order, " IS NULL")
 		default:

@@ -84,7 +84,7 @@ func (r rescue) excludeWithin(st *statement, order dialect.Order, window *dialec
 	broken := new(dialect.SQL).Write("(1=0")
 	for _, row := range rows {
 		at := new(dialect.SQL)
-		order.At(at, columnsOf(order), row.Position)
+		order.At(at, nil, row.Position)
 		if r.allows(row) || !r.fails(st, at) {
 			continue
 		}
@@ -100,13 +100,6 @@ func (r rescue) excludeWithin(st *statement, order dialect.Order, window *dialec
 		return errVisiblyBroken
 	}
 	return nil
-}
-
-func columnsOf(order dialect.Order) (columns []*dialect.Column) {
-	for _, k := range order {
-		columns = append(columns, k.Column)
-	}
-	return columns
 }
 
 // records returns a query for a part of another's scope, which works nothing out.

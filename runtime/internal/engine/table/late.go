@@ -30,11 +30,7 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 	if t.Identity == nil || !slices.ContainsFunc(load.Fields, computed) {
 		return careful.run(st)
 	}
-	key := make(dialect.Order, len(t.Identity))
-	for i, c := range t.Identity {
-		key[i].Column = c
-	}
-	early, own := load, len(st.extras)
+	early, own, key := load, len(st.extras), t.distinguishing()
 	early.Fields = slices.DeleteFunc(slices.Clone(load.Fields), computed)
 	st.load, st.extras = &early, append(slices.Clip(st.extras), positions(key)...)
 	batch, err := careful.run(st)

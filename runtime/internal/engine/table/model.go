@@ -1,6 +1,5 @@
-// Package table finds a resource's columns through GORM's own schema, and loads
-// records through Model(...).Find, so that hooks, serializers, soft delete and
-// plugins all apply.
+// Package table finds a resource's columns through GORM's own schema, and loads its
+// records so that hooks, serializers, soft delete and plugins all apply.
 package table
 
 import (

@@ -142,13 +142,14 @@ func columnTypes(rows *sql.Rows, err error) ([]*sql.ColumnType, error) {
 	return rows.ColumnTypes()
 }
 
-// from returns the FROM clause that [prober.sql] takes the table's columns from.
-func (p prober) from() string { return " FROM " + p.Quote(p.name) + " AS " + dialect.Table }
-
 // probed is the alias of the table in a query that GORM does not write.
 const probed = "agentkit_probed"
 
-func (p prober) sql(text string) string { return strings.ReplaceAll(text, dialect.Table, probed) }
+// selecting returns a query of the table, with no scope.
+func (p prober) selecting(columns, condition string) string {
+	query := "SELECT " + columns + " FROM " + p.Quote(p.name) + " AS " + probed + " WHERE " + condition
+	return strings.ReplaceAll(query, dialect.Table, probed)
+}
 
 // report returns what the driver says of a select list, by names in lower case. The
 // query's text is new each time, since a prepared one would answer as of then.
@@ -157,7 +158,8 @@ func (p prober) report(columns, condition string) (map[string]dialect.Stored, er
 	if err != nil {
 		return nil, err
 	}
-	types, err := columnTypes(p.pool.QueryContext(p.session.ctx, p.sql("SELECT "+columns+p.from()+" WHERE 1=0 AND "+condition)+" /* "+rand.Text()+" */"))
+	query := p.selecting(columns, "1=0 AND "+condition) + " /* " + rand.Text() + " */"
+	types, err := columnTypes(p.pool.QueryContext(p.session.ctx, query))
 	stored := map[string]dialect.Stored{}
 	for _, t := range types {
 		stored[strings.ToLower(t.Name())] = dialect.Reported(t, connection)
@@ -182,6 +184,6 @@ func (p prober) describe() (map[string]dialect.Stored, error) {
 // any reports whether a condition holds for any row. It reads the whole table without a
 // scope, so only doctor may use it.
 func (p prober) any(condition string) (holds bool, err error) {
-	err = p.pool.QueryRowContext(p.session.ctx, p.sql("SELECT EXISTS (SELECT 1"+p.from()+" WHERE "+condition+")")).Scan(&holds)
+	err = p.pool.QueryRowContext(p.session.ctx, "SELECT EXISTS ("+p.selecting("1", condition)+")").Scan(&holds)
 	return holds, err
 }

@@ -76,13 +76,10 @@ func (q *subquery) rehearse(vars []any) (*rehearsal, error) {
 	db.Statement.Vars, db.Statement.BuildClauses = slices.Clip(vars), rehearsalClauses
 	db.Statement.Clauses["agentkit:stop"] = clause.Clause{Expression: r}
 	db = db.Find(reflect.New(reflect.SliceOf(reflect.PointerTo(q.model.ModelType))).Interface())
-	switch {
-	case r.sql == "":
+	if r.sql == "" {
 		return nil, cmp.Or(db.Error, errNotBuilt)
-	case r.err == nil && !where.empty() && !where.written:
-		return nil, errUnscoped
 	}
-	return r, r.err
+	return r, cmp.Or(r.err, where.checkWritten())
 }
 
 // Build is the query's last clause. It keeps the SQL, and stops GORM with the one error
