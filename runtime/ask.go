@@ -1,6 +1,10 @@
 package runtime
 
-import "context"
+import (
+	"context"
+
+	"github.com/agentkit/agentkit/runtime/internal/inner"
+)
 
 // A Question is what a tool wants a person to say yes or no to.
 type Question struct {
@@ -45,26 +49,19 @@ type Dialog struct {
 	Answer   *Answer
 }
 
-// A dialog is under both keys until a hand-written tool has taken it.
-type (
-	dialogKey  struct{}
-	untakenKey struct{}
-)
-
-// WithDialog returns a context under which a tool finds dialog. Use one dialog for
-// one call.
-func WithDialog(ctx context.Context, dialog *Dialog) context.Context {
-	return context.WithValue(context.WithValue(ctx, dialogKey{}, dialog), untakenKey{}, dialog)
-}
-
 // DialogFrom returns the dialog that ctx carries, or nil if nobody can be asked.
 func DialogFrom(ctx context.Context) *Dialog {
-	dialog, _ := ctx.Value(dialogKey{}).(*Dialog)
+	dialog, _ := ctx.Value(inner.DialogKey{}).(*Dialog)
 	return dialog
 }
+
+// takenKey marks the context of a hand-written tool that writes, whose dialog is its own.
+type takenKey struct{}
 
 // untakenDialog returns the dialog that a declared write may use, or nil.
 func untakenDialog(ctx context.Context) *Dialog {
-	dialog, _ := ctx.Value(untakenKey{}).(*Dialog)
-	return dialog
+	if ctx.Value(takenKey{}) != nil {
+		return nil
+	}
+	return DialogFrom(ctx)
 }

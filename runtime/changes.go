@@ -99,18 +99,6 @@ func (c *Changes) Prune(ctx context.Context) error {
 	return nil
 }
 
-// LinkTo does for tools that are already built what [WithApprovalURL] does. The page
-// of package approval calls it, and so can a page of your own.
-func (c *Changes) LinkTo(url string) error {
-	if err := checkApprovalURL(url); err != nil {
-		return err
-	}
-	for _, ledger := range c.ledgers {
-		ledger.SetPage(url)
-	}
-	return nil
-}
-
 type located struct {
 	ledger *write.Ledger
 	*Change

@@ -16,8 +16,6 @@ type PublicError = core.PublicError
 const (
 	// ErrForbidden is the answer to every valid call under a denying grant.
 	ErrForbidden = core.ErrForbidden
-	// ErrUnknownTool is the answer for a tool that is missing or hidden.
-	ErrUnknownTool = core.ErrUnknownTool
 	// ErrDeadline is the answer to a call that ran out of time.
 	ErrDeadline = core.ErrDeadline
 )

@@ -13,7 +13,6 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
-	"github.com/agentkit/agentkit/runtime/internal/oversize"
 	"github.com/agentkit/agentkit/runtime/internal/shape"
 )
 
@@ -117,7 +116,7 @@ func (f *funcTool[In, Out]) run(ctx context.Context, caller policy.Caller, args 
 		return nil, err
 	}
 	if len(result) > limits.ResultBytes {
-		return nil, PublicError(oversize.Message(len(result), limits.ResultBytes, f.tool.ReadOnly))
+		return nil, core.TooLarge(len(result), limits.ResultBytes, f.tool.ReadOnly)
 	}
 	return result, nil
 }

@@ -100,7 +100,7 @@ func (t *Tool) guard(ctx context.Context, caller policy.Caller, log *slog.Logger
 	}
 	defer turn.End()
 	if !t.ReadOnly && t.Resource == nil {
-		ctx = context.WithValue(ctx, untakenKey{}, nil)
+		ctx = context.WithValue(ctx, takenKey{}, true)
 	}
 	return t.cutShort(core.Conceal(ctx, log, t.Name, call(ctx)))
 }

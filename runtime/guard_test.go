@@ -43,7 +43,7 @@ func TestAWriteWithinAHandWrittenToolCannotAsk(t *testing.T) {
 		return write.Call(ctx, caller, args)
 	}))
 	for want, tool := range map[bool]Tool{true: write, false: around} {
-		if _, err := tool.Call(WithDialog(t.Context(), new(Dialog)), policy.Caller{Subject: "alice"}, nil); err != nil || canAsk != want {
+		if _, err := tool.Call(context.WithValue(t.Context(), inner.DialogKey{}, new(Dialog)), policy.Caller{Subject: "alice"}, nil); err != nil || canAsk != want {
 			t.Errorf("it can ask: %v, want %v; error %v", canAsk, want, err)
 		}
 	}

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/agentkit/agentkit/runtime/internal/core"
@@ -132,16 +130,8 @@ func WithApprovalExpiry(d time.Duration) Option {
 func WithApprovalURL(url string) Option {
 	return func(s *settings) {
 		s.approvalURL = url
-		if err := checkApprovalURL(url); err != nil {
+		if err := core.CheckPageURL(url); err != nil {
 			s.err = fmt.Errorf("WithApprovalURL: %w", err)
 		}
 	}
-}
-
-func checkApprovalURL(address string) error {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || strings.ContainsAny(address, "?#") {
-		return fmt.Errorf("%q is not a web address without a query, such as https://app.example.com/approvals", address)
-	}
-	return nil
 }

@@ -74,7 +74,7 @@ func (g *generated) runWrite(ctx context.Context, call write.Call) (json.RawMess
 	if dialog != nil && dialog.Answer != nil {
 		call.Answer = &write.Answer{Question: dialog.Answer.ID, Yes: dialog.Answer.Choice == ChoiceYes, No: dialog.Answer.Choice == ChoiceNo}
 	}
-	outcome, err := g.writer().Run(WithDialog(ctx, nil), call)
+	outcome, err := g.writer().Run(context.WithValue(ctx, inner.DialogKey{}, nil), call)
 	if errors.As(err, new(write.Missing)) { // a write can guess at keys as a get can
 		report.Lookup, report.Missed = true, true
 	}

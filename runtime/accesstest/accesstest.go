@@ -81,7 +81,7 @@ type Page[R any] struct {
 // arguments are nil, JSON text, or a value to encode as JSON.
 //
 // The error is the tool's, such as [runtime.ErrForbidden], or
-// [runtime.ErrUnknownTool] if the tool is hidden from the caller. A mistake of the
+// "unknown tool" if the tool is hidden from the caller. A mistake of the
 // test's own, such as a name that no tool has, stops the test, so that it cannot
 // pass for a refusal. A proxied tool gives a whole MCP result, in which an
 // upstream's refusal is isError.

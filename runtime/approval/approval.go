@@ -16,6 +16,8 @@ import (
 
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
+	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/page"
 	"github.com/agentkit/agentkit/runtime/internal/review"
 	"github.com/agentkit/agentkit/runtime/internal/userpage"
@@ -49,8 +51,7 @@ type Config struct {
 // New returns the page for the generated writes among the tools, which from then on
 // give agents links to it. Mount it on the URL's path and a slash, as in "/approvals/".
 func New(tools []runtime.Tool, config Config) (http.Handler, error) {
-	changes := runtime.ChangesOf(tools)
-	if changes == nil {
+	if runtime.ChangesOf(tools) == nil {
 		return nil, errors.New("approval: none of the tools is a generated write")
 	}
 	site := page.Site{
@@ -60,8 +61,13 @@ func New(tools []runtime.Tool, config Config) (http.Handler, error) {
 	if err := site.Check(); err != nil {
 		return nil, fmt.Errorf("approval: %w", err)
 	}
-	if err := changes.LinkTo(config.URL); err != nil {
+	if err := core.CheckPageURL(config.URL); err != nil {
 		return nil, fmt.Errorf("approval: URL: %w", err)
+	}
+	for _, tool := range tools {
+		if ledger := inner.Of(tool).Ledger(); ledger != nil {
+			ledger.SetPage(config.URL)
+		}
 	}
 	site.UserPage = cmp.Or(site.UserPage, strings.TrimSuffix(config.URL, "/")+"/")
 	pages := userpage.Pages{Changes: review.New(tools, config.Tokens)}

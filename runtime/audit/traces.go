@@ -18,10 +18,8 @@ import (
 
 // TraceOptions configure [Traces].
 type TraceOptions struct {
-	// Retention is how long steps are kept. Default 14 days.
+	// Retention is how long steps are kept. Default 14 days. At most 100,000 are kept.
 	Retention time.Duration
-	// MaxSteps is how many are kept. Default 100,000.
-	MaxSteps int
 	// OmitQueries keeps the words of a search, which may be a user's own, out of
 	// the table. Rankings and verdicts are unaffected.
 	OmitQueries bool
@@ -41,12 +39,11 @@ type heldTraces = trail.Holder[*trail.Traces]
 
 // OpenTraces opens its table as [OpenTable] does, and prunes it once a minute.
 func OpenTraces(ctx context.Context, db *gorm.DB, options TraceOptions) (*Traces, error) {
-	if options.Retention < 0 || options.MaxSteps < 0 {
-		return nil, fmt.Errorf("audit: traces are always bounded: a Retention of %s or MaxSteps of %d is negative",
-			options.Retention, options.MaxSteps)
+	if options.Retention < 0 {
+		return nil, fmt.Errorf("audit: traces are always bounded: a Retention of %s is negative", options.Retention)
 	}
 	stored := &trail.Traces{
-		Retention: cmp.Or(options.Retention, 14*day), MaxSteps: cmp.Or(options.MaxSteps, 100_000),
+		Retention: cmp.Or(options.Retention, 14*day), MaxSteps: 100_000,
 		OmitQueries: options.OmitQueries, Logger: cmp.Or(options.Logger, slog.Default()),
 	}
 	if err := stored.Open(ctx, db); err != nil {

@@ -119,7 +119,8 @@ func TestEmptySearchesAndRetention(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {
 		now := time.Now().UTC().Truncate(time.Second)
-		traces := openTraces(t, db, audit.TraceOptions{Retention: time.Hour, MaxSteps: 4})
+		traces := openTraces(t, db, audit.TraceOptions{Retention: time.Hour})
+		trail.Of(traces).MaxSteps = 4
 		expect := func(count int64, last time.Duration) {
 			t.Helper()
 			must(t, trail.Of(traces).Prune(t.Context()))

@@ -70,7 +70,7 @@ func openSite(t testing.TB, db *gorm.DB, more []runtime.Tool, changes ...func(*c
 	for _, end := range []func(context.Context) error{s.Tokens.Close, s.Events.Close, s.Traces.Close} {
 		t.Cleanup(func() { must(t, end(context.Background())) })
 	}
-	limiter, err := ratelimit.New(ratelimit.Tiers{"": ratelimit.Unlimited})
+	limiter, err := ratelimit.New(ratelimit.Tiers{"": -1})
 	must(t, err)
 	s.Invoker, err = server.New(server.Config{
 		Name: "desk", Tools: []runtime.Tool{echo}, Catalog: append([]runtime.Tool{refund}, more...), Auditor: s.Events, Limiter: limiter, Discovery: s.Traces, Logger: quiet,

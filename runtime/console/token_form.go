@@ -44,11 +44,11 @@ func (c *console) permissions() []string {
 // tiers are the named tiers of the server's rate limiter, or the built-in one if it
 // cannot tell.
 func (c *console) tiers() []string {
-	server, ok := c.Invoker.(interface{ Tiers() map[string]int })
-	if !ok || server.Tiers() == nil {
+	tiers := core.TiersOf(c.Invoker)
+	if tiers == nil {
 		return []string{core.TierTrusted}
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(server.Tiers())), func(tier string) bool { return tier == "" || tier == core.TierUnauthenticated })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(tiers)), func(tier string) bool { return tier == "" || tier == core.TierUnauthenticated })
 }
 
 // warnings say where a token will not do what its maker may expect.

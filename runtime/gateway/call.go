@@ -15,7 +15,6 @@ import (
 	"github.com/agentkit/agentkit/runtime/gateway/internal/client"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
-	"github.com/agentkit/agentkit/runtime/internal/oversize"
 )
 
 // offer returns a tool for each one that is pinned or, without pins, is there now.
@@ -136,7 +135,7 @@ func (p *proxy) explain(ctx context.Context, err error) error {
 		return runtime.ArgumentError(fmt.Sprintf("the %s server refused the arguments: %.1000s", p.tool.Namespace, refusal.Message))
 	}
 	if errors.Is(err, client.ErrTooLarge) {
-		return runtime.PublicError(fmt.Sprintf("the call ran, but its result is over the limit of %d bytes; %s", p.link.ResultBytes, oversize.Advice(p.tool.ReadOnly)))
+		return runtime.PublicError(fmt.Sprintf("the call ran, but its result is over the limit of %d bytes; %s", p.link.ResultBytes, core.AfterTooLarge(p.tool.ReadOnly)))
 	}
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && client.Answered(err) {
 		// Its message may repeat arguments or rows, which no log holds.

@@ -42,7 +42,7 @@ func limiter(t *testing.T, tiers ratelimit.Tiers) *ratelimit.Memory {
 func TestTiersUnderContention(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		m := limiter(t, ratelimit.Tiers{"free": ratelimit.Unlimited})
+		m := limiter(t, ratelimit.Tiers{"free": -1})
 		for tier, want := range map[string]int64{"": 60, "misspelt": 60, core.TierTrusted: 300, core.TierUnauthenticated: 10, "free": 400} {
 			var allowed atomic.Int64
 			var callers sync.WaitGroup

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/server/internal/wire"
 )
@@ -64,7 +65,7 @@ func (s *Server) converse(ctx context.Context, call request, req *mcp.CallToolRe
 	if state := req.Params.RequestState; state != "" && modern {
 		dialog.Answer, call.refusal = s.readState(call, state, req.Params.InputResponses[questionKey])
 	}
-	result, err := s.call(runtime.WithDialog(ctx, dialog), call)
+	result, err := s.call(context.WithValue(ctx, inner.DialogKey{}, dialog), call)
 	if err != nil || dialog.Question == nil || dialog.Answer != nil {
 		return sdkResult(result, err, modern)
 	}
@@ -83,7 +84,7 @@ func (s *Server) converse(ctx context.Context, call request, req *mcp.CallToolRe
 	// Where the client fails to ask, the first result says what else can be done.
 	if choice, failed := elicit(ctx, req.Session, params); failed == nil {
 		dialog = &runtime.Dialog{Answer: &runtime.Answer{ID: dialog.Question.ID, Choice: choice}}
-		result, err = s.call(runtime.WithDialog(ctx, dialog), call)
+		result, err = s.call(context.WithValue(ctx, inner.DialogKey{}, dialog), call)
 	}
 	return sdkResult(result, err, modern)
 }

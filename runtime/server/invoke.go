@@ -11,7 +11,6 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
-	"github.com/agentkit/agentkit/runtime/internal/oversize"
 	"github.com/agentkit/agentkit/runtime/internal/printable"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/turns"
@@ -41,7 +40,7 @@ type request struct {
 }
 
 // Invoke runs one call, of a meta-tool too, as a client's call would run. Its
-// error is safe to show, and is [runtime.ErrUnknownTool] for a hidden tool.
+// error is safe to show, and says "unknown tool" for a hidden tool.
 //
 // The result of a RawResult tool is its whole MCP result; if that says isError,
 // its text comes back as a [runtime.PublicError].
@@ -110,7 +109,7 @@ func (s *Server) attempt(ctx context.Context, tool *entry, req request) (result 
 		return result, nil
 	}
 	if size, limit := result.Size(), tool.limits.ResultBytes; size > limit {
-		return wire.Result{}, runtime.PublicError(oversize.Message(size, limit, tool.ReadOnly))
+		return wire.Result{}, core.TooLarge(size, limit, tool.ReadOnly)
 	}
 	return result, nil
 }

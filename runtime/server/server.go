@@ -18,6 +18,7 @@ import (
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 	"github.com/agentkit/agentkit/runtime/internal/turns"
 	"github.com/agentkit/agentkit/runtime/server/internal/guard"
@@ -26,6 +27,7 @@ import (
 // A Server is a fixed set of tools and the one path to them. It is safe for
 // concurrent use.
 type Server struct {
+	rates
 	config Config
 	tools  *registry
 	guard  *guard.Guard
@@ -43,13 +45,15 @@ type Server struct {
 	draining atomic.Bool
 }
 
+type rates = core.Rates
+
 var _ runtime.Invoker = (*Server)(nil)
 
 // New checks the configuration and every tool, and reports all the problems that
 // it finds: a duplicate, reserved or malformed name, a missing Call, or an
 // invalid schema.
 func New(config Config) (*Server, error) {
-	s := &Server{config: config.orDefaults()}
+	s := &Server{rates: core.NewRates(core.TiersOf(config.Limiter)), config: config.orDefaults()}
 	var toolsErr, guardErr error
 	s.tools, toolsErr = newRegistry(config.Tools, config.Catalog, config.Limits, s.config.Limits)
 	s.guard, guardErr = guard.New(config.AllowedHosts, config.AllowedOrigins, config.TrustedProxies)
@@ -78,13 +82,4 @@ func (s *Server) Tools() []runtime.Tool {
 // so it has the generated tools even for a caller whom every policy refuses.
 func (s *Server) Advertised(caller policy.Caller) json.RawMessage {
 	return jsonx.Marshal(listOf(s.tools.listed(caller)))
-}
-
-// Tiers returns the calls a minute of each tier of the Limiter, by name. It is nil if
-// there is no limiter, or one without a method of this name.
-func (s *Server) Tiers() map[string]int {
-	if limiter, ok := s.config.Limiter.(interface{ Tiers() map[string]int }); ok {
-		return limiter.Tiers()
-	}
-	return nil
 }

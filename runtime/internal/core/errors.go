@@ -77,3 +77,16 @@ type InternalError struct {
 }
 
 func (e InternalError) Error() string { return "internal error; reference " + e.Reference }
+
+// TooLarge refuses a result that has size bytes, which is more than limit.
+func TooLarge(size, limit int, readOnly bool) error {
+	return PublicError(fmt.Sprintf("the call ran, but its result of %d bytes is over the limit of %d; %s", size, limit, AfterTooLarge(readOnly)))
+}
+
+// AfterTooLarge says what an agent should do about a result that was too large.
+func AfterTooLarge(readOnly bool) string {
+	if readOnly {
+		return "ask for less"
+	}
+	return "whatever it changed stays changed, so do not repeat it"
+}

@@ -1,5 +1,5 @@
-// Package inner lets the server and package inspect reach the parts of a runtime.Tool that
-// it does not export.
+// Package inner lets agentkit's other packages reach the parts of a runtime.Tool that it
+// does not export.
 package inner
 
 import (
@@ -46,6 +46,18 @@ func (p *Parts) Behind(call Call) bool {
 	// Go cannot compare functions, but their Values are equal only for one and the same closure.
 	return p != nil && reflect.ValueOf(call) == p.call
 }
+
+// Ledger returns the record of changes behind a generated tool whose resource has a write,
+// and nil for any other tool.
+func (p *Parts) Ledger() *write.Ledger {
+	if p == nil || p.Writes == nil || len(p.Writes()) == 0 {
+		return nil
+	}
+	return p.Writes()[0].Ledger
+}
+
+// DialogKey is where a call's context has its *runtime.Dialog. Use one dialog for one call.
+type DialogKey struct{}
 
 // A Holder is embedded in runtime.Tool. It has no exported field or method, so it adds
 // nothing to that type's API.

@@ -35,7 +35,8 @@ var (
 	}
 )
 
-// Traces is the table of discovery steps. Its settings are those of audit.TraceOptions.
+// Traces is the table of discovery steps. It keeps at most MaxSteps, and its other settings
+// are those of audit.TraceOptions.
 type Traces struct {
 	Retention   time.Duration
 	MaxSteps    int

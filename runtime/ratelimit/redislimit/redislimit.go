@@ -15,6 +15,7 @@ import (
 	"github.com/go-redis/redis_rate/v10"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/ratelimit"
 )
 
@@ -34,6 +35,7 @@ type Options struct {
 // A Limiter is a runtime.Limiter whose allowances live in Redis, on Redis's clock.
 // A key expires once its allowance is full again.
 type Limiter struct {
+	rates
 	shared  *redis_rate.Limiter
 	local   *ratelimit.Memory
 	options Options
@@ -41,23 +43,23 @@ type Limiter struct {
 	outage atomic.Pointer[time.Time]
 }
 
+type rates = core.Rates
+
 // New returns a limiter with the tiers of local, which also stands in during an
 // outage. Redis need not be up yet. The caller closes the client.
 func New(client redis.UniversalClient, local *ratelimit.Memory, options Options) *Limiter {
-	return &Limiter{shared: redis_rate.NewLimiter(client), local: local, options: Options{
+	return &Limiter{rates: core.NewRates(core.TiersOf(local)), shared: redis_rate.NewLimiter(client), local: local, options: Options{
 		Prefix:  cmp.Or(options.Prefix, "agentkit"),
 		Timeout: cmp.Or(max(options.Timeout, 0), 250*time.Millisecond),
 		Logger:  cmp.Or(options.Logger, slog.Default()),
 	}}
 }
 
-// Tiers returns the limit of each tier.
-func (l *Limiter) Tiers() map[string]int { return l.local.Tiers() }
-
 // Allow spends one call of key's allowance, or returns how long until there is one.
 func (l *Limiter) Allow(ctx context.Context, key, tier string) time.Duration {
-	perMinute := l.local.PerMinute(tier)
-	if perMinute == ratelimit.Unlimited {
+	tiers := core.TiersOf(l)
+	perMinute := cmp.Or(tiers[tier], tiers[""])
+	if perMinute == core.Unlimited {
 		return 0
 	}
 	if retry := l.outage.Load(); retry != nil {

@@ -1,6 +1,7 @@
 package write_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/enginetest/desk"
+	"github.com/agentkit/agentkit/runtime/internal/inner"
 )
 
 func TestApproval(t *testing.T) {
@@ -66,7 +68,7 @@ func TestAPersonIsAskedWithinTheCall(t *testing.T) {
 	w := newWorld(t, testdb.SQLite.Open(t))
 	call := func(answer *runtime.Answer) (string, *runtime.Question) {
 		dialog := &runtime.Dialog{Answer: answer}
-		got := w.try(runtime.WithDialog(t.Context(), dialog), desk.Caller("bob"), "spend_task", `{"id":1,"points":101,"memo":"a\nb\u202e"}`)
+		got := w.try(context.WithValue(t.Context(), inner.DialogKey{}, dialog), desk.Caller("bob"), "spend_task", `{"id":1,"points":101,"memo":"a\nb\u202e"}`)
 		return got, dialog.Question
 	}
 	for _, c := range []struct {
