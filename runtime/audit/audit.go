@@ -13,6 +13,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -53,29 +54,10 @@ func (a all) Record(ctx context.Context, event runtime.Event) {
 // slog.Default(). The auditor is also an [io.Closer]: closing it logs the count of
 // the last few seconds' throttled calls.
 func Log(logger *slog.Logger) runtime.Auditor {
-	l := &logged{logger: cmp.Or(logger, slog.Default())}
-	l.counter.sink = func(e runtime.Event) { l.log(context.Background(), e) }
-	return l
-}
-
-type logged struct {
-	logger  *slog.Logger
-	counter counter
-}
-
-func (l *logged) Record(ctx context.Context, event runtime.Event) {
-	if event = dated(event); !l.counter.takes(event) {
-		l.log(ctx, event)
-	}
-}
-
-func (l *logged) log(ctx context.Context, e runtime.Event) {
-	logEvent(ctx, l.logger, slog.LevelInfo, "agentkit: call", e)
-}
-
-func (l *logged) Close() error {
-	l.counter.close()
-	return nil
+	logger = cmp.Or(logger, slog.Default())
+	return &counter{sink: func(ctx context.Context, e runtime.Event) {
+		logEvent(ctx, logger, slog.LevelInfo, "agentkit: call", e)
+	}}
 }
 
 func logEvent(ctx context.Context, logger *slog.Logger, level slog.Level, message string, e runtime.Event) {
@@ -101,21 +83,20 @@ func startQueue(name string, logger *slog.Logger, write func(context.Context, []
 	batches := batch.Start(batch.Sink[runtime.Event]{Name: name, Log: logger, Write: write, Spill: func(e runtime.Event) {
 		logEvent(context.Background(), logger, slog.LevelError, "agentkit: event missing from the "+name, e)
 	}})
-	return &eventQueue{batches: batches, counter: counter{sink: batches.Add}}
+	return &eventQueue{batches: batches, counter: counter{sink: func(_ context.Context, e runtime.Event) { batches.Add(e) }}}
 }
 
-func (q *eventQueue) add(event runtime.Event) {
-	if event = dated(event); !q.counter.takes(event) {
-		q.batches.Add(event)
-	}
-}
+// Record queues an event, whose time may be in the past.
+func (q *eventQueue) Record(ctx context.Context, event runtime.Event) { q.counter.Record(ctx, event) }
 
-func (q *eventQueue) flush(ctx context.Context) error {
+// Flush waits until the events recorded so far are stored. It fails if any has
+// been lost since the last Flush.
+func (q *eventQueue) Flush(ctx context.Context) error {
 	q.counter.release()
 	return q.batches.Flush(ctx)
 }
 
-func (q *eventQueue) close(ctx context.Context) error {
-	q.counter.close()
-	return q.batches.Close(ctx)
+// Close flushes and stops. If ctx ends first, the remaining events are logged.
+func (q *eventQueue) Close(ctx context.Context) error {
+	return errors.Join(q.counter.Close(), q.batches.Close(ctx))
 }

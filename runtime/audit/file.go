@@ -20,9 +20,9 @@ const fileLayout = "audit-2006-01-02.jsonl"
 // A File is an auditor that appends a line of JSON per event to one file per UTC
 // day, such as audit-2026-12-01.jsonl. Processes on one machine may share a folder.
 type File struct {
+	*eventQueue
 	dir     string
 	options Options
-	queue   *eventQueue
 
 	// The rest belongs to the queue's goroutine.
 	lines   bytes.Buffer
@@ -41,19 +41,9 @@ func OpenFile(dir string, options Options) (*File, error) {
 	if err := f.append(time.Now(), nil); err != nil {
 		return nil, fmt.Errorf("audit: %w", err)
 	}
-	f.queue = startQueue("audit file", f.options.Logger, f.write)
+	f.eventQueue = startQueue("audit file", f.options.Logger, f.write)
 	return f, nil
 }
-
-// Record queues an event for the file of its own day.
-func (f *File) Record(_ context.Context, event runtime.Event) { f.queue.add(event) }
-
-// Flush waits until the events recorded so far are on disk. It fails if any has
-// been lost since the last Flush.
-func (f *File) Flush(ctx context.Context) error { return f.queue.flush(ctx) }
-
-// Close flushes and stops. If ctx ends first, the remaining events are logged.
-func (f *File) Close(ctx context.Context) error { return f.queue.close(ctx) }
 
 func (f *File) write(ctx context.Context, events []runtime.Event) error {
 	var attrs []slog.Attr

@@ -18,7 +18,7 @@ import (
 // texts to 255, and times to the microsecond. TraceState is not kept.
 type Table struct {
 	heldTable
-	queue  *eventQueue
+	*eventQueue
 	pruner *store.Pruner
 }
 
@@ -39,19 +39,12 @@ func OpenTable(ctx context.Context, db *gorm.DB, options Options) (*Table, error
 	return &Table{trail.Hold(stored), startQueue("audit table", options.Logger, stored.Write), pruner}, nil
 }
 
-// Record queues an event, whose time may be in the past.
-func (t *Table) Record(_ context.Context, event runtime.Event) { t.queue.add(event) }
-
-// Flush waits until the events recorded so far are stored. It fails if any has
-// been lost since the last Flush.
-func (t *Table) Flush(ctx context.Context) error { return t.queue.flush(ctx) }
-
 // Close flushes and stops, and leaves the database open. If ctx ends first, the
 // remaining events are logged.
 func (t *Table) Close(ctx context.Context) error {
 	t.pruner.Stop()
 	defer trail.Of(t).Seal(ctx)
-	return t.queue.close(ctx)
+	return t.eventQueue.Close(ctx)
 }
 
 // A Filter picks the events that match each of its fields exactly. A zero field matches

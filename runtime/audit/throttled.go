@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -18,15 +19,12 @@ const (
 	countedTools = 4
 )
 
-// A counter folds a flood of throttled calls into a few events that have Repeats,
-// and gives those to its sink.
+// A counter is the auditor in front of each sink. It passes events on, but folds a flood
+// of throttled calls into a few that have Repeats.
 type counter struct {
-	sink func(runtime.Event)
+	sink func(context.Context, runtime.Event)
 
-	// releasing is held until counts have reached the sink, so that a Flush cannot
-	// overtake them.
-	releasing sync.Mutex
-
+	// mu is held until counts have reached the sink, so that a Flush cannot overtake them.
 	mu     sync.Mutex
 	floods map[floodKey]*flood
 	// timer is set while there are floods.
@@ -44,11 +42,14 @@ type flood struct {
 	counted []runtime.Event
 }
 
-// takes reports whether the event was counted. Otherwise its caller keeps it.
-func (c *counter) takes(e runtime.Event) bool {
-	if e.Outcome != runtime.OutcomeThrottled {
-		return false
+func (c *counter) Record(ctx context.Context, event runtime.Event) {
+	if event = dated(event); event.Outcome != runtime.OutcomeThrottled || !c.takes(event) {
+		c.sink(ctx, event)
 	}
+}
+
+// takes reports whether a throttled call was counted.
+func (c *counter) takes(e runtime.Event) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
@@ -83,18 +84,13 @@ func (f *flood) add(e runtime.Event) bool {
 
 // release gives the sink what has been counted so far.
 func (c *counter) release() {
-	c.releasing.Lock()
-	defer c.releasing.Unlock()
-	for _, e := range c.drain() {
-		c.sink(e)
-	}
-}
-
-func (c *counter) drain() (counted []runtime.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for key, f := range c.floods {
-		counted, f.counted = append(counted, f.counted...), nil
+		for _, e := range f.counted {
+			c.sink(context.Background(), e)
+		}
+		f.counted = nil
 		if c.closed || key.minute != time.Now().Unix()/60 {
 			delete(c.floods, key)
 		}
@@ -106,12 +102,13 @@ func (c *counter) drain() (counted []runtime.Event) {
 		c.timer.Stop()
 		c.timer = nil
 	}
-	return counted
 }
 
-func (c *counter) close() {
+// Close releases the counts, and passes every later event on.
+func (c *counter) Close() error {
 	c.mu.Lock()
 	c.closed = true
 	c.mu.Unlock()
 	c.release()
+	return nil
 }
