@@ -39,47 +39,43 @@ import (
 // recovers from a panic, and shows only a [PublicError] as written. Which records
 // the caller may touch is for fn to decide.
 func Func[In, Out any](tool Tool, fn func(context.Context, policy.Caller, In) (Out, error), options ...Option) (Tool, error) {
-	f := &funcTool[In, Out]{tool: tool, fn: fn}
-	if err := f.prepare(options); err != nil {
+	s, err := tool.prepare(reflect.TypeFor[In](), reflect.TypeFor[Out](), options)
+	if err == nil && fn == nil {
+		err = errors.New("its function is nil")
+	}
+	if err != nil {
 		return Tool{}, fmt.Errorf("agentkit: tool %q: %w", tool.Name, err)
 	}
-	tool = guarded(f.tool, inner.Parts{Run: f.run, Log: f.settings.log})
-	f.tool.Requires = slices.Clone(tool.Requires)
-	return tool, nil
+	own := tool
+	own.Requires = slices.Clone(tool.Requires)
+	return guarded(tool, inner.Parts{Run: runFunc(own, fn), Log: s.log}), nil
 }
 
-type funcTool[In, Out any] struct {
-	tool     Tool
-	fn       func(context.Context, policy.Caller, In) (Out, error)
-	settings settings
-}
-
-func (f *funcTool[In, Out]) prepare(options []Option) (err error) {
-	switch t := &f.tool; {
+// prepare gives a tool for [Func] its limits and its schemas.
+func (t *Tool) prepare(in, out reflect.Type, options []Option) (s settings, err error) {
+	switch {
 	case t.Name == "":
-		return errors.New("it needs a Name")
-	case f.fn == nil:
-		return errors.New("its function is nil")
+		return s, errors.New("it needs a Name")
 	case t.Call != nil || t.InputSchema != nil || t.OutputSchema != nil || t.RawResult || t.Resource != nil:
-		return errors.New("leave Call, InputSchema, OutputSchema, RawResult and Resource unset")
+		return s, errors.New("leave Call, InputSchema, OutputSchema, RawResult and Resource unset")
 	}
-	if f.settings, err = settle(options); err != nil {
-		return err
+	if s, err = settle(options); err != nil {
+		return s, err
 	}
-	f.tool.Limits = core.Fill(f.settings.limits, f.tool.Limits)
-	if f.tool.InputSchema, err = shape.InputSchema(reflect.TypeFor[In]()); err != nil {
-		return fmt.Errorf("input: %w", err)
+	t.Limits = core.Fill(s.limits, t.Limits)
+	if t.InputSchema, err = shape.InputSchema(in); err != nil {
+		return s, fmt.Errorf("input: %w", err)
 	}
-	if f.tool.OutputSchema, err = shape.OutputSchema(reflect.TypeFor[Out]()); err != nil {
-		return fmt.Errorf("output: %w", err)
+	if t.OutputSchema, err = shape.OutputSchema(out); err != nil {
+		return s, fmt.Errorf("output: %w", err)
 	}
-	return f.refuseModels()
+	return s, refuseModels(out, s.wholeModels)
 }
 
-// refuseModels fails if the result holds a model that is not declared to be shown whole.
-func (f *funcTool[In, Out]) refuseModels() error {
-	for _, model := range shape.Models(reflect.TypeFor[Out]()) {
-		if slices.Contains(f.settings.wholeModels, model.Type) {
+// refuseModels fails if a result holds a model that is not declared to be shown whole.
+func refuseModels(result reflect.Type, whole []reflect.Type) error {
+	for _, model := range shape.Models(result) {
+		if slices.Contains(whole, model.Type) {
 			continue
 		}
 		secrets := ""
@@ -99,38 +95,27 @@ func WithWholeModel[T any]() Option {
 	return func(s *settings) { s.wholeModels = append(s.wholeModels, reflect.TypeFor[T]()) }
 }
 
-func (f *funcTool[In, Out]) run(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
-	if !f.tool.VisibleTo(caller) {
-		return nil, core.ErrUnknownTool
-	}
-	in, err := f.decode(args, limits)
-	if err != nil {
-		return nil, err
-	}
-	out, err := f.fn(ctx, caller, in)
-	if err != nil {
-		return nil, err
-	}
-	result, err := shape.Encode(out)
-	if err != nil {
-		return nil, err
-	}
-	if len(result) > limits.ResultBytes {
-		return nil, core.TooLarge(len(result), limits.ResultBytes, f.tool.ReadOnly)
-	}
-	return result, nil
-}
-
-func (f *funcTool[In, Out]) decode(args json.RawMessage, limits Limits) (in In, err error) {
-	if args, err = jsonx.Arguments(args, limits.RequestBytes, limits.Nesting); err != nil {
-		return in, ArgumentError(err.Error())
-	}
-	in, err = shape.Decode[In](args)
-	if fault, ok := errors.AsType[*shape.Fault](err); ok {
-		if reason, ok := errors.AsType[PublicError](fault); ok {
-			return in, ArgumentError(fault.Error() + ": " + reason.Error())
+func runFunc[In, Out any](tool Tool, fn func(context.Context, policy.Caller, In) (Out, error)) inner.Run {
+	return func(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
+		if !tool.VisibleTo(caller) {
+			return nil, core.ErrUnknownTool
 		}
-		return in, ArgumentError(fault.Error())
+		args, err := jsonx.Arguments(args, limits.RequestBytes, limits.Nesting)
+		if err != nil {
+			return nil, ArgumentError(err.Error())
+		}
+		in, err := shape.Decode[In](args)
+		if err != nil {
+			return nil, err
+		}
+		out, err := fn(ctx, caller, in)
+		if err != nil {
+			return nil, err
+		}
+		result, err := shape.Encode(out)
+		if err == nil && len(result) > limits.ResultBytes {
+			return nil, core.TooLarge(len(result), limits.ResultBytes, tool.ReadOnly)
+		}
+		return result, err
 	}
-	return in, err
 }

@@ -13,19 +13,9 @@ import (
 	"time"
 
 	"github.com/agentkit/agentkit/internal/suggest"
+	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
 )
-
-// A Fault is what is wrong with an argument. Its text is for whoever sent it.
-type Fault struct {
-	path, problem string
-	// cause, from a type's own UnmarshalText, is left out of the text.
-	cause error
-}
-
-func (f *Fault) Error() string { return cmp.Or(f.path, "the arguments") + " " + f.problem }
-
-func (f *Fault) Unwrap() error { return f.cause }
 
 // A place is where in the arguments a value is, with the tag whose rules hold there.
 type place struct {
@@ -34,11 +24,11 @@ type place struct {
 }
 
 func (p place) fault(format string, args ...any) error {
-	return &Fault{path: p.path, problem: fmt.Sprintf(format, args...)}
+	return core.ArgumentError(cmp.Or(p.path, "the arguments") + " " + fmt.Sprintf(format, args...))
 }
 
 // Decode reads arguments, leniently as to form and exactly as to value. They have passed
-// [jsonx.Arguments], and T has passed [InputSchema]. Its error is a [*Fault].
+// [jsonx.Arguments], and T has passed [InputSchema]. Its error is a [core.ArgumentError].
 func Decode[T any](raw json.RawMessage) (arguments T, err error) {
 	err = place{}.decode(raw, reflect.ValueOf(&arguments).Elem())
 	return arguments, err
@@ -194,8 +184,11 @@ func (p place) decodeText(raw json.RawMessage, v reflect.Value) error {
 	case values != nil && !slices.Contains(values, given):
 		return p.fault("must be one of: %s", strings.Join(values, ", "))
 	case unmarshals && t != timeType:
-		if err := unmarshaler.UnmarshalText([]byte(given)); err != nil {
-			return &Fault{path: p.path, problem: "is not a valid " + cmp.Or(t.Name(), "value"), cause: err}
+		err := unmarshaler.UnmarshalText([]byte(given))
+		if reason, public := errors.AsType[core.PublicError](err); public {
+			return p.fault("is not a valid %s: %s", cmp.Or(t.Name(), "value"), reason)
+		} else if err != nil {
+			return p.fault("is not a valid %s", cmp.Or(t.Name(), "value"))
 		}
 	case t.ConvertibleTo(timeType):
 		layout := time.RFC3339
