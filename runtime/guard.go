@@ -22,7 +22,8 @@ var (
 	errWriteCanceled = core.Reword(core.ErrCanceled, "the call was canceled"+mayHaveChanged)
 )
 
-// servedKey holds the limits that a server has for the call.
+// servedKey holds the limits that a server has for the call. It passes them as an argument to
+// the tools that it runs itself. Only the context reaches a Call that the application makes.
 type servedKey struct{}
 
 // Guard runs call as a server runs a call of the tool: under the deadline of
@@ -31,7 +32,7 @@ type servedKey struct{}
 // ReadOnly and call is cut short, the error says that the outcome is unknown.
 //
 // The Call of a generated tool, or of one from [Func], guards itself. Within Guard it
-// takes from t.Limits each limit that it was not given.
+// keeps to t.Limits as well as to its own.
 func (t *Tool) Guard(ctx context.Context, caller policy.Caller, log *slog.Logger, call func(context.Context) error) error {
 	if served, _ := ctx.Value(servedKey{}).(Limits); served != t.Limits {
 		ctx = context.WithValue(ctx, servedKey{}, t.Limits)
@@ -52,7 +53,7 @@ func guarded(tool Tool, parts inner.Parts) Tool {
 			return nil, ErrForbidden
 		}
 		served, _ := ctx.Value(servedKey{}).(Limits)
-		limits := core.ForRun(core.Fill(own.Limits, served))
+		limits := core.ForRun(core.Tightest(own.Limits, served))
 		var result json.RawMessage
 		if err := own.guard(ctx, caller, parts.Log, limits.Deadline, func(ctx context.Context) (err error) {
 			result, err = parts.Run(ctx, caller, args, limits)

@@ -244,7 +244,13 @@ func TestTheLowerOfTwoLimitsHolds(t *testing.T) {
 	for _, chars := range [][2]int{{5, 50}, {50, 5}} {
 		own := []runtime.Option{runtime.WithLimits(runtime.Limits{FieldChars: chars[0]})}
 		tools := noteToolsWith(t, testdb.SQLite.Open(t), "id > 0", own, note{ID: 1, Owner: "alice", Body: "longer than five"})
-		srv, _ := start(t, server.Config{Tools: tools, Limits: runtime.Limits{FieldChars: chars[1]}})
+		wrapped := tools[1]
+		wrapped.Name = "wrapped"
+		wrapped.Call = func(ctx context.Context, caller policy.Caller, args json.RawMessage) (json.RawMessage, error) {
+			return tools[1].Call(ctx, caller, args)
+		}
+		srv, _ := start(t, server.Config{Tools: append(tools, wrapped), Limits: runtime.Limits{FieldChars: chars[1]}})
 		contains(t, mustInvoke(t, srv, alice, "list_notes", "{}"), `"clipped":["body"]`)
+		contains(t, mustInvoke(t, srv, alice, "wrapped", "{}"), `"clipped":["body"]`)
 	}
 }
