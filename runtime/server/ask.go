@@ -93,8 +93,8 @@ func (s *Server) converse(ctx context.Context, call request, req *mcp.CallToolRe
 func elicit(ctx context.Context, session *mcp.ServerSession, params *mcp.ElicitParams) (runtime.Choice, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	if input, ok := ctx.Value(inputKey{}).(context.Context); ok {
-		defer context.AfterFunc(input, cancel)()
+	if from, _ := ctx.Value(peerKey{}).(peer); from.input != nil {
+		defer context.AfterFunc(from.input, cancel)()
 	}
 	if params.URL != "" {
 		params.ElicitationID = rand.Text()

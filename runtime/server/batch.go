@@ -115,16 +115,15 @@ func readBatch(raw json.RawMessage) ([]batchCall, error) {
 }
 
 func readBatchCall(raw json.RawMessage, number string) (batchCall, error) {
-	call, err := readMembers(raw, "id", "name", "arguments")
+	name, call, err := readNamed(raw, "id", "name", "arguments")
 	if err != nil {
 		return batchCall{}, err
 	}
-	id, idErr := call.text("id")
+	id, err := call.text("id")
 	if len(id) > maxIDBytes {
-		idErr = invalid("id is longer than %d bytes", maxIDBytes)
+		err = invalid("id is longer than %d bytes", maxIDBytes)
 	}
-	name, nameErr := call.toolName()
-	return batchCall{cmp.Or(id, number), name, call["arguments"]}, cmp.Or(idErr, nameErr)
+	return batchCall{cmp.Or(id, number), name, call["arguments"]}, err
 }
 
 // pack returns the batch's result within a size. Each entry starts in its brief

@@ -66,11 +66,7 @@ type description struct {
 }
 
 func (s *Server) describe(ctx context.Context, req request) (wire.Result, error) {
-	args, err := readMembers(req.Arguments, "name")
-	if err != nil {
-		return wire.Result{}, err
-	}
-	name, err := args.toolName()
+	name, _, err := readNamed(req.Arguments, "name")
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -104,11 +100,7 @@ func (e *entry) wayToRun() string {
 }
 
 func (s *Server) invoke(ctx context.Context, req request) (wire.Result, error) {
-	args, err := readMembers(req.Arguments, "name", "arguments")
-	if err != nil {
-		return wire.Result{}, s.unrelayed(ctx, req, err)
-	}
-	name, err := args.toolName()
+	name, args, err := readNamed(req.Arguments, "name", "arguments")
 	if err != nil {
 		return wire.Result{}, s.unrelayed(ctx, req, err)
 	}
@@ -169,10 +161,15 @@ func (m members) text(key string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
-func (m members) toolName() (string, error) {
+// readNamed is readMembers for an object that must name a tool.
+func readNamed(raw json.RawMessage, valid ...string) (string, members, error) {
+	m, err := readMembers(raw, valid...)
+	if err != nil {
+		return "", nil, err
+	}
 	name, err := m.text("name")
 	if err == nil && name == "" {
 		err = invalid("name is required: the name of a tool, as %s gives it", searchTools)
 	}
-	return name, err
+	return name, m, err
 }

@@ -34,6 +34,8 @@ type peer struct {
 	// connected ends when the peer goes away. The SDK passes a context's values on,
 	// but not its cancellation.
 	connected context.Context
+	// input ends with the input of a stdio session, after which nobody can answer a question.
+	input context.Context
 }
 
 type peerKey struct{}

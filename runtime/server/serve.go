@@ -22,9 +22,6 @@ import (
 
 const viaStdio = "stdio"
 
-// inputKey holds a context that ends with the input of a stdio session.
-type inputKey struct{}
-
 // ServeStdio serves one client on standard input and output, as the given caller.
 // When input closes or ctx ends, it answers the calls in flight and returns nil.
 //
@@ -57,8 +54,8 @@ func (s *Server) serveStream(ctx context.Context, caller policy.Caller, in io.Re
 		MaxInFlight: s.config.MaxConcurrent,
 		Grace:       s.grace(),
 	}
-	session := context.WithValue(context.WithoutCancel(ctx), inputKey{}, input)
-	if err := s.sdk.Run(withPeer(session, peer{caller: caller, via: viaStdio}), transport); err != nil {
+	session := withPeer(context.WithoutCancel(ctx), peer{caller: caller, via: viaStdio, input: input})
+	if err := s.sdk.Run(session, transport); err != nil {
 		return fmt.Errorf("agentkit: serving stdio: %w", err)
 	}
 	return nil
