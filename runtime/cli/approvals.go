@@ -36,7 +36,7 @@ func (c *commands) approvals() *cobra.Command {
 	cmd := group("approvals", "List, approve and reject the writes that wait for a person")
 	list := &cobra.Command{Use: "list", Short: "Show each write that waits, newest first", Args: cobra.NoArgs}
 	asJSON := addJSON(list, "print a line of JSON per write")
-	c.asApprover(list, func(a *approver, _ []string) error { return a.list(*asJSON) })
+	c.asApprover(list, func(a *approver, _ []string) error { return a.waiting(*asJSON) })
 	approve := &cobra.Command{Use: "approve ID", Short: "Let the agent apply a write, by its ID from approvals list", Args: cobra.ExactArgs(1)}
 	c.asApprover(approve, func(a *approver, ids []string) error { return a.decide(ids[0], true) })
 	reject := &cobra.Command{Use: "reject ID", Short: "Refuse a write, by its ID from approvals list", Args: cobra.ExactArgs(1)}
@@ -75,34 +75,41 @@ func (a *approver) find(q runtime.ChangeQuery) ([]runtime.Change, error) {
 	return a.changes.List(a.ctx, policy.Caller{Subject: "operator:" + operator(), Scopes: []string{runtime.ScopeAdmin}}, q)
 }
 
-// list holds only a few changes at a time, since each may be large.
-func (a *approver) list(asJSON bool) error {
-	q, separator := runtime.ChangeQuery{Status: []runtime.ChangeStatus{runtime.ChangeWaiting}, Limit: 5}, ""
-	for {
+// each visits up to limit changes, or all if that is 0. It holds only a few at a time,
+// since each may be large.
+func (a *approver) each(q runtime.ChangeQuery, limit int, visit func(runtime.Change)) error {
+	q.Limit = 5
+	for seen := 0; ; {
 		page, err := a.find(q)
-		if err == nil && len(page) == 0 && separator == "" && !asJSON {
-			_, err = fmt.Fprintln(a.out, "No write waits for approval.")
-		}
 		if err != nil || len(page) == 0 {
 			return err
 		}
 		for _, named := range page {
 			q.After = named.ID
-			c, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
-			switch {
-			case errors.Is(err, core.ErrNoChange): // replaced just now
+			change, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
+			if errors.Is(err, core.ErrNoChange) { // replaced just now
 				continue
-			case err == nil && asJSON:
-				err = render.Line(a.out, approvalJSON{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()})
-			case err == nil:
-				_, err = fmt.Fprintf(a.out, "%s%s  (until %s)\n%s\n", separator, c.ID, render.Time(c.Expires), c.Text())
-			}
-			if err != nil {
+			} else if err != nil {
 				return err
 			}
-			separator = "\n"
+			visit(change)
+			if seen++; seen == limit {
+				return nil
+			}
 		}
 	}
+}
+
+func (a *approver) waiting(asJSON bool) error {
+	list := render.NewList(a.out, asJSON)
+	err := a.each(runtime.ChangeQuery{Status: []runtime.ChangeStatus{runtime.ChangeWaiting}}, 0, func(c runtime.Change) {
+		list.AddParagraph(approvalJSON{c.ID, c.RequestID, c.Subject, c.Client, c.Tool, c.Expires, c.Text()},
+			fmt.Sprintf("%s  (until %s)\n%s", c.ID, render.Time(c.Expires), c.Text()))
+	})
+	if err != nil {
+		return err
+	}
+	return list.Close("No write waits for approval.")
 }
 
 // decide takes only our own ID. A request_id is the agent's to choose, so it could be

@@ -25,9 +25,9 @@ func (c *commands) changes() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "Show the newest writes, each with its ID", Args: cobra.NoArgs}
 	q := runtime.ChangeQuery{Status: []runtime.ChangeStatus{runtime.ChangeApplied}}
 	list.Flags().StringVar(&q.Subject, "subject", "", "only the writes of this `subject`")
-	list.Flags().IntVar(&q.Limit, "limit", 10, "how many to show")
+	limit := list.Flags().Uint16("limit", 10, "the most writes to show, or 0 for all")
 	asJSON := addJSON(list, "print a line of JSON per write")
-	c.asApprover(list, func(a *approver, _ []string) error { return a.applied(q, *asJSON) })
+	c.asApprover(list, func(a *approver, _ []string) error { return a.applied(q, int(*limit), *asJSON) })
 	undo := &cobra.Command{Use: "undo ID", Short: "Preview the undo of a write, or make it with --apply", Args: cobra.ExactArgs(1)}
 	apply := undo.Flags().Bool("apply", false, "make the undo, and not only its preview")
 	var flags serverFlags
@@ -38,33 +38,19 @@ func (c *commands) changes() *cobra.Command {
 	return cmd
 }
 
-func (a *approver) applied(q runtime.ChangeQuery, asJSON bool) error {
-	found, err := a.find(q)
-	if err == nil && len(found) == 0 && !asJSON {
-		_, err = fmt.Fprintln(a.out, "Nothing has been written.")
-	}
-	for _, named := range found {
-		c, err := a.changes.Get(a.ctx, a.viewerOf(named), named.ID)
-		if err != nil {
-			return err
+func (a *approver) applied(q runtime.ChangeQuery, limit int, asJSON bool) error {
+	list := render.NewList(a.out, asJSON)
+	err := a.each(q, limit, func(c runtime.Change) {
+		text := fmt.Sprintf("%s  (%s)\n%s", c.ID, render.Time(c.Time), c.Text())
+		if c.CannotUndo != "" {
+			text += "\nThis cannot be undone: " + c.CannotUndo + "."
 		}
-		if err := a.printApplied(c, asJSON); err != nil {
-			return err
-		}
+		list.AddParagraph(changeJSON{c.ID, c.Time, c.Subject, c.Tool, c.Text(), c.CannotUndo}, text)
+	})
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-func (a *approver) printApplied(c runtime.Change, asJSON bool) error {
-	text := c.Text()
-	if asJSON {
-		return render.Line(a.out, changeJSON{c.ID, c.Time, c.Subject, c.Tool, text, c.CannotUndo})
-	}
-	if c.CannotUndo != "" {
-		text += "\nThis cannot be undone: " + c.CannotUndo + "."
-	}
-	_, err := fmt.Fprintf(a.out, "%s  (%s)\n%s\n\n", c.ID, render.Time(c.Time), text)
-	return err
+	return list.Close("Nothing has been written.")
 }
 
 // undo needs a subject, since it is recorded as that subject's own write.

@@ -43,62 +43,49 @@ func (c *commands) traces() *cobra.Command {
 		if *empty {
 			return s.listEmptySearches(trail.Of(traces), filter, *asJSON)
 		}
-		runs, err := s.findRuns(trail.Of(traces), filter, trail.Verdict(*verdict), int(*limit))
-		if err != nil {
-			return err
-		}
-		return s.printRuns(runs, *asJSON)
+		return s.listRuns(trail.Of(traces), filter, trail.Verdict(*verdict), *limit, *asJSON)
 	})
 	return cmd
 }
 
-func (s *session) findRuns(traces *trail.Traces, filter trail.Filter, verdict trail.Verdict, limit int) ([]trail.Run, error) {
-	var found []trail.Run
+func (s *session) listRuns(traces *trail.Traces, filter trail.Filter, verdict trail.Verdict, limit uint, asJSON bool) error {
+	list, shown := render.NewList(s.out, asJSON), uint(0)
 	for page := (trail.Page{}); ; {
 		runs, next, err := traces.Runs(s.ctx, filter, page)
+		if err != nil {
+			return err
+		}
 		for _, r := range runs {
 			if verdict != "" && r.Verdict != verdict {
 				continue
 			}
-			found = append(found, r)
-			if len(found) == limit {
-				return found, nil
+			list.AddParagraph(r, runText(r))
+			if shown++; shown == limit {
+				return list.Close("")
 			}
 		}
 		if page.Cursor = next; next == "" {
-			return found, err
+			return list.Close("No runs match. A run starts when an agent calls search_tools.")
 		}
 	}
 }
 
-func (s *session) printRuns(runs []trail.Run, asJSON bool) error {
-	if asJSON {
-		list := render.NewList(s.out, true)
-		for _, r := range runs {
-			list.Add(r)
-		}
-		return list.Close("")
+func runText(r trail.Run) string {
+	var failures []string
+	for _, f := range r.Errors {
+		failures = append(failures, fmt.Sprintf("%s (%s)", f.Tool, f.Outcome))
 	}
-	var text strings.Builder
-	for _, r := range runs {
-		var failures []string
-		for _, f := range r.Errors {
-			failures = append(failures, fmt.Sprintf("%s (%s)", f.Tool, f.Outcome))
+	text := fmt.Sprintf("%s  %s on %s", render.Time(r.Time), printable.Text(r.Subject), printable.Text(r.Client))
+	for _, line := range [][2]string{
+		{"query", pick(r.Query == "", "", strconv.Quote(r.Query))}, {"namespace", r.Namespace}, {"unmatched", strings.Join(r.Unmatched, ", ")},
+		{"ranked", strings.Join(r.Ranked, ", ")}, {"described", strings.Join(r.Described, ", ")},
+		{"picked", r.Picked}, {"errors", strings.Join(failures, ", ")}, {"verdict", string(r.Verdict) + ": " + r.Reason},
+	} {
+		if line[1] != "" {
+			text += fmt.Sprintf("\n  %-10s %s", line[0], printable.Text(line[1]))
 		}
-		fmt.Fprintf(&text, "%s  %s on %s\n", render.Time(r.Time), printable.Text(r.Subject), printable.Text(r.Client))
-		for _, line := range [][2]string{
-			{"query", pick(r.Query == "", "", strconv.Quote(r.Query))}, {"namespace", r.Namespace}, {"unmatched", strings.Join(r.Unmatched, ", ")},
-			{"ranked", strings.Join(r.Ranked, ", ")}, {"described", strings.Join(r.Described, ", ")},
-			{"picked", r.Picked}, {"errors", strings.Join(failures, ", ")}, {"verdict", string(r.Verdict) + ": " + r.Reason},
-		} {
-			if line[1] != "" {
-				fmt.Fprintf(&text, "  %-10s %s\n", line[0], printable.Text(line[1]))
-			}
-		}
-		text.WriteByte('\n')
 	}
-	_, err := fmt.Fprint(s.out, cmp.Or(strings.TrimSuffix(text.String(), "\n"), "No runs match. A run starts when an agent calls search_tools.\n"))
-	return err
+	return text
 }
 
 func (s *session) listEmptySearches(traces *trail.Traces, filter trail.Filter, asJSON bool) error {

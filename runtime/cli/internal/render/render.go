@@ -1,4 +1,4 @@
-// Package render prints to a terminal. Whatever it is given stays text: no row,
+// Package render prints to a terminal. What it is given as a cell or as JSON stays text: no row,
 // name or query can move the cursor or forge a line.
 package render
 
@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -39,46 +38,61 @@ func encoder(w io.Writer) *json.Encoder {
 	return e
 }
 
-// A List is rows that are aligned under a heading, or lines of JSON.
+// A List is rows that are aligned under a heading, or paragraphs, or lines of JSON.
 type List struct {
 	w       io.Writer
+	table   *tabwriter.Writer
 	asJSON  bool
 	heading []string
-	rows    [][]string
+	begun   bool
 	err     error
 }
 
 // NewList returns an empty list, which may have no heading.
 func NewList(w io.Writer, asJSON bool, heading ...string) *List {
-	return &List{w: w, asJSON: asJSON, heading: heading}
+	return &List{w: w, table: tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), asJSON: asJSON, heading: heading}
 }
 
 // Add adds an item in both of its forms. An empty cell shows as a dash.
 func (l *List) Add(value any, cells ...string) {
-	if !l.asJSON {
-		l.rows = append(l.rows, cells)
-	} else if l.err == nil {
-		l.err = Line(l.w, value)
+	if l.asJSON {
+		l.err = cmp.Or(l.err, Line(l.w, value))
+		return
 	}
+	if !l.begun && l.heading != nil {
+		l.row(l.heading)
+	}
+	l.row(cells)
+}
+
+func (l *List) row(cells []string) {
+	for i, cell := range cells {
+		cells[i] = cmp.Or(printable.Text(cell), "-")
+	}
+	l.print(l.table, strings.Join(cells, "\t"))
+}
+
+// AddParagraph adds an item that takes several lines, which the caller has made printable.
+func (l *List) AddParagraph(value any, lines string) {
+	switch {
+	case l.asJSON:
+		l.Add(value)
+	case l.begun:
+		l.print(l.w, "\n"+lines)
+	default:
+		l.print(l.w, lines)
+	}
+}
+
+func (l *List) print(w io.Writer, text string) {
+	_, err := fmt.Fprintln(w, text)
+	l.begun, l.err = true, cmp.Or(l.err, err)
 }
 
 // Close ends the list. An empty one is no output as JSON, and otherwise ifEmpty.
 func (l *List) Close(ifEmpty string) error {
-	switch {
-	case l.asJSON, l.rows == nil && ifEmpty == "":
-		return l.err
-	case l.rows == nil:
-		_, err := fmt.Fprintln(l.w, ifEmpty)
-		return err
-	case l.heading != nil:
-		l.rows = slices.Insert(l.rows, 0, l.heading)
+	if !l.asJSON && !l.begun && ifEmpty != "" {
+		l.print(l.w, ifEmpty)
 	}
-	table := tabwriter.NewWriter(l.w, 0, 0, 2, ' ', 0)
-	for _, cells := range l.rows {
-		for i, cell := range cells {
-			cells[i] = cmp.Or(printable.Text(cell), "-")
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	return table.Flush()
+	return cmp.Or(l.err, l.table.Flush())
 }
