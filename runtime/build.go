@@ -150,7 +150,7 @@ func (g *generated) tool(t Tool, specs map[string]*resource.Spec, policies []wri
 		return t, err
 	}
 	t.Name, t.Description, t.InputSchema, t.OutputSchema = d.Name, d.Description, d.InputSchema, d.OutputSchema
-	t.Resource, t.generated, t.Deprecated = clone(spec), g, spec.Successor != "" || spec.Removal != ""
+	t.Resource, t.Deprecated = clone(spec), spec.Successor != "" || spec.Removal != ""
 	if offer.Writes(g.ability) {
 		return g.writeTool(t, policies)
 	}

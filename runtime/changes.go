@@ -26,9 +26,9 @@ type Changes struct {
 // ChangesOf returns the changes of the tools, or nil if none is a generated write.
 func ChangesOf(tools []Tool) *Changes {
 	c := &Changes{writers: map[*write.Ledger]Tool{}, via: "application"}
-	for i := range tools {
-		if g := tools[i].generated; g.writer() != nil && !slices.Contains(c.ledgers, g.ledger) {
-			c.ledgers, c.writers[g.ledger] = append(c.ledgers, g.ledger), tools[i]
+	for _, tool := range tools {
+		if w := writerOf(tool); w != nil && !slices.Contains(c.ledgers, w.Ledger) {
+			c.ledgers, c.writers[w.Ledger] = append(c.ledgers, w.Ledger), tool
 		}
 	}
 	if c.ledgers == nil {

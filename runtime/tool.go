@@ -68,7 +68,6 @@ type Tool struct {
 	Tables []*resource.Spec
 
 	innerParts
-	generated *generated
 }
 
 // innerParts is embedded under a name that is not exported, for [inner.Of] to find.

@@ -16,7 +16,7 @@ import (
 
 // shareUndo returns the tools with one undo_change, at the end, in place of each resource's own.
 func shareUndo(tools []Tool) []Tool {
-	undoes := func(t Tool) bool { return t.generated.ability == resource.Undo }
+	undoes := func(t Tool) bool { return writerOf(t) != nil && writerOf(t).Ability == resource.Undo }
 	first := slices.IndexFunc(tools, undoes)
 	if first < 0 {
 		return tools
@@ -25,7 +25,7 @@ func shareUndo(tools []Tool) []Tool {
 	for _, t := range tools[first+1:] {
 		if undoes(t) {
 			shared.Requires = slices.DeleteFunc(shared.Requires, func(p string) bool { return !slices.Contains(t.Requires, p) })
-			inner.Of(shared).Others = append(inner.Of(shared).Others, t.generated.source)
+			inner.Of(shared).Others = append(inner.Of(shared).Others, inner.Of(t).Source)
 		}
 	}
 	shared.Deprecated = false
@@ -90,7 +90,7 @@ func (c *Changes) runUndo(ctx context.Context, f located, call write.Call) (done
 		return done, PublicError("an undo is a write, and needs the permission " + ScopeWrite)
 	}
 	t := c.writers[f.ledger]
-	g, writer := t.generated, f.ledger.Write(f.Resource, resource.Undo)
+	writer := writing{f.ledger.Write(f.Resource, resource.Undo), inner.Of(t).Log}
 	t.Name = writer.Name
 	run := func(ctx context.Context, _ policy.Caller, _ json.RawMessage, limits Limits) (json.RawMessage, error) {
 		call.Limits, call.Report = limits, percall.ReportFor(ctx)
@@ -103,11 +103,11 @@ func (c *Changes) runUndo(ctx context.Context, f located, call write.Call) (done
 			}
 		}
 		if err != nil {
-			return nil, g.writeError(ctx, writer.Name, err)
+			return nil, writer.explain(ctx, err)
 		}
 		done = *outcome.Change
 		return nil, f.ledger.Viewer(ctx, call.Caller, call.Operator).View(&done)
 	}
-	_, err := guarded(t, g.parts(run)).Call(ctx, call.Caller, nil)
+	_, err := guarded(t, inner.Parts{Run: run, Log: writer.log}).Call(ctx, call.Caller, nil)
 	return done, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/agentkit/agentkit/internal/offer"
@@ -36,12 +37,12 @@ func (s *settings) openLedger(engine *query.Engine, sources []*query.Source) (*w
 	return ledger, nil
 }
 
-// writer returns the pipeline of a tool that writes, and nil for any other.
-func (g *generated) writer() *write.Tool {
-	if g == nil || !offer.Writes(g.ability) {
-		return nil
+// writerOf returns the pipeline of a declared write, and nil for any other tool.
+func writerOf(tool Tool) *write.Tool {
+	if parts := inner.Of(tool); parts != nil {
+		return parts.Writer
 	}
-	return g.ledger.Write(g.source.Spec.ID(), g.ability)
+	return nil
 }
 
 // writeTool completes t, which has what tools that read and write share.
@@ -49,24 +50,31 @@ func (g *generated) writeTool(t Tool, policies []write.Policy) (Tool, error) {
 	if err := g.ledger.Add(g.source, g.ability, ScopeWrite, policies); err != nil {
 		return t, err
 	}
-	t.Requires = slices.Clone(g.writer().Requires)
+	w := writing{g.ledger.Write(g.source.Spec.ID(), g.ability), g.log}
+	t.Requires = slices.Clone(w.Requires)
 	t.Additive = g.ability == resource.Create
 	t.Idempotent = slices.Contains([]resource.Ability{resource.Update, resource.Delete, resource.Undo}, g.ability)
-	parts := g.parts(g.tied(nil))
-	parts.Tied = g.tied
+	parts := g.parts(w.tied(nil))
+	parts.Writer, parts.Tied = w.Tool, w.tied
 	return guarded(t, parts), nil
 }
 
-func (g *generated) tied(previewed *write.Previewed) inner.Run {
+// A writing is a declared write, with the log for its failures.
+type writing struct {
+	*write.Tool
+	log *slog.Logger
+}
+
+func (w writing) tied(previewed *write.Previewed) inner.Run {
 	return func(ctx context.Context, caller policy.Caller, args json.RawMessage, limits Limits) (json.RawMessage, error) {
-		return g.runWrite(ctx, write.Call{Caller: caller, Arguments: args, Limits: limits, Previewed: previewed})
+		return w.run(ctx, write.Call{Caller: caller, Arguments: args, Limits: limits, Previewed: previewed})
 	}
 }
 
-// runWrite is the work of one call, within the guard.
-func (g *generated) runWrite(ctx context.Context, call write.Call) (json.RawMessage, error) {
+// run is the work of one call, within the guard.
+func (w writing) run(ctx context.Context, call write.Call) (json.RawMessage, error) {
 	// What else an undo requires depends on the change that it names.
-	if !call.Caller.HasScopes(ScopeWrite) || g.ability != resource.Undo && !call.Caller.HasScopes(g.writer().Requires...) {
+	if !call.Caller.HasScopes(ScopeWrite) || w.Ability != resource.Undo && !call.Caller.HasScopes(w.Requires...) {
 		return nil, ErrForbidden
 	}
 	report, dialog := percall.ReportFor(ctx), untakenDialog(ctx)
@@ -74,33 +82,33 @@ func (g *generated) runWrite(ctx context.Context, call write.Call) (json.RawMess
 	if dialog != nil && dialog.Answer != nil {
 		call.Answer = &write.Answer{Question: dialog.Answer.ID, Yes: dialog.Answer.Choice == ChoiceYes, No: dialog.Answer.Choice == ChoiceNo}
 	}
-	outcome, err := g.writer().Run(context.WithValue(ctx, inner.DialogKey{}, nil), call)
+	outcome, err := w.Run(context.WithValue(ctx, inner.DialogKey{}, nil), call)
 	if errors.As(err, new(write.Missing)) { // a write can guess at keys as a get can
 		report.Lookup, report.Missed = true, true
 	}
 	if err != nil {
-		return nil, g.writeError(ctx, g.writer().Name, err)
+		return nil, w.explain(ctx, err)
 	}
 	if dialog != nil && outcome.Waiting != nil {
 		change := outcome.Waiting
-		dialog.Question = &Question{ID: outcome.Question, Text: change.Text(), URL: g.ledger.Link(change.ID)}
+		dialog.Question = &Question{ID: outcome.Question, Text: change.Text(), URL: w.Ledger.Link(change.ID)}
 	}
 	return outcome.Result, nil
 }
 
-// writeError returns what the agent may see of err, and says what became of the write.
-func (g *generated) writeError(ctx context.Context, tool string, err error) error {
+// explain returns what the agent may see of err, and says what became of the write.
+func (w writing) explain(ctx context.Context, err error) error {
 	if unknown, ok := errors.AsType[*write.Unknown](err); ok {
 		if unknown.Cause == nil {
 			return PublicError(unknown.Error())
 		}
-		cause := core.Conceal(ctx, g.log, tool, unknown.Cause)
+		cause := core.Conceal(ctx, w.log, w.Name, unknown.Cause)
 		if errors.Is(cause, ErrDeadline) {
 			return core.Reword(ErrDeadline, "the call ran out of time, and "+unknown.Error())
 		}
 		return PublicError(cause.Error() + "; " + unknown.Error())
 	}
-	shown := core.Conceal(ctx, g.log, tool, err)
+	shown := core.Conceal(ctx, w.log, w.Name, err)
 	refused, oneOfSeveral := errors.AsType[*write.Refused](err)
 	switch text, isPublic := errors.AsType[PublicError](shown); {
 	case errors.Is(shown, ErrDeadline):

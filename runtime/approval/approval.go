@@ -65,8 +65,8 @@ func New(tools []runtime.Tool, config Config) (http.Handler, error) {
 		return nil, fmt.Errorf("approval: URL: %w", err)
 	}
 	for _, tool := range tools {
-		if ledger := inner.Of(tool).Ledger(); ledger != nil {
-			ledger.SetPage(config.URL)
+		if parts := inner.Of(tool); parts != nil && parts.Writer != nil {
+			parts.Writer.Ledger.SetPage(config.URL)
 		}
 	}
 	site.UserPage = cmp.Or(site.UserPage, strings.TrimSuffix(config.URL, "/")+"/")

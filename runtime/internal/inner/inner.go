@@ -23,8 +23,10 @@ type Call = func(ctx context.Context, caller policy.Caller, args json.RawMessage
 // Parts are what stands behind a generated tool, or one from runtime.Func.
 type Parts struct {
 	Run Run
-	// Tied returns the Run of a declared write for runtime.Call's Previewed. Other tools have none.
-	Tied func(*write.Previewed) Run
+	// Writer is the pipeline of a declared write, and Tied returns its Run for runtime.Call's
+	// Previewed. Other tools have neither.
+	Writer *write.Tool
+	Tied   func(*write.Previewed) Run
 	// Requires, Limits and Log are those that the tool was built with.
 	Requires []string
 	Limits   core.Limits
@@ -45,15 +47,6 @@ type Parts struct {
 func (p *Parts) Behind(call Call) bool {
 	// Go cannot compare functions, but their Values are equal only for one and the same closure.
 	return p != nil && reflect.ValueOf(call) == p.call
-}
-
-// Ledger returns the record of changes behind a generated tool whose resource has a write,
-// and nil for any other tool.
-func (p *Parts) Ledger() *write.Ledger {
-	if p == nil || p.Writes == nil || len(p.Writes()) == 0 {
-		return nil
-	}
-	return p.Writes()[0].Ledger
 }
 
 // DialogKey is where a call's context has its *runtime.Dialog. Use one dialog for one call.
