@@ -75,17 +75,17 @@ func runText(r trail.Run) string {
 	for _, f := range r.Errors {
 		failures = append(failures, fmt.Sprintf("%s (%s)", f.Tool, f.Outcome))
 	}
-	text := fmt.Sprintf("%s  %s on %s", render.Time(r.Time), printable.Text(r.Subject), printable.Text(r.Client))
+	lines := []string{fmt.Sprintf("%s  %s on %s", render.Time(r.Time), printable.Text(r.Subject), printable.Text(r.Client))}
 	for _, line := range [][2]string{
 		{"query", pick(r.Query == "", "", strconv.Quote(r.Query))}, {"namespace", r.Namespace}, {"unmatched", strings.Join(r.Unmatched, ", ")},
 		{"ranked", strings.Join(r.Ranked, ", ")}, {"described", strings.Join(r.Described, ", ")},
 		{"picked", r.Picked}, {"errors", strings.Join(failures, ", ")}, {"verdict", string(r.Verdict) + ": " + r.Reason},
 	} {
 		if line[1] != "" {
-			text += fmt.Sprintf("\n  %-10s %s", line[0], printable.Text(line[1]))
+			lines = append(lines, fmt.Sprintf("  %-10s %s", line[0], printable.Text(line[1])))
 		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (s *session) listEmptySearches(traces *trail.Traces, filter trail.Filter, asJSON bool) error {
