@@ -41,7 +41,7 @@ type Holder[T any] struct{ table Table[T] }
 // Hold returns the holder of a table.
 func Hold[T any](table Table[T]) Holder[T] { return Holder[T]{table} }
 
-func (h Holder[T]) held() Table[T] { return h.table }
+func (h Holder[T]) held() Table[T] { return h.table } //nolint:unused // Of calls it, through a generic interface
 
 // Of returns the table of an auth.Tokens.
 func Of[T any](tokens interface{ held() Table[T] }) Table[T] { return tokens.held() }
