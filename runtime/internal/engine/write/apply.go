@@ -29,7 +29,7 @@ func (a *attempt) applyAll(atomic bool) error {
 			return a.mutations[i].place(err)
 		}
 	}
-	a.change.Status, a.change.Records, a.results = Applied, nil, nil
+	a.change.Status, a.change.records, a.results = Applied, nil, nil
 	for i := range a.mutations {
 		m := &a.mutations[i]
 		if err := m.reloadLinks(a.change.DecidedBy != ""); err != nil {

@@ -25,7 +25,7 @@ func (a *attempt) preview() error {
 		return err
 	}
 	if a.call.Previewed != nil {
-		*a.call.Previewed = a.standing(a.change.Records)
+		*a.call.Previewed = a.standing(a.change.records)
 	}
 	return nil
 }
@@ -42,7 +42,7 @@ func (a *attempt) matchPreview() error {
 	}
 	if err := a.propose(Preview); err != nil {
 		return err
-	} else if a.standing(a.change.Records) != *a.call.Previewed {
+	} else if a.standing(a.change.records) != *a.call.Previewed {
 		return ErrOutdated
 	}
 	return nil
@@ -51,10 +51,10 @@ func (a *attempt) matchPreview() error {
 // standing is equal for two proposals that find the records and the targets of their links
 // alike, and change the same fields. It leaves out what may follow the clock: a method's
 // field, SQL that reads the time, and the new values, some of which a permit may fill in.
-func (a *attempt) standing(records []RecordChange) Previewed {
+func (a *attempt) standing(records []storedRecord) Previewed {
 	var parts []any
-	found := func(record RecordChange) {
-		parts = append(parts, record.Key)
+	found := func(record storedRecord) {
+		parts = append(parts, keyText(record.Key))
 		for _, shown := range record.Shown {
 			if !followsClock(a.tool.Ledger.sources[record.Resource].Spec.Field(shown.Name)) {
 				parts = append(parts, shown.clipped()) // an earlier release stored it whole
@@ -63,12 +63,12 @@ func (a *attempt) standing(records []RecordChange) Previewed {
 	}
 	for _, record := range records {
 		found(record)
-		for _, f := range record.Fields {
+		for _, f := range record.Changed {
 			parts = append(parts, f.Name)
 		}
-		for _, l := range record.links {
+		for _, l := range record.Links {
 			parts = append(parts, l.Relation, l.Added)
-			found(l.Target.record())
+			found(l.Target)
 		}
 	}
 	return sha256.Sum256(jsonx.Marshal(parts))
@@ -104,7 +104,7 @@ func (a *attempt) seekApproval(earlier *Change) (_ ending, approved bool, _ erro
 	case earlier == nil:
 	case earlier.Status == Expired:
 		a.notes = append(a.notes, "The earlier request expired, so it needs approval again.")
-	case a.standing(earlier.Records) != a.standing(c.Records):
+	case a.standing(earlier.records) != a.standing(c.records):
 		a.notes = append(a.notes, "A record has changed since approval was asked for, so it needs approval again.")
 	case earlier.Status == Approved:
 		c.ID, c.Decided, c.DecidedBy = earlier.ID, earlier.Decided, earlier.DecidedBy

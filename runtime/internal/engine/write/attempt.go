@@ -235,7 +235,7 @@ func (a *attempt) replay() error {
 	}
 	a.notes = append(a.notes, "This request_id was applied earlier, and nothing was written again.")
 	viewer := &Viewer{ledger: ledger, reads: a.reads, subject: a.change.Subject, refused: map[string]bool{}}
-	for _, record := range a.change.Records {
+	for _, record := range a.change.records {
 		access, err := ledger.access(a.reads, record.Resource)
 		if err != nil {
 			return err
@@ -254,10 +254,10 @@ func (a *attempt) replay() error {
 			a.results = nil
 			return nil
 		}
-		if record.links, err = viewer.links(a.change, record, access); err != nil {
+		if record.Links, err = viewer.links(a.change, record, access); err != nil {
 			return err
 		}
-		a.results = append(a.results, result{access, found.Row.Record, row, record.Fields, record.beyondFields()})
+		a.results = append(a.results, result{access, found.Row.Record, row, record.Changed, record.beyondFields()})
 	}
 	return nil
 }

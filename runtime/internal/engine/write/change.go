@@ -63,6 +63,8 @@ type Change struct {
 	// record is no longer as it was shown. An approval would then not be used.
 	Outdated bool
 
+	// records are as the ledger has them, until a [Viewer] makes Records of them.
+	records []storedRecord
 	// arguments is a digest of the subject, the tool and the arguments.
 	arguments string
 	// account is the caller's [core.Account].
@@ -86,26 +88,17 @@ type RecordChange struct {
 	Fields []FieldChange
 	// Withheld is true if the viewer's grant hides some or all of the values.
 	Withheld bool
+}
 
-	// key has the values of Key, in From.
-	key []FieldChange
-	// absent is true if the record is yet to be created, or was deleted.
-	absent bool
-	// identity and scope are from [identityOf] the record and [scopeOf] the caller.
-	identity, scope string
-	// found is the identity before the change, of a record that has no time of creation.
-	found string
-	links []storedLink
-	// restores is true if a soft delete is lifted.
-	restores bool
-	// copied is true if the ledger has the record's copies, which only a new change holds here.
-	copied bool
-	copies string
+// view returns all of the record, so it must hold only what its reader may see.
+func (r *storedRecord) view() RecordChange {
+	fields := slices.Concat(r.Changed, r.beyondFields())
+	return RecordChange{Resource: r.Resource, Ability: r.Ability, Key: keyText(r.Key), Shown: r.Shown, Fields: fields}
 }
 
 // beyondFields describes the links and a restore as if they were fields.
-func (r *RecordChange) beyondFields() (fields []FieldChange) {
-	for _, l := range r.links {
+func (r *storedRecord) beyondFields() (fields []FieldChange) {
+	for _, l := range r.Links {
 		name := "unlink." + l.Relation
 		if l.Added {
 			name = "link." + l.Relation
@@ -129,7 +122,7 @@ func (r *RecordChange) beyondFields() (fields []FieldChange) {
 		}
 		*list = append(jsonx.AppendObject(*list, target), ']')
 	}
-	if r.restores {
+	if r.Restores {
 		fields = append(fields, FieldChange{Name: "(record)", From: []byte(`"deleted"`), To: []byte(`"restored"`)})
 	}
 	return fields
@@ -181,7 +174,7 @@ func (c Change) Text() string {
 	}
 	for _, r := range c.Records {
 		add("%s", strings.TrimSpace(r.Resource+" "+r.Key+glimpse(r.Shown)))
-		for _, f := range slices.Concat(r.Fields, r.beyondFields()) {
+		for _, f := range r.Fields {
 			switch {
 			case f.From == nil:
 				add("  %s: %s", f.Name, f.To)

@@ -107,29 +107,28 @@ func (m *mutation) withBlanks(fields []FieldChange) []FieldChange {
 
 // newRecord describes one record in a change. Each may be nil: one has the key, and the
 // other is what the table holds under it.
-func newRecord(access *query.Access, keyed, present table.Record) RecordChange {
+func newRecord(access *query.Access, keyed, present table.Record) storedRecord {
 	t := access.Table()
-	record := RecordChange{Resource: t.Spec.ID()}
-	record.scope, _ = scopeOf(access)
+	record := storedRecord{Resource: t.Spec.ID()}
+	record.Scope, _ = scopeOf(access)
 	if keyed != nil {
-		record.key = keyOf(t, keyed)
-		record.Key = keyText(record.key)
+		record.Key = keyOf(t, keyed)
 	}
-	if record.absent = present == nil; !record.absent {
-		record.identity = identityOf(t.Schema, present)
+	if record.Absent = present == nil; !record.Absent {
+		record.Identity = identityOf(t.Schema, present)
 	} else if keyed != nil { // which a soft delete has left in the table
-		record.identity = identityOf(t.Schema, keyed)
+		record.Identity = identityOf(t.Schema, keyed)
 	}
 	return record
 }
 
 // newRecord begins the mutation's part in the change.
-func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
+func (m *mutation) newRecord(keyed, present table.Record) storedRecord {
 	record := newRecord(m.access, keyed, present)
-	record.Ability, record.links, record.restores = m.tool.Ability, m.describeLinks(), m.restores()
+	record.Ability, record.Links, record.Restores = m.tool.Ability, m.describeLinks(), m.restores()
 	if m.stored != nil {
 		if _, stamped := createdAt(m.schema(), m.stored); !stamped {
-			record.found = identityOf(m.schema(), m.stored)
+			record.Found = identityOf(m.schema(), m.stored)
 		}
 	}
 	return record
@@ -137,7 +136,7 @@ func (m *mutation) newRecord(keyed, present table.Record) RecordChange {
 
 // propose describes what the write would do, to whoever has the caller's grant.
 func (a *attempt) propose(status Status) error {
-	a.change.Status, a.change.Records, a.results = status, nil, nil
+	a.change.Status, a.change.records, a.results = status, nil, nil
 	for i := range a.mutations {
 		m := &a.mutations[i]
 		fields, err := m.proposed()
@@ -145,8 +144,8 @@ func (a *attempt) propose(status Status) error {
 			return err
 		}
 		record := m.newRecord(m.stored, m.stored)
-		record.Shown, record.Fields = clipped(shown(m.access, m.was)), clipped(shown(m.access, fields))
-		a.change.Records = append(a.change.Records, record)
+		record.Shown, record.Changed = clipped(shown(m.access, m.was)), clipped(shown(m.access, fields))
+		a.change.records = append(a.change.records, record)
 		a.results = append(a.results, result{m.access, m.stored, m.was, fields, record.beyondFields()})
 	}
 	return nil
@@ -200,7 +199,7 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	}
 	record := m.newRecord(keyed, present)
 	if deleted || now != nil {
-		record.Fields = m.withBlanks(m.withoutNulls(changed(m.was, now), present))
+		record.Changed = m.withBlanks(m.withoutNulls(changed(m.was, now), present))
 	}
 	if !found.Visible {
 		now = nil
@@ -212,9 +211,9 @@ func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err e
 	if err != nil {
 		return err
 	} else if copies != nil {
-		record.copied, record.copies = true, string(jsonx.Marshal(copies))
+		record.Copied, record.copies = true, jsonx.Marshal(copies)
 	}
-	a.change.Records = append(a.change.Records, record)
-	a.results = append(a.results, result{m.access, found.Row.Record, now, record.Fields, record.beyondFields()})
+	a.change.records = append(a.change.records, record)
+	a.results = append(a.results, result{m.access, found.Row.Record, now, record.Changed, record.beyondFields()})
 	return nil
 }

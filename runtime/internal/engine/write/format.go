@@ -49,21 +49,30 @@ type storedChange struct {
 	Scope string `json:"scope,omitempty"`
 }
 
-// A storedRecord is the JSON of a [RecordChange]. The first release stored no resource,
-// ability, identity or scope.
+// A storedRecord is one record's part in a change, as the ledger has it. The first release
+// stored no resource, ability, identity or scope.
 type storedRecord struct {
 	Resource string           `json:"resource,omitempty"`
 	Ability  resource.Ability `json:"ability,omitempty"`
-	Key      []FieldChange    `json:"key,omitempty"`
-	Shown    []FieldChange    `json:"shown,omitempty"`
-	Changed  []FieldChange    `json:"changed,omitempty"`
-	Absent   bool             `json:"absent,omitempty"`
-	Identity string           `json:"identity,omitempty"`
-	Scope    string           `json:"scope,omitempty"`
-	Links    []storedLink     `json:"links,omitempty"`
-	Restores bool             `json:"restores,omitempty"`
-	Copied   bool             `json:"copied,omitempty"`
-	Found    string           `json:"found,omitempty"`
+	// Key and Shown have their values in From.
+	Key     []FieldChange `json:"key,omitempty"`
+	Shown   []FieldChange `json:"shown,omitempty"`
+	Changed []FieldChange `json:"changed,omitempty"`
+	// Absent is true if the record is yet to be created, or was deleted.
+	Absent bool `json:"absent,omitempty"`
+	// Identity and Scope are from [identityOf] the record and [scopeOf] the caller.
+	Identity string       `json:"identity,omitempty"`
+	Scope    string       `json:"scope,omitempty"`
+	Links    []storedLink `json:"links,omitempty"`
+	// Restores is true if a soft delete is lifted.
+	Restores bool `json:"restores,omitempty"`
+	// Copied is true if the ledger has the record's copies.
+	Copied bool `json:"copied,omitempty"`
+	// Found is the identity before the change, of a record that has no time of creation.
+	Found string `json:"found,omitempty"`
+
+	// copies is the JSON of its [copies], which has a column of its own. Only an undo reads it.
+	copies []byte
 }
 
 // A storedLink is one that a change added or removed. Its target has its fields in Shown.
@@ -71,21 +80,6 @@ type storedLink struct {
 	Relation string       `json:"relation"`
 	Added    bool         `json:"added,omitempty"`
 	Target   storedRecord `json:"target"`
-}
-
-func (r *RecordChange) stored() storedRecord {
-	return storedRecord{
-		r.Resource, r.Ability, r.key, r.Shown, r.Fields, r.absent, r.identity, r.scope,
-		r.links, r.restores, r.copied, r.found,
-	}
-}
-
-func (s *storedRecord) record() RecordChange {
-	return RecordChange{
-		Resource: s.Resource, Ability: s.Ability, Key: keyText(s.Key), Shown: s.Shown, Fields: s.Changed,
-		key: s.Key, absent: s.Absent, identity: s.Identity, scope: s.Scope, links: s.Links,
-		restores: s.Restores, copied: s.Copied, found: s.Found,
-	}
 }
 
 // newID returns an ID that sorts by time.
@@ -106,8 +100,8 @@ func name(s string) string {
 // row returns the change's values for [columns], and the size of its detail.
 func (c *Change) row() (_ []any, bytes int) {
 	stored, requestID := storedChange{Permissions: c.Scopes, Inputs: c.Inputs}, name(c.RequestID)
-	for i := 0; i < len(c.Records) && c.Status != Applied; i++ {
-		stored.Records = append(stored.Records, c.Records[i].stored())
+	if c.Status != Applied {
+		stored.Records = c.records
 	}
 	if c.Status == Replaced {
 		requestID += "\n" + c.ID
@@ -124,9 +118,9 @@ func (c *Change) row() (_ []any, bytes int) {
 // recordRows returns an applied change's values for [recordColumns], and the size of
 // their details and copies.
 func (c *Change) recordRows() (rows [][]any, bytes int) {
-	for i, r := range c.Records {
-		detail := jsonx.Marshal(r.stored())
-		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, name(r.Key), string(detail), r.copies})
+	for i, r := range c.records {
+		detail := jsonx.Marshal(&r)
+		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, name(keyText(r.Key)), string(detail), string(r.copies)})
 		bytes += len(detail) + len(r.copies)
 	}
 	return rows, bytes
@@ -144,7 +138,7 @@ func (l *Ledger) scanChange(rows *sql.Rows) (*Change, error) {
 	c.Time, c.Decided, c.Expires = store.Time(made), store.Time(decided), store.Time(expires)
 	c.OverruledApproval = store.Time(overruled)
 	c.RequestID, _, _ = strings.Cut(c.RequestID, "\n")
-	if (c.Status == Waiting || c.Status == Approved) && !time.Now().Before(c.Expires) {
+	if c.Open() && !time.Now().Before(c.Expires) {
 		c.Status = Expired
 	}
 	var stored storedChange
@@ -153,17 +147,16 @@ func (l *Ledger) scanChange(rows *sql.Rows) (*Change, error) {
 	l.name(c)
 	for _, s := range stored.Records {
 		s.Resource, s.Ability, s.Scope = cmp.Or(s.Resource, c.Resource), cmp.Or(s.Ability, c.Ability), cmp.Or(s.Scope, stored.Scope)
-		c.Records = append(c.Records, s.record())
+		c.records = append(c.records, s)
 	}
 	return c, err
 }
 
-func scanRecord(rows *sql.Rows) (RecordChange, error) {
+// scanRecord reads a detail and its copies.
+func scanRecord(rows *sql.Rows) (r storedRecord, err error) {
 	var detail []byte
-	var stored storedRecord
-	if err := rows.Scan(&detail); err != nil {
-		return RecordChange{}, err
+	if err = rows.Scan(&detail, &r.copies); err == nil {
+		err = json.Unmarshal(detail, &r)
 	}
-	err := json.Unmarshal(detail, &stored)
-	return stored.record(), err
+	return r, err
 }

@@ -70,12 +70,12 @@ func (l *Ledger) Find(ctx context.Context, q Query) ([]*Change, error) {
 // few, since each waits for a person or was decided by one.
 func (l *Ledger) findUnapplied(ctx context.Context, q Query) (found []*Change, err error) {
 	errEnough := errors.New("enough")
-	picked := func(r RecordChange) bool { return r.Resource == q.Resource && (q.Key == "" || r.Key == q.Key) }
+	picked := func(r storedRecord) bool { return r.Resource == q.Resource && (q.Key == "" || keyText(r.Key) == q.Key) }
 	statement, args := q.sql("status IN (?, ?, ?, ?, ?)",
 		string(Waiting), string(Approved), string(Rejected), string(Replaced), string(Started))
 	err = l.db.Each(ctx, func(rows *sql.Rows) error {
 		c, err := l.scanChange(rows)
-		if err != nil || !slices.ContainsFunc(c.Records, picked) {
+		if err != nil || !slices.ContainsFunc(c.records, picked) {
 			return err
 		}
 		if found = append(found, c); len(found) == q.Limit {
@@ -119,11 +119,11 @@ func (q Query) sql(condition string, args ...any) (string, []any) {
 	return selectChange + " WHERE " + strings.Join(terms, " AND ") + " ORDER BY id DESC", args
 }
 
-// complete reads the records of an applied change, unless it has them.
+// complete reads the records of an applied change, without their copies, unless it has them.
 func (l *Ledger) complete(ctx context.Context, c *Change) (err error) {
-	if c.Records == nil {
-		const records = "SELECT detail FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal"
-		c.Records, err = store.Select(ctx, l.db, scanRecord, records, c.ID)
+	if c.records == nil {
+		const records = "SELECT detail, '' FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal"
+		c.records, err = store.Select(ctx, l.db, scanRecord, records, c.ID)
 	}
 	return err
 }

@@ -81,8 +81,8 @@ func (l *Ledger) name(c *Change) {
 		if c.Resource, c.Ability = t.spec.ID(), t.Ability; t.action != nil {
 			c.Description = t.action.Description
 		}
-		if t.Ability == resource.Undo && c.Records != nil { // whose tool is shared
-			c.Resource = c.Records[0].Resource
+		if t.Ability == resource.Undo && c.records != nil { // whose tool is shared
+			c.Resource = c.records[0].Resource
 		}
 	}
 }

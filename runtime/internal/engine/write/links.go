@@ -429,7 +429,7 @@ func (m *mutation) describeLinks() (links []storedLink) {
 	for _, l := range m.relinks {
 		target := newRecord(l.target, l.found, l.found)
 		target.Shown = clipped(shown(l.target, l.shown))
-		links = append(links, storedLink{m.tool.spec.Includes[l.relation].Name, l.adds, target.stored()})
+		links = append(links, storedLink{m.tool.spec.Includes[l.relation].Name, l.adds, target})
 	}
 	return links
 }

@@ -39,6 +39,9 @@ func (a *attempt) outcome() *Outcome {
 	switch c.Status {
 	case Waiting:
 		a.tool.Ledger.name(c)
+		for _, record := range c.records { // which hold only what this caller was shown
+			c.Records = append(c.Records, record.view())
+		}
 		out.Waiting, out.Question, link = c, c.ID+" "+c.RequestID, a.tool.Ledger.Link(c.ID)
 		notes = append(notes, howToApprove(c, link))
 	case Rejected:

@@ -16,7 +16,7 @@ func (c Change) Open() bool { return c.Status == Waiting || c.Status == Approved
 
 // outdated reports whether a record of an open change differs from the copy that its caller
 // was shown. It compares only the fields that the viewer gets, so it tells of no other.
-func (v *Viewer) outdated(c *Change, record RecordChange, access *query.Access, now table.Row) bool {
+func (v *Viewer) outdated(c *Change, record storedRecord, access *query.Access, now table.Row) bool {
 	if !c.Open() || access.Masks() && c.Subject != v.subject { // a mask may differ by caller
 		return false
 	}

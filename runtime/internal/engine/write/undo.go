@@ -2,7 +2,6 @@ package write
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
 	"encoding/json"
 	"maps"
@@ -35,7 +34,7 @@ func changedSince(what string) error {
 
 // whyNotUndone says what the ledger alone tells against undoing a change, or nothing.
 func (l *Ledger) whyNotUndone(c *Change) string {
-	uncopied := slices.ContainsFunc(c.Records, func(r RecordChange) bool { return !r.copied })
+	uncopied := slices.ContainsFunc(c.records, func(r storedRecord) bool { return !r.Copied })
 	switch t := l.tools[c.Tool]; {
 	case c.Status != Applied:
 		return "it was not applied"
@@ -51,9 +50,9 @@ func (l *Ledger) whyNotUndone(c *Change) string {
 		return "it is itself an undo; make the change again instead"
 	case t.Ability == resource.Delete && deletionStamp(t.Source.Model().Schema) == nil:
 		return "it is a hard delete"
-	case !t.spec.Can(resource.Undo):
+	case l.Write(t.spec.ID(), resource.Undo) == nil:
 		return "the application does not offer undo for " + t.spec.Plural
-	case uncopied || c.Records == nil:
+	case uncopied || c.records == nil:
 		return "no exact copy of what it replaced was kept"
 	}
 	return ""
@@ -71,35 +70,22 @@ func (r *run) planUndo() error {
 		return cmp.Or[error](err, ErrNoChange)
 	}
 	c := found[0]
-	if err := ledger.complete(ctx, c); err != nil {
+	const copied = "SELECT detail, copies FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal"
+	if c.records, err = store.Select(ctx, ledger.db, scanRecord, copied, c.ID); err != nil {
 		return err
 	}
+	r.undoes, r.tool = c, ledger.Write(c.Resource, resource.Undo)
 	// A repeat of this very call must get as far as its receipt.
-	if why := ledger.whyNotUndone(c); why != "" && why != alreadyUndone {
+	mayRepeat := c.UndoneBy != "" && r.tool != nil && c.records != nil
+	if why := ledger.whyNotUndone(c); why != "" && !mayRepeat {
 		return cannotUndo(why)
 	}
-	all, err := ledger.copiesOf(ctx, c)
-	if r.undoes, r.tool = c, ledger.Write(c.Resource, resource.Undo); err != nil {
-		return err
-	} else if r.tool == nil || len(all) != len(c.Records) || len(all) == 0 {
-		return cannotUndo(cmp.Or(ledger.whyNotUndone(c), "it is too old"))
-	}
-	for i, record := range c.Records {
-		if err := r.planReversal(record, &all[i]); err != nil {
+	for _, record := range c.records {
+		if err := r.planReversal(record); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (l *Ledger) copiesOf(ctx context.Context, c *Change) ([]copies, error) {
-	return store.Select(ctx, l.db, func(rows *sql.Rows) (c copies, _ error) {
-		var text []byte
-		if err := rows.Scan(&text); err != nil {
-			return c, err
-		}
-		return c, json.Unmarshal(text, &c)
-	}, "SELECT copies FROM agentkit_change_records WHERE change_id = ? ORDER BY ordinal", c.ID)
 }
 
 // A reversal is what an operation or a link undoes.
@@ -112,7 +98,11 @@ type reversal struct {
 }
 
 // planReversal holds the earlier values to the rules of those that a caller gives.
-func (r *run) planReversal(record RecordChange, c *copies) error {
+func (r *run) planReversal(record storedRecord) error {
+	c := new(copies)
+	if err := json.Unmarshal(record.copies, c); err != nil {
+		return err
+	}
 	op, err := r.authorized(r.tool)
 	if err != nil {
 		return err
@@ -150,7 +140,7 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 	if err != nil {
 		return err
 	}
-	k, err := readKey(t.Spec, record.key)
+	k, err := readKey(t.Spec, record.Key)
 	if err != nil {
 		return cannotUndo("its records now have another key")
 	}
@@ -160,20 +150,20 @@ func (r *run) planReversal(record RecordChange, c *copies) error {
 
 // identities follows a record that is known only by its values through the later changes
 // that found it as an earlier one had left it.
-func (r *run) identities(record RecordChange) ([]string, error) {
-	known := []string{record.identity}
-	if record.found == "" {
+func (r *run) identities(record storedRecord) ([]string, error) {
+	known := []string{record.Identity}
+	if record.Found == "" {
 		return known, nil
 	}
-	const since = "SELECT detail FROM agentkit_change_records " +
+	const since = "SELECT detail, '' FROM agentkit_change_records " +
 		"WHERE resource = ? AND record_key = ? AND made_at > ? ORDER BY made_at"
 	err := r.tool.Ledger.db.Each(r.reads.Context(), func(rows *sql.Rows) error {
 		later, err := scanRecord(rows)
-		if slices.Contains(known, later.found) {
-			known = append(known, later.identity)
+		if slices.Contains(known, later.Found) {
+			known = append(known, later.Identity)
 		}
 		return err
-	}, since, record.Resource, name(record.Key), store.Micros(r.undoes.Time))
+	}, since, record.Resource, name(keyText(record.Key)), store.Micros(r.undoes.Time))
 	return known, err
 }
 
@@ -186,8 +176,8 @@ func (op *operation) empties(f *schema.Field) bool {
 	return restored && was == ""
 }
 
-func (t *Tool) reversedLinks(record RecordChange, c *copies) (links []link, _ error) {
-	for i, l := range record.links {
+func (t *Tool) reversedLinks(record storedRecord, c *copies) (links []link, _ error) {
+	for i, l := range record.Links {
 		relation := t.relation(l.Relation)
 		if !slices.Contains(offer.Links(t.spec, resource.Update), relation) {
 			return nil, cannotUndo("a relation that it changed can no longer be updated")

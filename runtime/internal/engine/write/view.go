@@ -46,47 +46,53 @@ func (v *Viewer) View(c *Change) error {
 	}
 	v.ledger.name(c)
 	c.CannotUndo = v.ledger.whyNotUndone(c)
-	for i, record := range c.Records {
-		access, now, err := v.sees(c, record)
+	records := c.records
+	c.records, c.Records = nil, nil
+	for _, record := range records {
+		view, err := v.view(c, record)
 		if err != nil {
 			return err
 		}
-		view := RecordChange{Resource: record.Resource, Ability: record.Ability, Withheld: access == nil}
-		if access != nil {
-			all := len(record.Fields) + len(record.links)
-			if err := v.narrow(c, &record, access, now); err != nil {
-				return err
-			}
-			view.Shown, view.Fields = record.Shown, record.Fields
-			if record.links, err = v.links(c, record, access); err != nil {
-				return err
-			}
-			// That a hook changed a restricted field is itself not for its caller to know.
-			view.Withheld = len(view.Fields)+len(record.links) < all && (v.operator || c.Status != Applied)
-			view.Fields = append(view.Fields, record.beyondFields()...)
-		} else {
-			c.Inputs = nil
-		}
-		if now.Record != nil {
-			view.Label = labelOf(access, now)
-			c.Outdated = c.Outdated || v.outdated(c, c.Records[i], access, now)
-		}
-		if access != nil || v.operator {
-			view.Key = record.Key
-		}
-		c.Records[i], c.Withheld = view, c.Withheld || view.Withheld
+		c.Records, c.Withheld = append(c.Records, view), c.Withheld || view.Withheld
 	}
 	return nil
 }
 
-// narrow leaves a visible record with the fields that the viewer may see. A hook may have shown
-// the writer what it masks for the viewer, so such a field stays only if they both read the same.
-func (v *Viewer) narrow(c *Change, record *RecordChange, access *query.Access, now table.Row) error {
-	record.Shown, record.Fields = shown(access, record.Shown), shown(access, record.Fields)
+func (v *Viewer) view(c *Change, record storedRecord) (view RecordChange, _ error) {
+	access, now, err := v.sees(c, record)
+	if err != nil || access == nil {
+		c.Inputs, view = nil, RecordChange{Resource: record.Resource, Ability: record.Ability, Withheld: true}
+		if v.operator {
+			view.Key = keyText(record.Key)
+		}
+		return view, err
+	}
+	seen, err := v.narrow(c, record, access, now)
+	if err != nil {
+		return view, err
+	}
+	view = seen.view()
+	// That a hook changed a restricted field is itself not for its caller to know.
+	fewer := len(seen.Changed)+len(seen.Links) < len(record.Changed)+len(record.Links)
+	view.Withheld = fewer && (v.operator || c.Status != Applied)
+	if now.Record != nil {
+		view.Label = labelOf(access, now)
+		c.Outdated = c.Outdated || v.outdated(c, record, access, now)
+	}
+	return view, nil
+}
+
+// narrow leaves a visible record with the fields and links that the viewer may see. A hook may have
+// shown the writer what it masks for the viewer, so such a field stays only if they both read the same.
+func (v *Viewer) narrow(c *Change, record storedRecord, access *query.Access, now table.Row) (_ storedRecord, err error) {
+	if record.Links, err = v.links(c, record, access); err != nil {
+		return record, err
+	}
+	record.Shown, record.Changed = shown(access, record.Shown), shown(access, record.Changed)
 	// An undo that is yet to be applied proposes what the first writer read.
 	proposesRead := record.Ability == resource.Undo && c.Status != Applied
 	if c.Subject == v.subject && (!proposesRead || !v.operator) {
-		return nil
+		return record, nil
 	}
 	masked, err := access.Masked(now)
 	t := access.Table()
@@ -96,16 +102,15 @@ func (v *Viewer) narrow(c *Change, record *RecordChange, access *query.Access, n
 		return slices.Contains(masked, i) && !slices.Contains(t.Spec.Key, f.Name) &&
 			(other(f) || (c.Status == Applied || proposesRead) && other(FieldChange{From: f.To}))
 	}
-	record.Shown, record.Fields = slices.DeleteFunc(record.Shown, tells), slices.DeleteFunc(record.Fields, tells)
-	return err
+	record.Shown, record.Changed = slices.DeleteFunc(record.Shown, tells), slices.DeleteFunc(record.Changed, tells)
+	return record, err
 }
 
 // links returns those of a visible record's links whose targets the viewer may see.
-func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (links []storedLink, _ error) {
-	for _, l := range record.links {
+func (v *Viewer) links(c *Change, record storedRecord, owner *query.Access) (links []storedLink, _ error) {
+	for _, l := range record.Links {
 		relation := slices.IndexFunc(owner.Table().Spec.Includes, func(inc resource.Include) bool { return inc.Name == l.Relation })
-		linked := l.Target.record()
-		target, now, err := v.sees(c, linked)
+		target, now, err := v.sees(c, l.Target)
 		if err != nil {
 			return nil, err
 		} else if target == nil || relation < 0 {
@@ -113,10 +118,9 @@ func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (lin
 		} else if followed, _ := owner.Follow(relation); followed != target {
 			continue
 		}
-		if err := v.narrow(c, &linked, target, now); err != nil {
+		if l.Target, err = v.narrow(c, l.Target, target, now); err != nil {
 			return nil, err
 		}
-		l.Target.Shown = linked.Shown
 		if links = append(links, l); now.Record != nil {
 			target.NoteRead(now.Record)
 		}
@@ -130,7 +134,7 @@ func (v *Viewer) links(c *Change, record RecordChange, owner *query.Access) (lin
 // The grant can be asked only about the record that the table holds now. That settles it
 // if it is known to be the same record. Otherwise, and if there is none, the grant must be
 // one that shows whatever the writer saw, or the viewer must be the writer.
-func (v *Viewer) sees(c *Change, record RecordChange) (_ *query.Access, now table.Row, _ error) {
+func (v *Viewer) sees(c *Change, record storedRecord) (_ *query.Access, now table.Row, _ error) {
 	if v.refused[record.Resource] {
 		return nil, now, nil
 	}
@@ -146,20 +150,20 @@ func (v *Viewer) sees(c *Change, record RecordChange) (_ *query.Access, now tabl
 		return nil, now, err
 	}
 	defer leave()
-	found, err := current(access, record, record.restores && c.Status != Applied)
+	found, err := current(access, record, record.Restores && c.Status != Applied)
 	if err == nil && !found.Visible && !c.Open() {
 		if kept, err := softDeleted(access, record); err != nil || kept.Visible {
 			return access, kept.Row, err
 		}
 	}
-	if err != nil || !record.absent && !found.Visible {
+	if err != nil || !record.Absent && !found.Visible {
 		return nil, now, err
 	}
-	deleted := record.absent && record.key != nil
+	deleted := record.Absent && record.Key != nil
 	if c.Subject == v.subject && !deleted || found.Visible && same(access.Table().Schema, found.Row.Record, c, record) {
 		return access, found.Row, nil
 	}
-	if scope, checked := scopeOf(access); !checked && (scope == "" || scope == record.scope) {
+	if scope, checked := scopeOf(access); !checked && (scope == "" || scope == record.Scope) {
 		return access, found.Row, nil
 	}
 	return nil, now, nil
@@ -180,26 +184,26 @@ func (l *Ledger) access(reads *query.Call, id string) (*query.Access, error) {
 }
 
 // softDeleted returns the very record of a change, if a soft delete has left it in the table.
-func softDeleted(access *query.Access, record RecordChange) (query.Target, error) {
+func softDeleted(access *query.Access, record storedRecord) (query.Target, error) {
 	s := access.Table().Schema
-	if record.identity == "" || deletionStamp(s) == nil {
+	if record.Identity == "" || deletionStamp(s) == nil {
 		return query.Target{}, nil
 	}
-	record.absent = false
+	record.Absent = false
 	found, err := current(access, record, true)
-	if err != nil || !found.Visible || identityOf(s, found.Row.Record) != record.identity {
+	if err != nil || !found.Visible || identityOf(s, found.Row.Record) != record.Identity {
 		return query.Target{}, err
 	}
 	return found, nil
 }
 
 // current returns the record that now has the key of one in the ledger.
-func current(access *query.Access, record RecordChange, deleted bool) (query.Target, error) {
+func current(access *query.Access, record storedRecord, deleted bool) (query.Target, error) {
 	if deleted {
 		access = access.WithDeleted()
 	}
-	k, err := readKey(access.Table().Spec, record.key)
-	if record.absent || err != nil { // the resource may have another key by now
+	k, err := readKey(access.Table().Spec, record.Key)
+	if record.Absent || err != nil { // the resource may have another key by now
 		return query.Target{}, nil //nolint:nilerr // such a record cannot be shown
 	}
 	return access.Lookup(k.filter, query.NoLock)
@@ -255,9 +259,9 @@ func createdAt(s *schema.Schema, record table.Record) (_ time.Time, stamped bool
 
 // same reports whether present is the record that the change was about. The first
 // release stored no identity, so its changes disown only a record that is younger.
-func same(s *schema.Schema, present table.Record, c *Change, record RecordChange) bool {
-	if record.identity != "" {
-		return record.identity == identityOf(s, present)
+func same(s *schema.Schema, present table.Record, c *Change, record storedRecord) bool {
+	if record.Identity != "" {
+		return record.Identity == identityOf(s, present)
 	}
 	at, _ := createdAt(s, present)
 	return !at.After(c.Time) || record.Ability == resource.Create && at.Sub(c.Time) < time.Minute
