@@ -270,6 +270,9 @@ func try(db *gorm.DB, statement string, options ...*sql.TxOptions) error {
 	return errors.Join(tx.Exec(statement).Error, tx.Rollback().Error)
 }
 
+// Stored returns GORM's field behind an exposed one, or nil if that is derived.
+func (m *Model) Stored(field int) *schema.Field { return m.fields[field] }
+
 // Among reports whether one of the Go paths leads to the field.
 func (m *Model) Among(paths []string, f *schema.Field) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,7 +11,6 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
-	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
@@ -19,7 +19,7 @@ type attempt struct {
 	*run
 	locking   query.Locking
 	phase     phase
-	mutations []mutation
+	mutations []*mutation
 	// room is how many more bytes of records the attempt may hold.
 	room int
 	// change is what the ledger will say, and results and notes what the agent is told.
@@ -82,7 +82,7 @@ func (a *attempt) advance() (ending, error) {
 			return end, err
 		}
 	}
-	if action := a.tool.action; action != nil && action.NoTransaction {
+	if !a.tool.atomic() {
 		if err := a.propose(Started); err != nil {
 			return 0, err
 		}
@@ -94,7 +94,7 @@ func (a *attempt) advance() (ending, error) {
 		}
 	}
 	a.phase = writing
-	if err := a.applyAll(true); err != nil {
+	if err := a.applyAll(); err != nil {
 		return 0, err
 	}
 	return recorded, ledger.record(tx, a.change, earlier)
@@ -103,7 +103,7 @@ func (a *attempt) advance() (ending, error) {
 // lock loads the records. A statement that takes a lock may read the rest of its scope as it
 // was before it got that lock, so such a scope is asked again once all are held.
 func (a *attempt) lock() error {
-	if err := a.reads.BeginHolding(slices.ContainsFunc(a.mutations, mutation.runsHooks)); err != nil {
+	if err := a.reads.BeginHolding(slices.ContainsFunc(a.mutations, (*mutation).runsHooks)); err != nil {
 		return err
 	}
 	room := a.room
@@ -125,7 +125,7 @@ func (op *operation) runsHooks() bool {
 
 // isolation keeps the checks that read other records from seeing a snapshot older than the locks.
 func (a *attempt) isolation() *sql.TxOptions {
-	readsOthers := func(m mutation) bool { return len(m.foreign)+len(m.links) > 0 || m.access.ReadsOthers() }
+	readsOthers := func(m *mutation) bool { return len(m.foreign)+len(m.links) > 0 || m.access.ReadsOthers() }
 	if !slices.ContainsFunc(a.mutations, readsOthers) {
 		return nil
 	}
@@ -187,14 +187,14 @@ func (a *attempt) transact(ctx context.Context) (end ending, err error) {
 
 // failure says what became of a write whose transaction failed.
 func (a *attempt) failure(err error) error {
-	db := a.main.access.DB()
+	certain := a.tool.Ledger.violation(err)
 	switch {
 	case a.phase == checking:
 		return err
-	case a.phase == committing && violation(db, err) == nil: // a deferred constraint fails the commit for certain
+	case a.phase == committing && certain == nil: // a deferred constraint fails the commit for certain
 		return &Unknown{RequestID: a.change.RequestID, Cause: err}
 	}
-	return refusal(db, err)
+	return cmp.Or(certain, err)
 }
 
 // finish answers the call after a step that needs no transaction.
@@ -207,21 +207,19 @@ func (a *attempt) finish(step func() error) (*Outcome, error) {
 
 // actOutside runs an action without a transaction, whose receipt is already stored.
 // However it fails, it may have had its effect.
-func (a *attempt) actOutside() (err error) {
-	defer func() {
-		if recovered := recover(); recovered != nil {
-			err = redact.Panic(recovered)
+func (a *attempt) actOutside() error {
+	err := recovering(func() error {
+		if err := a.applyAll(); err != nil {
+			return err
 		}
-		if err != nil {
-			err = &Unknown{RequestID: a.change.RequestID, Started: true, Cause: err}
-		}
-	}()
-	if err := a.applyAll(false); err != nil {
-		return err
-	}
-	return store.Primary(a.main.access.DB()).Transaction(func(tx *gorm.DB) error {
-		return a.tool.Ledger.record(tx, a.change, a.change)
+		return store.Primary(a.main.access.DB()).Transaction(func(tx *gorm.DB) error {
+			return a.tool.Ledger.record(tx, a.change, a.change)
+		})
 	})
+	if err != nil {
+		return &Unknown{RequestID: a.change.RequestID, Started: true, Cause: err}
+	}
+	return nil
 }
 
 // replay answers with an earlier outcome, as far as the caller's grant now allows.

@@ -60,9 +60,9 @@ type run struct {
 	call    Call
 	reads   *query.Call
 	request *request
-	// main is the tool's own operation, and mutations is all that the call asks for.
-	main      *operation
-	mutations []mutation
+	// main is the tool's own operation, and planned is all that the call asks for.
+	main    *operation
+	planned []mutation
 	// permits has each write whose policies have run, and created counts each resource's new records.
 	permits []operation
 	created map[*resource.Spec]int
@@ -74,17 +74,13 @@ type run struct {
 
 // Run answers a call. Every policy has decided, and every table is known, before the
 // transaction begins, since a pool may hold a single connection.
-func (t *Tool) Run(ctx context.Context, call Call) (_ *Outcome, err error) {
-	r := &run{tool: t, call: call}
-	r.reads = t.Ledger.engine.Begin(ctx, call.Caller, call.Limits, call.Report)
-	if r.request, err = t.parse(call.Arguments, call.Limits); err != nil {
+func (t *Tool) Run(ctx context.Context, call Call) (*Outcome, error) {
+	r := &run{tool: t, call: call, reads: t.Ledger.engine.Begin(ctx, call.Caller, call.Limits, call.Report)}
+	if err := r.plan(); err != nil {
 		return nil, err
 	}
 	if call.Answer != nil {
 		r.answered, r.request.id, _ = strings.Cut(call.Answer.Question, " ")
-	}
-	if err := r.plan(); err != nil {
-		return nil, err
 	}
 	if r.request.dryRun {
 		a := r.newAttempt(query.NoLock)
@@ -122,7 +118,7 @@ func (r *run) commit(ctx context.Context) (*Outcome, error) {
 			return a.finish(a.actOutside)
 		case err == nil:
 			return a.outcome(), nil
-		case a.phase != checking || !conflicts(a.main.access.DB(), err):
+		case a.phase != checking || !r.tool.Ledger.conflicts(err):
 			return nil, a.failure(err)
 		}
 		lock = query.LockIfFree // since the next attempt may begin with a lock on what this one waited for
@@ -149,9 +145,12 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 	c := &Change{
 		ID: newID(now), RequestID: r.request.id, Time: now, Status: Applied,
 		Subject: caller.Subject, Client: caller.Client, TokenID: caller.TokenID, Scopes: caller.Scopes,
-		Tool: r.tool.Name, Inputs: r.main.inputs(), account: name(core.Account(caller)),
+		Tool: r.tool.Name, arguments: r.digest(), account: name(core.Account(caller)),
 	}
-	if c.arguments = r.digest(); r.undoes != nil {
+	for _, e := range r.main.inputs {
+		c.Inputs = append(c.Inputs, FieldChange{Name: e.field.Name, To: printed(e.field, e.value)})
+	}
+	if r.undoes != nil {
 		c.Inputs = []FieldChange{{Name: "change", To: jsonx.AppendString(nil, r.undoes.ID)}}
 	}
 	if c.RequestID == "" && !r.request.dryRun {
@@ -161,7 +160,7 @@ func (r *run) newAttempt(lock query.Locking) *attempt {
 	// fill it to the brim and so measure a hidden column.
 	half := r.call.Limits.LoadedBytes / 2
 	room := half + mathrand.N(half/4+1)
-	return &attempt{run: r, change: c, locking: lock, mutations: family(slices.Clone(r.mutations)), room: room}
+	return &attempt{run: r, change: c, locking: lock, mutations: families(r.planned), room: room}
 }
 
 // digest is the same for calls that mean the same, however they are spelt. Stored
@@ -174,23 +173,21 @@ func (r *run) digest() string {
 	if r.undoes != nil {
 		return digest(append(parts, r.undoes.ID)...)
 	}
-	for i, m := range r.mutations {
+	for i, m := range r.planned {
 		if i > 0 && m.operation == r.main {
 			continue
 		} else if i > 0 {
 			parts = append(parts, "at", m.at)
 		}
-		for _, e := range m.values.edits {
-			f := &m.tool.spec.Fields[e.index]
-			parts = append(parts, "set", f.Name, e.meaning(f))
+		for _, e := range m.edits {
+			parts = append(parts, "set", e.field.Name, e.meaning())
 		}
 	}
 	for _, l := range r.request.links {
 		parts = append(parts, l.key.at, l.key.text)
 	}
-	for _, e := range r.main.values.inputs {
-		f := &r.tool.action.Inputs[e.index]
-		parts = append(parts, "input", f.Name, e.meaning(f))
+	for _, e := range r.main.inputs {
+		parts = append(parts, "input", e.field.Name, e.meaning())
 	}
 	expect, _ := jsonx.Object(r.request.args["expect"])
 	for _, name := range slices.Sorted(maps.Keys(expect)) {

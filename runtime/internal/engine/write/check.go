@@ -23,15 +23,11 @@ func (a *attempt) load() error {
 	if a.undoes != nil && a.undoes.UndoneBy != "" {
 		return cannotUndo(alreadyUndone)
 	}
-	var order []*mutation
-	for i := range a.mutations {
-		if m := &a.mutations[i]; m.tool.Ability != resource.Create {
-			order = append(order, m)
-		}
+	if a.tool.Ability == resource.Create {
+		return nil
 	}
-	slices.SortFunc(order, func(x, y *mutation) int {
-		return cmp.Or(cmp.Compare(x.schema().Table, y.schema().Table), cmp.Compare(x.key.text, y.key.text))
-	})
+	order := slices.Clone(a.mutations)
+	slices.SortFunc(order, func(x, y *mutation) int { return cmp.Compare(x.key.text, y.key.text) })
 	var missing, unmet []string
 	rows := make([]table.Row, len(order))
 	for i, m := range order {
@@ -42,10 +38,10 @@ func (a *attempt) load() error {
 			missing = append(missing, m.key.text)
 			continue
 		}
-		if m.expect != nil && !m.access.Meets(m.expect, found.Row) {
+		if expect := a.request.expect; expect != nil && !m.access.Meets(expect, found.Row) {
 			unmet = append(unmet, m.key.text)
 		}
-		if rows[i] = found.Row; !a.holds(found.Row.Weigh() + m.values.size()) {
+		if rows[i] = found.Row; !a.holds(found.Row.Weigh() + m.size()) {
 			return errTooLarge
 		}
 	}
@@ -62,14 +58,14 @@ func (a *attempt) load() error {
 func (a *attempt) print(mutations []*mutation, rows []table.Row) (err error) {
 	for i, m := range mutations {
 		m.stored = rows[i].Record
-		if m.pin, err = m.access.Table().Pin(a.reads.Context(), rows[i]); err != nil {
+		if m.pin, err = m.table().Pin(a.reads.Context(), rows[i]); err != nil {
 			return err
 		}
 		// A column may take two spellings for one key. Both would be judged on the record as it was.
 		if j := slices.IndexFunc(mutations[:i], func(other *mutation) bool { return reflect.DeepEqual(other.pin, m.pin) }); j >= 0 {
 			return invalid("%s are one record; name it once%s", brief([]string{mutations[j].key.text, m.key.text}), unchanged)
 		}
-		if m.was, err = printRow(m.access.Table(), rows[i]); err != nil {
+		if m.was, err = printRow(m.table(), rows[i]); err != nil {
 			return err
 		}
 		if !a.holds(max(size(m.was)-rows[i].Weigh(), 0)) { // escapes and methods can make it larger
@@ -91,19 +87,16 @@ func brief(keys []string) string {
 	return printable.Clip(strings.Join(keys, ", "), most)
 }
 
-func (op *operation) schema() *schema.Schema { return op.access.Table().Schema }
-
 // checkAll lets each mutation's permit judge it.
 func (a *attempt) checkAll() error {
 	if err := a.loadLinks(); err != nil {
 		return err
 	}
-	for i := range a.mutations {
-		m := &a.mutations[i]
+	for _, m := range a.mutations {
 		if err := m.loadReversal(); err != nil {
 			return a.blame(m, err)
 		}
-		if err := m.check(m.values.edits); err != nil {
+		if err := m.check(m.edits); err != nil {
 			return a.blame(m, err)
 		}
 		if err := m.checkLinks(); err != nil {
@@ -125,7 +118,7 @@ func (a *attempt) blame(m *mutation, err error) error {
 }
 
 func (a *attempt) needsApproval() bool {
-	return slices.ContainsFunc(a.mutations, func(m mutation) bool { return m.needsApproval })
+	return slices.ContainsFunc(a.mutations, func(m *mutation) bool { return m.needsApproval })
 }
 
 // check makes the record that the edits would give, and asks the permit about it.
@@ -148,7 +141,7 @@ func (m *mutation) check(edits []edit) error {
 	}
 	for _, name := range m.schema().DBNames {
 		f := m.schema().FieldsByDBName[name]
-		i, changes := m.access.Table().Exposes(f), differs(start, m.checked, f)
+		i, changes := m.table().Exposes(f), differs(start, m.checked, f)
 		if changes && m.stored != nil && (f.PrimaryKey || i >= 0 && slices.Contains(m.tool.spec.Key, m.was[i].Name)) {
 			return errors.New("the permit's check changed the record's key")
 		}
@@ -163,15 +156,11 @@ func (m *mutation) check(edits []edit) error {
 func (m *mutation) draft(edits []edit, verified map[int][]driver.Value) (start table.Record, _ error) {
 	if start = m.stored; m.tool.Ability == resource.Create {
 		start = m.withDefaults()
-		for _, f := range m.defaulted {
-			assign(start, m.saved, f)
-		}
+		preset{m.saved, m.defaulted}.assignTo(start)
 	}
 	m.checked = duplicate(m.schema(), start)
-	fill(reflect.ValueOf(m.checked), m.tool.spec.Fields, edits)
-	for _, f := range m.preset.columns {
-		assign(m.checked, m.preset.record, f)
-	}
+	fill(reflect.ValueOf(m.checked), edits)
+	m.preset.assignTo(m.checked)
 	if err := m.adopt(m.checked); err != nil {
 		return nil, err
 	}
@@ -184,7 +173,7 @@ func (m *mutation) ask() error {
 		before = duplicate(m.schema(), m.stored)
 	}
 	m.offerLinks(before)
-	keepChildren, err := m.offerChildren()
+	drafts, err := m.offerChildren()
 	if err != nil {
 		return err
 	}
@@ -192,7 +181,7 @@ func (m *mutation) ask() error {
 	if m.needsApproval = needsApproval(err); err != nil && !m.needsApproval {
 		return err
 	}
-	return keepChildren()
+	return m.keepChildren(drafts)
 }
 
 // input returns a fresh struct of an action's inputs.
@@ -201,18 +190,18 @@ func (op *operation) input() reflect.Value {
 		return reflect.Value{}
 	}
 	in := reflect.New(op.tool.Policy.Input)
-	fill(in, op.tool.action.Inputs, op.values.inputs)
+	fill(in, op.inputs)
 	return in.Elem()
 }
 
 // withDefaults returns a new record with the defaults of its tags and of null=, so that a
 // check sees what would be stored.
 func (op *operation) withDefaults() table.Record {
-	record, ctx := reflect.New(op.access.Table().Type), op.access.DB().Statement.Context
+	record, ctx := reflect.New(op.table().Type), op.context()
 	for _, f := range op.schema().FieldsByDBName {
 		if f.DefaultValueInterface != nil {
 			_ = f.Set(ctx, record, f.DefaultValueInterface) // GORM reports a bad one when it creates
-		} else if spec := op.access.Table().Column(f).Field; op.startsAsSentinel(f) {
+		} else if spec := op.table().Column(f).Field; op.startsAsSentinel(f) {
 			_ = value.Set(fieldAt(record, spec.Path), spec.Kind, sentinel(spec, spec.Null[0])) // as in clear
 		}
 	}
@@ -220,18 +209,18 @@ func (op *operation) withDefaults() table.Record {
 }
 
 func (op *operation) edit(field int) *edit {
-	if i := slices.IndexFunc(op.values.edits, func(e edit) bool { return e.index == field }); i >= 0 {
-		return &op.values.edits[i]
+	if i := slices.IndexFunc(op.edits, func(e edit) bool { return e.index == field }); i >= 0 {
+		return &op.edits[i]
 	}
 	return nil
 }
 
 // linkNames returns the fields of a relation's key that the call sets, and must answer for.
 func (op *operation) linkNames(relation int) (names []string) {
-	model := op.access.Table().Model
+	model := op.table().Model
 	for _, f := range model.Relations[relation].Own {
-		if e := op.edit(model.Exposes(f)); e != nil && !e.clears && !op.tool.spec.Fields[e.index].Unchecked {
-			names = append(names, op.tool.spec.Fields[e.index].Name)
+		if e := op.edit(model.Exposes(f)); e != nil && !e.clears && !e.field.Unchecked {
+			names = append(names, e.field.Name)
 		}
 	}
 	return names
@@ -242,11 +231,11 @@ func (op *operation) linkNames(relation int) (names []string) {
 func (m *mutation) verifyLinks(verified map[int][]driver.Value, final bool) error {
 	changes := func(f *schema.Field) bool { return m.stored == nil || differs(m.stored, m.checked, f) }
 	for _, i := range m.foreign {
-		relation, names := m.access.Table().Relations[i], m.linkNames(i)
+		relation, names := m.table().Relations[i], m.linkNames(i)
 		if !slices.ContainsFunc(relation.Own, changes) || !final && m.stored == nil && len(names) < len(relation.Own) {
 			continue
 		}
-		key, err := relation.Key(m.access.DB().Statement.Context, m.checked)
+		key, err := relation.Key(m.context(), m.checked)
 		if err != nil {
 			return err
 		} else if key == nil || reflect.DeepEqual(key, verified[i]) {
@@ -255,7 +244,7 @@ func (m *mutation) verifyLinks(verified map[int][]driver.Value, final bool) erro
 		if reached, err := m.access.Reaches(i, key); err != nil {
 			return err
 		} else if !reached {
-			return invalid("set.%s names no record that you may view%s", strings.Join(names, ", set."), unchanged)
+			return invalid("%s names no record that you may view%s", m.name(names, ", "), unchanged)
 		}
 		verified[i] = key
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"database/sql/driver"
 	"encoding/json"
 	"errors"
@@ -19,21 +20,20 @@ import (
 
 // planCreate adds the mutation of one new record, and after it those of its children. At
 // is where its values stand in the arguments, such as "records[1]".
-func (r *run) planCreate(t *Tool, set json.RawMessage, at string, links []link) (*operation, error) {
+func (r *run) planCreate(t *Tool, set json.RawMessage, at string, links []link) error {
 	if at != "set" && jsonx.Null(set) {
-		return nil, invalid("%s must be an object", at)
+		return invalid("%s must be an object", at)
 	}
-	if r.created[t.spec]++; r.created[t.spec] > offer.MostRecords(t.spec, resource.Create) {
-		return nil, invalid("%s is too many: one call creates at most %d %s%s",
-			at, offer.MostRecords(t.spec, resource.Create), t.spec.Plural, unchanged)
+	most := offer.MostRecords(t.spec, resource.Create)
+	if r.created[t.spec]++; r.created[t.spec] > most {
+		return invalid("%s is too many: one call creates at most %d %s%s", at, most, t.spec.Plural, unchanged)
 	}
-	set, lists := t.takeChildren(set)
-	op, err := r.operation(t, &request{args: map[string]json.RawMessage{"set": set}, links: links}, at)
+	op, err := r.operation(t, set, at, links)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	parent := len(r.mutations)
-	r.mutations = append(r.mutations, mutation{operation: op})
+	r.planned = append(r.planned, mutation{operation: op})
+	lists, _ := jsonx.Object(set)
 	for _, relation := range t.children {
 		inc := t.spec.Includes[relation]
 		if jsonx.Absent(lists[inc.Name]) {
@@ -41,30 +41,11 @@ func (r *run) planCreate(t *Tool, set json.RawMessage, at string, links []link) 
 		}
 		for i, item := range jsonx.List(lists[inc.Name]) {
 			if err := r.planChild(op, relation, item, fmt.Sprintf("%s.%s[%d]", at, inc.Name, i)); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
-	op.children = len(r.mutations) - parent - 1
-	return op, nil
-}
-
-// takeChildren returns a record's own values, and all its members by name.
-func (t *Tool) takeChildren(set json.RawMessage) (json.RawMessage, map[string]json.RawMessage) {
-	if t.children == nil {
-		return set, nil
-	}
-	all, err := jsonx.Members(set)
-	if err != nil {
-		return set, nil // which readValues refuses
-	}
-	var own []jsonx.Member
-	for name, v := range all {
-		if !slices.ContainsFunc(t.children, func(i int) bool { return t.spec.Includes[i].Name == name }) {
-			own = append(own, jsonx.Member{Name: name, Value: v})
-		}
-	}
-	return jsonx.AppendObject(nil, own), all
+	return nil
 }
 
 // planChild goes through the create of the child's own resource, less its link to the parent.
@@ -76,99 +57,101 @@ func (r *run) planChild(parent *operation, relation int, set json.RawMessage, at
 	}
 	t := *own
 	t.settable, t.children = offer.SettableInChild(inc, own.spec), nil
-	op, err := r.planCreate(&t, set, at, nil)
+	err := r.planCreate(&t, set, at, nil)
 	if errors.Is(err, core.ErrForbidden) {
 		return core.Reword(core.ErrForbidden, "you may not create "+own.spec.Plural+", so leave out "+at)
 	} else if err != nil {
 		return err
 	}
-	op.relation = relation
+	child := r.planned[len(r.planned)-1].operation
+	child.isChild, child.relation = true, relation
 	_, err = parent.access.Follow(relation)
 	return err
 }
 
-// family gives the mutations of one attempt their parents and children.
-func family(mutations []mutation) []mutation {
-	for i := range mutations {
-		m := &mutations[i]
-		m.offspring = mutations[i+1 : i+1+m.children]
-		for j := range m.offspring {
-			m.offspring[j].parent = m
+// families returns copies of the mutations for one attempt, with their parents and children.
+func families(planned []mutation) (mutations []*mutation) {
+	var parent *mutation
+	for _, m := range planned {
+		if m.isChild {
+			m.parent, parent.offspring = parent, append(parent.offspring, &m)
+		} else {
+			parent = &m
 		}
+		mutations = append(mutations, &m)
 	}
 	return mutations
 }
 
-// nest puts a record for each of the mutation's children in the owner's relations. It returns
-// a function that finds them there again, once the application has had the owner.
-func (m *mutation) nest(owner table.Record, children []table.Record) (find func() ([]table.Record, error)) {
+// nest puts copies of records, one for each of the mutation's children, in the owner's relations.
+func (m *mutation) nest(owner table.Record, children []table.Record) {
 	lists := map[int][]table.Record{}
-	for i, record := range children {
-		child := &m.offspring[i]
-		lists[child.relation] = append(lists[child.relation], duplicate(child.schema(), record))
+	for i, child := range m.offspring {
+		lists[child.relation] = append(lists[child.relation], duplicate(child.schema(), children[i]))
 	}
 	for relation, records := range lists {
-		setRelated(owner, m.tool.spec.Includes[relation].Path, records)
-	}
-	return func() (found []table.Record, _ error) {
-		next := map[int]int{}
-		for i := range m.offspring {
-			relation := m.offspring[i].relation
-			list := made(fieldAt(reflect.ValueOf(owner), m.tool.spec.Includes[relation].Path))
-			if list.Len() != len(lists[relation]) {
-				return nil, errors.New("the permit's check or a hook added or removed a child")
-			}
-			found = append(found, made(list.Index(next[relation])).Addr().Interface())
-			next[relation]++
-		}
-		return found, nil
+		setRelated(m.related(owner, relation), records)
 	}
 }
 
-// offerChildren puts the new children, as the call gave them, in the record that the permit
-// will get. It returns a function that keeps what the permit has filled in.
-func (m *mutation) offerChildren() (keep func() error, _ error) {
-	drafts := make([]table.Record, len(m.offspring))
-	for i := range m.offspring {
-		child := m.offspring[i]
-		child.parent, child.preset = m, preset{}
-		if _, err := child.draft(child.values.edits, map[int][]driver.Value{}); err != nil {
+// nested finds those records again, once the application has had the owner.
+func (m *mutation) nested(owner table.Record) (children []table.Record, _ error) {
+	counts := map[int]int{}
+	for _, child := range m.offspring {
+		counts[child.relation]++
+	}
+	for _, relation := range m.tool.children { // which is the order of the children
+		if counts[relation] == 0 {
+			continue
+		}
+		list := made(m.related(owner, relation))
+		if list.Len() != counts[relation] {
+			return nil, errors.New("the permit's check or a hook added or removed a child")
+		}
+		for _, item := range list.Seq2() {
+			children = append(children, made(item).Addr().Interface())
+		}
+	}
+	return children, nil
+}
+
+// offerChildren puts the new children, as the call gave them, in the record that the permit will get.
+func (m *mutation) offerChildren() (drafts []table.Record, _ error) {
+	for _, own := range m.offspring {
+		child := mutation{operation: own.operation, parent: m, saved: own.saved, defaulted: own.defaulted}
+		if _, err := child.draft(child.edits, map[int][]driver.Value{}); err != nil {
 			return nil, child.place(err)
 		}
-		drafts[i] = child.checked
+		drafts = append(drafts, child.checked)
 	}
-	find := m.nest(m.checked, drafts)
-	return func() error {
-		filled, err := find()
-		for i, record := range filled {
-			child := &m.offspring[i]
-			child.preset = preset{record: record}
-			for _, f := range child.schema().FieldsByDBName {
-				if differs(drafts[i], record, f) {
-					child.preset.columns = append(child.preset.columns, f)
-				}
-			}
-		}
-		return err
-	}, nil
+	m.nest(m.checked, drafts)
+	return drafts, nil
+}
+
+// keepChildren keeps what the permit has filled in for the children.
+func (m *mutation) keepChildren(drafts []table.Record) error {
+	filled, err := m.nested(m.checked)
+	for i, record := range filled {
+		m.offspring[i].preset = preset{record, differing(m.offspring[i].schema(), drafts[i], record)}
+	}
+	return err
 }
 
 // createFamily creates a record, whose hooks find in it the very children that are saved next.
 func (m *mutation) createFamily(db *gorm.DB) error {
 	children := make([]table.Record, len(m.offspring))
-	for i := range m.offspring {
-		child := &m.offspring[i]
+	for i, child := range m.offspring {
 		children[i] = duplicate(child.schema(), child.checked)
 		// A hook that updates a child would make GORM create the parent in it again.
 		for _, field := range child.parentFields(children[i]) {
 			field.SetZero()
 		}
 	}
-	find := m.nest(m.saved, children)
+	m.nest(m.saved, children)
 	if err := m.create(db); err != nil {
 		return err
 	}
-	children, err := find()
+	children, err := m.nested(m.saved)
 	for i, record := range children {
 		m.offspring[i].saved = record
 	}
@@ -186,9 +169,13 @@ func (m *mutation) createChild(db *gorm.DB) error {
 	return m.create(db)
 }
 
+// related returns the field of one of a record's relations.
+func (op *operation) related(record table.Record, relation int) reflect.Value {
+	return fieldAt(reflect.ValueOf(record), op.tool.spec.Includes[relation].Path)
+}
+
 // setRelated fills in a relation's field, which holds records or pointers to them.
-func setRelated(owner table.Record, path string, records []table.Record) {
-	field := fieldAt(reflect.ValueOf(owner), path)
+func setRelated(field reflect.Value, records []table.Record) {
 	field.SetZero()
 	list := made(field)
 	list.Set(reflect.MakeSlice(list.Type(), len(records), len(records)))
@@ -202,13 +189,9 @@ func (m *mutation) adopt(record table.Record) (err error) {
 	if m.parent == nil {
 		return nil
 	}
-	p := m.parent
-	parent := p.saved
-	if parent == nil {
-		parent = p.checked
-	}
-	relation := p.access.Table().Relations[m.relation]
-	m.adopted, err = relation.Refer(m.access.DB().Statement.Context, m.schema(), record, parent, nil)
+	p, parent := m.parent, cmp.Or(m.parent.saved, m.parent.checked)
+	relation := p.table().Relations[m.relation]
+	m.adopted, err = relation.Refer(m.context(), m.schema(), record, parent, nil)
 	for _, field := range m.parentFields(record) {
 		field.SetZero()
 		made(field).Set(reflect.ValueOf(duplicate(p.schema(), parent)).Elem())
@@ -219,8 +202,8 @@ func (m *mutation) adopt(record table.Record) (err error) {
 // parentFields returns the relations of a child's record that lead back to its parent.
 func (m *mutation) parentFields(record table.Record) (fields []reflect.Value) {
 	for _, back := range m.schema().Relationships.BelongsTo {
-		if back.FieldSchema.ModelType == m.parent.access.Table().Type && slices.Contains(m.adopted, back.References[0].ForeignKey) {
-			fields = append(fields, back.Field.ReflectValueOf(m.access.DB().Statement.Context, reflect.ValueOf(record)))
+		if back.FieldSchema.ModelType == m.parent.table().Type && slices.Contains(m.adopted, back.References[0].ForeignKey) {
+			fields = append(fields, back.Field.ReflectValueOf(m.context(), reflect.ValueOf(record)))
 		}
 	}
 	return fields

@@ -23,9 +23,9 @@ func (m *mutation) compare(now table.Record, approved bool) error {
 	if err != nil || altered == nil && m.unseenDefaults() == nil {
 		return err
 	}
-	again := mutation{operation: m.operation, stored: m.stored, was: m.was, defaulted: m.defaulted, saved: m.saved}
-	again.surroundings = m.surroundings
-	if err := again.check(slices.Concat(m.values.edits, altered)); err != nil {
+	again := *m
+	again.given = nil
+	if err := again.check(slices.Concat(m.edits, altered)); err != nil {
 		return err
 	}
 	if (!again.needsApproval || approved) && slices.Equal(again.given, m.given) {
@@ -36,9 +36,9 @@ func (m *mutation) compare(now table.Record, approved bool) error {
 			"so that the permit sees it first",
 			m.schema().Table, strings.Join(m.unseenDefaults(), ", "))
 	}
-	const respelled = "set.%s would be stored as another value, on which the application decides differently%s, " +
+	const respelled = "%s would be stored as another value, on which the application decides differently%s, " +
 		"so give the value exactly as it is stored"
-	return invalid(respelled, strings.Join(names, ", set."), unchanged)
+	return invalid(respelled, m.name(names, ", "), unchanged)
 }
 
 // unseenDefaults names the fields whose defaults the permit has not seen. Those of children
@@ -47,8 +47,8 @@ func (m *mutation) unseenDefaults() (names []string) {
 	for _, f := range m.defaulted {
 		names = append(names, f.Name)
 	}
-	for i := range m.offspring {
-		names = append(names, m.offspring[i].unseenDefaults()...)
+	for _, child := range m.offspring {
+		names = append(names, child.unseenDefaults()...)
 	}
 	return names
 }
@@ -56,8 +56,8 @@ func (m *mutation) unseenDefaults() (names []string) {
 // altered returns the edits that were not stored as they were checked, with their new values
 // and their names. It fails if the database changed more than the spelling of the caller's value.
 func (m *mutation) altered(now table.Record) (altered []edit, names []string, err error) {
-	t, bare := m.access.Table(), now
-	for _, e := range m.values.edits {
+	t, bare := m.table(), now
+	for _, e := range m.edits {
 		if m.alike(e.index, m.checked, now) {
 			continue
 		}
@@ -66,10 +66,10 @@ func (m *mutation) altered(now table.Record) (altered []edit, names []string, er
 				return nil, nil, cmp.Or(err, errLost)
 			}
 		}
-		f, read := &m.tool.spec.Fields[e.index], t.Read[e.index]
+		f, read := e.field, t.Read[e.index]
 		// The permit may have replaced the caller's value, and GORM reads a counter back into saved.
 		asked := bytes.Equal(printed(f, e.value), printed(f, read(m.checked)))
-		counted := storedField(t.Model, e.index).HasDefaultValue && t.Columns[e.index].Rules.Counter
+		counted := t.Stored(e.index).HasDefaultValue && t.Columns[e.index].Rules.Counter
 		switch {
 		case m.alike(e.index, m.checked, bare): // it only seems to differ, since it is masked
 			continue
@@ -78,8 +78,8 @@ func (m *mutation) altered(now table.Record) (altered []edit, names []string, er
 		case !asked, respells(read(m.checked), read(bare)):
 			e.value = read(bare)
 		default:
-			const inexact = "set.%s cannot be stored exactly, since the database would round or replace it%s"
-			return nil, nil, invalid(inexact, f.Name, unchanged)
+			const inexact = "%s.%s cannot be stored exactly, since the database would round or replace it%s"
+			return nil, nil, invalid(inexact, m.at, f.Name, unchanged)
 		}
 		altered, names = append(altered, e), append(names, f.Name)
 	}
@@ -88,7 +88,7 @@ func (m *mutation) altered(now table.Record) (altered []edit, names []string, er
 
 // alike reports whether a field of a record that was read back holds what was written.
 func (m *mutation) alike(field int, written, read table.Record) bool {
-	t := m.access.Table()
+	t := m.table()
 	a, b := t.Value(field, table.Row{Record: written}), t.Value(field, table.Row{Record: read})
 	f := &t.Spec.Fields[field]
 	switch {

@@ -206,7 +206,7 @@ func advances(f *schema.Field) bool { return f != nil && f.AutoUpdateTime > 0 }
 
 // copy returns columns of the record as they are stored.
 func (m *mutation) copy(columns []*schema.Field) (cells, error) {
-	return cellsOf(m.access.Copy(m.pin, m.access.Table().ColumnsOf(columns)))
+	return cellsOf(m.access.Copy(m.pin, m.table().ColumnsOf(columns)))
 }
 
 // copyBefore keeps what the mutation is about to overwrite. If a permit could not be shown
@@ -216,16 +216,16 @@ func (m *mutation) copyBefore() (err error) {
 	if !possible {
 		return nil
 	}
-	ctx := m.access.DB().Statement.Context
+	ctx := m.context()
 	c := &copies{Read: encode(ctx, m.schema(), m.stored, columns), Joins: make([]copies, len(m.relinks))}
 	if c.Was, err = m.copy(columns); err != nil || c.Read == nil {
 		return err
 	}
-	for _, e := range m.values.edits {
-		c.Named = append(c.Named, m.tool.spec.Fields[e.index].Name)
+	for _, e := range m.edits {
+		c.Named = append(c.Named, e.field.Name)
 	}
-	for i := range m.relinks {
-		l, join := &m.relinks[i], &c.Joins[i]
+	for i, l := range m.relinks {
+		join := &c.Joins[i]
 		if l.adds {
 			continue
 		}
@@ -268,8 +268,8 @@ func (m *mutation) copyAfter() (*copies, error) {
 		return nil, nil
 	}
 	// With a new join row's copy, an undo can leave it alone once someone has changed it.
-	for i := range m.relinks {
-		if l := &m.relinks[i]; l.adds {
+	for i, l := range m.relinks {
+		if l.adds {
 			if c.Joins[i].Wrote, err = m.copyJoin(l); errors.Is(err, errUntouched) {
 				return nil, nil
 			} else if err != nil {

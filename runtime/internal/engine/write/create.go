@@ -79,7 +79,7 @@ func (m *mutation) editValues(stmt *gorm.Statement, exact []*schema.Field) error
 		switch source := m.sourceOf(f); {
 		case slices.Contains(exact, f):
 		case source == fromCaller:
-			missing = append(missing, m.access.Table().Column(f).Field.Name)
+			missing = append(missing, m.table().Column(f).Field.Name)
 			continue
 		case source == fromSentinel:
 			assign(m.saved, m.checked, f)
@@ -97,7 +97,7 @@ func (m *mutation) editValues(stmt *gorm.Statement, exact []*schema.Field) error
 		values.Columns, values.Values[0] = append(values.Columns, column), append(values.Values[0], v)
 	}
 	if missing != nil {
-		return required(missing...)
+		return m.required(missing...)
 	}
 	for i, column := range built.Columns {
 		if m.schema().FieldsByDBName[column.Name] == nil { // a plugin's own

@@ -7,7 +7,6 @@ import (
 
 	"gorm.io/gorm/schema"
 
-	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
@@ -71,7 +70,7 @@ func changed(was, now []FieldChange) (fields []FieldChange) {
 // a NULL. It tells nothing of a record that may be masked.
 func (m *mutation) findBlanks(lock bool) error {
 	for _, f := range m.given {
-		i := m.access.Table().Exposes(f)
+		i := m.table().Exposes(f)
 		if m.stored == nil || i < 0 || !isZero(m.checked, f) || !m.mayHideNull(m.stored, f) ||
 			jsonx.Null(m.was[i].From) || m.access.Masks() {
 			continue
@@ -92,7 +91,7 @@ func (m *mutation) findBlanks(lock bool) error {
 
 // mayHideNull reports whether a record has a zero that may have been read from a NULL.
 func (m *mutation) mayHideNull(record table.Record, f *schema.Field) bool {
-	return isZero(record, f) && !value.Nullable(f.FieldType) && m.access.Table().Column(f).MayBeNull
+	return isZero(record, f) && !value.Nullable(f.FieldType) && m.table().Column(f).MayBeNull
 }
 
 // withBlanks adds the mutation's blanks, but for those to which a hook gave another value.
@@ -137,8 +136,7 @@ func (m *mutation) newRecord(keyed, present table.Record) storedRecord {
 // propose describes what the write would do, to whoever has the caller's grant.
 func (a *attempt) propose(status Status) error {
 	a.change.Status, a.change.records, a.results = status, nil, nil
-	for i := range a.mutations {
-		m := &a.mutations[i]
+	for _, m := range a.mutations {
 		fields, err := m.proposed()
 		if err != nil {
 			return err
@@ -156,11 +154,11 @@ func (m *mutation) proposed() (fields []FieldChange, err error) {
 	if m.checked == nil {
 		return nil, nil
 	}
-	columns := m.access.Table()
+	columns := m.table()
 	for i := range m.tool.spec.Fields {
 		spec := &m.tool.spec.Fields[i]
-		f, column := FieldChange{Name: spec.Name}, storedField(columns.Model, i)
-		if offer.Derived(spec) || column == nil {
+		f, column := FieldChange{Name: spec.Name}, columns.Stored(i)
+		if column == nil {
 			continue
 		}
 		chosen := slices.Contains(m.given, column) || column.DefaultValueInterface != nil
@@ -184,16 +182,11 @@ func (m *mutation) proposed() (fields []FieldChange, err error) {
 func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err error) {
 	var now []FieldChange
 	keyed, present := m.stored, m.stored
-	if keyed == nil {
-		keyed = m.saved
-	}
 	if deleted {
 		present = nil
 	} else if found.Row.Record != nil {
-		if present = found.Row.Record; m.stored != nil {
-			keyed = present // since a hook or an action may have changed the key
-		}
-		if now, err = printRow(m.access.Table(), found.Row); err != nil {
+		keyed, present = found.Row.Record, found.Row.Record // the database, a hook or an action may have set the key
+		if now, err = printRow(m.table(), found.Row); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,9 @@
 package write
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
@@ -76,21 +72,17 @@ func needsApproval(err error) bool {
 	return err == policy.ErrNeedsApproval //nolint:errorlint // errors.Is would look inside a join
 }
 
-func required(names ...string) error {
-	return invalid("set.%s is required%s", strings.Join(names, " is required. set."), unchanged)
+func (op *operation) required(fields ...string) error {
+	return invalid("%s is required%s", op.name(fields, " is required. "), unchanged)
 }
-
-// refusal returns the answer to a write that the database refused, or else err.
-func refusal(db *gorm.DB, err error) error { return cmp.Or(violation(db, err), err) }
 
 // violation returns the answer to a transaction that certainly failed, because it lost to
 // another or broke a deferred constraint. It returns nil for any other error.
-func violation(db *gorm.DB, err error) error {
-	d, _ := dialect.Of(db) // the tools would not have been built
-	if conflicts(db, err) {
+func (l *Ledger) violation(err error) error {
+	if l.conflicts(err) {
 		return errConflict
-	} else if broke := d.Violation(err).Broke; broke != dialect.NotNull && broke != dialect.ColumnType {
-		return broken(broke, nil)
+	} else if broke := l.dialect.Violation(err).Broke; broke != dialect.NotNull && broke != dialect.ColumnType {
+		return broken(broke, "a value")
 	}
 	return nil
 }
@@ -98,7 +90,7 @@ func violation(db *gorm.DB, err error) error {
 // violation returns the answer to a statement that the database refused because of the
 // call, or nil if something else is the cause.
 func (m *mutation) violation(err error) error {
-	t := m.access.Table()
+	t := m.table()
 	v := t.Dialect.Violation(err)
 	var named, omitted []string
 	for _, name := range m.tool.settable {
@@ -110,53 +102,49 @@ func (m *mutation) violation(err error) error {
 			omitted = append(omitted, name)
 		}
 	}
-	if named == nil && len(m.given) == 1 && len(m.values.edits) == 1 && m.stored != nil && v.Broke >= dialect.Check {
-		named = []string{t.Spec.Fields[m.values.edits[0].index].Name}
+	if named == nil && len(m.given) == 1 && len(m.edits) == 1 && m.stored != nil && v.Broke >= dialect.Check {
+		named = []string{m.edits[0].field.Name}
 	}
 	switch {
 	case v.Broke == dialect.ForeignKey && m.tool.Ability == resource.Delete:
 		return invalid("other records still refer to this one, so it cannot be deleted%s", unchanged)
 	case omitted != nil && (v.Broke == dialect.NotNull || named == nil && v.Names != nil): // its zero will not do
-		return required(omitted[0])
+		return m.required(omitted[0])
 	case v.Broke == dialect.NotNull && named == nil: // no call could have filled it
 		return nil
+	case named == nil:
+		return broken(v.Broke, "a value")
 	}
-	return broken(v.Broke, named)
+	return broken(v.Broke, m.name(named, " with "))
 }
 
-// broken says what kind of rule a write broke, and with which fields, if that is known. It
+// broken says what kind of rule the subject broke, or returns nil if it broke none. It
 // repeats nothing that the database said, which may quote a hidden value.
-func broken(rule dialect.Constraint, fields []string) error {
-	subject := "a value"
-	if fields != nil {
-		subject = "set." + strings.Join(fields, " with set.")
-	}
+func broken(rule dialect.Constraint, subject string) error {
 	problem, known := map[dialect.Constraint]string{
-		dialect.Unique:     "must be unique, and is already taken",
-		dialect.ForeignKey: "would break a link between records, since it names none or others refer to it",
-		dialect.NotNull:    "cannot be empty",
-		dialect.Check:      "breaks a rule of the database",
-		dialect.ColumnType: "is not one that its column can hold",
+		dialect.Unique:     subject + " must be unique, and is already taken",
+		dialect.ForeignKey: subject + " would break a link between records, since it names none or others refer to it",
+		dialect.NotNull:    subject + " cannot be empty",
+		dialect.Check:      subject + " breaks a rule of the database",
+		dialect.ColumnType: subject + " is not one that its column can hold",
+		dialect.Trigger:    "a trigger of the database refused the change",
 	}[rule]
-	if rule == dialect.Trigger {
-		return invalid("a trigger of the database refused the change%s", unchanged)
-	} else if !known {
+	if !known {
 		return nil
 	}
-	return invalid("%s %s%s", subject, problem, unchanged)
+	return core.ArgumentError(problem + unchanged)
 }
 
 // unreadable explains why a record that was just written could not be loaded.
 func (m *mutation) unreadable(err error) error {
 	computes := slices.ContainsFunc(m.tool.spec.Fields, func(f resource.Field) bool { return f.SQL != "" })
-	if computes && m.access.Table().Dialect.Violation(err).Broke == dialect.ColumnType {
+	if computes && m.table().Dialect.Violation(err).Broke == dialect.ColumnType {
 		return invalid("a computed field cannot be worked out from the new values, as after a division by zero%s", unchanged)
 	}
 	return err
 }
 
 // conflicts reports whether a transaction lost to another, and could succeed if it were run again.
-func conflicts(db *gorm.DB, err error) bool {
-	d, unsupported := dialect.Of(db)
-	return errors.Is(err, errConflict) || unsupported == nil && d.Conflicts(err)
+func (l *Ledger) conflicts(err error) bool {
+	return errors.Is(err, errConflict) || l.dialect.Conflicts(err)
 }

@@ -97,7 +97,7 @@ func (r *run) planLinks(op *operation, links []link) (err error) {
 		if l.adds {
 			ability = resource.Create
 		}
-		own, guarded := r.tool.Ledger.writeOfTable(op.access.Table().Relations[l.relation].Through().Table, ability)
+		own, guarded := r.tool.Ledger.writeOfTable(op.table().Relations[l.relation].Through().Table, ability)
 		if err = core.ErrForbidden; own != nil {
 			l.join, err = r.authorized(own)
 		}
@@ -105,6 +105,8 @@ func (r *run) planLinks(op *operation, links []link) (err error) {
 			return core.Reword(core.ErrForbidden, fmt.Sprintf("%s: you may not %s such a link", l.key.at, ability))
 		} else if guarded && err != nil {
 			return err
+		} else if guarded {
+			l.join.isLink = true
 		}
 	}
 	return nil
@@ -114,8 +116,7 @@ func (r *run) planLinks(op *operation, links []link) (err error) {
 func (a *attempt) loadLinks() (err error) {
 	targets, budget := map[[2]string]link{}, a.reads.NewLinkBudget()
 	columns := map[*table.Relation]table.Columns{}
-	for i := range a.mutations {
-		m := &a.mutations[i]
+	for _, m := range a.mutations {
 		m.relinks, m.linked = nil, nil
 		for _, l := range m.links {
 			name := [2]string{l.target.Table().Spec.ID(), l.key.text}
@@ -125,7 +126,7 @@ func (a *attempt) loadLinks() (err error) {
 				}
 				targets[name] = l
 			}
-			relation := m.access.Table().Relations[l.relation]
+			relation := m.table().Relations[l.relation]
 			if _, known := columns[relation]; !known && m.stored != nil && m.tool.spec.Can(resource.Undo) {
 				if columns[relation], err = m.access.JoinColumns(l.relation); err != nil {
 					return err
@@ -179,7 +180,7 @@ func (m *mutation) loadLink(l link, budget query.LinkBudget) (err error) {
 	if err := m.checkReversal(&l); err != nil {
 		return err
 	}
-	m.relinks = append(m.relinks, l)
+	m.relinks = append(m.relinks, &l)
 	return nil
 }
 
@@ -192,12 +193,12 @@ func (op *operation) joinModel(l *link) *schema.Schema {
 	if l.join != nil {
 		return l.join.schema()
 	}
-	return op.access.Table().Relations[l.relation].Through()
+	return op.table().Relations[l.relation].Through()
 }
 
 // joinRow returns a new row of the join table for the owner, and the columns that it has.
 func (m *mutation) joinRow(l *link, owner table.Record) (row preset, err error) {
-	s, ctx := m.joinModel(l), m.access.DB().Statement.Context
+	s, ctx := m.joinModel(l), m.context()
 	var earlier cells
 	if l.reverses != nil {
 		earlier = l.reverses.Read
@@ -205,7 +206,7 @@ func (m *mutation) joinRow(l *link, owner table.Record) (row preset, err error) 
 	if row, err = decode(ctx, s, reflect.New(s.ModelType).Interface(), earlier); err != nil {
 		return row, err
 	}
-	pair, err := m.access.Table().Relations[l.relation].Refer(ctx, s, row.record, owner, l.found)
+	pair, err := m.table().Relations[l.relation].Refer(ctx, s, row.record, owner, l.found)
 	row.columns = append(row.columns, pair...)
 	return row, err
 }
@@ -224,7 +225,7 @@ func matching(db *gorm.DB, s *schema.Schema, record table.Record, columns []*sch
 func (m *mutation) joinQuery(l *link) (*gorm.DB, error) {
 	s, db := m.joinModel(l), m.access.DB().Session(&gorm.Session{SkipHooks: true})
 	row := reflect.New(s.ModelType).Interface()
-	pair, err := m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, row, m.stored, l.found)
+	pair, err := m.table().Relations[l.relation].Refer(db.Statement.Context, s, row, m.stored, l.found)
 	return matching(db, s, row, pair).Model(reflect.New(s.ModelType).Interface()), err
 }
 
@@ -258,9 +259,8 @@ func (m *mutation) offerLinks(before table.Record) {
 				will = slices.DeleteFunc(will, l.leadsTo)
 			}
 		}
-		path := m.tool.spec.Includes[relation].Path
-		if setRelated(m.checked, path, will); before != nil {
-			setRelated(before, path, linked)
+		if setRelated(m.related(m.checked, relation), will); before != nil {
+			setRelated(m.related(before, relation), linked)
 		}
 	}
 }
@@ -269,14 +269,13 @@ func (m *mutation) offerLinks(before table.Record) {
 // would make GORM link them all again.
 func (m *mutation) dropLinks() {
 	for relation := range m.linked {
-		fieldAt(reflect.ValueOf(m.saved), m.tool.spec.Includes[relation].Path).SetZero()
+		m.related(m.saved, relation).SetZero()
 	}
 }
 
 // checkLinks lets the grant and the permit of a join model judge its rows.
 func (m *mutation) checkLinks() error {
-	for i := range m.relinks {
-		l := &m.relinks[i]
+	for _, l := range m.relinks {
 		if l.join == nil {
 			continue
 		}
@@ -299,7 +298,7 @@ func (m *mutation) loadJoin(l *link) (err error) {
 		j.preset, err = m.joinRow(l, m.checked)
 		return err
 	}
-	if j.pin, err = j.access.Table().Pin(j.access.DB().Statement.Context, table.Row{Record: l.rows[0]}); err != nil {
+	if j.pin, err = j.table().Pin(j.context(), table.Row{Record: l.rows[0]}); err != nil {
 		return err
 	}
 	found, err := j.access.Reload(j.pin, false)
@@ -311,14 +310,13 @@ func (m *mutation) loadJoin(l *link) (err error) {
 
 // applyLinks comes after the record is saved, since a new one has no key before.
 func (m *mutation) applyLinks() error {
-	for i := range m.relinks {
-		l := &m.relinks[i]
+	for _, l := range m.relinks {
 		apply := m.unlink
 		if l.adds {
 			apply = m.link
 		}
 		if err := apply(l); err != nil {
-			return &Refused{Key: l.key.at, Err: cmp.Or(violation(m.access.DB(), err), err)}
+			return &Refused{Key: l.key.at, Err: cmp.Or(m.tool.Ledger.violation(err), err)}
 		}
 	}
 	return nil
@@ -350,10 +348,10 @@ func (m *mutation) link(l *link) error {
 		return err
 	}
 	taken := m.insertJoin(l, row)
-	if taken == nil || m.access.Table().Dialect.Violation(taken).Broke != dialect.Unique {
+	if taken == nil || m.table().Dialect.Violation(taken).Broke != dialect.Unique {
 		return taken
 	}
-	pair, err := m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, row.record, m.saved, l.found)
+	pair, err := m.table().Relations[l.relation].Refer(db.Statement.Context, s, row.record, m.saved, l.found)
 	if err != nil {
 		return err
 	}
@@ -371,7 +369,7 @@ func (m *mutation) insertJoin(l *link, row preset) (err error) {
 	s, db := m.joinModel(l), store.Primary(m.access.DB())
 	if j := l.through; j != nil {
 		j.preset, j.defaulted = row, nil
-		_, err = m.access.Table().Relations[l.relation].Refer(db.Statement.Context, s, j.checked, m.saved, l.found)
+		_, err = m.table().Relations[l.relation].Refer(db.Statement.Context, s, j.checked, m.saved, l.found)
 		if err != nil {
 			return err
 		}
@@ -413,7 +411,7 @@ func (m *mutation) reloadLinks(approved bool) error {
 		if l.through == nil || !l.adds {
 			continue
 		}
-		found, _, err := l.through.reload(true)
+		found, _, err := l.through.reload()
 		if err == nil {
 			err = l.through.compare(found.Row.Record, approved)
 		}

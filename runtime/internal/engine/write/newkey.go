@@ -16,7 +16,7 @@ import (
 // settleKey makes sure that the primary key will be known after the INSERT. Where that cannot
 // report a part, the part is drawn beforehand from its column's default. It returns those parts.
 func (m *mutation) settleKey(stmt *gorm.Statement) (drawn []*schema.Field, _ error) {
-	t, diverted, reported := m.access.Table(), false, false
+	t, diverted, reported := m.table(), false, false
 	for _, f := range m.schema().PrimaryFields {
 		rules, source := t.Column(f).Rules, m.sourceOf(f)
 		numeric := f.GORMDataType == schema.Int || f.GORMDataType == schema.Uint // a permit may have chosen its zero
@@ -58,7 +58,7 @@ func (m *mutation) draw(stmt *gorm.Statement, f *schema.Field, expression string
 // pinNew pins the record that q has inserted. A rule that sends a row to another table may
 // drop the key that was drawn, and take the sequence's next number instead.
 func (m *mutation) pinNew(q *gorm.DB, drawn []*schema.Field) (err error) {
-	t := m.access.Table()
+	t := m.table()
 	if m.pin, err = t.Pin(q.Statement.Context, table.Row{Record: m.saved}); err != nil || q.RowsAffected > 0 {
 		return err
 	}
@@ -78,10 +78,10 @@ func (m *mutation) pinNew(q *gorm.DB, drawn []*schema.Field) (err error) {
 // column will store. The record could not be found again by a finer one.
 func (m *mutation) fitKey(f *schema.Field, v *any) bool {
 	at, isTime := (*v).(time.Time)
-	if !isTime || !f.PrimaryKey || m.edit(m.access.Table().Exposes(f)) != nil {
+	if !isTime || !f.PrimaryKey || m.edit(m.table().Exposes(f)) != nil {
 		return false
 	}
-	at, err := m.access.Table().Column(f).FitTime(at)
+	at, err := m.table().Column(f).FitTime(at)
 	if err == nil {
 		*v = at
 		held(m.saved, f, true).Set(reflect.ValueOf(at))

@@ -31,7 +31,7 @@ const (
 // sourceOf decides on a column once the hooks have run. A field that no call can set is the
 // application's own affair, and so keeps its zero where GORM's own create would store a valid one.
 func (m *mutation) sourceOf(f *schema.Field) source {
-	t := m.access.Table()
+	t := m.table()
 	c := t.Column(f)
 	filled := c.Rules.Filled || f.HasDefaultValue
 	key := f.PrimaryKey || slices.Contains(t.Spec.Key, c.Field.Name)
@@ -48,7 +48,7 @@ func (m *mutation) sourceOf(f *schema.Field) source {
 		return fromDefault
 	case c.Field.Creatable && key:
 		return fromCaller
-	case c.Field.Creatable && (m.at != "" || table.LacksZero(c.Field)): // a link has no values to give
+	case c.Field.Creatable && (!m.isLink || table.LacksZero(c.Field)):
 		return m.sourceOfOmitted(f)
 	case t.ZeroIsNoValue(f) && c.MayBeNull && !key:
 		return fromTable
@@ -63,7 +63,7 @@ func (m *mutation) unset(f *schema.Field) bool {
 
 // sourceOfOmitted decides on a creatable field that has neither a value nor a default.
 func (m *mutation) sourceOfOmitted(f *schema.Field) source {
-	t := m.access.Table()
+	t := m.table()
 	switch c := t.Column(f); {
 	case f.Serializer != nil: // which has its own way to store nothing, and may read no NULL
 		return fromRecord
@@ -91,9 +91,13 @@ func mirrorsTable(s *schema.Schema) bool {
 
 // startsAsSentinel reports whether a create that leaves the field out gives it its first null= value.
 func (op *operation) startsAsSentinel(f *schema.Field) bool {
-	c := op.access.Table().Column(f)
-	holdsNull := value.Nullable(f.FieldType) && c.MayBeNull
-	return c.Field.Creatable && c.Field.Null != nil && !holdsNull && !c.Rules.Filled && !f.HasDefaultValue
+	c := op.table().Column(f)
+	return c.Field.Creatable && c.Field.Null != nil && !op.holdsNull(f) && !c.Rules.Filled && !f.HasDefaultValue
+}
+
+// holdsNull reports whether both the Go field and its column can be null.
+func (op *operation) holdsNull(f *schema.Field) bool {
+	return value.Nullable(f.FieldType) && op.table().Column(f).MayBeNull
 }
 
 // learnDefaults gives the saved record the defaults that the table filled in, and forgets
@@ -106,7 +110,7 @@ func (m *mutation) learnDefaults(now table.Record) (err error) {
 	}
 	m.defaulted = slices.DeleteFunc(m.defaulted, func(f *schema.Field) bool { return isZero(now, f) })
 	for _, f := range m.defaulted {
-		if err := m.access.Table().Undecided(f); err != nil {
+		if err := m.table().Undecided(f); err != nil {
 			return err
 		}
 		assign(m.saved, now, f)
@@ -119,9 +123,9 @@ func (m *mutation) withoutNulls(fields []FieldChange, now table.Record) []FieldC
 	if m.tool.Ability != resource.Create {
 		return fields
 	}
-	t := m.access.Table()
+	t := m.table()
 	return slices.DeleteFunc(fields, func(change FieldChange) bool {
-		f := storedField(t.Model, t.Index(change.Name))
+		f := t.Stored(t.Index(change.Name))
 		return f != nil && m.mayHideNull(now, f) && !t.Column(f).Rules.Filled && m.sourceOf(f) != fromRecord
 	})
 }

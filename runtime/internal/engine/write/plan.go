@@ -1,9 +1,10 @@
 package write
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,6 @@ import (
 
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
-	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
@@ -23,28 +23,37 @@ type operation struct {
 	tool   *Tool
 	access *query.Access
 	permit Permit
-	values *values
-	// expect is nil if it holds no condition.
-	expect *arguments.Filter
-	// foreign has the relations whose keys the values set.
+	// edits and inputs are the call's values, each known to fit. Notes are for the result.
+	edits, inputs []edit
+	notes         []string
+	// foreign has the relations whose keys the edits set.
 	foreign []int
 	links   []link
-	// at says where the values stand in the call, such as "records[1].lines[0]".
+	// at says where the values stand in the call, such as "set" or "records[1].lines[0]".
 	at string
-	// children counts the mutations after this create's own that make its children. For one
-	// of those, relation is the parent's that leads to it.
-	children, relation int
+	// isChild is true of a create that belongs to an earlier one, whose relation leads to it.
+	isChild  bool
+	relation int
+	// isLink is true of the write of a join row, for which a call gives no values.
+	isLink bool
 	// reverses is nil unless the operation is an undo.
 	reverses *reversal
 }
+
+func (op *operation) table() *table.Table { return op.access.Table() }
+
+func (op *operation) schema() *schema.Schema { return op.table().Schema }
+
+func (op *operation) context() context.Context { return op.access.DB().Statement.Context }
 
 // A mutation is an operation on one record. The mutations of a call may be of different
 // resources. Each step of an attempt fills in the fields under its name.
 type mutation struct {
 	*operation
-	// key is unknown for a create until it is applied.
-	key key
-	surroundings
+	// key is zero for a create.
+	key       key
+	parent    *mutation
+	offspring []*mutation
 
 	// Load: stored is the record, of which the application gets only copies, and was is
 	// how its fields print. Both are nil for a create.
@@ -52,12 +61,20 @@ type mutation struct {
 	was    []FieldChange
 	// pin names the record to the database. A create has one once it is applied.
 	pin table.Pin
+	// linked has all the targets of each relation that the call names, and relinks those of
+	// the operation's links that change something.
+	linked  map[int][]table.Record
+	relinks []*link
+	// preset has the values of an undo, of a join row, or those that a parent's permit gave its child.
+	preset preset
 
 	// Check: checked is the record that a create or an update is to store, as the permit
 	// left it, and given has the columns that the call named or the permit changed.
 	checked       table.Record
 	given         []*schema.Field
 	needsApproval bool
+	// adopted has the columns by which a child refers to its parent.
+	adopted []*schema.Field
 	// blanks has the changes between NULL and a zero, which print alike.
 	blanks []FieldChange
 
@@ -67,20 +84,6 @@ type mutation struct {
 	defaulted []*schema.Field
 	// afterHooks runs the hooks of a create that wait for its children and links, or is nil.
 	afterHooks func() error
-}
-
-// surroundings are what a mutation's record is made from, beside the call's values.
-type surroundings struct {
-	parent    *mutation
-	offspring []mutation
-	// preset has the values of an undo, of a join row, or those that a parent's permit gave
-	// its child. Adopted has the columns by which a child refers to its parent.
-	preset  preset
-	adopted []*schema.Field
-	// linked has all the targets of each relation that the call names, and relinks those of
-	// the operation's links that change something.
-	linked  map[int][]table.Record
-	relinks []link
 	// copies is nil unless the mutation can be undone.
 	copies *copies
 }
@@ -91,8 +94,17 @@ type preset struct {
 	columns []*schema.Field
 }
 
-// plan turns the request into its mutations, in the order in which they are applied.
+func (p preset) assignTo(record table.Record) {
+	for _, f := range p.columns {
+		assign(record, p.record, f)
+	}
+}
+
+// plan turns the arguments into mutations, in the order in which they are applied.
 func (r *run) plan() (err error) {
+	if r.request, err = r.tool.parse(r.call.Arguments, r.call.Limits); err != nil {
+		return err
+	}
 	switch r.tool.Ability {
 	case resource.Undo:
 		err = r.planUndo()
@@ -100,15 +112,15 @@ func (r *run) plan() (err error) {
 		err = r.planRecords()
 	default:
 		var op *operation
-		op, err = r.operation(r.tool, r.request, "set")
+		op, err = r.operation(r.tool, r.request.args["set"], "set", r.request.links)
 		for _, k := range r.request.keys {
-			r.mutations = append(r.mutations, mutation{operation: op, key: k})
+			r.planned = append(r.planned, mutation{operation: op, key: k})
 		}
 	}
 	if err != nil {
 		return err
 	}
-	r.main = r.mutations[0].operation
+	r.main = r.planned[0].operation
 	return r.reads.Connect()
 }
 
@@ -117,8 +129,7 @@ func (r *run) planRecords() error {
 	set, records := r.request.args["set"], r.request.args["records"]
 	r.created = map[*resource.Spec]int{}
 	if jsonx.Null(records) || jsonx.Absent(records) && !jsonx.Absent(set) {
-		_, err := r.planCreate(r.tool, set, "set", r.request.links)
-		return err
+		return r.planCreate(r.tool, set, "set", r.request.links)
 	}
 	if !jsonx.Absent(set) {
 		return invalid("give either set or records")
@@ -126,7 +137,7 @@ func (r *run) planRecords() error {
 		return invalid("records is empty; give at least one")
 	}
 	for i, record := range jsonx.List(records) {
-		if _, err := r.planCreate(r.tool, record, fmt.Sprintf("records[%d]", i), r.request.links); err != nil {
+		if err := r.planCreate(r.tool, record, fmt.Sprintf("records[%d]", i), r.request.links); err != nil {
 			return err
 		}
 	}
@@ -135,41 +146,42 @@ func (r *run) planRecords() error {
 
 // authorized returns an operation without values. It runs a write's policies once a call.
 func (r *run) authorized(t *Tool) (_ *operation, err error) {
+	op := &operation{tool: t, at: "set"}
 	i := slices.IndexFunc(r.permits, func(op operation) bool { return op.tool.spec == t.spec && op.tool.Ability == t.Ability })
-	if i < 0 {
-		op := operation{tool: t}
-		if op.access, op.permit, err = t.authorize(r.reads, r.call.Caller); err != nil {
-			return nil, err
-		}
-		i, r.permits = len(r.permits), append(r.permits, op)
+	if i >= 0 {
+		op.access, op.permit = r.permits[i].access, r.permits[i].permit
+		return op, nil
 	}
-	return &operation{tool: t, access: r.permits[i].access, permit: r.permits[i].permit, values: &values{}}, r.reads.Connect()
+	if op.access, op.permit, err = t.authorize(r.reads, r.call.Caller); err != nil {
+		return nil, err
+	}
+	r.permits = append(r.permits, *op)
+	return op, r.reads.Connect()
 }
 
-// operation reads a write's values, which stand at a place in the call.
-func (r *run) operation(t *Tool, request *request, at string) (*operation, error) {
+// operation reads a write's values, whose set stands at a place in the call.
+func (r *run) operation(t *Tool, set json.RawMessage, at string, links []link) (*operation, error) {
 	op, err := r.authorized(t)
 	if err != nil {
 		return nil, err
 	}
-	op.expect, op.at = request.expect, at
-	if op.values, err = t.readValues(request, op.access.Table()); err == nil {
-		err = r.admit(op, request.links)
+	op.at = at
+	if err = op.readValues(set, r.request); err == nil {
+		err = r.admit(op, links)
 	}
 	return op, op.place(err)
 }
 
-var mentionOfSet = regexp.MustCompile(`(^|\. |, |with )set([.: ])`)
+// name returns fields as the call has them, such as "records[1].number", with a separator.
+func (op *operation) name(fields []string, separator string) string {
+	return op.at + "." + strings.Join(fields, separator+op.at+".")
+}
 
-// place makes an error about an operation's values say where they stand in the call.
+// place makes an error say which of the call's new records it is about, unless it does.
 func (op *operation) place(err error) error {
-	text, ours := errors.AsType[core.ArgumentError](err)
-	switch {
-	case err == nil, op.at == "set", errors.As(err, new(*Refused)), ours && strings.HasPrefix(string(text), op.at):
-		return err
-	case ours && mentionOfSet.MatchString(string(text)):
-		return core.ArgumentError(mentionOfSet.ReplaceAllString(string(text), "${1}"+op.at+"$2"))
-	case op.reverses != nil:
+	text, _ := errors.AsType[core.ArgumentError](err)
+	placed := strings.HasPrefix(string(text), op.at) || errors.As(err, new(*Refused))
+	if err == nil || placed || op.at == "set" || op.reverses != nil {
 		return err
 	}
 	return &Refused{Key: op.at, Err: err}
@@ -178,15 +190,15 @@ func (op *operation) place(err error) error {
 // admit refuses a field that is not revealed, and gets the grants of the records that the
 // operation's values and links name.
 func (r *run) admit(op *operation, links []link) error {
-	used := op.expect.Fields()
-	for _, e := range op.values.edits {
+	used := r.request.expect.Fields()
+	for _, e := range op.edits {
 		used = append(used, e.index)
 	}
 	if err := op.access.Admit(used); err != nil {
 		return err
 	}
-	for _, e := range op.values.edits {
-		if err := op.access.Table().UnguardedKey(e.index); err != nil {
+	for _, e := range op.edits {
+		if err := op.table().UnguardedKey(e.index); err != nil {
 			return err
 		}
 	}
@@ -196,20 +208,11 @@ func (r *run) admit(op *operation, links []link) error {
 			continue
 		}
 		if _, err := op.access.Follow(relation); errors.Is(err, core.ErrForbidden) {
-			return invalid("set.%s names a record of a kind that you may not view; leave it out", names[0])
+			return invalid("%s.%s names a record of a kind that you may not view; leave it out", op.at, names[0])
 		} else if err != nil {
 			return err
 		}
 		op.foreign = append(op.foreign, relation)
 	}
 	return r.planLinks(op, links)
-}
-
-// inputs returns an action's inputs as they print.
-func (op *operation) inputs() (inputs []FieldChange) {
-	for _, e := range op.values.inputs {
-		f := &op.tool.action.Inputs[e.index]
-		inputs = append(inputs, FieldChange{Name: f.Name, To: printed(f, e.value)})
-	}
-	return inputs
 }

@@ -12,16 +12,6 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 )
 
-// storedField returns GORM's field behind an exposed one, or nil.
-func storedField(m *table.Model, i int) *schema.Field {
-	for _, f := range m.Schema.FieldsByDBName {
-		if m.Exposes(f) == i {
-			return f
-		}
-	}
-	return nil
-}
-
 // fieldAt returns the field at a Go selector, and makes the embedded structs on the
 // way. It returns the zero Value if there is no such field.
 func fieldAt(v reflect.Value, path string) reflect.Value {
@@ -103,6 +93,16 @@ func differs(a, b table.Record, f *schema.Field) bool {
 		return x.IsValid() && !x.IsZero() || y.IsValid() && !y.IsZero()
 	}
 	return !reflect.DeepEqual(x.Interface(), y.Interface()) && (f.Serializer != nil || !storedAlike(x.Interface(), y.Interface()))
+}
+
+// differing returns the columns in which two records differ.
+func differing(s *schema.Schema, a, b table.Record) (columns []*schema.Field) {
+	for _, name := range s.DBNames {
+		if f := s.FieldsByDBName[name]; differs(a, b, f) {
+			columns = append(columns, f)
+		}
+	}
+	return columns
 }
 
 // storedAlike reports whether two Go values are one to a database, as are an instant in

@@ -35,7 +35,7 @@ const mostEchoed = 10
 // outcome cannot fail, since the change may have been committed.
 func (a *attempt) outcome() *Outcome {
 	out, c, limits := &Outcome{Change: a.change}, a.change, a.call.Limits
-	notes, link := slices.Concat(a.notes, a.main.values.notes), ""
+	notes, link := slices.Concat(a.notes, a.main.notes), ""
 	switch c.Status {
 	case Waiting:
 		a.tool.Ledger.name(c)

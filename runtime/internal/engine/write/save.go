@@ -44,7 +44,7 @@ func (m *mutation) update(db *gorm.DB) error {
 		stmt.AddClause(m.assignments(stmt, set))
 		m.dropLinks()
 	}).addTo(q.Statement, db.Callback().Update().Clauses)
-	if q = q.Updates(m.saved); q.Error == nil && q.RowsAffected == 0 && m.access.Table().Dialect.Traits().CountsChanges {
+	if q = q.Updates(m.saved); q.Error == nil && q.RowsAffected == 0 && m.table().Dialect.Traits().CountsChanges {
 		countMatched(q)
 	}
 	return touched(q, func() (bool, error) { return m.holds(m.written()) })
@@ -53,7 +53,7 @@ func (m *mutation) update(db *gorm.DB) error {
 // written returns the given columns, but for those that still hold the value that was read,
 // which may be a mask. A zero is always written, since a NULL is read as one.
 func (m *mutation) written() []*schema.Field {
-	blank := reflect.New(m.access.Table().Type).Interface()
+	blank := reflect.New(m.table().Type).Interface()
 	return slices.DeleteFunc(slices.Clone(m.given), func(f *schema.Field) bool {
 		return !differs(m.stored, m.checked, f) && differs(blank, m.checked, f)
 	})
@@ -93,7 +93,7 @@ func (m *mutation) bare(notNull ...*schema.Field) (table.Record, error) {
 // gave it. That may derive a slug, or hash a hash, and only the developer knows which. Those
 // that are to be stored join set.
 func (m *mutation) settleAssigned(set setColumns) error {
-	t, written := m.access.Table(), m.written()
+	t, written := m.table(), m.written()
 	var undeclared []*schema.Field
 	for _, name := range t.Schema.DBNames {
 		f := t.Schema.FieldsByDBName[name]

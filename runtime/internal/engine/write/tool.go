@@ -130,13 +130,16 @@ func (t *Tool) bind(policies []Policy) error {
 func (t *Tool) checkFields() error {
 	model := t.Source.Model()
 	for _, name := range t.settable {
-		f := storedField(model, model.Index(name))
+		f := model.Stored(model.Index(name))
 		if f == nil || t.Ability == resource.Create && !f.Creatable || t.Ability == resource.Update && (!f.Updatable || f.PrimaryKey) {
 			return fmt.Errorf("GORM does not %s %s", t.Ability, name)
 		}
 	}
 	return nil
 }
+
+// atomic reports whether the write can be rolled back.
+func (t *Tool) atomic() bool { return t.action == nil || !t.action.NoTransaction }
 
 // Permitted reports whether the caller may use the tool at all. It reads no record.
 func (t *Tool) Permitted(ctx context.Context, caller policy.Caller) (bool, error) {

@@ -34,9 +34,6 @@ type Trial struct {
 func (t *Tool) Try(ctx context.Context, caller policy.Caller, args json.RawMessage) (write, undo *Trial, err error) {
 	call := Call{Caller: caller, Arguments: args, Limits: core.WithDefaults(core.Limits{}), Report: new(percall.Report)}
 	r := &run{tool: t, call: call, reads: t.Ledger.engine.BeginSurvey(ctx, caller)}
-	if r.request, err = t.parse(args, call.Limits); err != nil {
-		return nil, nil, err
-	}
 	if err := r.plan(); err != nil {
 		return nil, nil, err
 	}
@@ -52,14 +49,13 @@ func (t *Tool) Try(ctx context.Context, caller policy.Caller, args json.RawMessa
 		return &Trial{Refused: true}, nil, nil //nolint:nilerr // any error of a permit refuses
 	}
 	write = &Trial{Waits: a.needsApproval()}
-	for i := range a.mutations {
-		m := &a.mutations[i]
+	for _, m := range a.mutations {
 		write.noteFills(t, m)
 		for _, l := range m.relinks {
 			write.noteFills(t, l.through)
 		}
 	}
-	undo, err = r.tryUndo(a.mutations[0])
+	undo, err = r.tryUndo(*a.mutations[0])
 	return write, undo, err
 }
 
@@ -81,18 +77,16 @@ func (trial *Trial) noteFills(t *Tool, m *mutation) {
 	if m.stored != nil {
 		asked = duplicate(s, m.stored)
 	}
-	fill(reflect.ValueOf(asked), m.tool.spec.Fields, m.values.edits)
+	fill(reflect.ValueOf(asked), m.edits)
 	if m.parent == nil { // a child's preset is the work of its parent's permit
-		for _, f := range m.preset.columns {
-			assign(asked, m.preset.record, f)
-		}
+		m.preset.assignTo(asked)
 	}
 	if m.tool.spec != t.spec {
 		prefix = s.Table + "."
 	}
-	for _, name := range s.DBNames {
-		if f := s.FieldsByDBName[name]; differs(asked, m.checked, f) && !slices.Contains(m.adopted, f) {
-			trial.Fills = append(trial.Fills, prefix+name+m.choice(f))
+	for _, f := range differing(s, asked, m.checked) {
+		if !slices.Contains(m.adopted, f) {
+			trial.Fills = append(trial.Fills, prefix+f.DBName+m.choice(f))
 		}
 	}
 	slices.Sort(trial.Fills)
@@ -102,7 +96,7 @@ func (trial *Trial) noteFills(t *Tool, m *mutation) {
 // choice returns "=" and what a boolean or an enum holds. Any other value may be random, or
 // come from the clock, and is left out.
 func (m *mutation) choice(f *schema.Field) string {
-	v, i := reflect.Indirect(held(m.checked, f, false)), m.access.Table().Exposes(f)
+	v, i := reflect.Indirect(held(m.checked, f, false)), m.table().Exposes(f)
 	if v.Kind() != reflect.Bool && (!v.IsValid() || i < 0 || m.tool.spec.Fields[i].Values == nil) {
 		return ""
 	}

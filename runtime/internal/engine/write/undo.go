@@ -111,14 +111,14 @@ func (r *run) planReversal(record storedRecord) error {
 	if err != nil {
 		return err
 	}
-	t := op.access.Table()
+	t := op.table()
 	op.at, op.reverses = "the earlier set", &reversal{c, identities, record.Ability == resource.Delete}
 	read, err := decode(r.reads.Context(), t.Schema, reflect.New(t.Type).Interface(), c.Read)
 	if err != nil {
 		return err
 	}
 	if op.restores() && (t.Schema.BeforeDelete || t.Schema.AfterDelete) {
-		op.values.notes = []string{"Only these records come back. What the application did to others " +
+		op.notes = []string{"Only these records come back. What the application did to others " +
 			"when they were deleted is not taken back."}
 	}
 	var named []int
@@ -127,10 +127,10 @@ func (r *run) planReversal(record storedRecord) error {
 			return cannotUndo("a field that it set can no longer be updated")
 		}
 		i := t.Index(name)
-		if named = append(named, i); slices.Contains(read.columns, storedField(t.Model, i)) {
+		if named = append(named, i); slices.Contains(read.columns, t.Stored(i)) {
 			v := t.Read[i](read.record)
-			none := t.Columns[i].Settle(v).Form() == value.Null || op.empties(storedField(t.Model, i))
-			op.values.edits = append(op.values.edits, edit{index: i, value: v, clears: none})
+			none := t.Columns[i].Settle(v).Form() == value.Null || op.empties(t.Stored(i))
+			op.edits = append(op.edits, edit{field: &t.Spec.Fields[i], index: i, value: v, clears: none})
 		}
 	}
 	if op.access.Admit(named) != nil {
@@ -144,7 +144,7 @@ func (r *run) planReversal(record storedRecord) error {
 	if err != nil {
 		return cannotUndo("its records now have another key")
 	}
-	r.mutations = append(r.mutations, mutation{operation: op, key: k})
+	r.planned = append(r.planned, mutation{operation: op, key: k})
 	return op.place(r.admit(op, links))
 }
 
@@ -211,7 +211,7 @@ func (m *mutation) loadReversal() (err error) {
 		return nil
 	}
 	s, c := m.schema(), m.reverses
-	if m.preset, err = decode(m.access.DB().Statement.Context, s, m.stored, c.Read); err != nil {
+	if m.preset, err = decode(m.context(), s, m.stored, c.Read); err != nil {
 		return err
 	}
 	now, err := m.copy(m.preset.columns)
@@ -219,7 +219,7 @@ func (m *mutation) loadReversal() (err error) {
 		return err
 	}
 	for _, f := range m.preset.columns {
-		if i := m.access.Table().Exposes(f); now[f.DBName].short() == c.Wrote[f.DBName] {
+		if i := m.table().Exposes(f); now[f.DBName].short() == c.Wrote[f.DBName] {
 			continue
 		} else if i >= 0 && m.access.Shows(i) {
 			return changedSince(m.tool.spec.Fields[i].Name)
@@ -277,7 +277,7 @@ func (m *mutation) restore(q *gorm.DB, set setColumns) (_ setColumns, err error)
 	for _, f := range m.preset.columns {
 		if differs(m.preset.record, m.checked, f) {
 			continue
-		} else if set[f], err = m.reverses.Was[f.DBName].putBack(m.access.Table().Column(f)); err != nil {
+		} else if set[f], err = m.reverses.Was[f.DBName].putBack(m.table().Column(f)); err != nil {
 			return nil, err
 		}
 	}

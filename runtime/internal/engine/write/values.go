@@ -25,6 +25,8 @@ const mostProblems = 50
 
 // An edit is a value that the caller gave for an exposed field, or for an input.
 type edit struct {
+	field *resource.Field
+	// index is that of an exposed field.
 	index int
 	// value is as the Go field holds it.
 	value value.Value
@@ -34,58 +36,57 @@ type edit struct {
 	relative string
 }
 
-// values are a request's set, clear and inputs, each known to fit.
-type values struct {
-	edits, inputs []edit
-	notes         []string
-	problems      []string
+// A reader gives an operation the request's set, clear and inputs.
+type reader struct {
+	*operation
+	problems []string
 }
 
-func (v *values) fail(format string, args ...any) {
+func (v *reader) fail(format string, args ...any) {
 	if len(v.problems) < mostProblems {
 		v.problems = append(v.problems, fmt.Sprintf(format, args...))
 	}
 }
 
 // size is about how many bytes the edits put in a record.
-func (v *values) size() (bytes int) {
-	for _, e := range v.edits {
+func (op *operation) size() (bytes int) {
+	for _, e := range op.edits {
 		bytes += len(e.value.Text())
 	}
 	return bytes
 }
 
 // readValues reports every bad field at once.
-func (t *Tool) readValues(r *request, columns *table.Table) (*values, error) {
-	v := &values{}
-	set, err := jsonx.Members(r.args["set"])
-	if err != nil && !jsonx.Absent(r.args["set"]) {
-		return nil, invalid("set must be an object that names each field once, with some of: %s", strings.Join(t.settable, ", "))
+func (op *operation) readValues(set json.RawMessage, r *request) error {
+	t, v := op.tool, &reader{operation: op}
+	members, err := jsonx.Members(set)
+	if err != nil && !jsonx.Absent(set) {
+		return invalid("%s must be an object that names each field once, with some of: %s", op.at, strings.Join(t.settable, ", "))
 	}
-	t.readSet(v, set, columns)
-	t.readClear(v, r.args["clear"], columns)
-	t.readInputs(v, r.args)
-	t.checkExpect(v, r.args["expect"])
+	v.readSet(members)
+	v.readClear(r.args["clear"])
+	v.readInputs(r.args)
+	v.checkExpect(r.args["expect"])
 	if v.problems != nil {
-		return nil, core.ArgumentError(strings.Join(v.problems, ". "))
+		return core.ArgumentError(strings.Join(v.problems, ". "))
 	}
-	if t.Ability == resource.Update && len(v.edits) == 0 && r.links == nil {
+	if t.Ability == resource.Update && len(op.edits) == 0 && r.links == nil {
 		problem := "nothing to change; give set with some of: " + strings.Join(t.settable, ", ")
 		if t.settable == nil {
 			problem = "nothing to change; give link or unlink"
 		}
-		return nil, core.ArgumentError(strings.Join(append([]string{problem}, v.notes...), ". "))
+		return core.ArgumentError(strings.Join(append([]string{problem}, op.notes...), ". "))
 	}
-	slices.SortFunc(v.edits, func(a, b edit) int { return a.index - b.index })
-	return v, nil
+	slices.SortFunc(op.edits, func(a, b edit) int { return a.index - b.index })
+	return nil
 }
 
 // checkExpect refuses a null that was likely meant as "is still null". A filter takes it
 // for no condition, so the write would go ahead unguarded.
-func (t *Tool) checkExpect(v *values, raw json.RawMessage) {
+func (v *reader) checkExpect(raw json.RawMessage) {
 	expect, _ := jsonx.Object(raw)
-	for _, name := range offer.FieldNames(t.spec, func(f *resource.Field) bool { return offer.Expectable(t.spec, f) }) {
-		if expect[name] == nil || !t.spec.Field(name).Nullable {
+	for _, name := range offer.FieldNames(v.tool.expectable, func(f *resource.Field) bool { return f.Filterable && f.Nullable }) {
+		if expect[name] == nil {
 			continue
 		}
 		operands, _ := jsonx.Object(expect[name])
@@ -95,15 +96,16 @@ func (t *Tool) checkExpect(v *values, raw json.RawMessage) {
 	}
 	if expect["or"] != nil {
 		for _, branch := range jsonx.List(expect["or"]) {
-			t.checkExpect(v, branch)
+			v.checkExpect(branch)
 		}
 	}
 }
 
-func (t *Tool) readSet(v *values, set map[string]json.RawMessage, columns *table.Table) {
+func (v *reader) readSet(set map[string]json.RawMessage) {
+	t, columns := v.tool, v.table()
 	for _, name := range slices.Sorted(maps.Keys(set)) {
-		if !slices.Contains(t.settable, name) {
-			v.fail("set: %s", arguments.Unknown("writable field", name, t.settable))
+		if !slices.Contains(t.settable, name) && !slices.Contains(t.children, t.relation(name)) {
+			v.fail("%s: %s", v.at, arguments.Unknown("writable field", name, t.settable))
 		}
 	}
 	var nulls []string
@@ -114,11 +116,11 @@ func (t *Tool) readSet(v *values, set map[string]json.RawMessage, columns *table
 		case !jsonx.Null(raw):
 			e, err := readColumn(columns, i, raw)
 			if err != nil {
-				v.fail("set.%s must be %s", name, err)
+				v.fail("%s.%s must be %s", v.at, name, err)
 			}
 			v.edits = append(v.edits, e)
 		case t.Ability == resource.Create && t.spec.Fields[i].Required:
-			v.fail("set.%s is required", name)
+			v.fail("%s.%s is required", v.at, name)
 		case given:
 			nulls = append(nulls, name)
 		}
@@ -133,7 +135,7 @@ func (t *Tool) readSet(v *values, set map[string]json.RawMessage, columns *table
 }
 
 func readColumn(columns *table.Table, i int, raw json.RawMessage) (edit, error) {
-	f, stored := &columns.Spec.Fields[i], storedField(columns.Model, i)
+	f, stored := &columns.Spec.Fields[i], columns.Stored(i)
 	e, err := read(f, raw, stored.FieldType)
 	switch e.index = i; {
 	case err != nil:
@@ -155,7 +157,7 @@ func read(f *resource.Field, raw json.RawMessage, into reflect.Type) (e edit, er
 	if e.value, err = value.Parse(f, raw, time.UTC); err != nil && f.IsTime() {
 		e, err = readRelative(f, raw, err)
 	}
-	if err == nil {
+	if e.field = f; err == nil {
 		e.value, err = settle(f, e.value)
 	}
 	if err == nil {
@@ -177,9 +179,7 @@ func readRelative(f *resource.Field, raw json.RawMessage, absolute error) (edit,
 }
 
 // meaning is equal for two calls that ask for the same.
-func (e edit) meaning(f *resource.Field) string {
-	return cmp.Or(e.relative, string(printed(f, e.value)))
-}
+func (e edit) meaning() string { return cmp.Or(e.relative, string(printed(e.field, e.value))) }
 
 // settle refuses what a filter may name but no write may store, and turns a time into
 // the number that a unix field holds.
@@ -206,13 +206,11 @@ func settle(f *resource.Field, v value.Value) (value.Value, error) {
 	case f.As == resource.AsUnixNano:
 		return value.OfInt(at.UnixNano()), nil
 	case f.As == resource.AsDate && !at.Equal(at.Truncate(24*time.Hour)):
-		return v, errDate
+		return v, errors.New(`a date, such as "2026-12-01"`)
 	default:
 		return value.OfTime(at), nil
 	}
 }
-
-var errDate = errors.New(`a date, such as "2026-12-01"`)
 
 // sentinel returns one of a field's null= values as the Go field holds it.
 func sentinel(f *resource.Field, stored string) value.Value {
@@ -226,45 +224,44 @@ func sentinel(f *resource.Field, stored string) value.Value {
 	return v
 }
 
-func (t *Tool) readClear(v *values, raw json.RawMessage, columns *table.Table) {
+func (v *reader) readClear(raw json.RawMessage) {
 	if jsonx.Absent(raw) {
 		return
 	}
-	var cleared []string
+	t, columns := v.tool, v.table()
 	for _, item := range jsonx.List(raw) {
 		name, _ := jsonx.String(item)
-		if slices.Contains(cleared, name) {
-			continue
-		} else if !slices.Contains(t.clearable, name) {
+		if !slices.Contains(t.clearable, name) {
 			v.fail("clear: %s", arguments.Unknown("field that can be null", name, t.clearable))
 			continue
 		}
-		cleared = append(cleared, name)
 		i := columns.Index(name)
 		f, none := &t.spec.Fields[i], value.Value{}
-		switch holdsNull := value.Nullable(storedField(columns.Model, i).FieldType) && columns.Columns[i].MayBeNull; {
-		case slices.ContainsFunc(v.edits, func(e edit) bool { return e.index == i }):
+		switch earlier := v.edit(i); {
+		case earlier != nil && earlier.clears:
+			continue
+		case earlier != nil:
 			v.fail("%s is in both set and clear", name)
-		case holdsNull:
+		case v.holdsNull(columns.Stored(i)):
 		case len(f.Null) > 0:
 			none = sentinel(f, f.Null[0])
 		default:
 			v.fail("clear: %s cannot be null", name)
 		}
-		v.edits = append(v.edits, edit{index: i, value: none, clears: true})
+		v.edits = append(v.edits, edit{field: f, index: i, value: none, clears: true})
 	}
 }
 
-func (t *Tool) readInputs(v *values, args map[string]json.RawMessage) {
-	if t.action == nil {
+func (v *reader) readInputs(args map[string]json.RawMessage) {
+	if v.tool.action == nil {
 		return
 	}
-	blank := reflect.New(t.Policy.Input)
-	for i := range t.action.Inputs {
-		f := &t.action.Inputs[i]
+	blank := reflect.New(v.tool.Policy.Input)
+	for i := range v.tool.action.Inputs {
+		f := &v.tool.action.Inputs[i]
 		if !jsonx.Null(args[f.Name]) {
 			e, err := read(f, args[f.Name], fieldAt(blank, f.Path).Type())
-			if e.index = i; err != nil {
+			if err != nil {
 				v.fail("%s must be %s", f.Name, err)
 			}
 			v.inputs = append(v.inputs, e)
@@ -275,9 +272,9 @@ func (t *Tool) readInputs(v *values, args map[string]json.RawMessage) {
 }
 
 // fill puts the edits in the fields of a struct that record points to.
-func fill(record reflect.Value, fields []resource.Field, edits []edit) {
+func fill(record reflect.Value, edits []edit) {
 	for _, e := range edits {
 		// Each value was placed once before, when it was read.
-		_ = value.Set(fieldAt(record, fields[e.index].Path), fields[e.index].Kind, e.value)
+		_ = value.Set(fieldAt(record, e.field.Path), e.field.Kind, e.value)
 	}
 }
