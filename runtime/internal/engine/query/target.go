@@ -13,7 +13,6 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
-	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
@@ -77,6 +76,10 @@ func (a *Access) Elsewhere() bool {
 
 // DB returns a fresh handle on the access's database, or on its transaction.
 func (a *Access) DB() *gorm.DB { return a.session.DB() }
+
+// Session returns where the access reads. What a table reads there by itself, as in
+// [table.Table.Bare], heeds no scope, so ask only about a record that the call has locked or written.
+func (a *Access) Session() table.Session { return a.session }
 
 // Table returns the access's table, once the call has connected.
 func (a *Access) Table() *table.Table { return a.table }
@@ -190,21 +193,8 @@ func (a *Access) maySpan(key *arguments.Filter) bool {
 	return bytes.Equal(zero, given)
 }
 
-// Bare is [table.Table.Bare], which heeds neither the scope nor plugins. Ask it only of a
-// record that the call has locked or written.
-func (a *Access) Bare(pin table.Pin, notNull []*schema.Field, lock bool) (table.Record, error) {
-	return a.table.Bare(a.session, pin, notNull, lock)
-}
 
-// Copy is [table.Table.Copy], which like [Access.Bare] heeds no scope.
-func (a *Access) Copy(pin table.Pin, columns table.Columns) (map[string]driver.Value, error) {
-	return a.table.Copy(a.session, pin, columns)
-}
 
-// JoinColumns is [table.Table.JoinColumns].
-func (a *Access) JoinColumns(relation int) (table.Columns, error) {
-	return a.table.JoinColumns(a.session, relation)
-}
 
 // Masks reports whether a hook or a plugin may change the records that the access loads.
 func (a *Access) Masks() bool { return a.table.Schema.AfterFind || a.session.HasPlugins() }
@@ -221,7 +211,7 @@ func (a *Access) Masked(row table.Row) (fields []int, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	bare, err := a.WithDeleted().Bare(pin, nil, false)
+	bare, err := a.table.Bare(a.session.PastSoftDelete(), pin, nil, false)
 	if err != nil || bare == nil {
 		return a.source.all, err
 	}

@@ -19,18 +19,14 @@ import (
 // Columns are some of a table's, by name.
 type Columns map[string]*dialect.Column
 
-// ColumnsOf returns the columns of the model's fields.
-func (t *Table) ColumnsOf(fields []*schema.Field) Columns {
+
+// Copy returns a record's fields as [dialect.Column.Copy] gives them, past any hook, plugin
+// or soft delete. It returns nil if the record is gone.
+func (t *Table) Copy(s Session, pin Pin, fields []*schema.Field) (map[string]driver.Value, error) {
 	columns := Columns{}
 	for _, f := range fields {
 		columns[f.DBName] = t.Column(f)
 	}
-	return columns
-}
-
-// Copy returns a record's columns as [dialect.Column.Copy] gives them, past any hook, plugin
-// or soft delete. It returns nil if the record is gone.
-func (t *Table) Copy(s Session, pin Pin, columns Columns) (map[string]driver.Value, error) {
 	return columns.copy(func(list *dialect.SQL) (*sql.Rows, error) {
 		p, err := t.locate(s)
 		if err != nil {

@@ -29,7 +29,7 @@ func (a *attempt) applyAll() (err error) {
 	a.change.Status, a.change.records, a.results = Applied, nil, nil
 	approved := a.change.DecidedBy != ""
 	for i, m := range a.mutations {
-		if err := m.reloadLinks(approved); err != nil {
+		if err := m.eachLink(func(l *link) error { return l.reload(approved) }); err != nil {
 			return err
 		}
 		if err := m.compare(found[i].Row.Record, approved); err != nil {
@@ -51,7 +51,7 @@ func (m *mutation) applyWhole() error {
 	if err := m.apply(); err != nil {
 		return m.explain(err)
 	}
-	if err := m.applyLinks(); err != nil {
+	if err := m.eachLink((*link).apply); err != nil {
 		return err
 	}
 	for _, child := range m.offspring {

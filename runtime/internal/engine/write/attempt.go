@@ -120,7 +120,7 @@ func (op *operation) runsHooks() bool {
 		return s.BeforeSave || s.AfterSave || s.BeforeCreate || s.AfterCreate ||
 			s.BeforeUpdate || s.AfterUpdate || s.BeforeDelete || s.AfterDelete
 	}
-	return hooked(op.schema()) || slices.ContainsFunc(op.links, func(l link) bool { return hooked(op.joinModel(&l)) })
+	return hooked(op.schema()) || slices.ContainsFunc(op.links, func(l link) bool { return hooked(l.model) })
 }
 
 // isolation keeps the checks that read other records from seeing a snapshot older than the locks.

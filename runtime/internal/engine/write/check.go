@@ -99,7 +99,7 @@ func (a *attempt) checkAll() error {
 		if err := m.check(m.edits); err != nil {
 			return a.blame(m, err)
 		}
-		if err := m.checkLinks(); err != nil {
+		if err := m.eachLink((*link).check); err != nil {
 			return a.blame(m, err)
 		}
 		if err := m.findBlanks(a.locking != query.NoLock); err != nil {

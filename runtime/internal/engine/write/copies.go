@@ -159,29 +159,23 @@ func scanInto(ctx context.Context, record table.Record, f *schema.Field, v any) 
 	return f.Set(ctx, reflect.ValueOf(record), v)
 }
 
-// deletionStamp returns the field that marks a record as soft-deleted, followed by the one
-// that has the time if the first is only a flag. It is nil for a model without soft delete.
-func deletionStamp(s *schema.Schema) []*schema.Field {
-	if f := table.DeletionMark(s); f != nil {
-		return append([]*schema.Field{f}, setWith(f, "DELETEDATFIELD")...)
-	}
-	return nil
-}
+// The options of gorm.io/plugin/soft_delete that name a further field for a delete to set.
+const deletedAt, deletedID = "DELETEDATFIELD", "DELETEDIDFIELD"
 
-// setByDelete returns all the fields that a soft delete sets.
-func setByDelete(s *schema.Schema) []*schema.Field {
-	if stamp := deletionStamp(s); stamp != nil {
-		return append(stamp, setWith(stamp[0], "DELETEDIDFIELD")...)
+// setByDelete returns the field that marks a record as soft-deleted, and those that the
+// options name in its tag. It is nil for a model without soft delete.
+func setByDelete(s *schema.Schema, options ...string) []*schema.Field {
+	mark := table.DeletionMark(s)
+	if mark == nil {
+		return nil
 	}
-	return nil
-}
-
-// setWith returns the field, if any, that an option of gorm.io/plugin/soft_delete names in a mark's tag.
-func setWith(mark *schema.Field, option string) []*schema.Field {
-	if f := mark.Schema.LookUpField(schema.ParseTagSetting(mark.TagSettings["SOFTDELETE"], ",")[option]); f != nil {
-		return []*schema.Field{f}
+	fields, tag := []*schema.Field{mark}, schema.ParseTagSetting(mark.TagSettings["SOFTDELETE"], ",")
+	for _, option := range options {
+		if f := mark.Schema.LookUpField(tag[option]); f != nil {
+			fields = append(fields, f)
+		}
 	}
-	return nil
+	return fields
 }
 
 func isDeleted(mark *schema.Field) clause.Expression {
@@ -195,7 +189,7 @@ func (m *mutation) undone() (columns []*schema.Field, possible bool) {
 	case !m.tool.spec.Can(resource.Undo):
 		return nil, false
 	case m.tool.Ability == resource.Delete:
-		columns = setByDelete(m.schema())
+		columns = setByDelete(m.schema(), deletedAt, deletedID)
 		return columns, columns != nil
 	}
 	kept := func(f *schema.Field) bool { return advances(f) || !f.Updatable }
@@ -206,7 +200,7 @@ func advances(f *schema.Field) bool { return f != nil && f.AutoUpdateTime > 0 }
 
 // copy returns columns of the record as they are stored.
 func (m *mutation) copy(columns []*schema.Field) (cells, error) {
-	return cellsOf(m.access.Copy(m.pin, m.table().ColumnsOf(columns)))
+	return cellsOf(m.table().Copy(m.access.Session(), m.pin, columns))
 }
 
 // copyBefore keeps what the mutation is about to overwrite. If a permit could not be shown
@@ -229,13 +223,12 @@ func (m *mutation) copyBefore() (err error) {
 		if l.adds {
 			continue
 		}
-		s := m.joinModel(l)
-		created := slices.Collect(maps.Values(s.FieldsByDBName))
+		created := slices.Collect(maps.Values(l.model.FieldsByDBName))
 		created = slices.DeleteFunc(created, func(f *schema.Field) bool { return !f.Creatable })
-		if join.Read = encode(ctx, s, l.rows[0], created); join.Read == nil || len(l.rows) > 1 {
+		if join.Read = encode(ctx, l.model, l.rows[0], created); join.Read == nil || len(l.rows) > 1 {
 			return nil // an undo creates one row
 		}
-		if join.Was, err = m.copyJoin(l); err != nil {
+		if join.Was, err = l.copy(); err != nil {
 			return err
 		}
 	}
@@ -264,13 +257,13 @@ func (m *mutation) copyAfter() (*copies, error) {
 	}
 	// A mere flag does not tell this delete from a later one. Any time has ten characters or more.
 	stamped := func(f *schema.Field) bool { return len(c.Wrote[f.DBName]) >= len("int:1000000000") }
-	if m.tool.Ability == resource.Delete && !slices.ContainsFunc(deletionStamp(m.schema()), stamped) {
+	if m.tool.Ability == resource.Delete && !slices.ContainsFunc(setByDelete(m.schema(), deletedAt), stamped) {
 		return nil, nil
 	}
 	// With a new join row's copy, an undo can leave it alone once someone has changed it.
 	for i, l := range m.relinks {
 		if l.adds {
-			if c.Joins[i].Wrote, err = m.copyJoin(l); errors.Is(err, errUntouched) {
+			if c.Joins[i].Wrote, err = l.copy(); errors.Is(err, errUntouched) {
 				return nil, nil
 			} else if err != nil {
 				return nil, err
@@ -280,14 +273,8 @@ func (m *mutation) copyAfter() (*copies, error) {
 	return c, nil
 }
 
-// copyJoin returns what a link's row stores beside the link.
-func (m *mutation) copyJoin(l *link) (cells, error) {
-	rows, err := m.joinQuery(l)
-	if err != nil {
-		return nil, err
-	}
-	return cellsOf(l.columns.CopyOf(rows))
-}
+// copy returns what the link's row stores beside the link.
+func (l *link) copy() (cells, error) { return cellsOf(l.columns.CopyOf(l.bare())) }
 
 // putBack returns the expression that stores a copy in its column again.
 func (c cell) putBack(column *dialect.Column) (clause.Expression, error) {

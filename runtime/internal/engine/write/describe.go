@@ -75,7 +75,7 @@ func (m *mutation) findBlanks(lock bool) error {
 			jsonx.Null(m.was[i].From) || m.access.Masks() {
 			continue
 		}
-		filled, err := m.access.Bare(m.pin, []*schema.Field{f}, lock)
+		filled, err := m.table().Bare(m.access.Session(), m.pin, []*schema.Field{f}, lock)
 		if err != nil {
 			return err
 		}

@@ -1,26 +1,20 @@
 package write
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
-	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
 	"github.com/agentkit/agentkit/runtime/internal/jsonx"
-	"github.com/agentkit/agentkit/runtime/internal/store"
 )
 
 // A link adds one target to a record's many-to-many relation, or removes one.
@@ -31,11 +25,14 @@ type link struct {
 	// reverses is nil unless the link is part of an undo.
 	reverses *reversal
 
+	// Plan: join is the create or delete of the join table, if that is a resource with writes.
+	// Model is then that resource's, and otherwise the one that GORM has for the table.
 	target *query.Access
-	// join is the create or delete of the join model, if that is a resource with writes.
-	join *operation
+	join   *operation
+	model  *schema.Schema
 
 	// Load: found is the target, and shown its fields. Rows are the join rows to remove.
+	owner *mutation
 	found table.Record
 	shown []FieldChange
 	rows  []table.Record
@@ -97,17 +94,20 @@ func (r *run) planLinks(op *operation, links []link) (err error) {
 		if l.adds {
 			ability = resource.Create
 		}
-		own, guarded := r.tool.Ledger.writeOfTable(op.table().Relations[l.relation].Through().Table, ability)
+		l.model = op.table().Relations[l.relation].Through()
+		own, guarded := r.tool.Ledger.writeOfTable(l.model.Table, ability)
+		if !guarded {
+			continue
+		}
 		if err = core.ErrForbidden; own != nil {
 			l.join, err = r.authorized(own)
 		}
-		if guarded && errors.Is(err, core.ErrForbidden) {
+		if errors.Is(err, core.ErrForbidden) {
 			return core.Reword(core.ErrForbidden, fmt.Sprintf("%s: you may not %s such a link", l.key.at, ability))
-		} else if guarded && err != nil {
+		} else if err != nil {
 			return err
-		} else if guarded {
-			l.join.isLink = true
 		}
+		l.join.isLink, l.model = true, l.join.schema()
 	}
 	return nil
 }
@@ -117,7 +117,7 @@ func (a *attempt) loadLinks() (err error) {
 	targets, budget := map[[2]string]link{}, a.reads.NewLinkBudget()
 	columns := map[*table.Relation]table.Columns{}
 	for _, m := range a.mutations {
-		m.relinks, m.linked = nil, nil
+		m.linked = map[int][]table.Record{}
 		for _, l := range m.links {
 			name := [2]string{l.target.Table().Spec.ID(), l.key.text}
 			if targets[name].found == nil {
@@ -128,12 +128,12 @@ func (a *attempt) loadLinks() (err error) {
 			}
 			relation := m.table().Relations[l.relation]
 			if _, known := columns[relation]; !known && m.stored != nil && m.tool.spec.Can(resource.Undo) {
-				if columns[relation], err = m.access.JoinColumns(l.relation); err != nil {
+				if columns[relation], err = m.table().JoinColumns(m.access.Session(), l.relation); err != nil {
 					return err
 				}
 			}
-			l.found, l.shown, l.columns = targets[name].found, targets[name].shown, columns[relation]
-			if err := m.loadLink(l, budget); err != nil {
+			l.owner, l.found, l.shown, l.columns = m, targets[name].found, targets[name].shown, columns[relation]
+			if err := m.loadLink(&l, budget); err != nil {
 				return a.blame(m, err)
 			}
 		}
@@ -153,99 +153,34 @@ func (l *link) find() error {
 	return err
 }
 
-func (m *mutation) loadLink(l link, budget query.LinkBudget) (err error) {
-	if _, loaded := m.linked[l.relation]; !loaded {
-		var records []table.Record
-		if m.stored != nil {
-			if records, err = m.access.Linked(l.relation, m.stored, budget); err != nil {
-				return err
-			}
+func (m *mutation) loadLink(l *link, budget query.LinkBudget) (err error) {
+	linked, loaded := m.linked[l.relation]
+	if !loaded && m.stored != nil {
+		if linked, err = m.access.Linked(l.relation, m.stored, budget); err != nil {
+			return err
 		}
-		if m.linked == nil {
-			m.linked = map[int][]table.Record{}
-		}
-		m.linked[l.relation] = records
 	}
-	if slices.ContainsFunc(m.linked[l.relation], l.leadsTo) == l.adds {
-		if m.tool.Ability == resource.Undo {
-			return changedSince(m.tool.spec.Includes[l.relation].Name)
+	m.linked[l.relation] = linked
+	if slices.ContainsFunc(linked, l.leadsTo) == l.adds {
+		if l.reverses != nil {
+			return changedSince(l.name())
 		}
 		return nil
 	}
 	if !l.adds {
-		if l.rows, err = m.joinRows(&l); err != nil {
+		if l.rows, err = l.loadRows(); err != nil {
 			return err
 		}
 	}
-	if err := m.checkReversal(&l); err != nil {
-		return err
-	}
-	m.relinks = append(m.relinks, &l)
-	return nil
+	m.relinks = append(m.relinks, l)
+	return l.checkReversal()
 }
+
+// name is that of the link's relation.
+func (l *link) name() string { return l.owner.tool.spec.Includes[l.relation].Name }
 
 func (l *link) leadsTo(target table.Record) bool {
 	return !slices.ContainsFunc(l.target.Table().Identifying(), func(f *schema.Field) bool { return differs(l.found, target, f) })
-}
-
-// joinModel is that of the join table's own resource, if it has one with writes.
-func (op *operation) joinModel(l *link) *schema.Schema {
-	if l.join != nil {
-		return l.join.schema()
-	}
-	return op.table().Relations[l.relation].Through()
-}
-
-// joinRow returns a new row of the join table for the owner, and the columns that it has.
-func (m *mutation) joinRow(l *link, owner table.Record) (row preset, err error) {
-	s, ctx := m.joinModel(l), m.context()
-	var earlier cells
-	if l.reverses != nil {
-		earlier = l.reverses.Read
-	}
-	if row, err = decode(ctx, s, reflect.New(s.ModelType).Interface(), earlier); err != nil {
-		return row, err
-	}
-	pair, err := m.table().Relations[l.relation].Refer(ctx, s, row.record, owner, l.found)
-	row.columns = append(row.columns, pair...)
-	return row, err
-}
-
-// matching returns a handle on the rows of a join table that equal the record in the columns.
-func matching(db *gorm.DB, s *schema.Schema, record table.Record, columns []*schema.Field) *gorm.DB {
-	db = store.Primary(db).Table(s.Table)
-	for _, f := range columns {
-		v, _ := f.ValueOf(db.Statement.Context, reflect.ValueOf(record))
-		db = db.Where(clause.Eq{Column: clause.Column{Table: clause.CurrentTable, Name: f.DBName}, Value: v})
-	}
-	return db
-}
-
-// joinQuery returns a handle, without hooks, on the rows of a link of the stored record.
-func (m *mutation) joinQuery(l *link) (*gorm.DB, error) {
-	s, db := m.joinModel(l), m.access.DB().Session(&gorm.Session{SkipHooks: true})
-	row := reflect.New(s.ModelType).Interface()
-	pair, err := m.table().Relations[l.relation].Refer(db.Statement.Context, s, row, m.stored, l.found)
-	return matching(db, s, row, pair).Model(reflect.New(s.ModelType).Interface()), err
-}
-
-// joinRows loads a link's rows as they are stored. A table without a key may have several.
-func (m *mutation) joinRows(l *link) (rows []table.Record, _ error) {
-	query, err := m.joinQuery(l)
-	if err != nil {
-		return nil, err
-	}
-	list := reflect.New(reflect.SliceOf(reflect.PointerTo(m.joinModel(l).ModelType)))
-	if err := query.Find(list.Interface()).Error; err != nil {
-		return nil, err
-	}
-	for _, row := range list.Elem().Seq2() {
-		rows = append(rows, row.Interface())
-	}
-	if rows == nil {
-		return nil, errUntouched
-	}
-	return rows, nil
 }
 
 // offerLinks gives the permit's records all the targets of each relation that the call names.
@@ -273,149 +208,10 @@ func (m *mutation) dropLinks() {
 	}
 }
 
-// checkLinks lets the grant and the permit of a join model judge its rows.
-func (m *mutation) checkLinks() error {
+// eachLink takes each link that changes something through a step, and names the one that fails.
+func (m *mutation) eachLink(step func(*link) error) error {
 	for _, l := range m.relinks {
-		if l.join == nil {
-			continue
-		}
-		l.through = &mutation{operation: l.join}
-		err := m.loadJoin(l)
-		if err == nil {
-			err = l.through.check(nil)
-		}
-		if err != nil {
-			return &Refused{Key: l.key.at, Err: err}
-		}
-		m.needsApproval = m.needsApproval || l.through.needsApproval
-	}
-	return nil
-}
-
-func (m *mutation) loadJoin(l *link) (err error) {
-	j := l.through
-	if l.adds {
-		j.preset, err = m.joinRow(l, m.checked)
-		return err
-	}
-	if j.pin, err = j.table().Pin(j.context(), table.Row{Record: l.rows[0]}); err != nil {
-		return err
-	}
-	found, err := j.access.Reload(j.pin, false)
-	if j.stored = found.Row.Record; err == nil && (!found.Visible || len(l.rows) > 1) {
-		return errUntouched
-	}
-	return err
-}
-
-// applyLinks comes after the record is saved, since a new one has no key before.
-func (m *mutation) applyLinks() error {
-	for _, l := range m.relinks {
-		apply := m.unlink
-		if l.adds {
-			apply = m.link
-		}
-		if err := apply(l); err != nil {
-			return &Refused{Key: l.key.at, Err: cmp.Or(m.tool.Ledger.violation(err), err)}
-		}
-	}
-	return nil
-}
-
-// link stores a join row. Soft-deleted rows give way only if they hold its key, or its place
-// in a unique index, which the database is left to tell.
-func (m *mutation) link(l *link) error {
-	row, err := m.joinRow(l, m.saved)
-	if err != nil {
-		return err
-	}
-	s, db := m.joinModel(l), store.Primary(m.access.DB())
-	stamp := deletionStamp(s)
-	if stamp == nil {
-		return m.insertJoin(l, row)
-	}
-	purge := func(columns []*schema.Field) *gorm.DB {
-		dead := matching(db.Session(&gorm.Session{SkipHooks: true}), s, row.record, columns).Where(isDeleted(stamp[0]))
-		return dead.Unscoped().Delete(reflect.New(s.ModelType).Interface())
-	}
-	blank := func(f *schema.Field) bool { return isZero(row.record, f) }
-	if s.PrimaryFields != nil && !slices.ContainsFunc(s.PrimaryFields, blank) {
-		if err := purge(s.PrimaryFields).Error; err != nil {
-			return err
-		}
-	}
-	if err := m.access.DB().SavePoint("agentkit_link").Error; err != nil {
-		return err
-	}
-	taken := m.insertJoin(l, row)
-	if taken == nil || m.table().Dialect.Violation(taken).Broke != dialect.Unique {
-		return taken
-	}
-	pair, err := m.table().Relations[l.relation].Refer(db.Statement.Context, s, row.record, m.saved, l.found)
-	if err != nil {
-		return err
-	}
-	if err := m.access.DB().RollbackTo("agentkit_link").Error; err != nil {
-		return err
-	}
-	// Of several such rows not all are in the way, so the refusal stands and brings them back.
-	if purged := purge(pair); purged.Error != nil || purged.RowsAffected != 1 {
-		return cmp.Or(purged.Error, taken)
-	}
-	return m.insertJoin(l, row)
-}
-
-func (m *mutation) insertJoin(l *link, row preset) (err error) {
-	s, db := m.joinModel(l), store.Primary(m.access.DB())
-	if j := l.through; j != nil {
-		j.preset, j.defaulted = row, nil
-		_, err = m.table().Relations[l.relation].Refer(db.Statement.Context, s, j.checked, m.saved, l.found)
-		if err != nil {
-			return err
-		}
-		err = j.apply()
-	} else {
-		err = touched(db.Table(s.Table).Omit(clause.Associations).Create(duplicate(s, row.record)), notDone)
-	}
-	if err != nil {
-		return err
-	}
-	return m.restoreJoin(l)
-}
-
-func (m *mutation) unlink(l *link) error {
-	if l.through != nil {
-		return l.through.apply()
-	}
-	pair, err := m.joinRow(l, m.stored)
-	if err != nil {
-		return err
-	}
-	s := m.joinModel(l)
-	rows := reflect.New(reflect.SliceOf(reflect.PointerTo(s.ModelType)))
-	for _, row := range l.rows {
-		rows.Elem().Set(reflect.Append(rows.Elem(), reflect.ValueOf(duplicate(s, row))))
-	}
-	result := matching(m.access.DB(), s, pair.record, pair.columns).Delete(rows.Interface())
-	if result.Error == nil && result.RowsAffected != int64(len(l.rows)) {
-		return errConflict
-	}
-	return result.Error
-}
-
-func notDone() (bool, error) { return false, nil }
-
-// reloadLinks holds each new row of a join model to that model's own scope.
-func (m *mutation) reloadLinks(approved bool) error {
-	for _, l := range m.relinks {
-		if l.through == nil || !l.adds {
-			continue
-		}
-		found, _, err := l.through.reload()
-		if err == nil {
-			err = l.through.compare(found.Row.Record, approved)
-		}
-		if err != nil {
+		if err := step(l); err != nil {
 			return &Refused{Key: l.key.at, Err: err}
 		}
 	}
@@ -427,7 +223,7 @@ func (m *mutation) describeLinks() (links []storedLink) {
 	for _, l := range m.relinks {
 		target := newRecord(l.target, l.found, l.found)
 		target.Shown = clipped(shown(l.target, l.shown))
-		links = append(links, storedLink{m.tool.spec.Includes[l.relation].Name, l.adds, target})
+		links = append(links, storedLink{l.name(), l.adds, target})
 	}
 	return links
 }

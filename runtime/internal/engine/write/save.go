@@ -86,7 +86,7 @@ func (m *mutation) holds(columns []*schema.Field) (bool, error) {
 
 // bare loads the record as it is stored, or nil if it is gone or has a NULL in one of the columns.
 func (m *mutation) bare(notNull ...*schema.Field) (table.Record, error) {
-	return m.reader().Bare(m.pin, notNull, m.stored != nil)
+	return m.table().Bare(m.reader().Session(), m.pin, notNull, m.stored != nil)
 }
 
 // settleAssigned decides on each column that a hook assigned in its receiver, though nobody

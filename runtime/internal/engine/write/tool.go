@@ -1,10 +1,10 @@
 // Package write is the pipeline of a generated tool that changes records.
 //
 // A call becomes a list of mutations (plan.go), which may have children (children.go) and
-// links (links.go), or take an earlier change back (undo.go). One transaction (attempt.go) then locks
-// their records and checks them all (check.go), waits for a person if a permit asks for
-// one (approval.go), applies them all and reads them again (apply.go), and records the
-// change in the ledger.
+// links (links.go, join.go), or take an earlier change back (undo.go). One transaction
+// (attempt.go) then locks their records and checks them all (check.go), waits for a person if
+// a permit asks for one (approval.go), applies them all and reads them again (apply.go), and
+// records the change in the ledger.
 package write
 
 import (

@@ -106,7 +106,7 @@ func (m *mutation) choice(f *schema.Field) string {
 // tryUndo shows the permit of undo the record as the mutation would leave it, and as it was.
 func (r *run) tryUndo(m mutation) (*Trial, error) {
 	s, t := m.schema(), r.tool.Ledger.Write(m.tool.spec.ID(), resource.Undo)
-	restores := m.tool.Ability == resource.Delete && deletionStamp(s) != nil
+	restores := m.tool.Ability == resource.Delete && table.DeletionMark(s) != nil
 	if t == nil || m.tool.Ability != resource.Update && !restores {
 		return nil, nil
 	}
@@ -119,7 +119,7 @@ func (r *run) tryUndo(m mutation) (*Trial, error) {
 	undo := &mutation{operation: op, stored: m.stored, checked: duplicate(s, m.stored)}
 	m.checked = duplicate(s, cmp.Or(m.checked, m.stored))
 	if m.offerLinks(undo.checked); restores {
-		_ = deletionStamp(s)[0].Set(r.reads.Context(), reflect.ValueOf(m.checked), time.Now()) // a flag may take no time
+		_ = table.DeletionMark(s).Set(r.reads.Context(), reflect.ValueOf(m.checked), time.Now()) // a flag may take no time
 	}
 	err = recovering(func() error { return op.permit.Check(m.checked, undo.checked, reflect.Value{}) })
 	trial := &Trial{Waits: needsApproval(err)}

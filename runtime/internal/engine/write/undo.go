@@ -48,7 +48,7 @@ func (l *Ledger) whyNotUndone(c *Change) string {
 		return "it is a create; delete the record instead"
 	case t.Ability == resource.Undo:
 		return "it is itself an undo; make the change again instead"
-	case t.Ability == resource.Delete && deletionStamp(t.Source.Model().Schema) == nil:
+	case t.Ability == resource.Delete && table.DeletionMark(t.Source.Model().Schema) == nil:
 		return "it is a hard delete"
 	case l.Write(t.spec.ID(), resource.Undo) == nil:
 		return "the application does not offer undo for " + t.spec.Plural
@@ -246,22 +246,22 @@ func (c *reversal) recognise(s *schema.Schema, record table.Record, what string)
 
 // checkReversal fails if an undo would link to another record than the one that was unlinked,
 // or remove a join row that has been edited since.
-func (m *mutation) checkReversal(l *link) error {
+func (l *link) checkReversal() error {
 	if l.reverses == nil {
 		return nil
 	} else if l.adds {
 		return l.reverses.recognise(l.target.Table().Schema, l.found, "the target of "+l.key.at)
 	}
-	now, err := m.copyJoin(l)
+	now, err := l.copy()
 	if err != nil {
 		return err
 	}
 	edited := len(l.rows) > 1
 	for name, wrote := range l.reverses.Wrote {
-		edited = edited || now[name] != wrote && !advances(m.joinModel(l).FieldsByDBName[name])
+		edited = edited || now[name] != wrote && !advances(l.model.FieldsByDBName[name])
 	}
 	if edited {
-		return changedSince(m.tool.spec.Includes[l.relation].Name)
+		return changedSince(l.name())
 	}
 	return nil
 }
@@ -283,24 +283,24 @@ func (m *mutation) restore(q *gorm.DB, set setColumns) (_ setColumns, err error)
 	}
 	if m.restores() {
 		table.LiftSoftDelete(q.Statement)
-		q.Statement.AddClause(clause.Where{Exprs: []clause.Expression{isDeleted(deletionStamp(m.schema())[0])}})
+		q.Statement.AddClause(clause.Where{Exprs: []clause.Expression{isDeleted(table.DeletionMark(m.schema()))}})
 	}
 	return set, nil
 }
 
-// restoreJoin corrects a join row that an undo has created, where its Go type or a hook has
+// restore corrects a join row that an undo has created, where its Go type or a hook has
 // stored something else than the copy. The row keeps its new key, and what the permit gave it.
-func (m *mutation) restoreJoin(l *link) error {
+func (l *link) restore() error {
 	if l.reverses == nil {
 		return nil
 	}
-	now, err := m.copyJoin(l)
+	now, err := l.copy()
 	if err != nil {
 		return err
 	}
 	var set clause.Set
 	for _, name := range slices.Sorted(maps.Keys(l.reverses.Was)) {
-		was, column, f, j := l.reverses.Was[name], l.columns[name], m.joinModel(l).FieldsByDBName[name], l.through
+		was, column, f, j := l.reverses.Was[name], l.columns[name], l.model.FieldsByDBName[name], l.through
 		switch {
 		case column == nil:
 			return errNoColumn
@@ -313,11 +313,10 @@ func (m *mutation) restoreJoin(l *link) error {
 			}
 		}
 	}
-	rows, err := m.joinQuery(l)
-	if err != nil || set == nil {
-		return err
+	if set == nil {
+		return nil
 	}
-	return rows.Clauses(set).UpdateColumns(map[string]any{}).Error
+	return l.bare().Clauses(set).UpdateColumns(map[string]any{}).Error
 }
 
 // markUndone lets one undo of a change through, on any replica.

@@ -186,7 +186,7 @@ func (l *Ledger) access(reads *query.Call, id string) (*query.Access, error) {
 // softDeleted returns the very record of a change, if a soft delete has left it in the table.
 func softDeleted(access *query.Access, record storedRecord) (query.Target, error) {
 	s := access.Table().Schema
-	if record.Identity == "" || deletionStamp(s) == nil {
+	if record.Identity == "" || table.DeletionMark(s) == nil {
 		return query.Target{}, nil
 	}
 	record.Absent = false
@@ -225,7 +225,7 @@ func scopeOf(access *query.Access) (scope string, checked bool) {
 func identityOf(s *schema.Schema, record table.Record) string {
 	_, stamped := createdAt(s, record)
 	var parts []string
-	deletion := setByDelete(s)
+	deletion := setByDelete(s, deletedAt, deletedID)
 	for _, name := range slices.Sorted(slices.Values(s.DBNames)) {
 		f := s.FieldsByDBName[name]
 		v := held(record, f, false)
