@@ -71,6 +71,9 @@ type Change struct {
 	account string
 }
 
+// Open reports whether the change is yet to be applied, and so can still be rejected.
+func (c Change) Open() bool { return c.Status == Waiting || c.Status == Approved }
+
 // A RecordChange is one record's part in a [Change].
 type RecordChange struct {
 	// Resource and Ability say what is done to which kind of record.

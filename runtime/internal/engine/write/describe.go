@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -104,33 +105,29 @@ func (m *mutation) withBlanks(fields []FieldChange) []FieldChange {
 	return fields
 }
 
-// newRecord describes one record in a change. Each may be nil: one has the key, and the
-// other is what the table holds under it.
-func newRecord(access *query.Access, keyed, present table.Record) storedRecord {
+// newRecord describes one record in a change. It is nil if it is yet to be created.
+func newRecord(access *query.Access, record table.Record) storedRecord {
 	t := access.Table()
-	record := storedRecord{Resource: t.Spec.ID()}
-	record.Scope, _ = scopeOf(access)
-	if keyed != nil {
-		record.Key = keyOf(t, keyed)
+	r := storedRecord{Resource: t.Spec.ID(), Absent: record == nil}
+	if r.Scope, _ = scopeOf(access); record != nil {
+		r.Key, r.Identity = keyOf(t, record), identityOf(t.Schema, record)
 	}
-	if record.Absent = present == nil; !record.Absent {
-		record.Identity = identityOf(t.Schema, present)
-	} else if keyed != nil { // which a soft delete has left in the table
-		record.Identity = identityOf(t.Schema, keyed)
-	}
-	return record
+	return r
 }
 
-// newRecord begins the mutation's part in the change.
-func (m *mutation) newRecord(keyed, present table.Record) storedRecord {
-	record := newRecord(m.access, keyed, present)
-	record.Ability, record.Links, record.Restores = m.tool.Ability, m.describeLinks(), m.restores()
-	if m.stored != nil {
-		if _, stamped := createdAt(m.schema(), m.stored); !stamped {
-			record.Found = identityOf(m.schema(), m.stored)
-		}
+// newRecord begins the mutation's part in the change. Its links have their targets as the caller sees them.
+func (m *mutation) newRecord(record table.Record) storedRecord {
+	r := newRecord(m.access, record)
+	r.Ability, r.Restores = m.tool.Ability, m.restores()
+	if m.stored != nil && createdAt(m.schema(), m.stored) == nil {
+		r.Found = identityOf(m.schema(), m.stored)
 	}
-	return record
+	for _, l := range m.relinks {
+		target := newRecord(l.target, l.found)
+		target.Shown = clipped(shown(l.target, l.shown))
+		r.Links = append(r.Links, storedLink{l.name(), l.adds, target})
+	}
+	return r
 }
 
 // propose describes what the write would do, to whoever has the caller's grant.
@@ -141,7 +138,7 @@ func (a *attempt) propose(status Status) error {
 		if err != nil {
 			return err
 		}
-		record := m.newRecord(m.stored, m.stored)
+		record := m.newRecord(m.stored)
 		record.Shown, record.Changed = clipped(shown(m.access, m.was)), clipped(shown(m.access, fields))
 		a.change.records = append(a.change.records, record)
 		a.results = append(a.results, result{m.access, m.stored, m.was, fields, record.beyondFields()})
@@ -181,24 +178,20 @@ func (m *mutation) proposed() (fields []FieldChange, err error) {
 // describe adds to the change what a mutation has done, given its record as it now is.
 func (a *attempt) describe(m *mutation, found query.Target, deleted bool) (err error) {
 	var now []FieldChange
-	keyed, present := m.stored, m.stored
-	if deleted {
-		present = nil
-	} else if found.Row.Record != nil {
-		keyed, present = found.Row.Record, found.Row.Record // the database, a hook or an action may have set the key
+	if found.Row.Record != nil {
 		if now, err = printRow(m.table(), found.Row); err != nil {
 			return err
 		}
 	}
-	record := m.newRecord(keyed, present)
-	if deleted || now != nil {
-		record.Changed = m.withBlanks(m.withoutNulls(changed(m.was, now), present))
+	// The database, a hook or an action may have set the key.
+	latest := cmp.Or(found.Row.Record, m.stored)
+	record := m.newRecord(latest)
+	if record.Absent = deleted; deleted || now != nil {
+		record.Changed = m.withBlanks(m.withoutNulls(changed(m.was, now), latest))
 	}
 	if !found.Visible {
 		now = nil
-	}
-	if now == nil { // The result has no row to name, but a search of the audit must find this call.
-		m.access.NoteRead(keyed)
+		m.access.NoteRead(latest) // The result has no row to name, but a search of the audit must find this call.
 	}
 	copies, err := m.copyAfter()
 	if err != nil {

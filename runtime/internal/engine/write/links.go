@@ -217,13 +217,3 @@ func (m *mutation) eachLink(step func(*link) error) error {
 	}
 	return nil
 }
-
-// describeLinks returns the targets as the caller sees them.
-func (m *mutation) describeLinks() (links []storedLink) {
-	for _, l := range m.relinks {
-		target := newRecord(l.target, l.found, l.found)
-		target.Shown = clipped(shown(l.target, l.shown))
-		links = append(links, storedLink{l.name(), l.adds, target})
-	}
-	return links
-}

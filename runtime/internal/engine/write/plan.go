@@ -202,9 +202,9 @@ func (r *run) admit(op *operation, links []link) error {
 			return err
 		}
 	}
-	for _, relation := range op.tool.foreign {
+	for relation, inc := range op.tool.spec.Includes {
 		names := op.linkNames(relation)
-		if names == nil {
+		if inc.Many || inc.HasOne || names == nil {
 			continue
 		}
 		if _, err := op.access.Follow(relation); errors.Is(err, core.ErrForbidden) {

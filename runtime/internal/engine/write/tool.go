@@ -38,8 +38,6 @@ type Tool struct {
 	expectable *resource.Spec
 	// names has the tool's arguments, and settable and clearable the fields of those two.
 	names, settable, clearable []string
-	// foreign has the relations whose records must be visible to set their keys.
-	foreign []int
 	// children has the relations whose records a create may make.
 	children []int
 }
@@ -57,11 +55,6 @@ func (l *Ledger) Add(source *query.Source, ability resource.Ability, permission 
 	for _, name := range slices.Concat(spec.Requires, []string{permission}, spec.WriteRequires) {
 		if !slices.Contains(t.Requires, name) {
 			t.Requires = append(t.Requires, name)
-		}
-	}
-	for i, inc := range spec.Includes {
-		if !inc.Many && !inc.HasOne {
-			t.foreign = append(t.foreign, i)
 		}
 	}
 	if err := errors.Join(t.bind(policies), t.checkFields()); err != nil {

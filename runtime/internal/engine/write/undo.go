@@ -237,7 +237,7 @@ func (m *mutation) loadReversal() (err error) {
 func (c *reversal) recognise(s *schema.Schema, record table.Record, what string) error {
 	if slices.Contains(c.identities, identityOf(s, record)) {
 		return nil
-	} else if _, stamped := createdAt(s, record); stamped {
+	} else if createdAt(s, record) != nil {
 		return cannotUndo(what + " is gone, and another has its key now")
 	}
 	return cannotUndo(what + " has changed since, and without a CreatedAt cannot be told from another " +

@@ -1,15 +1,10 @@
 package write
 
 import (
+	"bytes"
 	"context"
-	"database/sql/driver"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"time"
-
-	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/internal/percall"
 	"github.com/agentkit/agentkit/policy"
@@ -17,6 +12,8 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/query"
 	"github.com/agentkit/agentkit/runtime/internal/engine/table"
+	"github.com/agentkit/agentkit/runtime/internal/engine/value"
+	"github.com/agentkit/agentkit/runtime/internal/printable"
 	"github.com/agentkit/agentkit/runtime/internal/redact"
 	"github.com/agentkit/agentkit/runtime/internal/store"
 )
@@ -209,60 +206,38 @@ func current(access *query.Access, record storedRecord, deleted bool) (query.Tar
 	return access.Lookup(k.filter, query.NoLock)
 }
 
-// scopeOf returns a digest that is equal for grants with the same conditions, and is
-// empty for one without any. It also reports whether a check follows them.
-func scopeOf(access *query.Access) (scope string, checked bool) {
-	conditions, checked := access.Conditions()
-	if conditions == nil {
-		return "", checked
+// outdated reports whether a record of an open change differs from the copy that its caller
+// was shown. It compares only the fields that the viewer gets, so it tells of no other.
+func (v *Viewer) outdated(c *Change, record storedRecord, access *query.Access, now table.Row) bool {
+	if !c.Open() || access.Masks() && c.Subject != v.subject { // a mask may differ by caller
+		return false
 	}
-	return digest(conditions...), checked
+	t := access.Table()
+	return slices.ContainsFunc(shown(access, record.Shown), func(was FieldChange) bool {
+		i := t.Index(was.Name)
+		return !followsClock(&t.Spec.Fields[i]) && !reads(t, i, now, was)
+	})
 }
 
-// identityOf tells a record from a later one with the same key. It is a digest of the
-// primary key and the time of creation. A record without such a time is known only by its
-// values, and so only until it changes in more than its times of update and deletion.
-func identityOf(s *schema.Schema, record table.Record) string {
-	_, stamped := createdAt(s, record)
-	var parts []string
-	deletion := setByDelete(s, deletedAt, deletedID)
-	for _, name := range slices.Sorted(slices.Values(s.DBNames)) {
-		f := s.FieldsByDBName[name]
-		v := held(record, f, false)
-		passing := stamped || advances(f) || slices.Contains(deletion, f)
-		if !v.IsValid() || v.IsZero() || passing && !f.PrimaryKey && f.AutoCreateTime == 0 {
+// reads reports whether a row's field prints as the value in From, which may be clipped.
+func reads(t *table.Table, field int, row table.Row, was FieldChange) bool {
+	was, is := was.clipped(), FieldChange{From: printed(&t.Spec.Fields[field], t.Value(field, row))}.clipped()
+	return was.Digest == is.Digest && bytes.Equal(was.From, is.From)
+}
+
+// labelOf returns the start of a record's name, title or subject, or else of its first
+// free text.
+func labelOf(access *query.Access, row table.Row) (label string) {
+	const most = 80
+	t := access.Table()
+	for i, f := range t.Spec.Fields {
+		if f.Kind != resource.String || f.Values != nil || !access.Shows(i) || slices.Contains(t.Spec.Key, f.Name) {
 			continue
 		}
-		stored, err := driver.DefaultParameterConverter.ConvertValue(v.Interface())
-		if at, ok := stored.(time.Time); ok {
-			stored = at.UnixMicro()
-		} else if err != nil {
-			text, _ := json.Marshal(v.Interface())
-			stored = string(text)
-		}
-		parts = append(parts, name, fmt.Sprint(stored))
-	}
-	return digest(parts...)
-}
-
-// createdAt returns the time of creation that GORM gave a record, if it has one.
-func createdAt(s *schema.Schema, record table.Record) (_ time.Time, stamped bool) {
-	for _, f := range s.Fields {
-		if v := held(record, f, false); f.AutoCreateTime != 0 && v.IsValid() && !v.IsZero() {
-			stored, _ := driver.DefaultParameterConverter.ConvertValue(v.Interface())
-			at, _ := stored.(time.Time)
-			return at, true
+		v := t.Value(i, row)
+		if v.Form() == value.Text && (label == "" || f.Name == "name" || f.Name == "title" || f.Name == "subject") {
+			label = printable.Clip(v.Text(), most)
 		}
 	}
-	return time.Time{}, false
-}
-
-// same reports whether present is the record that the change was about. The first
-// release stored no identity, so its changes disown only a record that is younger.
-func same(s *schema.Schema, present table.Record, c *Change, record storedRecord) bool {
-	if record.Identity != "" {
-		return record.Identity == identityOf(s, present)
-	}
-	at, _ := createdAt(s, present)
-	return !at.After(c.Time) || record.Ability == resource.Create && at.Sub(c.Time) < time.Minute
+	return label
 }
