@@ -119,8 +119,8 @@ func (c *Change) row() (_ []any, bytes int) {
 // their details and copies.
 func (c *Change) recordRows() (rows [][]any, bytes int) {
 	for i, r := range c.records {
-		detail := jsonx.Marshal(&r)
-		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, name(keyText(r.Key)), string(detail), string(r.copies)})
+		key, detail := name(keyText(r.Key)), jsonx.Marshal(&r)
+		rows = append(rows, []any{c.ID, i, store.Micros(c.Time), r.Resource, key, string(detail), string(r.copies)})
 		bytes += len(detail) + len(r.copies)
 	}
 	return rows, bytes

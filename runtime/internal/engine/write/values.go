@@ -61,7 +61,8 @@ func (op *operation) readValues(set json.RawMessage, r *request) error {
 	t, v := op.tool, &reader{operation: op}
 	members, err := jsonx.Members(set)
 	if err != nil && !jsonx.Absent(set) {
-		return invalid("%s must be an object that names each field once, with some of: %s", op.at, strings.Join(t.settable, ", "))
+		const malformed = "%s must be an object that names each field once, with some of: %s"
+		return invalid(malformed, op.at, strings.Join(t.settable, ", "))
 	}
 	v.readSet(members)
 	v.readClear(r.args["clear"])
@@ -85,8 +86,9 @@ func (op *operation) readValues(set json.RawMessage, r *request) error {
 // for no condition, so the write would go ahead unguarded.
 func (v *reader) checkExpect(raw json.RawMessage) {
 	expect, _ := jsonx.Object(raw)
-	for _, name := range offer.FieldNames(v.tool.expectable, func(f *resource.Field) bool { return f.Filterable && f.Nullable }) {
-		if expect[name] == nil {
+	for _, f := range v.tool.expectable.Fields {
+		name := f.Name
+		if !f.Filterable || !f.Nullable || expect[name] == nil {
 			continue
 		}
 		operands, _ := jsonx.Object(expect[name])
