@@ -193,9 +193,6 @@ func (a *Access) maySpan(key *arguments.Filter) bool {
 	return bytes.Equal(zero, given)
 }
 
-
-
-
 // Masks reports whether a hook or a plugin may change the records that the access loads.
 func (a *Access) Masks() bool { return a.table.Schema.AfterFind || a.session.HasPlugins() }
 

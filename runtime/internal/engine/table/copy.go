@@ -19,7 +19,6 @@ import (
 // Columns are some of a table's, by name.
 type Columns map[string]*dialect.Column
 
-
 // Copy returns a record's fields as [dialect.Column.Copy] gives them, past any hook, plugin
 // or soft delete. It returns nil if the record is gone.
 func (t *Table) Copy(s Session, pin Pin, fields []*schema.Field) (map[string]driver.Value, error) {
