@@ -88,10 +88,15 @@ func argumentSchema(s *resource.Spec, a resource.Ability, name string, related m
 	return metricsSchema(s)
 }
 
-// targetNames returns the fields of a relation's target that match, unless a caller of this
-// resource may lack a permission to know them.
+// unnamed reports whether a caller of this resource may lack a permission to know the fields
+// of a relation's target. No schema of this resource may then tell of them.
+func unnamed(s, target *resource.Spec) bool {
+	return slices.ContainsFunc(target.Requires, func(p string) bool { return !slices.Contains(s.Requires, p) })
+}
+
+// targetNames returns the fields of a relation's target that match, unless they are [unnamed].
 func targetNames(s *resource.Spec, target *resource.Spec, match func(*resource.Field) bool) []string {
-	if slices.ContainsFunc(target.Requires, func(p string) bool { return !slices.Contains(s.Requires, p) }) {
+	if unnamed(s, target) {
 		return nil
 	}
 	return FieldNames(target, match)

@@ -91,8 +91,11 @@ func linkSchema(s *resource.Spec, a resource.Ability, verb string, related map[s
 	links.Description = "Records to " + verb + ". Other links stay as they are."
 	for _, i := range Links(s, a) {
 		target := related[s.Includes[i].Target]
-		by := "By " + strings.Join(target.Key, " and ") + "."
-		property(links, s.Includes[i].Name, array(wholeKey(target), by))
+		key, by := wholeKey(target), "By "+strings.Join(target.Key, " and ")+"."
+		if unnamed(s, target) { // text may hold a key of any form
+			key, by = &schema{Type: "string"}, "By the key that their own tools take."
+		}
+		property(links, s.Includes[i].Name, array(key, by))
 	}
 	return links
 }
@@ -155,6 +158,9 @@ func setSchema(s *resource.Spec, a resource.Ability, fields []string, related ma
 			target := related[inc.Target]
 			child := setSchema(target, resource.Create, SettableInChild(inc, target), nil)
 			child.Description = ""
+			if unnamed(s, target) {
+				child = openObject("As the set of its own create.")
+			}
 			property(set, inc.Name, array(child, fmt.Sprintf("To create with it, up to %d in a call.", MostRecords(target, resource.Create))))
 		}
 	}

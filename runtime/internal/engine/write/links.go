@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm/schema"
 
 	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -43,7 +44,7 @@ type link struct {
 }
 
 // parseLinks reads link and unlink.
-func (t *Tool) parseLinks(r *request) error {
+func (t *Tool) parseLinks(r *request, caller policy.Caller) error {
 	names := offer.IncludeNames(t.spec, offer.Links(t.spec, t.Ability))
 	for _, verb := range []string{"link", "unlink"} {
 		if jsonx.Absent(r.args[verb]) {
@@ -60,7 +61,11 @@ func (t *Tool) parseLinks(r *request) error {
 				continue
 			}
 			relation, at := t.relation(name), verb+"."+name
-			keys, err := parseKeys(t.Source.Included()[relation].Spec, lists[name], at, offer.MostLinks)
+			target := t.Source.Included()[relation].Spec
+			if !caller.HasScopes(target.Requires...) { // an error could name its key
+				return arguments.ForbiddenRelation(name)
+			}
+			keys, err := parseKeys(target, lists[name], at, offer.MostLinks)
 			if err != nil {
 				return err
 			}

@@ -102,7 +102,7 @@ func (p preset) assignTo(record table.Record) {
 
 // plan turns the arguments into mutations, in the order in which they are applied.
 func (r *run) plan() (err error) {
-	if r.request, err = r.tool.parse(r.call.Arguments, r.call.Limits); err != nil {
+	if r.request, err = r.tool.parse(r.call.Arguments, r.call.Caller, r.call.Limits); err != nil {
 		return err
 	}
 	switch r.tool.Ability {

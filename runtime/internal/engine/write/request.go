@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/agentkit/agentkit/internal/offer"
+	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/resource"
 	"github.com/agentkit/agentkit/runtime/internal/core"
 	"github.com/agentkit/agentkit/runtime/internal/engine/arguments"
@@ -45,7 +46,7 @@ func invalid(format string, args ...any) error {
 	return core.ArgumentError(fmt.Sprintf(format, args...))
 }
 
-func (t *Tool) parse(raw json.RawMessage, limits core.Limits) (*request, error) {
+func (t *Tool) parse(raw json.RawMessage, caller policy.Caller, limits core.Limits) (*request, error) {
 	raw, err := jsonx.Arguments(raw, limits.RequestBytes, limits.Nesting)
 	if err != nil {
 		return nil, invalid("%s; this tool takes: %s", err, strings.Join(t.names, ", "))
@@ -55,7 +56,7 @@ func (t *Tool) parse(raw json.RawMessage, limits core.Limits) (*request, error) 
 	if err := t.checkNames(r.args); err != nil {
 		return nil, err
 	}
-	if err := t.parseLinks(r); err != nil {
+	if err := t.parseLinks(r, caller); err != nil {
 		return nil, err
 	}
 	if t.Ability == resource.Undo {
