@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentkit/agentkit/internal/offer"
 	"github.com/agentkit/agentkit/internal/suggest"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/internal/page"
@@ -19,7 +20,7 @@ import (
 )
 
 var functions = template.FuncMap{
-	"link": link, "join": strings.Join, "has": slices.Contains[[]string], "elapsed": elapsed,
+	"link": link, "join": strings.Join, "has": slices.Contains[[]string], "elapsed": elapsed, "label": offer.Label,
 	"count64": page.Count[int64], "tone": tone, "verdict": verdict, "elsewhere": trail.Elsewhere,
 	"stamp":   func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05") },
 	"next":    func(i int) int { return i + 1 },
