@@ -99,7 +99,7 @@ func (e *endpoint) serveDirect(w http.ResponseWriter, r *http.Request, caller po
 		id:          call.ID(),
 		version:     call.Version,
 	}))
-	wire.InOneWrite(w, r, func() { e.direct.Write(w, call, result, failure) })
+	e.direct.Write(w, r, call, result, failure)
 	return true
 }
 

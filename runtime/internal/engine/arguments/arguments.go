@@ -144,12 +144,14 @@ func absent(option string, raw json.RawMessage) bool {
 	return jsonx.Absent(raw) && (option != "query" || raw[0] != '"')
 }
 
-// options are read in this order. A filter's times depend on the zone and on the cursor,
-// and an aggregate's sort on its groups and metrics.
-var options = []struct {
+type option struct {
 	name string
 	read func(*reader, json.RawMessage) error
-}{
+}
+
+// options are read in this order. A filter's times depend on the zone and on the cursor,
+// and an aggregate's sort on its groups and metrics.
+var options = []option{
 	{"time_zone", (*reader).zone}, {"cursor", (*reader).cursor}, {"filter", (*reader).filter}, {"query", (*reader).query},
 	{"group_by", (*reader).groupBy}, {"interval", (*reader).interval}, {"metrics", (*reader).metrics},
 	{"having", (*reader).having}, {"sort", (*reader).sort},
@@ -162,16 +164,21 @@ func (p *Parser) object(raw json.RawMessage, limits core.Limits) (members, error
 		return nil, errorf("%s; this tool takes: %s", err, strings.Join(p.names, ", "))
 	}
 	args, _ := jsonx.Object(raw)
-	// An option that was left empty is absent, even where this tool has no use for it.
-	for _, o := range options {
-		if raw, ok := args[o.name]; ok && !slices.Contains(p.names, o.name) && jsonx.Absent(raw) {
-			delete(args, o.name)
+	var unknown []string
+	for name, raw := range args {
+		// An option that was left empty is absent, even where this tool has no use for it.
+		switch {
+		case slices.Contains(p.names, name):
+		case jsonx.Absent(raw) && slices.ContainsFunc(options, func(o option) bool { return o.name == name }):
+			delete(args, name)
+		default:
+			unknown = append(unknown, name)
 		}
 	}
-	name, found := firstUnknown(args, p.names)
-	if !found {
+	if unknown == nil {
 		return args, nil
 	}
+	name := slices.Min(unknown)
 	filterMember := name == "or" || slices.Contains(p.own.filterable, name) || p.relation(name) >= 0
 	if filterMember && slices.Contains(p.names, "filter") {
 		return nil, errorf(`%s; to filter, write {"filter": {%q: …}}`, Unknown("argument", name, p.names), name)

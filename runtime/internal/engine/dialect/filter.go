@@ -31,7 +31,7 @@ func (c *Column) Filter(ctx context.Context, s *SQL, op offer.Operator, values [
 	case c.sentinels != nil:
 		return c.filterValues(ctx, s, op, values)
 	}
-	var operands []operand
+	operands := make([]operand, 0, 1)
 	for _, v := range values {
 		more, err := c.operands(ctx, v)
 		if err != nil {
@@ -72,7 +72,7 @@ func (c *Column) isNull() string {
 }
 
 func (c *Column) among(s *SQL, operands []operand) {
-	var own, printed []bound
+	own, printed := make([]bound, 0, 1), []bound(nil)
 	written := false
 	or := func() *SQL {
 		if written {
@@ -92,10 +92,10 @@ func (c *Column) among(s *SQL, operands []operand) {
 			own = append(own, o.from)
 		}
 	}
-	if own != nil {
+	if len(own) > 0 {
 		oneOf(or(), c.compared, len(own), func(i int) { c.write(s, own[i]) })
 	}
-	if own != nil && c.exact != "" {
+	if len(own) > 0 && c.exact != "" {
 		oneOf(s.Write(" AND "), c.exact, len(own), func(i int) { c.write(s, bound{place: c.exactPlace, value: own[i].value}) })
 	}
 	if printed != nil {

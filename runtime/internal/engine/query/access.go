@@ -43,6 +43,8 @@ type Access struct {
 	table *table.Table
 	// logged keeps a fault that every record has from flooding the log.
 	logged bool
+	// used is set by [Access.noteUsed].
+	used bool
 	// rescues and careful are set by [Call.retrying], for its second attempt and its last.
 	rescues, careful bool
 }

@@ -60,7 +60,12 @@ func (a *Access) NoteRead(record table.Record) {
 }
 
 // noteUsed notes that the answer depends on records of the table that are not named.
-func (a *Access) noteUsed() { a.note("*") }
+func (a *Access) noteUsed() {
+	if !a.used {
+		a.used = true
+		a.note("*")
+	}
+}
 
 func (a *Access) note(what string) {
 	if tally, name := a.call.tally, []byte(a.source.prefix+what); !bytes.Contains(tally.Records, name) {

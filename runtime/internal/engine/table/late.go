@@ -22,10 +22,10 @@ const mostAlike = 100 * lateBatch
 // load runs a query for records. Under [Load.Late] it leaves out the fields that the
 // database works out, and then asks for those of the allowed records by their keys.
 func (t *Table) load(s Session, st *statement) (Batch, error) {
-	load, computed := *st.load, func(i int) bool { return t.Columns[i].Derived() }
-	if load.Late == nil {
+	if st.load.Late == nil {
 		return t.run(s, st)
 	}
+	load, computed := *st.load, func(i int) bool { return t.Columns[i].Derived() }
 	careful := rescue{t, s, load.Late}
 	if t.Identity == nil || !slices.ContainsFunc(load.Fields, computed) {
 		return careful.run(st)

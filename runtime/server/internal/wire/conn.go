@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// A Listener lets [InOneWrite] reach its TCP connections. Its server's ConnContext must
+// A Listener lets [inOneWrite] reach its TCP connections. Its server's ConnContext must
 // be [WithConn].
 type Listener struct{ net.Listener }
 
@@ -28,18 +28,24 @@ func WithConn(ctx context.Context, c net.Conn) context.Context {
 	return context.WithValue(ctx, connKey{}, c)
 }
 
-// InOneWrite sends all that answer writes to w in one system call, if the request came
-// through a [Listener]. net/http takes two for an answer over 4 KiB, such as a page of
-// rows, and the second costs about as much as printing the page.
-func InOneWrite(w http.ResponseWriter, r *http.Request, answer func()) {
-	c, ok := r.Context().Value(connKey{}).(*conn)
-	if !ok {
-		answer()
+// unsplit is the size up to which net/http sends a body together with its headers.
+const unsplit = 2 << 10
+
+// inOneWrite sends a body in one system call, if the request came through a [Listener].
+// net/http takes two for a longer answer, such as a page of rows, and the second costs
+// about as much as printing the page. A client that has gone cannot be told of an error.
+func inOneWrite(w http.ResponseWriter, r *http.Request, body []byte) {
+	var c *conn
+	if len(body) > unsplit {
+		c, _ = r.Context().Value(connKey{}).(*conn)
+	}
+	if c == nil {
+		_, _ = w.Write(body)
 		return
 	}
 	c.hold()
 	defer c.release()
-	answer()
+	_, _ = w.Write(body)
 	_ = http.NewResponseController(w).Flush() // without it, net/http sends the rest later
 }
 

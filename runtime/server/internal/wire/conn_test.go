@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,19 @@ import (
 	"time"
 )
 
+// watched calls written after each write.
+type watched struct {
+	http.ResponseWriter
+	written func()
+}
+
+func (w watched) Write(p []byte) (int, error) {
+	defer w.written()
+	return w.ResponseWriter.Write(p)
+}
+
+func (w watched) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
 func TestAnAnswerIsHeldAndThenArrivesWhole(t *testing.T) {
 	t.Parallel()
 	for name, wrap := range map[string]func(http.Handler) http.Handler{
@@ -18,13 +32,12 @@ func TestAnAnswerIsHeldAndThenArrivesWhole(t *testing.T) {
 	} {
 		web := httptest.NewUnstartedServer(wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			size, _ := strconv.Atoi(r.URL.RawQuery)
-			InOneWrite(w, r, func() {
-				w.Header().Set("Content-Length", r.URL.RawQuery)
-				_, _ = io.WriteString(w, strings.Repeat("x", size))
-				if held := r.Context().Value(connKey{}).(*conn).held.Len(); name == "plain" && size > 5000 && held == 0 {
+			w.Header().Set("Content-Length", r.URL.RawQuery)
+			inOneWrite(watched{w, func() {
+				if held := r.Context().Value(connKey{}).(*conn).held; name == "plain" && size > 5000 && held.Len() == 0 {
 					t.Errorf("nothing is held of %d bytes", size)
 				}
-			})
+			}}, r, bytes.Repeat([]byte("x"), size))
 		})))
 		web.Listener, web.Config.ConnContext = Listener{web.Listener}, WithConn
 		web.Start()

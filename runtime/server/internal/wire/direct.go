@@ -219,7 +219,7 @@ func (p *parser) capability(key []byte) bool {
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Write answers a call with failure, or with result if that is nil.
-func (d *Direct) Write(w http.ResponseWriter, call Call, result Result, failure *jsonrpc.Error) {
+func (d *Direct) Write(w http.ResponseWriter, r *http.Request, call Call, result Result, failure *jsonrpc.Error) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	// Room for the value, its text copy if every byte is escaped, and the frame.
@@ -246,5 +246,5 @@ func (d *Direct) Write(w http.ResponseWriter, call Call, result Result, failure 
 	header := w.Header()
 	header["Content-Type"], header["Cache-Control"], header["Content-Length"] = values[0:1:1], values[1:2:2], values[2:3:3]
 	w.WriteHeader(status)
-	_, _ = w.Write(out) // A client that has gone cannot be told.
+	inOneWrite(w, r, out)
 }
