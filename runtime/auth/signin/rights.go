@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
 	"github.com/agentkit/agentkit/runtime/auth"
 	"github.com/agentkit/agentkit/runtime/internal/core"
+	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 // AccountClaim is the one claim of [Config.User]'s caller that a connection keeps. Set it
@@ -53,9 +55,33 @@ func (c connection) claims() map[string]any {
 	return map[string]any{AccountClaim: c.account}
 }
 
+// askEvery is how long a process relies on the application's word for a connection.
+const askEvery = time.Minute
+
+// A leave is the application's word that a connection, which has these claims, may go on.
+type leave struct {
+	given  time.Time
+	claims map[string]any
+}
+
+// askIfDue asks the application about a connection that is in use, unless this process
+// did so within askEvery. It returns the connection's claims.
+func (s *Server) askIfDue(ctx context.Context, token auth.Token) (map[string]any, error) {
+	if last, ok := s.asked.Get(token.ID); ok && time.Since(last.given) < askEvery {
+		return last.claims, nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	c, err := s.tables.connection(ctx, token.ID)
+	if err != nil {
+		return nil, fmt.Errorf("signin: reading a connection: %w", err)
+	}
+	return c.claims(), s.ask(ctx, c, token, fmt.Errorf("%w: %s", tokentable.ErrRevoked, token.ID))
+}
+
 // ask ends the connection and returns refused, if the application no longer allows it.
 func (s *Server) ask(ctx context.Context, c connection, token auth.Token, refused error) error {
-	caller := token.Caller()
+	caller, began := token.Caller(), time.Now()
 	caller.Scopes, caller.Claims = slices.Clone(caller.Scopes), c.claims()
 	switch err := s.config.Refresh(ctx, caller); {
 	case errors.Is(err, runtime.ErrForbidden):
@@ -63,5 +89,6 @@ func (s *Server) ask(ctx context.Context, c connection, token auth.Token, refuse
 	case err != nil:
 		return fmt.Errorf("the application's Refresh: %w", err)
 	}
+	s.asked.Add(token.ID, leave{began, c.claims()})
 	return nil
 }

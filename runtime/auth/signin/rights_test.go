@@ -78,6 +78,33 @@ func TestAConnectionEndsWithItsUsersRights(t *testing.T) {
 	})
 }
 
+// Authentication comes before the rate limit, so nothing else bounds what it costs the application.
+func TestTheApplicationIsAskedOnceForAConnectionAndNeverForAnExpiredToken(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, db *gorm.DB) {
+		d := &directory{user: alice()}
+		a := newApp(t, db, d.serve, func(c *signin.Config) { c.AccessLifetime = 10 * time.Minute })
+		client := a.newClient()
+		all := []reply{a.connect(client)}
+		for i := range 5 {
+			all = append(all, a.refresh(client, all[i].Refresh))
+		}
+		time.Sleep(time.Minute)
+		d.lookups = 0
+		for _, got := range all {
+			a.wantWorking(got.Access, true)
+		}
+		if d.lookups != len(a.replicas) {
+			t.Errorf("the application was asked %d times about one connection", d.lookups)
+		}
+
+		time.Sleep(10 * time.Minute)
+		d.lookups, d.err = 0, errors.New("the directory is down")
+		if _, refusal := a.caller(0, all[0].Access); refusal == nil || refusal.Status != http.StatusUnauthorized || d.lookups > 0 {
+			t.Errorf("an expired token gave %+v, after %d look-ups", refusal, d.lookups)
+		}
+	})
+}
+
 func TestNobodyIsAdmittedWhileTheApplicationCannotBeAsked(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db *gorm.DB) {

@@ -128,8 +128,10 @@ type Server struct {
 	documents *lru.Cache[string, document]
 	// copies has the clients of Config.DocumentCopies, by id.
 	copies map[string]client
-	// admitted has the access tokens that are in use, by their hashes.
-	admitted *lru.Cache[string, admission]
+	// accesses is by an access token's hash. Asked is by connection, since one can have any
+	// number of access tokens, and no rate limit comes before authentication.
+	accesses *lru.Cache[string, access]
+	asked    *lru.Cache[string, leave]
 	pruner   *store.Pruner
 }
 
@@ -155,7 +157,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	// These fail only on a size below one.
 	s.limiter, _ = ratelimit.New(ratelimit.Tiers{tierRegister: 20, tierConsent: 30, tierRefresh: 30})
 	s.documents, _ = lru.New[string, document](256)
-	s.admitted, _ = lru.New[string, admission](10_000)
+	s.accesses, _ = lru.New[string, access](10_000)
+	s.asked, _ = lru.New[string, leave](10_000)
 	s.pruner = store.NewPruner(pruneEvery, config.Logger, s.prune)
 	s.pruner.Start()
 	return s, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/agentkit/agentkit/policy"
 	"github.com/agentkit/agentkit/runtime"
@@ -41,25 +40,12 @@ func (s *Server) Authenticate(r *http.Request) (policy.Caller, error) {
 	return policy.Caller{}, bearer.Unavailable(err)
 }
 
-// askEvery is how long a process relies on the application's word for a connection.
-const askEvery = time.Minute
-
-// An admission is an access token whose connection the application allowed when it was asked.
-type admission struct {
-	access
-	claims map[string]any
-	asked  time.Time
-}
-
 // verify takes an access token as its hash, and the id that it has of its stored token. The
 // id is part of what was hashed, so it can be believed once the hash has been found.
-func (s *Server) verify(ctx context.Context, tokenID, hash string) (_ policy.Caller, err error) {
-	a, _ := s.admitted.Get(hash)
-	if time.Since(a.asked) >= askEvery {
-		if a, err = s.admit(ctx, tokenID, hash); err != nil {
-			return policy.Caller{}, err
-		}
-		s.admitted.Add(hash, a)
+func (s *Server) verify(ctx context.Context, tokenID, hash string) (policy.Caller, error) {
+	a, err := s.readAccess(ctx, hash)
+	if err != nil {
+		return policy.Caller{}, err
 	}
 	if a.expires <= now() {
 		return policy.Caller{}, fmt.Errorf("%w: an access token of %s", tokentable.ErrExpired, tokenID)
@@ -68,28 +54,27 @@ func (s *Server) verify(ctx context.Context, tokenID, hash string) (_ policy.Cal
 	if err != nil {
 		return policy.Caller{}, err
 	}
+	claims, err := s.askIfDue(ctx, token)
+	if err != nil {
+		return policy.Caller{}, err
+	}
 	caller := token.Caller()
 	caller.Scopes = slices.DeleteFunc(caller.Scopes, func(scope string) bool { return !slices.Contains(a.scopes, scope) })
-	caller.SharedLimit, caller.Claims = true, a.claims
+	caller.SharedLimit, caller.Claims = true, claims
 	return caller, nil
 }
 
-// admit reads an access token, and asks the application about its connection.
-func (s *Server) admit(ctx context.Context, tokenID, hash string) (a admission, err error) {
+func (s *Server) readAccess(ctx context.Context, hash string) (access, error) {
+	if a, ok := s.accesses.Get(hash); ok {
+		return a, nil
+	}
 	// A client that hangs up is no outage.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	if a.access, err = s.tables.access(ctx, hash); err != nil {
-		return a, fmt.Errorf("signin: reading an access token: %w", err)
-	}
-	token, err := s.tokens.Check(ctx, tokenID, runtime.ScopeConnect)
+	a, err := s.tables.access(ctx, hash)
 	if err != nil {
-		return a, err
+		return access{}, fmt.Errorf("signin: reading an access token: %w", err)
 	}
-	c, err := s.tables.connection(ctx, tokenID)
-	if err != nil {
-		return a, fmt.Errorf("signin: reading a connection: %w", err)
-	}
-	a.claims, a.asked = c.claims(), time.Now()
-	return a, s.ask(ctx, c, token, fmt.Errorf("%w: %s", tokentable.ErrRevoked, tokenID))
+	s.accesses.Add(hash, a)
+	return a, nil
 }
