@@ -33,11 +33,13 @@ type File struct {
 
 	home    load.Home
 	claimed map[string]bool
+	// numbered has the paths of the packages whose own names were taken.
+	numbered map[string]bool
 }
 
 // New starts a file of the package.
 func New(home load.Home) *File {
-	return &File{Imports: map[string]string{}, home: home, claimed: map[string]bool{}}
+	return &File{Imports: map[string]string{}, home: home, claimed: map[string]bool{}, numbered: map[string]bool{}}
 }
 
 // Claim returns name, numbered if Go, the package or the file has it already.
@@ -60,6 +62,7 @@ func (f *File) taken(name string) bool {
 func (f *File) Use(path, name string) string {
 	if f.Imports[path] == "" {
 		f.Imports[path] = f.Claim(name)
+		f.numbered[path] = f.Imports[path] != name
 	}
 	return f.Imports[path]
 }
@@ -96,7 +99,7 @@ func (f *File) Finish(src []byte) ([]byte, error) {
 	}
 	for _, p := range slices.Sorted(maps.Keys(f.Imports)) {
 		name := f.Imports[p]
-		if name == path.Base(p) {
+		if name == path.Base(p) && !f.numbered[p] {
 			name = ""
 		}
 		if !slices.ContainsFunc(parsed.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == strconv.Quote(p) }) {
