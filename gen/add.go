@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentkit/agentkit/gen/internal/config"
 	"github.com/agentkit/agentkit/gen/internal/declare"
+	"github.com/agentkit/agentkit/gen/internal/diag"
 	"github.com/agentkit/agentkit/gen/internal/load"
 	"github.com/agentkit/agentkit/gen/internal/scaffold"
 	"github.com/agentkit/agentkit/gen/internal/write"
@@ -101,12 +102,23 @@ func (o *options) propose(p *project) (_ *scaffold.Proposal, listed []string, _ 
 		case v == nil:
 			fmt.Fprintf(o.Stdout, "%s is listed already, and is left as it is.\n", e.Type)
 		case v.Declared:
+			v.Writes = p.writesOf(e)
 			listed = append(listed, e.String())
 		default:
 			listed = append(listed, v.Name)
 		}
 	}
 	return proposal, listed, nil
+}
+
+// writesOf returns the writes that a type declares. Its mistakes are left for generate to report.
+func (p *project) writesOf(e config.Entry) []declare.Write {
+	alone := *p.config
+	alone.Expose = []config.Entry{e}
+	if resources := declare.Resources(&alone, p.program, new(diag.List)); len(resources) > 0 {
+		return resources[0].Writes()
+	}
+	return nil
 }
 
 // additions returns the new files, and the config and the access test with their new lines.

@@ -32,6 +32,8 @@ type View struct {
 	Type *types.TypeName
 	// Declared says that the model has a declaration of its own, and so needs no alias.
 	Declared bool
+	// Writes has the writes of that declaration.
+	Writes []declare.Write
 
 	model *model.Model
 	// masked has the fields that an AfterFind hook may change.
@@ -50,6 +52,10 @@ func Propose(program *load.Program, resources []*declare.Resource) *Proposal {
 		p.rules, _ = pkg.Types.Scope().Lookup(RulesType).(*types.TypeName)
 	}
 	return p
+}
+
+func (p *Proposal) hasPolicy(name string) bool {
+	return types.NewMethodSet(types.NewPointer(p.rules.Type())).Lookup(nil, name) != nil
 }
 
 func (p *Proposal) newView(name string, t *types.TypeName, m *model.Model) *View {
@@ -98,6 +104,8 @@ type page struct {
 	// Rules is the policy's receiver, or empty if no policy is to be written. Parent is a
 	// relation and Owner a column by which it might decide.
 	Rules, Parent, Owner string
+	// Permits has the policy methods of writes that Rules lacks.
+	Permits []string
 	// OwnerIsID says that the column holds no text, and so cannot be compared with a subject.
 	OwnerIsID bool
 
@@ -143,10 +151,15 @@ func (p *Proposal) page(v *View) (*page, error) {
 	switch {
 	case p.rules == nil:
 		p.Remarks = append(p.Remarks, "Write the policy method "+v.Name+": this package has no type "+RulesType+".")
-	case types.NewMethodSet(types.NewPointer(p.rules.Type())).Lookup(nil, v.Name) != nil:
+	case p.hasPolicy(v.Name):
 		p.Remarks = append(p.Remarks, "The policy method "+v.Name+" exists already. Check whom it lets in.")
 	default:
 		pg.Rules = RulesType
+		for _, w := range v.Writes {
+			if !p.hasPolicy(w.Policy) {
+				pg.Permits = append(pg.Permits, w.Policy)
+			}
+		}
 	}
 	if v.Declared {
 		return pg, nil
