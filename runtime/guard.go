@@ -22,8 +22,8 @@ var (
 	errWriteCanceled = core.Reword(core.ErrCanceled, "the call was canceled"+mayHaveChanged)
 )
 
-// servedKey holds the limits that a server has for the call. It passes them as an argument to
-// the tools that it runs itself. Only the context reaches a Call that the application makes.
+// servedKey holds the limits of the tool that is being served. A server passes them as an argument
+// to the tools that it runs itself. Only the context reaches a Call that the application makes.
 type servedKey struct{}
 
 // Guard runs call as a server runs a call of the tool: under the deadline of
@@ -32,7 +32,7 @@ type servedKey struct{}
 // ReadOnly and call is cut short, the error says that the outcome is unknown.
 //
 // The Call of a generated tool, or of one from [Func], guards itself. Within Guard it
-// keeps to t.Limits as well as to its own.
+// takes from t.Limits each limit that it was not given.
 func (t *Tool) Guard(ctx context.Context, caller policy.Caller, log *slog.Logger, call func(context.Context) error) error {
 	if served, _ := ctx.Value(servedKey{}).(Limits); served != t.Limits {
 		ctx = context.WithValue(ctx, servedKey{}, t.Limits)
@@ -53,7 +53,8 @@ func guarded(tool Tool, parts inner.Parts) Tool {
 			return nil, ErrForbidden
 		}
 		served, _ := ctx.Value(servedKey{}).(Limits)
-		limits := core.ForRun(core.Tightest(own.Limits, served))
+		ceiling, _ := ctx.Value(inner.ServerLimitsKey{}).(Limits)
+		limits := core.ForRun(core.Tightest(core.Fill(own.Limits, served), ceiling))
 		var result json.RawMessage
 		if err := own.guard(ctx, caller, parts.Log, limits.Deadline, func(ctx context.Context) (err error) {
 			result, err = parts.Run(ctx, caller, args, limits)

@@ -254,3 +254,22 @@ func TestTheLowerOfTwoLimitsHolds(t *testing.T) {
 		contains(t, mustInvoke(t, srv, alice, "wrapped", "{}"), `"clipped":["body"]`)
 	}
 }
+
+func TestAToolKeepsItsOwnLimitsInsideAnother(t *testing.T) {
+	t.Parallel()
+	for own, clipped := range map[int]bool{0: true, 50: false} {
+		options := []runtime.Option{runtime.WithLimits(runtime.Limits{FieldChars: own})}
+		list := noteToolsWith(t, testdb.SQLite.Open(t), "id > 0", options, note{ID: 1, Owner: "alice", Body: "longer than five"})[1]
+		outer, err := runtime.Func(runtime.Tool{Name: "outer", ReadOnly: true},
+			func(ctx context.Context, caller policy.Caller, _ struct{}) (json.RawMessage, error) {
+				return list.Call(ctx, caller, nil)
+			}, runtime.WithLimits(runtime.Limits{FieldChars: 5}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		srv, _ := start(t, server.Config{Tools: []runtime.Tool{outer}})
+		if got := mustInvoke(t, srv, alice, "outer", "{}"); strings.Contains(got, "clipped") != clipped {
+			t.Errorf("a limit of %d gave %s", own, got)
+		}
+	}
+}

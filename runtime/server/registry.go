@@ -2,8 +2,10 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +25,7 @@ type entry struct {
 	runtime.Tool
 	// served is the tool as it is guarded here: with the server's limits and its own,
 	// and without its pool, at which the server takes the turn.
-	served runtime.Tool
+	served servedTool
 	// limits are those of served, with the defaults.
 	limits runtime.Limits
 	// parts is set if Call does nothing but guard parts.Run. The server has a guard
@@ -41,6 +43,20 @@ type entry struct {
 	relays bool
 }
 
+// A servedTool hands the server's own limits on, since they bound any tool that the call
+// makes in turn. The tool's limits only stand in for those that the other lacks.
+type servedTool struct {
+	tool  runtime.Tool
+	given runtime.Limits
+}
+
+func (t *servedTool) Guard(ctx context.Context, caller policy.Caller, log *slog.Logger, call func(context.Context) error) error {
+	if given, _ := ctx.Value(inner.ServerLimitsKey{}).(runtime.Limits); given != t.given {
+		ctx = context.WithValue(ctx, inner.ServerLimitsKey{}, t.given)
+	}
+	return t.tool.Guard(ctx, caller, log, call)
+}
+
 // A registry holds a server's tools. It does not change once it is built.
 type registry struct {
 	// all has the advertised tools and then the catalog, which are parts of it.
@@ -52,6 +68,8 @@ type registry struct {
 	finder *finder
 	// fields has the names of the fields of every resource.
 	fields map[string]bool
+	// given are the limits that the server was given.
+	given runtime.Limits
 }
 
 const maxNameBytes = 128
@@ -60,7 +78,7 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
 
 // newRegistry takes the limits that the server was given, and those that it settled on.
 func newRegistry(advertised, catalog []runtime.Tool, given, settled runtime.Limits) (*registry, error) {
-	r := &registry{byName: map[string]*entry{}, fields: map[string]bool{}}
+	r := &registry{byName: map[string]*entry{}, fields: map[string]bool{}, given: given}
 	var problems []error
 	for i, tool := range slices.Concat(advertised, catalog) {
 		if err := r.add(&entry{Tool: tool, advertised: i < len(advertised)}, core.Tightest(given, tool.Limits)); err != nil {
@@ -88,7 +106,7 @@ func (r *registry) enter(e *entry, limits runtime.Limits) {
 	}
 	e.limits = core.WithDefaults(limits)
 	// A meta-tool changes nothing itself, and passes on what its calls say of themselves.
-	e.served = runtime.Tool{Name: e.Name, ReadOnly: e.ReadOnly || e.relays, Resource: e.Resource, Limits: limits}
+	e.served = servedTool{runtime.Tool{Name: e.Name, ReadOnly: e.ReadOnly || e.relays, Resource: e.Resource, Limits: limits}, r.given}
 	e.words = sync.OnceValue(e.vocabulary)
 	r.byName[e.Name] = e
 	if e.Resource != nil {

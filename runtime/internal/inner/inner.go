@@ -52,6 +52,9 @@ func (p *Parts) Behind(call Call) bool {
 // DialogKey is where a call's context has its *runtime.Dialog. Use one dialog for one call.
 type DialogKey struct{}
 
+// ServerLimitsKey is where a call's context has the limits that its server was given.
+type ServerLimitsKey struct{}
+
 // A Holder is embedded in runtime.Tool. It has no exported field or method, so it adds
 // nothing to that type's API.
 type Holder struct{ parts *Parts }
