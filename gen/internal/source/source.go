@@ -55,7 +55,7 @@ func (f *File) Claim(name string) string {
 func (f *File) taken(name string) bool {
 	_, declared := f.home.Taken[name]
 	imported := slices.Contains(slices.Collect(maps.Values(f.Imports)), name)
-	return declared || imported || f.claimed[name] || types.Universe.Lookup(name) != nil
+	return declared || imported || f.claimed[name] || slices.Contains(Generated, name) || types.Universe.Lookup(name) != nil
 }
 
 // Use imports a package, and returns its name in the file.
