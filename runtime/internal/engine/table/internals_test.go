@@ -113,6 +113,11 @@ func TestAShadowLoadsWhatFindDoes(t *testing.T) {
 	if f := model.find("Depth"); f == nil || f.DBName != "depth" {
 		t.Errorf("the field of an embedded pointer is %v", f)
 	}
+	for _, f := range parsed.Fields {
+		if cells[f.FieldType] != nil && withCell(f) == f {
+			t.Errorf("GORM no longer scans %s into a pointer to a pointer", f.Name)
+		}
+	}
 
 	session := handle.Session(t.Context(), nil)
 	table, err := model.Table(session)
