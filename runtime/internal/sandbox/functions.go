@@ -123,7 +123,7 @@ func trim(ends func(string, func(rune) bool) string) function {
 // editDistance ignores case and accents, since it is for finding a misspelt name.
 func (b *box) editDistance(ctx sqlite3.Context, args []sqlite3.Value) {
 	const mostSteps, longest = 4 << 20, 1<<16 - 1 // the library counts in 16 bits
-	x, y := strings.Map(fold, unaccent(args[0].Text())), strings.Map(fold, unaccent(args[1].Text()))
+	x, y := fold(unaccent(args[0].Text())), fold(unaccent(args[1].Text()))
 	if max(len(x), len(y)) >= longest || int64(len(x))*int64(len(y)) > mostSteps {
 		b.refuse("edit_distance is for short texts; use substr(x, 1, 1000)")
 	} else {
@@ -131,5 +131,12 @@ func (b *box) editDistance(ctx sqlite3.Context, args []sqlite3.Value) {
 	}
 }
 
-// fold gives all cases of a letter one form.
-func fold(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
+// fold gives all cases of a letter one form, letter for letter.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return unicode.ToLower(r)
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, text)
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,8 +14,8 @@ const (
 	longestLike       = 4096
 	longestExpression = 256
 
-	// These stand for % and _ in a pattern. Neither is a letter.
-	anyText, anyLetter rune = -1, -2
+	// These stand for % and _ in a pattern. Neither is part of any folded text.
+	anyText, anyLetter = "\xff", "\xfe"
 )
 
 // like takes the pattern first, as the operator gives it.
@@ -31,45 +30,80 @@ func (b *box) like(ctx sqlite3.Context, args []sqlite3.Value) {
 	case len(args) == 3 && utf8.RuneCountInString(escape) != 1:
 		b.refuse("ESCAPE takes one character")
 	default:
-		ctx.ResultBool(b.matchLike(likeLetters(pattern, escape), args[1].Text()))
+		ctx.ResultBool(b.matchLike(likeParts(pattern, escape), fold(args[1].Text())))
 	}
 }
 
-// likeLetters returns the pattern's wildcards, and its other letters folded.
-func likeLetters(pattern, escape string) []rune {
-	letters, escaped := make([]rune, 0, len(pattern)), false
+// likeParts returns what is between the pattern's percent signs, folded.
+func likeParts(pattern, escape string) []string {
+	var out strings.Builder
+	escaped := false
 	for _, r := range pattern {
 		switch {
 		case !escaped && string(r) == escape:
 			escaped = true
 		case !escaped && r == '%':
-			letters = append(letters, anyText)
+			out.WriteString(anyText)
 		case !escaped && r == '_':
-			letters = append(letters, anyLetter)
+			out.WriteString(anyLetter)
 		default:
-			letters, escaped = append(letters, fold(r)), false
+			out.WriteString(fold(string(r)))
+			escaped = false
 		}
 	}
-	return letters
+	return strings.Split(out.String(), anyText)
 }
 
-// matchLike goes back only to the latest %, which then takes one more letter.
-func (b *box) matchLike(pattern []rune, text string) bool {
-	var laterPattern []rune
-	var laterText string
-	for text != "" {
-		switch letter, size := utf8.DecodeRuneInString(text); {
-		case len(pattern) > 0 && pattern[0] == anyText:
-			pattern, laterPattern, laterText = pattern[1:], pattern, text[size:]
-		case len(pattern) > 0 && (pattern[0] == anyLetter || pattern[0] == fold(letter)):
-			pattern, text = pattern[1:], text[size:]
-		case laterPattern == nil, b.ended():
+// matchLike takes the first place at which each part fits, which needs no going back.
+func (b *box) matchLike(parts []string, text string) bool {
+	text, ok := cutPart(text, parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && text == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if text, ok = b.afterPart(text, part); !ok {
 			return false
-		default:
-			pattern, text = laterPattern, laterText
 		}
 	}
-	return !slices.ContainsFunc(pattern, func(r rune) bool { return r != anyText })
+	last, start := parts[len(parts)-1], len(text)
+	for range utf8.RuneCountInString(last) {
+		_, size := utf8.DecodeLastRuneInString(text[:start])
+		start -= size
+	}
+	_, ok = cutPart(text[start:], last)
+	return ok
+}
+
+// afterPart returns the text after the first place at which the part fits.
+func (b *box) afterPart(text, part string) (string, bool) {
+	if !strings.Contains(part, anyLetter) {
+		_, after, found := strings.Cut(text, part)
+		return after, found
+	}
+	for i := range text {
+		if after, ok := cutPart(text[i:], part); ok || b.ended() {
+			return after, ok
+		}
+	}
+	return "", false
+}
+
+// cutPart returns the text after the part, if it begins with that.
+func cutPart(text, part string) (string, bool) {
+	for i := range len(part) {
+		switch {
+		case text == "":
+			return "", false
+		case part[i] == anyLetter[0]:
+			_, size := utf8.DecodeRuneInString(text)
+			text = text[size:]
+		case part[i] == text[0]:
+			text = text[1:]
+		default:
+			return "", false
+		}
+	}
+	return text, true
 }
 
 // matches returns a function that matches text against a pattern, as a regular expression.

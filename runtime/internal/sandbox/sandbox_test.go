@@ -61,7 +61,7 @@ func TestLikeAgreesWithSQLite(t *testing.T) {
 	for _, pattern := range words("aB%_", 4) {
 		for _, subject := range words("ab", 4) {
 			want := b.original("like", text(pattern), text(subject))
-			if got := b.matchLike(likeLetters(pattern, ""), subject); got != (want.Int == 1) {
+			if got := b.matchLike(likeParts(pattern, ""), subject); got != (want.Int == 1) {
 				t.Fatalf("%q LIKE %q = %v", subject, pattern, got)
 			}
 		}
@@ -467,6 +467,18 @@ func overrun(t testing.TB, sql string) time.Duration {
 func TestRunawaysStop(t *testing.T) {
 	for _, sql := range runaways {
 		overrun(t, sql)
+	}
+}
+
+// BenchmarkLike has patterns that nearly match at every place. None should take much longer than the first.
+func BenchmarkLike(b *testing.B) {
+	almost := strings.Repeat("a", 200) + "b"
+	for i, pattern := range []string{"%b%", "%" + almost + "%", "%" + almost} {
+		b.Run(fmt.Sprint(i), func(b *testing.B) {
+			for b.Loop() {
+				shop().ask(b, "SELECT printf('%.20000c', 'a') LIKE '"+pattern+"'")
+			}
+		})
 	}
 }
 
