@@ -77,10 +77,10 @@ func TestLifeOfAToken(t *testing.T) {
 
 		must(t, tokens.Revoke(ctx, first.ID))
 		must(t, tokens.Revoke(ctx, first.ID))
-		if _, err := tokentable.Of(tokens).Verify(ctx, secret, runtime.ScopeConnect); !errors.Is(err, tokentable.ErrRevoked) {
+		if _, err := tokens.Verify(ctx, secret, runtime.ScopeConnect); !errors.Is(err, tokentable.ErrRevoked) {
 			t.Errorf("a revoked token: %v", err)
 		}
-		_, err = tokentable.Of(tokens).Verify(ctx, other, runtime.ScopeConnect)
+		_, err = tokens.Verify(ctx, other, runtime.ScopeConnect)
 		must(t, err)
 		for _, id := range []string{"", "aaaaaaaaaaaa", strings.ToUpper(second.ID), second.ID + " ", "aaaaa\x00aaaaaa", "a' OR '1'='a"} {
 			if err := tokens.Revoke(ctx, id); !errors.Is(err, tokentable.ErrUnknown) {
@@ -111,7 +111,7 @@ func TestCreateOnceAcrossReplicas(t *testing.T) {
 			})
 		}
 		clicks.Wait()
-		token, err := tokentable.Of(replicas[0]).Verify(t.Context(), strings.Join(secrets, ""), runtime.ScopeConnect)
+		token, err := replicas[0].Verify(t.Context(), strings.Join(secrets, ""), runtime.ScopeConnect)
 		if err != nil || !slices.Equal(slices.Compact(ids), []string{token.ID}) {
 			t.Fatalf("got the ids %q and the secrets %q: %v", ids, secrets, err)
 		}
@@ -158,7 +158,7 @@ func TestRevocationAndExpiryReachAWarmCache(t *testing.T) {
 		_, briefSecret := create(t, here, auth.Spec{Subject: "alice", Client: "b", Expires: time.Now().Add(time.Second)})
 		expect := func(secret string, want error) {
 			t.Helper()
-			if _, err := tokentable.Of(replica).Verify(t.Context(), secret, runtime.ScopeConnect); !errors.Is(err, want) {
+			if _, err := replica.Verify(t.Context(), secret, runtime.ScopeConnect); !errors.Is(err, want) {
 				t.Errorf("got %v, want %v", err, want)
 			}
 		}
@@ -185,7 +185,7 @@ func TestBusyPoolDelaysATokenForAWhile(t *testing.T) {
 			conn, err := pool.Conn(t.Context())
 			must(t, err)
 			time.AfterFunc(busy, func() { conn.Close() })
-			if _, err := tokentable.Of(tokens).Verify(t.Context(), secret, runtime.ScopeConnect); !errors.Is(err, want) {
+			if _, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect); !errors.Is(err, want) {
 				t.Errorf("with the pool busy for %s: got %v, want %v", busy, err, want)
 			}
 			time.Sleep(busy)
@@ -201,7 +201,7 @@ func TestLastUsesWaitOnceForThePool(t *testing.T) {
 		const callers = 20
 		for range callers {
 			_, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
-			_, err := tokentable.Of(tokens).Verify(t.Context(), secret, runtime.ScopeConnect)
+			_, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect)
 			must(t, err)
 		}
 		pool.transactions = 0
@@ -248,7 +248,7 @@ func TestBusyTokenCostsFewStatements(t *testing.T) {
 		_, secret := create(t, tokens, auth.Spec{Subject: "alice", Client: "a"})
 		pool.reads, pool.transactions = 0, 0
 		for range 900 {
-			_, err := tokentable.Of(tokens).Verify(t.Context(), secret, runtime.ScopeConnect)
+			_, err := tokens.Verify(t.Context(), secret, runtime.ScopeConnect)
 			must(t, err)
 			time.Sleep(100 * time.Millisecond)
 		}
@@ -322,7 +322,7 @@ func TestFirstReleaseTableStillOpens(t *testing.T) {
 		storetest.Restore(t, db, "tokens")
 		tokens := open(t, db)
 		secret := func(id string) string { return "agk_" + id + "_" + strings.Repeat("a", 52) }
-		got, err := tokentable.Of(tokens).Verify(t.Context(), secret("sampleactive"), "billing")
+		got, err := tokens.Verify(t.Context(), secret("sampleactive"), "billing")
 		created := time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
 		want := auth.Token{ID: "sampleactive", Created: created, LastUsed: created.Add(time.Hour), Spec: auth.Spec{
 			Subject: "alice", Client: "editor", Tier: "trusted", Scopes: []string{"billing", "mcp:connect"},
@@ -331,7 +331,7 @@ func TestFirstReleaseTableStillOpens(t *testing.T) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 		for id, want := range map[string]error{"samplerevoke": tokentable.ErrRevoked, "sampleexpire": tokentable.ErrExpired} {
-			if _, err := tokentable.Of(tokens).Verify(t.Context(), secret(id), runtime.ScopeConnect); !errors.Is(err, want) {
+			if _, err := tokens.Verify(t.Context(), secret(id), runtime.ScopeConnect); !errors.Is(err, want) {
 				t.Errorf("%s: got %v, want %v", id, err, want)
 			}
 		}

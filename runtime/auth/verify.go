@@ -52,7 +52,7 @@ func (t *Tokens) Authenticate(r *http.Request) (policy.Caller, error) {
 	if secret == "" {
 		return policy.Caller{}, challenge.Missing()
 	}
-	token, err := internal{t}.Verify(r.Context(), secret, runtime.ScopeConnect)
+	token, err := t.Verify(r.Context(), secret, runtime.ScopeConnect)
 	switch {
 	case err == nil:
 		return token.Caller(), nil
@@ -77,7 +77,9 @@ func (t *Tokens) Or(other runtime.Authenticator) runtime.Authenticator {
 	}
 }
 
-func (t internal) Verify(ctx context.Context, secret, scope string) (Token, error) {
+// Verify returns the token that secret belongs to, if it is active and holds the
+// permission, and notes the use. It is [Tokens.Authenticate] without a request.
+func (t *Tokens) Verify(ctx context.Context, secret, scope string) (Token, error) {
 	if len(secret) != secretBytes || !strings.HasPrefix(secret, prefix) {
 		return Token{}, tokentable.ErrUnknown
 	}

@@ -48,7 +48,7 @@ func (c *console) identify(v *visit) error {
 
 func (c *console) identifyByToken(v *visit) error {
 	if scheme, secret, _ := strings.Cut(v.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		token, err := tokentable.Of(c.Tokens).Verify(v.Context(), strings.TrimSpace(secret), runtime.ScopeAdmin)
+		token, err := c.Tokens.Verify(v.Context(), strings.TrimSpace(secret), runtime.ScopeAdmin)
 		v.operator = token.Caller()
 		if !errors.Is(err, tokentable.ErrUnknown) || len(v.CookiesNamed(cookieName)) == 0 {
 			return c.tokenError(v, err, errBadToken)
@@ -106,7 +106,7 @@ func (c *console) signIn(v *visit) error {
 	if strings.HasPrefix(v.Header.Get("Origin"), "http:") && !loopbackHost(v.Host) {
 		return refusal{http.StatusForbidden, "Signing in needs HTTPS, except on localhost. That token has crossed the network unencrypted, so revoke it."}
 	}
-	token, err := tokentable.Of(c.Tokens).Verify(v.Context(), strings.TrimSpace(v.PostForm.Get("token")), runtime.ScopeAdmin)
+	token, err := c.Tokens.Verify(v.Context(), strings.TrimSpace(v.PostForm.Get("token")), runtime.ScopeAdmin)
 	if err := c.tokenError(v, err, errBadToken); err != nil {
 		c.Logger.WarnContext(v.Context(), "agentkit: console sign-in refused", "address", v.RemoteAddr, "reason", err.Error())
 		return err

@@ -7,7 +7,6 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/agentkit/agentkit/internal/testdb"
-	"github.com/agentkit/agentkit/runtime/internal/tokentable"
 )
 
 func TestTokens(t *testing.T) {
@@ -15,13 +14,13 @@ func TestTokens(t *testing.T) {
 	s := newSite(t)
 	secret := s.post("tokens", "subject", "bob", "client", "editor", "scope", "mcp:connect", "scopes", "a, b", "days", "30", "tier", "trusted").
 		want(http.StatusOK, "not shown again", "in 30 days").find(`(agk_\w+)`)
-	token, err := tokentable.Of(s.Tokens).Verify(t.Context(), secret, "b")
+	token, err := s.Tokens.Verify(t.Context(), secret, "b")
 	if must(t, err); token.Subject != "bob" || token.Tier != "trusted" || len(token.Scopes) != 3 {
 		t.Errorf("token %+v", token)
 	}
 	s.get("tokens?revoked="+token.ID).want(http.StatusOK, "bob on editor").without(secret, "is revoked")
 	s.get(s.post("tokens", "revoke", token.ID).want(http.StatusSeeOther).Header().Get("Location")[2:]).want(http.StatusOK, "bob on editor is revoked")
-	if _, err := tokentable.Of(s.Tokens).Verify(t.Context(), secret, "b"); err == nil {
+	if _, err := s.Tokens.Verify(t.Context(), secret, "b"); err == nil {
 		t.Error("the revoked token works")
 	}
 

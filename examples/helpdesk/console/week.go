@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -169,13 +168,12 @@ func (w *week) connect(ctx context.Context, config server.Config, subject, clien
 	if err != nil {
 		return nil, policy.Caller{}, err
 	}
-	request := &http.Request{Header: http.Header{"Authorization": {"Bearer " + secret}}}
-	caller, err := w.tokens.Authenticate(request.WithContext(ctx))
+	token, err := w.tokens.Verify(ctx, secret, runtime.ScopeConnect)
 	if err != nil {
 		return nil, policy.Caller{}, err
 	}
 	srv, err := server.New(config)
-	return srv, caller, err
+	return srv, token.Caller(), err
 }
 
 func (w *week) call(ctx context.Context, srv *server.Server, caller policy.Caller, call string, id int) {

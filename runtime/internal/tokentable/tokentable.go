@@ -20,11 +20,8 @@ const (
 
 // A Table holds tokens. T is auth.Token, which this package cannot import.
 type Table[T any] interface {
-	// Verify returns the token that secret belongs to, if it is active and holds the
-	// permission, and notes the use.
-	Verify(ctx context.Context, secret, scope string) (T, error)
-	// Check is Verify for a session that showed its secret earlier and kept the token's
-	// id. An id is public: never take one from a request as proof.
+	// Check is Tokens.Verify for a session that showed its secret earlier and kept the
+	// token's id. An id is public: never take one from a request as proof.
 	Check(ctx context.Context, id, scope string) (T, error)
 	// Get reads a token from the database, whatever its status.
 	Get(ctx context.Context, id string) (T, error)
