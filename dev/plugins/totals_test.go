@@ -24,19 +24,34 @@ import (
 )
 
 // unscoped leaves it to the tenancy callback to keep organisations apart.
-type unscoped struct{ tools.Rules }
-
-func (unscoped) Ticket(context.Context, policy.Caller) (policy.Grant[models.Ticket], error) {
-	return policy.AllowAll[models.Ticket](), nil
+type unscoped struct {
+	tools.Rules
+	// on, if it is set, gives the policy of a table its handle.
+	on func(ctx context.Context, table string) *gorm.DB
 }
 
-func (unscoped) Customer(context.Context, policy.Caller) (policy.Grant[models.Customer], error) {
-	return policy.AllowAll[models.Customer](), nil
+func (u unscoped) options(ctx context.Context, table string) []policy.Option {
+	if u.on == nil {
+		return nil
+	}
+	return []policy.Option{policy.On(u.on(ctx, table))}
 }
 
+func (u unscoped) Ticket(ctx context.Context, _ policy.Caller) (policy.Grant[models.Ticket], error) {
+	return policy.AllowAll[models.Ticket](u.options(ctx, "tickets")...), nil
+}
+
+func (u unscoped) Customer(ctx context.Context, _ policy.Caller) (policy.Grant[models.Customer], error) {
+	return policy.AllowAll[models.Customer](u.options(ctx, "customers")...), nil
+}
+
+type orgKey struct{}
+
+// tenancy keeps a query to the organisation in its context, or else to the first.
 func tenancy(tx *gorm.DB) {
 	if s := tx.Statement.Schema; s != nil && s.LookUpField("OrgID") != nil {
-		tx.Where(clause.Eq{Column: clause.Column{Table: clause.CurrentTable, Name: "org_id"}, Value: 1})
+		org, _ := tx.Statement.Context.Value(orgKey{}).(int)
+		tx.Where(clause.Eq{Column: clause.Column{Table: clause.CurrentTable, Name: "org_id"}, Value: max(org, 1)})
 	}
 }
 
@@ -45,6 +60,7 @@ type desk struct {
 	testing.TB
 	dsn       string
 	db, plain *gorm.DB
+	rules     unscoped
 }
 
 func newDesk(t testing.TB, engine testdb.Engine) desk {
@@ -72,7 +88,7 @@ func (d desk) replicas() *dbresolver.DBResolver {
 
 // byPlan returns a function that totals tickets through their customers.
 func (d desk) byPlan(resolver *dbresolver.DBResolver, limits runtime.Limits) func() (string, error) {
-	all, err := tools.Tools(d.db, unscoped{}, runtime.WithCreateIndexes(), runtime.WithCreateTables(),
+	all, err := tools.Tools(d.db, d.rules, runtime.WithCreateIndexes(), runtime.WithCreateTables(),
 		runtime.WithLimits(limits), runtime.WithLogger(slog.New(slog.DiscardHandler)))
 	must(d, err)
 	must(d, d.db.Use(resolver))
@@ -107,6 +123,37 @@ func TestATotalThroughARelationRunsInTheDatabase(t *testing.T) {
 	for range 20 { // each of which picks its replicas anew
 		if got, err := total(); got != want {
 			t.Fatalf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+func TestPoliciesThatEachMakeTheSameHandleShareAStatement(t *testing.T) {
+	t.Parallel()
+	type traceKey struct{}
+	inOrg := func(ctx context.Context, db *gorm.DB, org int) *gorm.DB {
+		return db.WithContext(context.WithValue(context.WithValue(ctx, orgKey{}, org), traceKey{}, "a"))
+	}
+	for name, c := range map[string]struct {
+		on     func(ctx context.Context, db *gorm.DB, customers bool) *gorm.DB
+		shared bool
+	}{
+		"one tenant":  {func(ctx context.Context, db *gorm.DB, _ bool) *gorm.DB { return inOrg(ctx, db, 1) }, true},
+		"the primary": {func(_ context.Context, db *gorm.DB, _ bool) *gorm.DB { return db.Clauses(dbresolver.Write) }, true},
+		"two tenants": {func(ctx context.Context, db *gorm.DB, customers bool) *gorm.DB {
+			return inOrg(ctx, db, map[bool]int{false: 1, true: 2}[customers])
+		}, false},
+		"a value that cannot be compared": {func(ctx context.Context, db *gorm.DB, _ bool) *gorm.DB {
+			return db.WithContext(context.WithValue(ctx, traceKey{}, []int{1}))
+		}, false},
+		"the primary and a replica": {func(_ context.Context, db *gorm.DB, customers bool) *gorm.DB {
+			return db.Clauses(map[bool]dbresolver.Operation{false: dbresolver.Write, true: dbresolver.Read}[customers])
+		}, false},
+	} {
+		d := newDesk(t, testdb.SQLite)
+		d.rules.on = func(ctx context.Context, table string) *gorm.DB { return c.on(ctx, d.db, table == "customers") }
+		got, err := d.byPlan(d.replicas(), runtime.Limits{ScanBudget: 5})()
+		if c.shared && got != d.want() || !c.shared && !strings.Contains(fmt.Sprint(err), "a handle that differs") {
+			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}
 }

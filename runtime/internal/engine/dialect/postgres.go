@@ -21,7 +21,7 @@ type postgres struct{ standard }
 func (postgres) Traits() *Traits { return &postgresTraits }
 
 var postgresTraits = Traits{
-	Strict: true, Lateral: true, Prepares: true, ReusesPlans: true, ForUpdate: " FOR UPDATE", seeksRows: true, words: "split",
+	Strict: true, Aborts: true, Lateral: true, Prepares: true, ReusesPlans: true, ForUpdate: " FOR UPDATE", seeksRows: true, words: "split",
 	storage: &postgresStorage, versionQuery: "SELECT version()",
 	sameAs: " IS NOT DISTINCT FROM ", inNothing: " = ANY('{}') ", notInNothing: " <> ALL('{}') ",
 	divide: "/", ascending: "$", descending: "$ DESC NULLS LAST",

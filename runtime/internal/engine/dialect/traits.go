@@ -17,6 +17,8 @@ type Traits struct {
 	// Strict is true if the database converts no value by itself, and fails a query on
 	// a value that it is told to convert and cannot.
 	Strict bool
+	// Aborts is true if a statement that fails leaves its transaction unable to run another.
+	Aborts bool
 	// CountsChanges is true if an UPDATE counts only the rows whose values it changed.
 	CountsChanges bool
 	// Lateral is true if a subquery in FROM can read the row that it is joined to.

@@ -116,12 +116,16 @@ func (c *Call) open(s *Source, decision policy.Decision, check Check) (_ *Access
 		if a.model, err = s.modelOn(handle); err != nil {
 			return nil, err
 		}
+		// One statement reads two resources only if they have one handle.
+		if i := slices.IndexFunc(c.accesses, func(other *Access) bool { return other.on != nil && table.Alike(other.on, a.on) }); i >= 0 {
+			a.on = c.accesses[i].on
+		}
 	}
 	var statements *[]string
 	if c.tally.Explain {
 		statements = &c.tally.Statements
 	}
-	a.session = handle.Session(c.ctx, statements)
+	a.session = handle.Session(c.ctx, statements).Shielded()
 	a.callbacks = a.session.MaskingCallbacks(c.engine.Harmless)
 	granted := len(c.accesses)
 	c.accesses, a.deciding = append(c.accesses, a), true

@@ -101,7 +101,7 @@ func (p *plan) errTooMany(format string) error {
 	for _, i := range p.request.Follows() {
 		r := p.relation(i)
 		if why = cmp.Or(why, r.target.whyGo()); why == "" && r.apart {
-			why = "the records of " + r.spec.Name + " are in another database"
+			why = "the records of " + r.spec.Name + " are in another database, or their policy gives policy.On a handle that differs"
 		}
 	}
 	return core.PublicError(fmt.Sprintf(format, p.access.call.limits.ScanBudget) +

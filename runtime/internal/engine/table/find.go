@@ -75,11 +75,10 @@ func (t *Table) run(s Session, st *statement) (Batch, error) {
 		st.limit = min(st.limit, max(st.bytes/size, 1))
 	}
 	// Giving a query up may close its connection, which a transaction would not survive.
-	_, inTransaction := s.db.Statement.ConnPool.(gorm.TxCommitter)
-	stoppable := st.bytes > 0 && st.limit > 1 && !inTransaction
+	stoppable := st.bytes > 0 && st.limit > 1 && !s.inTransaction()
 	// Only a page that is read directly is paced, so that no hook is cut short for it.
 	paced := stoppable && st.orderBy != "" && st.layers == nil && t.Dialect.Traits().ReusesPlans && t.readsDirectly(s)
-	for st.reuses = paced && t.pace.reuses(); ; st.reuses = false {
+	for st.reuses = paced && t.pace.reuses() && s.canAskTwice(); ; st.reuses = false {
 		into := &sink{Context: s.ctx, room: st.bytes, grouped: grouped}
 		if st.reuses {
 			into.Context, into.stop = context.WithTimeout(s.ctx, patience)
@@ -103,7 +102,7 @@ func (t *Table) run(s Session, st *statement) (Batch, error) {
 		switch {
 		case err == nil:
 			return Batch{Rows: rows, Full: len(rows) == st.limit}, nil
-		case !givenUp:
+		case !givenUp && (!st.reuses || s.ctx.Err() != nil):
 			return Batch{}, t.explain(s, err)
 		case into.fit > 0:
 			st.limit = max(min(into.fit, st.limit)-1, 1)
@@ -131,7 +130,7 @@ func (t *Table) scan(s Session, st *statement, into *sink) ([]Row, error) {
 	if t.readsDirectly(s) {
 		read = t.readDirectly
 	}
-	if err := read(s, st, into); err != nil {
+	if err := s.shield(t.Dialect, func() error { return read(s, st, into) }); err != nil {
 		return nil, err
 	}
 	return into.result(own)

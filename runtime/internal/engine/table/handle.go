@@ -86,6 +86,8 @@ type Session struct {
 	fenced bool
 	// deleted is set by [Session.PastSoftDelete].
 	deleted bool
+	// shielded is set by [Session.Shielded].
+	shielded bool
 }
 
 // Session takes values from the handle's context before the call's, and

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 	"github.com/agentkit/agentkit/runtime/internal/engine/value"
 )
@@ -68,8 +66,7 @@ func (t *Table) load(s Session, st *statement) (Batch, error) {
 // spell returns a text that no other position has.
 func spell(position []driver.Value) string { return fmt.Sprintf("%#v", position) }
 
-// findAt reads the records at some positions, within the scope of an earlier query. A
-// transaction survives its failure.
+// findAt reads the records at some positions, within the scope of an earlier query.
 func (t *Table) findAt(s Session, load *Load, earlier *condition, key dialect.Order, at [][]driver.Value) ([]Row, error) {
 	where := &condition{deleted: earlier.deleted}
 	where.scope.Append(&earlier.scope)
@@ -78,19 +75,8 @@ func (t *Table) findAt(s Session, load *Load, earlier *condition, key dialect.Or
 		key.At(&one, t.Identity, at[i])
 		where.asked.Append(&one)
 	}).Write(")")
-	const savePoint = "agentkit_late"
-	_, inTransaction := s.db.Statement.ConnPool.(gorm.TxCommitter)
-	if inTransaction = inTransaction && load.OrNull; inTransaction {
-		if err := s.DB().SavePoint(savePoint).Error; err != nil {
-			return nil, err
-		}
-	}
+	s.shielded = s.shielded || load.OrNull
 	st := &statement{columns: t.columns(load), load: load, extras: positions(key), where: where, limit: mostAlike}
 	batch, err := t.run(s, st)
-	if err != nil && inTransaction {
-		if failed := s.DB().RollbackTo(savePoint).Error; failed != nil {
-			return nil, failed
-		}
-	}
 	return batch.Rows, err
 }

@@ -1,8 +1,11 @@
 package table
 
 import (
+	"database/sql"
 	"sync/atomic"
 	"time"
+
+	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
 const (
@@ -34,4 +37,11 @@ func (p *pace) note(took time.Duration) {
 		saved = 0
 	}
 	p.saved.Store(int64(min(max(saved, 0), 2*patience)))
+}
+
+// canAskTwice reports whether a query that is given up leaves another connection, and time to use it.
+func (s Session) canAskTwice() bool {
+	_, pooled := dialect.Unprepared(s.db.Statement.ConnPool).(*sql.DB)
+	deadline, bounded := s.ctx.Deadline()
+	return pooled && (!bounded || time.Until(deadline) > 10*patience)
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,32 @@ func TestASlowReusedPlanIsGivenUp(t *testing.T) {
 			t.Errorf("want three rows from %d statements; got %v from\n%s", sent, ids, strings.Join(statements, "\n"))
 		}
 	}
+}
+
+func TestAReusedPlanThatTheDatabaseStopsIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	_, page := paced(t, testdb.Postgres.Open(t))
+	if ids, statements := page(3, "1/CAST(current_query() !~ 'LIMIT [0-9]' AS int) = 1"); len(ids) != 3 || len(statements) != 2 {
+		t.Errorf("got %v from %s", ids, statements)
+	}
+}
+
+func TestAPlanIsReusedOnlyWhereItCanBeGivenUp(t *testing.T) {
+	t.Parallel()
+	db := testdb.SQLite.Open(t)
+	canAskTwice := func(ctx context.Context, db *gorm.DB) bool {
+		handle, err := NewHandle(db)
+		must(t, err)
+		return handle.Session(ctx, nil).canAskTwice()
+	}
+	soon, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	must(t, db.Connection(func(one *gorm.DB) error {
+		if !canAskTwice(t.Context(), db) || canAskTwice(soon, db) || canAskTwice(t.Context(), one) {
+			t.Error("only a pool with time to spare can ask twice")
+		}
+		return nil
+	}))
 }
 
 func TestAPageThroughGORMIsNeverGivenUpForItsPlan(t *testing.T) {
