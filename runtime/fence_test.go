@@ -105,3 +105,47 @@ func TestTextThatIsNoNumberOutOfScopeChangesNoAnswer(t *testing.T) {
 	r := things(resource.Field{Kind: resource.Int}, scalar.Int[share])
 	newSharing(t, testdb.Postgres.Open(t), r, byScope, "varchar(9)", "'4'", "'2'", "''").knowsNothingOfTheThird()
 }
+
+// A looseThing is a thing without a key.
+type looseThing struct {
+	Number int
+	V      share
+	Note   *string
+}
+
+func TestAnExpressionThatFailsBehindAPluginsJoinNeedsNoKey(t *testing.T) {
+	everywhere(t, func(t *testing.T, db *gorm.DB) {
+		s := overflowing(t, db, byScope)
+		s.exec("ALTER TABLE things ADD note varchar(9)")
+		s.exec("CREATE TABLE loose_things AS SELECT id AS number, v, note FROM things")
+		s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON members.thing = loose_things.number AND who = 1") })
+		r := runtime.Resource[looseThing]{
+			Spec: resource.Spec{Name: "loose_thing", Plural: "loose_things", MaxResults: 25, Abilities: []resource.Ability{resource.List}},
+			Fields: []runtime.Field[looseThing]{
+				runtime.Expose[looseThing](resource.Field{Name: "v", SQL: "abs(v - 1)", Kind: resource.Int, Nullable: true, Filterable: true}, nil),
+			},
+		}
+		if db.Name() == "postgres" {
+			s.exec("ANALYZE loose_things")
+		}
+		var err error
+		s.tools, err = runtime.Build(db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[looseThing])})
+		must(t, err)
+		if got := s.list(unchecked, "list_loose_things", `{"filter":{"v":{"gt":0}}}`).column("v"); got != "2 4" {
+			t.Errorf("the values are %s", got)
+		}
+	})
+}
+
+func TestAnExpressionThatFailsOutOfScopeLeavesATransactionWhole(t *testing.T) {
+	everywhere(t, func(t *testing.T, db *gorm.DB) {
+		var tx *gorm.DB
+		s := overflowing(t, db, func(member int) policy.Grant[Thing[share]] {
+			return policy.AllowAll[Thing[share]](membersOnly(member), policy.On(tx))
+		})
+		tx = db.Begin()
+		defer tx.Rollback()
+		s.knowsNothingOfTheThird()
+		must(t, tx.Exec("DELETE FROM members").Error)
+	})
+}

@@ -65,7 +65,7 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 			return nil, err
 		}
 	}
-	if s.fenced && s.HasPlugins() && t.Identity != nil {
+	if s.fenced && s.HasPlugins() {
 		t.pluginsAllow(s, c.scope.And())
 	}
 	if w.Only != nil {
@@ -89,10 +89,13 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 }
 
 // pluginsAllow writes as a condition what plugins may otherwise do by a join, which the
-// database is free to make last.
+// database is free to make last. Records without a key are told apart by all their columns.
 func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
 	key := new(dialect.SQL)
 	key.Join(len(t.Identity), ",", func(i int) { key.Write(t.Identity[i].Ref) })
+	if t.Identity == nil {
+		key.Write(t.Dialect.Digest(t.everything))
+	}
 	allowed := &subquery{session: s, model: t.Schema, columns: key}
 	sql.Write("((").Append(key).Bind(") IN ("+dialect.Var+"))", allowed)
 }
