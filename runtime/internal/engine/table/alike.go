@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"maps"
 	"reflect"
@@ -32,7 +33,8 @@ func destination(db *gorm.DB) (pool reflect.Value, route map[string]string) {
 		route[name] = fmt.Sprint(c.Expression)
 	}
 	own := db.Statement.ConnPool
-	if _, inTransaction := own.(gorm.TxCommitter); len(route) > 0 && !inTransaction {
+	_, pooled := dialect.Unprepared(own).(*sql.DB)
+	if pooled && len(route) > 0 && db.Callback().Query().Get(resolverCallback) != nil {
 		own = db.ConnPool // since dbresolver picks anew for each query
 	}
 	return reflect.ValueOf(dialect.Unprepared(own)), route

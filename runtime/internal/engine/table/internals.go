@@ -25,7 +25,9 @@ import (
 
 // resolverPrefix starts the names under which gorm.io/plugin/dbresolver keeps
 // Clauses(dbresolver.Write), Read and Use on a handle.
-const resolverPrefix = "gorm:db_resolver:"
+const resolverPrefix = resolverCallback + ":"
+
+const resolverCallback = "gorm:db_resolver"
 
 // hasScopes reads an unexported field. Should GORM rename it, the answer is yes.
 func hasScopes(s *gorm.Statement) bool {
