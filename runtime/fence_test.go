@@ -106,11 +106,28 @@ func TestTextThatIsNoNumberOutOfScopeChangesNoAnswer(t *testing.T) {
 	newSharing(t, testdb.Postgres.Open(t), r, byScope, "varchar(9)", "'4'", "'2'", "''").knowsNothingOfTheThird()
 }
 
-// A looseThing is a thing without a key.
+// A looseThing is a thing without a key, whose number only a plugin knows.
 type looseThing struct {
-	Number int
-	V      share
-	Note   *string
+	V    share
+	Note *string
+}
+
+// knowsOnlyItsLooseThings lists the table or view loose_things behind a plugin's join.
+func (s *sharing) knowsOnlyItsLooseThings(db *gorm.DB, also string) {
+	s.Helper()
+	s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON members.thing = loose_things.number AND who = 1" + also) })
+	r := runtime.Resource[looseThing]{
+		Spec: resource.Spec{Name: "loose_thing", Plural: "loose_things", MaxResults: 25, Abilities: []resource.Ability{resource.List}},
+		Fields: []runtime.Field[looseThing]{
+			runtime.Expose[looseThing](resource.Field{Name: "v", SQL: "abs(v - 1)", Kind: resource.Int, Nullable: true, Filterable: true}, nil),
+		},
+	}
+	var err error
+	s.tools, err = runtime.Build(db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[looseThing])})
+	must(s, err)
+	if got := s.list(unchecked, "list_loose_things", `{"filter":{"v":{"gt":0}}}`).column("v"); got != "2 4" {
+		s.Errorf("the values are %q", got)
+	}
 }
 
 func TestAnExpressionThatFailsBehindAPluginsJoinNeedsNoKey(t *testing.T) {
@@ -118,23 +135,21 @@ func TestAnExpressionThatFailsBehindAPluginsJoinNeedsNoKey(t *testing.T) {
 		s := overflowing(t, db, byScope)
 		s.exec("ALTER TABLE things ADD note varchar(9)")
 		s.exec("CREATE TABLE loose_things AS SELECT id AS number, v, note FROM things")
-		s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON members.thing = loose_things.number AND who = 1") })
-		r := runtime.Resource[looseThing]{
-			Spec: resource.Spec{Name: "loose_thing", Plural: "loose_things", MaxResults: 25, Abilities: []resource.Ability{resource.List}},
-			Fields: []runtime.Field[looseThing]{
-				runtime.Expose[looseThing](resource.Field{Name: "v", SQL: "abs(v - 1)", Kind: resource.Int, Nullable: true, Filterable: true}, nil),
-			},
-		}
 		if db.Name() == "postgres" {
 			s.exec("ANALYZE loose_things")
 		}
-		var err error
-		s.tools, err = runtime.Build(db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[looseThing])})
-		must(t, err)
-		if got := s.list(unchecked, "list_loose_things", `{"filter":{"v":{"gt":0}}}`).column("v"); got != "2 4" {
-			t.Errorf("the values are %s", got)
-		}
+		s.knowsOnlyItsLooseThings(db, " AND note IS NULL")
 	})
+}
+
+func TestAViewWithoutAKeyKeepsItsRecordsBehindAPluginsJoin(t *testing.T) {
+	t.Parallel()
+	for _, note := range []string{"random()", "abs(v - 1)"} {
+		db := testdb.Postgres.Open(t)
+		s := overflowing(t, db, byScope)
+		s.exec("CREATE VIEW loose_things AS SELECT id AS number, v, CAST(" + note + " AS text) AS note FROM things")
+		s.knowsOnlyItsLooseThings(db, "")
+	}
 }
 
 func TestAnExpressionThatFailsOutOfScopeLeavesATransactionWhole(t *testing.T) {
