@@ -138,7 +138,7 @@ func broken(rule dialect.Constraint, subject string) error {
 // unreadable explains why a record that was just written could not be loaded.
 func (m *mutation) unreadable(err error) error {
 	computes := slices.ContainsFunc(m.tool.spec.Fields, func(f resource.Field) bool { return f.SQL != "" })
-	if computes && m.table().Dialect.Violation(err).Broke == dialect.ColumnType {
+	if d := m.table().Dialect; computes && (d.Violation(err).Broke == dialect.ColumnType || d.Cause(err) == dialect.Overflow) {
 		return invalid("a computed field cannot be worked out from the new values, as after a division by zero%s", unchanged)
 	}
 	return err

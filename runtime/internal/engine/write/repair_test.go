@@ -33,7 +33,7 @@ func portions(t *testing.T, db *gorm.DB, dueType string) *world {
 				func(m *portion) scalar.Value { return scalar.Int(m.ID) }),
 			runtime.Expose(resource.Field{Name: "eaters", Path: "Eaters", Kind: resource.Int, Updatable: true},
 				func(m *portion) scalar.Value { return scalar.Int(m.Eaters) }),
-			runtime.Expose[portion](resource.Field{Name: "each", SQL: "12 / eaters", Kind: resource.Int, Nullable: true}, nil),
+			runtime.Expose[portion](resource.Field{Name: "each", SQL: "12 / abs(eaters)", Kind: resource.Int, Nullable: true}, nil),
 			runtime.Expose(
 				resource.Field{Name: "due", Path: "Due", Kind: resource.Time, As: resource.AsDate, Nullable: true, Updatable: true},
 				func(m *portion) scalar.Value { return scalar.Pointer(m.Due, scalar.Time) }),
@@ -60,6 +60,13 @@ func TestARecordWhoseExpressionFailsCanBeRepaired(t *testing.T) {
 	w.want(`bob update_portion {"id":2,"set":{"eaters":4}}`, `"applied"`, `"each":3`)
 	w.want(`bob update_portion {"id":1,"set":{"eaters":0}}`, "a computed field cannot be worked out")
 	w.sql("SELECT eaters FROM portions ORDER BY id", 2, 4, 0)
+}
+
+func TestAWriteThatOverflowsAnExpressionSaysSo(t *testing.T) {
+	t.Parallel()
+	w := portions(t, testdb.SQLite.Open(t), "timestamp")
+	w.want(`bob update_portion {"id":1,"set":{"eaters":-9223372036854775808}}`, "a computed field cannot be worked out")
+	w.sql("SELECT eaters FROM portions ORDER BY id", 2, 0, 0)
 }
 
 func TestADateIsStoredAsItsMidnightInAnyZone(t *testing.T) {
