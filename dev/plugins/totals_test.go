@@ -139,6 +139,7 @@ func TestPoliciesThatEachMakeTheSameHandleShareAStatement(t *testing.T) {
 	}{
 		"one tenant":  {func(ctx context.Context, db *gorm.DB, _ bool) *gorm.DB { return inOrg(ctx, db, 1) }, true},
 		"the primary": {func(_ context.Context, db *gorm.DB, _ bool) *gorm.DB { return db.Clauses(dbresolver.Write) }, true},
+		"any replica": {func(_ context.Context, db *gorm.DB, _ bool) *gorm.DB { return db.Clauses(dbresolver.Read) }, true},
 		"two tenants": {func(ctx context.Context, db *gorm.DB, customers bool) *gorm.DB {
 			return inOrg(ctx, db, map[bool]int{false: 1, true: 2}[customers])
 		}, false},

@@ -33,9 +33,8 @@ func destination(db *gorm.DB) (pool reflect.Value, route map[string]string) {
 		route[name] = fmt.Sprint(c.Expression)
 	}
 	own := db.Statement.ConnPool
-	_, pooled := dialect.Unprepared(own).(*sql.DB)
-	if pooled && len(route) > 0 && db.Callback().Query().Get(resolverCallback) != nil {
-		own = db.ConnPool // since dbresolver picks anew for each query
+	if _, pooled := dialect.Unprepared(own).(*sql.DB); pooled && len(route) > 0 && resolved(db) {
+		own = db.ConnPool
 	}
 	return reflect.ValueOf(dialect.Unprepared(own)), route
 }

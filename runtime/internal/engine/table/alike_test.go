@@ -41,6 +41,9 @@ func TestARouteThatNothingFollowsLeavesHandlesApart(t *testing.T) {
 	}
 	// A resolver for other tables leaves a handle on its connection.
 	must(t, db.Callback().Query().Before("*").Register(resolverCallback, func(*gorm.DB) {}))
+	if Alike(routed(db.ConnPool), routed(far.ConnPool)) {
+		t.Error("two pools are alike under a resolver that leaves them")
+	}
 	must(t, db.Connection(func(one *gorm.DB) error {
 		if Alike(routed(db.ConnPool), routed(one.Statement.ConnPool)) {
 			t.Error("a connection and its pool are alike")

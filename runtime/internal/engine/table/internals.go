@@ -23,11 +23,24 @@ import (
 	"github.com/agentkit/agentkit/runtime/internal/engine/dialect"
 )
 
-// resolverPrefix starts the names under which gorm.io/plugin/dbresolver keeps
-// Clauses(dbresolver.Write), Read and Use on a handle.
-const resolverPrefix = resolverCallback + ":"
+const (
+	// resolverCallback is the callback by which gorm.io/plugin/dbresolver picks a pool.
+	resolverCallback = "gorm:db_resolver"
+	// resolverPrefix starts the names under which it keeps Clauses(dbresolver.Write), Read
+	// and Use on a handle.
+	resolverPrefix = resolverCallback + ":"
+)
 
-const resolverCallback = "gorm:db_resolver"
+// resolved reports whether dbresolver picks a pool for each query on the handle, whatever
+// its table. One that is registered only for some tables leaves the others on the handle's pool.
+func resolved(db *gorm.DB) bool {
+	probe := db.WithContext(db.Statement.Context)
+	probe.Statement.ConnPool = nil
+	if resolve := db.Callback().Query().Get(resolverCallback); resolve != nil {
+		resolve(probe)
+	}
+	return probe.Statement.ConnPool != nil
+}
 
 // hasScopes reads an unexported field. Should GORM rename it, the answer is yes.
 func hasScopes(s *gorm.Statement) bool {
