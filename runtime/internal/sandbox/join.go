@@ -23,8 +23,10 @@ type join struct {
 	plan   *plan
 	term   int
 	column *column
-	// keys has what is known of each value that has been loaded.
-	keys map[sqltable.Value]*loadedKey
+	// integers and others have what is known of each value that has been loaded. Most keys
+	// are integers, and a map of those alone is twice as fast.
+	integers map[int64]*loadedKey
+	others   map[sqltable.Value]*loadedKey
 	// batch is how many values the last load could have had.
 	batch int
 	// loaded counts rows, used those that SQLite asked for, and blind the loads without a guess.
@@ -38,17 +40,24 @@ type loadedKey struct {
 	rows  []int32
 }
 
+func (j *join) key(v sqltable.Value) *loadedKey {
+	if v.Kind == sqltable.Int {
+		return j.integers[v.Int]
+	}
+	return j.others[v]
+}
+
 // find returns false if the plan should load all that its constant conditions allow.
 func (j *join) find(tests []test) (rows []int32, ok bool) {
 	values := tests[j.term].values
 	for i, v := range values {
-		k := j.keys[v]
+		k := j.key(v)
 		if k == nil {
 			if j.tryWhole() {
 				return nil, false
 			}
 			j.fetch(values[i:])
-			k = j.keys[v]
+			k = j.key(v)
 		}
 		// If no other term varies, a value's rows are the same each time.
 		if !k.asked || j.plan.varying > 1 {
@@ -78,7 +87,11 @@ func (j *join) fetch(values []sqltable.Value) {
 	l := p.table.load(slices.Concat(p.where, condition))
 	l.finish()
 	for _, v := range keys {
-		j.keys[v] = &loadedKey{load: l}
+		if v.Kind == sqltable.Int {
+			j.integers[v.Int] = &loadedKey{load: l}
+		} else {
+			j.others[v] = &loadedKey{load: l}
+		}
 	}
 	j.loaded += len(l.rows)
 	p.table.box.hold(2 * valueBytes * len(keys))
@@ -99,7 +112,7 @@ func (j *join) tryWhole() bool {
 func (j *join) guess(values []sqltable.Value) []sqltable.Value {
 	b, keys := j.plan.table.box, map[sqltable.Value]bool{}
 	take := func(v sqltable.Value) {
-		if v, ok := j.column.holds(v); ok && v.Kind != sqltable.Null && j.keys[v] == nil {
+		if v, ok := j.column.holds(v); ok && v.Kind != sqltable.Null && j.key(v) == nil {
 			keys[v] = true
 		}
 	}
@@ -109,7 +122,7 @@ func (j *join) guess(values []sqltable.Value) []sqltable.Value {
 	// Guesses may waste half of the query's rows, and take half of those that are left.
 	room := min(b.Records/2-(j.loaded-j.used), (b.Records-b.records)/2)
 	j.batch = min(max(j.batch, 1)*keyGrowth, mostKeys)
-	most := min(j.batch, room/max(j.loaded/max(len(j.keys), 1), 1))
+	most := min(j.batch, room/max(j.loaded/max(len(j.integers)+len(j.others), 1), 1))
 	for _, from := range j.sources(values[0]) {
 		for i, n := int32(0), from.table.rows; i < n && len(keys) < most; i++ {
 			take(from.at((from.last + i) % n))

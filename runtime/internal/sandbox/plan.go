@@ -109,7 +109,7 @@ func (p *plan) observe(tests []test) {
 			p.where = append(p.where, t.conditions()...)
 		case t.operator != offer.In || !t.narrows() || !t.column.ByValue:
 		case p.join == nil || t.column.Domain != "" && !t.list:
-			p.join = &join{plan: p, term: i, column: t.column, keys: map[sqltable.Value]*loadedKey{}}
+			p.join = &join{plan: p, term: i, column: t.column, integers: map[int64]*loadedKey{}, others: map[sqltable.Value]*loadedKey{}}
 		}
 	}
 }
