@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"github.com/agentkit/agentkit/internal/testdb"
 	"github.com/agentkit/agentkit/policy"
@@ -106,50 +107,93 @@ func TestTextThatIsNoNumberOutOfScopeChangesNoAnswer(t *testing.T) {
 	newSharing(t, testdb.Postgres.Open(t), r, byScope, "varchar(9)", "'4'", "'2'", "''").knowsNothingOfTheThird()
 }
 
-// A looseThing is a thing without a key, whose number only a plugin knows.
+// A looseThing is a thing without a primary key.
 type looseThing struct {
-	V    share
-	Note *string
+	Number int
+	Code   *int `gorm:"unique"`
+	V      share
 }
 
-// knowsOnlyItsLooseThings lists the table or view loose_things behind a plugin's join.
-func (s *sharing) knowsOnlyItsLooseThings(db *gorm.DB, also string) {
+// A primaryThing is one with a primary key, which it does not expose.
+type primaryThing struct {
+	Number int  `gorm:"primaryKey"`
+	Code   *int `gorm:"unique"`
+	V      share
+}
+
+func (primaryThing) TableName() string { return "loose_things" }
+
+// serveLoosely serves the table loose_things by a model, with or without the key "code".
+func serveLoosely[T any](s *sharing, code func(*T) *int, key ...string) {
 	s.Helper()
-	s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON members.thing = loose_things.number AND who = 1" + also) })
-	r := runtime.Resource[looseThing]{
-		Spec: resource.Spec{Name: "loose_thing", Plural: "loose_things", MaxResults: 25, Abilities: []resource.Ability{resource.List}},
-		Fields: []runtime.Field[looseThing]{
-			runtime.Expose[looseThing](resource.Field{Name: "v", SQL: "abs(v - 1)", Kind: resource.Int, Nullable: true, Filterable: true}, nil),
+	r := runtime.Resource[T]{
+		Spec: resource.Spec{Name: "loose_thing", Plural: "loose_things", MaxResults: 25, Key: key, Abilities: []resource.Ability{resource.List, resource.Aggregate}},
+		Fields: []runtime.Field[T]{
+			runtime.Expose[T](resource.Field{Name: "v", SQL: "abs(v - 1)", Kind: resource.Int, Nullable: true, Filterable: true, Sortable: true}, nil),
+			runtime.Expose(resource.Field{Name: "code", Path: "Code", Kind: resource.Int, Nullable: true},
+				func(t *T) scalar.Value { return scalar.Pointer(code(t), scalar.Int) }),
 		},
 	}
 	var err error
-	s.tools, err = runtime.Build(db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[looseThing])})
+	s.tools, err = runtime.Build(s.db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[T])},
+		runtime.WithLogger(slog.New(slog.NewTextHandler(s.log, nil))))
 	must(s, err)
-	if got := s.list(unchecked, "list_loose_things", `{"filter":{"v":{"gt":0}}}`).column("v"); got != "2 4" {
+}
+
+func looseThings(t *testing.T, db *gorm.DB) *sharing {
+	t.Helper()
+	s := overflowing(t, db, byScope)
+	s.exec("CREATE TABLE loose_things AS SELECT id AS number, NULLIF(id, 1) AS code, v FROM things")
+	if db.Name() == "postgres" {
+		s.exec("ANALYZE loose_things")
+	}
+	return s
+}
+
+func (s *sharing) listsItsLooseThings() {
+	s.Helper()
+	if got := s.list(unchecked, "list_loose_things", `{"filter":{"v":{"gt":0}},"sort":["v"]}`).column("v"); got != "2 4" {
 		s.Errorf("the values are %q", got)
 	}
 }
 
-func TestAnExpressionThatFailsBehindAPluginsJoinNeedsNoKey(t *testing.T) {
+const ofMember = "members.thing = loose_things.number AND who = 1"
+
+func TestAPluginMayNarrowAModelWithoutAKeyButNotJoinIt(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
-		s := overflowing(t, db, byScope)
-		s.exec("ALTER TABLE things ADD note varchar(9)")
-		s.exec("CREATE TABLE loose_things AS SELECT id AS number, v, note FROM things")
-		if db.Name() == "postgres" {
-			s.exec("ANALYZE loose_things")
+		s := looseThings(t, db)
+		plugin := func(db *gorm.DB) {
+			db.Table("loose_things AS loose_things").Where("EXISTS (SELECT 1 FROM members WHERE " + ofMember + ")")
 		}
-		s.knowsOnlyItsLooseThings(db, " AND note IS NULL")
+		s.beforeQuery(func(db *gorm.DB) { plugin(db) })
+		serveLoosely(s, func(t *looseThing) *int { return t.Code })
+		s.listsItsLooseThings()
+		for _, plugin = range []func(*gorm.DB){
+			func(db *gorm.DB) { db.Joins("JOIN members ON " + ofMember) },
+			func(db *gorm.DB) { db.Joins("NATURAL JOIN members") },
+			func(db *gorm.DB) { db.Joins(", members").Where(ofMember) },
+			func(db *gorm.DB) {
+				db.Clauses(clause.From{Tables: []clause.Table{{Name: "loose_things"}, {Name: "members"}}}).Where(ofMember)
+			},
+			func(db *gorm.DB) { db.Table("(SELECT * FROM loose_things WHERE number < 3) AS loose_things") },
+		} {
+			// Neither call would fail on any record.
+			s.failsInside(unchecked, "list_loose_things", `{"fields":["code"]}`, "needs a model with a key")
+			s.failsInside(unchecked, "aggregate_loose_things", `{}`, "needs a model with a key")
+		}
 	})
 }
 
-func TestAViewWithoutAKeyKeepsItsRecordsBehindAPluginsJoin(t *testing.T) {
-	t.Parallel()
-	for _, note := range []string{"random()", "abs(v - 1)"} {
-		db := testdb.Postgres.Open(t)
-		s := overflowing(t, db, byScope)
-		s.exec("CREATE VIEW loose_things AS SELECT id AS number, v, CAST(" + note + " AS text) AS note FROM things")
-		s.knowsOnlyItsLooseThings(db, "")
-	}
+func TestARecordWhoseKeyIsNullStaysBehindAPluginsJoin(t *testing.T) {
+	everywhere(t, func(t *testing.T, db *gorm.DB) {
+		s := looseThings(t, db)
+		s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON " + ofMember) })
+		serveLoosely(s, func(t *looseThing) *int { return t.Code }, "code")
+		s.listsItsLooseThings()
+		s.exec("UPDATE loose_things SET code = NULL")
+		serveLoosely(s, func(t *primaryThing) *int { return t.Code }, "code")
+		s.listsItsLooseThings()
+	})
 }
 
 func TestAnExpressionThatFailsOutOfScopeLeavesATransactionWhole(t *testing.T) {

@@ -13,6 +13,8 @@ type condition struct {
 	scope, asked dialect.SQL
 	// fenced and deleted are the session's.
 	fenced, deleted bool
+	// keyless says that nothing tells the table's records apart.
+	keyless bool
 	// written is set once the clause has been.
 	written bool
 }
@@ -43,6 +45,17 @@ func (c *condition) addTo(stmt *gorm.Statement) {
 	if !c.empty() {
 		stmt.Clauses["WHERE"] = clause.Clause{Name: "WHERE", Builder: c.buildClause, Expression: clause.Where{Exprs: []clause.Expression{c}}}
 	}
+}
+
+// refusal returns an error if the statement cannot keep what plugins have added to it.
+//
+// Only a key can bring a plugin's join within the fence. Without one the join is always refused,
+// since refusing it only after a failure would tell of the record that failed.
+func (c *condition) refusal(stmt *gorm.Statement) error {
+	if c.keyless && joined(stmt) {
+		return errKeyless
+	}
+	return droppedClause(stmt)
 }
 
 // buildClause brackets what plugins and soft delete have added, so that an OR in it

@@ -197,7 +197,7 @@ func TestAShapeCoversItsStatement(t *testing.T) {
 	t.Parallel()
 	for typ, known := range map[reflect.Type]string{
 		reflect.TypeFor[statement](): "columns extras load join where layers results orderBy limit offset bytes reuses lock skipLocked table guard sent derived",
-		reflect.TypeFor[condition](): "scope asked fenced deleted written",
+		reflect.TypeFor[condition](): "scope asked fenced deleted keyless written",
 	} {
 		for f := range typ.Fields() {
 			if !slices.Contains(strings.Fields(known), f.Name) {

@@ -134,7 +134,7 @@ func (r rescue) fails(st *statement, part *dialect.SQL) bool {
 
 // within returns the condition with one more term in its scope.
 func (c *condition) within(term *dialect.SQL) *condition {
-	narrowed := &condition{fenced: c.fenced, deleted: c.deleted}
+	narrowed := &condition{fenced: c.fenced, deleted: c.deleted, keyless: c.keyless}
 	narrowed.scope.Append(&c.scope).And().Write("(").Append(term).Write(")")
 	narrowed.asked.Append(&c.asked)
 	return narrowed

@@ -227,7 +227,7 @@ func (s *selection) Build(b clause.Builder) {
 
 func (t *tail) Build(b clause.Builder) {
 	if stmt, ok := b.(*gorm.Statement); ok {
-		_ = stmt.AddError(droppedClause(stmt))
+		_ = stmt.AddError(t.where.refusal(stmt))
 	}
 	for _, l := range t.layers {
 		if write(b, ") AS agentkit_rows "); l.rest != nil {

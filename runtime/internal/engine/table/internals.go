@@ -11,6 +11,7 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -69,6 +70,23 @@ func droppedClause(stmt *gorm.Statement) error {
 		return nil
 	}
 	return fmt.Errorf("a GORM plugin adds a %s clause, which a tool's query cannot keep; have it skip this model, or give the tools a handle without it", dropped)
+}
+
+var (
+	moreThanAName = regexp.MustCompile(`(?i)[(,?]|\bjoin\b`)
+	errKeyless    = errors.New("a GORM plugin adds a join or a derived table, which needs a model with a key; " +
+		"give it a primary key or key=, or have the plugin add a condition such as EXISTS")
+)
+
+// joined reports whether a plugin has made the statement read from more than one named table.
+func joined(stmt *gorm.Statement) bool {
+	theirs := func(j clause.Join) bool {
+		_, ours := j.Expression.(*dialect.SQL)
+		return !ours
+	}
+	from, usual := stmt.Clauses["FROM"].Expression.(clause.From)
+	return !usual || len(from.Tables) > 1 || slices.ContainsFunc(from.Joins, theirs) ||
+		stmt.TableExpr != nil && moreThanAName.MatchString(stmt.TableExpr.SQL)
 }
 
 // buildBare writes a query as GORM's own callback would, with the model's soft delete,

@@ -48,10 +48,11 @@ func (q *subquery) Build(b clause.Builder) {
 
 // A rehearsal is a query as the callbacks left it, just before it would have been sent.
 type rehearsal struct {
-	sql  string
-	vars []any
-	pool gorm.ConnPool
-	err  error
+	where *condition
+	sql   string
+	vars  []any
+	pool  gorm.ConnPool
+	err   error
 }
 
 var (
@@ -72,7 +73,7 @@ func (q *subquery) rehearse(vars []any) (*rehearsal, error) {
 	where := cmp.Or(q.where, new(condition))
 	where.written = false
 	where.addTo(db.Statement)
-	r := new(rehearsal)
+	r := &rehearsal{where: where}
 	db.Statement.Vars, db.Statement.BuildClauses = slices.Clip(vars), rehearsalClauses
 	db.Statement.Clauses["agentkit:stop"] = clause.Clause{Expression: r}
 	db = db.Find(reflect.New(reflect.SliceOf(reflect.PointerTo(q.model.ModelType))).Interface())
@@ -89,8 +90,8 @@ func (r *rehearsal) Build(b clause.Builder) {
 	if !ok {
 		return
 	}
-	*r = rehearsal{sql: strings.TrimSpace(stmt.SQL.String()), vars: stmt.Vars, pool: dialect.Unprepared(stmt.ConnPool)}
-	if r.err = cmp.Or(stmt.Error, droppedClause(stmt)); len(stmt.Omits) > 0 {
+	r.sql, r.vars, r.pool = strings.TrimSpace(stmt.SQL.String()), stmt.Vars, dialect.Unprepared(stmt.ConnPool)
+	if r.err = cmp.Or(stmt.Error, r.where.refusal(stmt)); len(stmt.Omits) > 0 {
 		r.err = errOmits
 	}
 	stmt.Error = gorm.ErrRecordNotFound

@@ -1,10 +1,7 @@
 package table
 
 import (
-	"cmp"
 	"database/sql/driver"
-	"regexp"
-	"strings"
 
 	"gorm.io/gorm/clause"
 
@@ -61,17 +58,15 @@ func (t *Table) Decides(node *arguments.Filter) bool {
 }
 
 func (t *Table) where(s Session, w *Where) (*condition, error) {
-	c := &condition{fenced: s.fenced, deleted: s.deleted}
+	c := &condition{fenced: s.fenced, deleted: s.deleted, keyless: t.Identity == nil}
 	sql := &c.asked
 	for _, term := range w.Scope {
 		if err := t.Dialect.Scope(c.scope.And(), term, t.stored); err != nil {
 			return nil, err
 		}
 	}
-	if s.fenced && s.HasPlugins() {
-		if err := t.pluginsAllow(s, &c.scope); err != nil {
-			return nil, err
-		}
+	if s.fenced && s.HasPlugins() && t.Identity != nil {
+		t.pluginsAllow(s, c.scope.And())
 	}
 	if w.Only != nil {
 		t.Key().Among(sql.And(), w.Only)
@@ -93,41 +88,22 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 	return c, nil
 }
 
-// pluginsAllow adds as a condition what plugins may otherwise do by a join, which the
-// database is free to make last.
-func (t *Table) pluginsAllow(s Session, scope *dialect.SQL) error {
-	key := new(dialect.SQL)
-	key.Join(len(t.Identity), ",", func(i int) { key.Write(t.Identity[i].Ref) })
-	if t.Identity == nil {
-		named, err := t.joinedOn(s)
-		if named == nil {
-			return err
-		}
-		key.Write(t.Dialect.Digest(named))
+// pluginsAllow writes as a condition what plugins may otherwise do by a join, which the
+// database is free to make last. A record whose key is NULL is left to the join.
+func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
+	key, columns := new(dialect.SQL), t.withKey(nil)
+	if len(columns) == 0 {
+		columns = t.Identity
 	}
+	key.Join(len(columns), ",", func(i int) { key.Write(columns[i].Ref) })
 	allowed := &subquery{session: s, model: t.Schema, columns: key}
-	scope.And().Write("((").Append(key).Bind(") IN ("+dialect.Var+"))", allowed)
-	return nil
-}
-
-var sqlName = regexp.MustCompile("[\"`]([^\"`]+)[\"`]|([\\pL\\w]+)")
-
-// joinedOn returns the columns that plugins name, if they join. Only those may stand in for a
-// key, since another column of a view may fail on a hidden record, or differ each time it is read.
-func (t *Table) joinedOn(s Session) (named []*dialect.Column, _ error) {
-	q := subquery{session: s, model: t.Schema, columns: new(dialect.SQL).Write("1")}
-	r, err := q.rehearse(nil)
-	if err != nil || !strings.Contains(strings.ToLower(r.sql), "join") {
-		return nil, err
-	}
-	for _, word := range sqlName.FindAllStringSubmatch(r.sql, -1) {
-		name := cmp.Or(word[1], strings.ToLower(word[2]))
-		if stored, is := t.stored[strings.ToLower(name)]; is { // which the model need not have
-			stored.Quoted = t.Quote(name)
-			named = append(named, t.Dialect.Column(&resource.Field{Kind: resource.Opaque}, stored))
+	sql.Write("((").Append(key).Bind(") IN ("+dialect.Var+")", allowed)
+	for _, c := range columns {
+		if c.MayBeNull {
+			sql.Write(" OR ", c.Ref, " IS NULL")
 		}
 	}
-	return named, nil
+	sql.Write(")")
 }
 
 // conjunction is filter for a node that must hold. A comparison then needs no "OR NULL" on
