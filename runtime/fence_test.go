@@ -123,14 +123,23 @@ type primaryThing struct {
 
 func (primaryThing) TableName() string { return "loose_things" }
 
+// A plainThing has no primary key, and a code that its Go field takes never to be NULL.
+type plainThing struct {
+	Code int `gorm:"unique"`
+	V    share
+}
+
+func (plainThing) TableName() string { return "loose_things" }
+
 // serveLoosely serves the table loose_things by a model, with or without the key "code".
 func serveLoosely[T any](s *sharing, code func(*T) *int, key ...string) {
 	s.Helper()
+	nullable := code(new(T)) == nil
 	r := runtime.Resource[T]{
 		Spec: resource.Spec{Name: "loose_thing", Plural: "loose_things", MaxResults: 25, Key: key, Abilities: []resource.Ability{resource.List, resource.Aggregate}},
 		Fields: []runtime.Field[T]{
 			runtime.Expose[T](resource.Field{Name: "v", SQL: "abs(v - 1)", Kind: resource.Int, Nullable: true, Filterable: true, Sortable: true}, nil),
-			runtime.Expose(resource.Field{Name: "code", Path: "Code", Kind: resource.Int, Nullable: true},
+			runtime.Expose(resource.Field{Name: "code", Path: "Code", Kind: resource.Int, Nullable: nullable},
 				func(t *T) scalar.Value { return scalar.Pointer(code(t), scalar.Int) }),
 		},
 	}
@@ -138,6 +147,9 @@ func serveLoosely[T any](s *sharing, code func(*T) *int, key ...string) {
 	s.tools, err = runtime.Build(s.db, struct{}{}, []runtime.Binding[struct{}]{runtime.Bind(r, anyone[T])},
 		runtime.WithLogger(slog.New(slog.NewTextHandler(s.log, nil))))
 	must(s, err)
+	if !nullable { // since a kit knows output schemas by name
+		s.tools[0].Name += " plain"
+	}
 }
 
 func looseThings(t *testing.T, db *gorm.DB) *sharing {
@@ -152,7 +164,7 @@ func looseThings(t *testing.T, db *gorm.DB) *sharing {
 
 func (s *sharing) listsItsLooseThings() {
 	s.Helper()
-	if got := s.list(unchecked, "list_loose_things", `{"filter":{"v":{"gt":0}},"sort":["v"]}`).column("v"); got != "2 4" {
+	if got := s.list(unchecked, s.tools[0].Name, `{"filter":{"v":{"gt":0}},"sort":["v"]}`).column("v"); got != "2 4" {
 		s.Errorf("the values are %q", got)
 	}
 }
@@ -176,6 +188,9 @@ func TestAPluginMayNarrowAModelWithoutAKeyButNotJoinIt(t *testing.T) {
 				db.Clauses(clause.From{Tables: []clause.Table{{Name: "loose_things"}, {Name: "members"}}}).Where(ofMember)
 			},
 			func(db *gorm.DB) { db.Table("(SELECT * FROM loose_things WHERE number < 3) AS loose_things") },
+			func(db *gorm.DB) {
+				db.Clauses(clause.From{Tables: []clause.Table{{Name: "(SELECT * FROM loose_things)", Alias: "loose_things", Raw: true}}})
+			},
 		} {
 			// Neither call would fail on any record.
 			s.failsInside(unchecked, "list_loose_things", `{"fields":["code"]}`, "needs a model with a key")
@@ -184,11 +199,42 @@ func TestAPluginMayNarrowAModelWithoutAKeyButNotJoinIt(t *testing.T) {
 	})
 }
 
-func TestARecordWhoseKeyIsNullStaysBehindAPluginsJoin(t *testing.T) {
+func TestAPluginMayPickAnyNameForAModelWithoutAKey(t *testing.T) {
+	everywhere(t, func(t *testing.T, db *gorm.DB) {
+		s := looseThings(t, db)
+		s.exec("CREATE TABLE ? AS SELECT * FROM loose_things WHERE number < 3", clause.Table{Name: "join-us"})
+		var plugin func(*gorm.DB)
+		s.beforeQuery(func(db *gorm.DB) { plugin(db) })
+		for _, plugin = range []func(*gorm.DB){
+			func(db *gorm.DB) { db.Table("join-us") },
+			func(db *gorm.DB) { db.Table("? AS loose_things", clause.Table{Name: "join-us"}) },
+		} {
+			serveLoosely(s, func(t *looseThing) *int { return t.Code })
+			s.listsItsLooseThings()
+			if f := finding(s.diagnose(), "needs a model with a key"); f != nil {
+				t.Errorf("found %+v", f)
+			}
+		}
+	})
+}
+
+func TestAKeyThatMayBeNullIsNoKeyToAPluginsJoin(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
 		s := looseThings(t, db)
 		s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON " + ofMember) })
 		serveLoosely(s, func(t *looseThing) *int { return t.Code }, "code")
+		s.failsInside(unchecked, "list_loose_things", `{"fields":["code"]}`, "a key= that cannot be null")
+		if f := finding(s.diagnose(), "needs a model with a key"); f == nil || !f.Fatal {
+			t.Errorf("found %+v", f)
+		}
+	})
+}
+
+func TestARecordWhoseKeyIsNullStaysBehindAPluginsJoin(t *testing.T) {
+	everywhere(t, func(t *testing.T, db *gorm.DB) {
+		s := looseThings(t, db)
+		s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON " + ofMember) })
+		serveLoosely(s, func(t *plainThing) *int { return &t.Code }, "code")
 		s.listsItsLooseThings()
 		s.exec("UPDATE loose_things SET code = NULL")
 		serveLoosely(s, func(t *primaryThing) *int { return t.Code }, "code")

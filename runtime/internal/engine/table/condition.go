@@ -13,7 +13,7 @@ type condition struct {
 	scope, asked dialect.SQL
 	// fenced and deleted are the session's.
 	fenced, deleted bool
-	// keyless says that nothing tells the table's records apart.
+	// keyless is [Table.keyless].
 	keyless bool
 	// written is set once the clause has been.
 	written bool

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,10 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 	p, err := t.locate(s)
 	if err != nil {
 		return nil, err
+	}
+	q := subquery{session: s, model: t.Schema, columns: new(dialect.SQL).Write("1"), where: &condition{keyless: t.keyless()}}
+	if _, err := q.rehearse(nil); errors.Is(err, errKeyless) {
+		list = append(list, Problem{Message: "for " + t.Schema.Table + ", " + err.Error(), Fatal: true})
 	}
 	for _, c := range t.Columns {
 		where := t.Schema.Table + "." + c.Name()

@@ -73,9 +73,10 @@ func droppedClause(stmt *gorm.Statement) error {
 }
 
 var (
-	moreThanAName = regexp.MustCompile(`(?i)[(,?]|\bjoin\b`)
+	quotedName    = regexp.MustCompile("\"[^\"]*\"|`[^`]*`")
+	moreThanAName = regexp.MustCompile(`(?i)[(,]|\b(straight_)?join\b`)
 	errKeyless    = errors.New("a GORM plugin adds a join or a derived table, which needs a model with a key; " +
-		"give it a primary key or key=, or have the plugin add a condition such as EXISTS")
+		"give it a primary key or a key= that cannot be null, or have the plugin add a condition such as EXISTS")
 )
 
 // joined reports whether a plugin has made the statement read from more than one named table.
@@ -85,8 +86,12 @@ func joined(stmt *gorm.Statement) bool {
 		return !ours
 	}
 	from, usual := stmt.Clauses["FROM"].Expression.(clause.From)
-	return !usual || len(from.Tables) > 1 || slices.ContainsFunc(from.Joins, theirs) ||
-		stmt.TableExpr != nil && moreThanAName.MatchString(stmt.TableExpr.SQL)
+	if !usual || slices.ContainsFunc(from.Joins, theirs) {
+		return true
+	}
+	tables := &gorm.Statement{DB: stmt.DB, Table: stmt.Table, TableExpr: stmt.TableExpr}
+	clause.From{Tables: from.Tables}.Build(tables)
+	return moreThanAName.MatchString(quotedName.ReplaceAllString(tables.SQL.String(), " "))
 }
 
 // buildBare writes a query as GORM's own callback would, with the model's soft delete,

@@ -2,6 +2,7 @@ package table
 
 import (
 	"database/sql/driver"
+	"slices"
 
 	"gorm.io/gorm/clause"
 
@@ -58,14 +59,14 @@ func (t *Table) Decides(node *arguments.Filter) bool {
 }
 
 func (t *Table) where(s Session, w *Where) (*condition, error) {
-	c := &condition{fenced: s.fenced, deleted: s.deleted, keyless: t.Identity == nil}
+	c := &condition{fenced: s.fenced, deleted: s.deleted, keyless: t.keyless()}
 	sql := &c.asked
 	for _, term := range w.Scope {
 		if err := t.Dialect.Scope(c.scope.And(), term, t.stored); err != nil {
 			return nil, err
 		}
 	}
-	if s.fenced && s.HasPlugins() && t.Identity != nil {
+	if s.fenced && s.HasPlugins() && !c.keyless {
 		t.pluginsAllow(s, c.scope.And())
 	}
 	if w.Only != nil {
@@ -88,8 +89,15 @@ func (t *Table) where(s Session, w *Where) (*condition, error) {
 	return c, nil
 }
 
+// keyless reports whether a record may have nothing that tells it from the others. The
+// field must say so too, since a database takes any column of a view to be nullable.
+func (t *Table) keyless() bool {
+	optional := func(c *dialect.Column) bool { return c.MayBeNull && c.Field.Nullable }
+	return t.Identity == nil || len(t.Schema.PrimaryFields) == 0 && slices.ContainsFunc(t.Identity, optional)
+}
+
 // pluginsAllow writes as a condition what plugins may otherwise do by a join, which the
-// database is free to make last. A record whose key is NULL is left to the join.
+// database is free to make last. A record whose key is NULL all the same is left to the join.
 func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
 	key, columns := new(dialect.SQL), t.withKey(nil)
 	if len(columns) == 0 {
