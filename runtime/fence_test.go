@@ -123,6 +123,15 @@ type primaryThing struct {
 
 func (primaryThing) TableName() string { return "loose_things" }
 
+// A pairedThing has a primary key of two columns.
+type pairedThing struct {
+	Number int  `gorm:"primaryKey"`
+	Code   *int `gorm:"primaryKey"`
+	V      share
+}
+
+func (pairedThing) TableName() string { return "loose_things" }
+
 // A plainThing has no primary key, and a code that its Go field takes never to be NULL.
 type plainThing struct {
 	Code int `gorm:"unique"`
@@ -230,14 +239,18 @@ func TestAKeyThatMayBeNullIsNoKeyToAPluginsJoin(t *testing.T) {
 	})
 }
 
-func TestARecordWhoseKeyIsNullStaysBehindAPluginsJoin(t *testing.T) {
+func TestAKeyThatIsNullChangesNoAnswerBehindAPluginsJoin(t *testing.T) {
 	everywhere(t, func(t *testing.T, db *gorm.DB) {
 		s := looseThings(t, db)
 		s.beforeQuery(func(db *gorm.DB) { db.Joins("JOIN members ON " + ofMember) })
 		serveLoosely(s, func(t *plainThing) *int { return &t.Code }, "code")
 		s.listsItsLooseThings()
+		s.exec("UPDATE loose_things SET code = NULLIF(number, 3)") // the hidden one
+		s.listsItsLooseThings()
 		s.exec("UPDATE loose_things SET code = NULL")
 		serveLoosely(s, func(t *primaryThing) *int { return t.Code }, "code")
+		s.listsItsLooseThings()
+		serveLoosely(s, func(t *pairedThing) *int { return t.Code })
 		s.listsItsLooseThings()
 	})
 }

@@ -97,7 +97,7 @@ type Database interface {
 	zeroTime(c *Column) string
 	// seconds returns a time as whole seconds since 1970, on its own clock if it has no zone.
 	seconds(c *Column) string
-	// digest returns ORDER BY terms that tell apart rows which differ in the expressions.
+	// digest returns terms that tell apart rows which differ in the expressions. None is NULL.
 	digest(exprs []string) string
 	// storedKey is [Column.StoredKey] for a column that is not an integer.
 	storedKey(c *Column) string

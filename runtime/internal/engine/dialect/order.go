@@ -35,7 +35,7 @@ func (o Order) By() string { return o.by(0) }
 // Some databases move even the remaining ties about as the limit changes. There the loaded
 // columns settle them, and so a hidden one decides only among records that look alike.
 func (o Order) Stable(lists, loaded []*Column) string {
-	var printed, whole []string
+	var printed []string
 	for _, k := range o {
 		if k.Field.Kind == resource.String {
 			printed = append(printed, k.Group())
@@ -44,17 +44,23 @@ func (o Order) Stable(lists, loaded []*Column) string {
 	for _, c := range lists {
 		printed = append(printed, c.list.array)
 	}
-	for _, c := range loaded {
-		whole = append(whole, c.Ref)
-	}
 	by, d := o.By(), o[0].dialect
 	if printed != nil {
 		by += "," + d.digest(printed)
 	}
 	if d.product(o[0].Version).movesTies {
-		by += "," + d.digest(whole)
+		by += "," + d.Digest(loaded)
 	}
 	return by
+}
+
+// Digest returns expressions that tell apart rows which differ in the columns. None is NULL.
+func (d Dialect) Digest(columns []*Column) string {
+	refs := make([]string, len(columns))
+	for i, c := range columns {
+		refs[i] = c.Ref
+	}
+	return d.digest(refs)
 }
 
 // by leaves NULLs unplaced in the first skip keys.

@@ -265,7 +265,9 @@ func (sqlite) seconds(c *Column) string {
 }
 
 // digest lists the expressions, since SQLite has no hash function.
-func (sqlite) digest(exprs []string) string { return strings.Join(exprs, ",") }
+func (sqlite) digest(exprs []string) string {
+	return "quote(" + strings.Join(exprs, "),quote(") + ")"
+}
 
 func (sqlite) storedKey(c *Column) string { return fill(sqliteMarked, c.Ref) }
 

@@ -3,6 +3,7 @@ package table
 import (
 	"database/sql/driver"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm/clause"
 
@@ -97,19 +98,28 @@ func (t *Table) keyless() bool {
 }
 
 // pluginsAllow writes as a condition what plugins may otherwise do by a join, which the
-// database is free to make last. A record whose key is NULL all the same is left to the join.
+// database is free to make last.
 func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
-	key, columns := new(dialect.SQL), t.withKey(nil)
+	columns := t.withKey(nil)
 	if len(columns) == 0 {
 		columns = t.Identity
 	}
-	key.Join(len(columns), ",", func(i int) { key.Write(columns[i].Ref) })
-	allowed := &subquery{session: s, model: t.Schema, columns: key}
-	sql.Write("((").Append(key).Bind(") IN ("+dialect.Var+")", allowed)
+	among := func(key string) {
+		allowed := &subquery{session: s, model: t.Schema, columns: new(dialect.SQL).Write(key)}
+		sql.Write("(", key).Bind(") IN ("+dialect.Var+")", allowed)
+	}
+	var refs, nulls []string
 	for _, c := range columns {
-		if c.MayBeNull {
-			sql.Write(" OR ", c.Ref, " IS NULL")
+		if refs = append(refs, c.Ref); c.MayBeNull {
+			nulls = append(nulls, c.Ref+" IS NULL")
 		}
+	}
+	sql.Write("(")
+	among(strings.Join(refs, ","))
+	// IN matches no NULL, which a view may have in its key. No index serves a digest, so it comes second.
+	if nulls != nil {
+		sql.Write(" OR (", strings.Join(nulls, " OR "), ") AND ")
+		among(t.Dialect.Digest(columns))
 	}
 	sql.Write(")")
 }

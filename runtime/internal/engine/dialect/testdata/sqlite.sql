@@ -117,9 +117,9 @@ WITH agentkit_page AS MATERIALIZED ( SELECT `nodes`.`id`,CASE WHEN (`nodes`.`exp
 -- int 1, int 2
 
 -- checked list_swipes {"limit":1}
-WITH agentkit_page AS MATERIALIZED ( SELECT `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY `swipes`.`door` NULLS LAST,`swipes`.`n` NULLS LAST,COALESCE(CAST(`swipes`.`door` AS BLOB),x'') LIMIT ?) SELECT * FROM agentkit_page;
+WITH agentkit_page AS MATERIALIZED ( SELECT `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY `swipes`.`door` NULLS LAST,`swipes`.`n` NULLS LAST,quote(COALESCE(CAST(`swipes`.`door` AS BLOB),x'')) LIMIT ?) SELECT * FROM agentkit_page;
 -- int 1, int 2
-WITH agentkit_page AS MATERIALIZED ( SELECT `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY `swipes`.`door` NULLS LAST,`swipes`.`n` NULLS LAST,COALESCE(CAST(`swipes`.`door` AS BLOB),x'') LIMIT ? OFFSET ?) SELECT * FROM agentkit_page;
+WITH agentkit_page AS MATERIALIZED ( SELECT `swipes`.`org_id`,`swipes`.`refused`,`swipes`.`marker`,`swipes`.`door`,`swipes`.`n`,0 AS agentkit_0 FROM `swipes` WHERE ((org_id = ?)) ORDER BY `swipes`.`door` NULLS LAST,`swipes`.`n` NULLS LAST,quote(COALESCE(CAST(`swipes`.`door` AS BLOB),x'')) LIMIT ? OFFSET ?) SELECT * FROM agentkit_page;
 -- int 1, int 2, int 1
 
 -- trusted search_items {"fields":["id"],"query":"red 100% OR \"blue fox\""}
