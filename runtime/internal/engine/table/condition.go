@@ -52,7 +52,10 @@ func (c *condition) addTo(stmt *gorm.Statement) {
 // Only a key can bring a plugin's join within the fence. Without one the join is always refused,
 // since refusing it only after a failure would tell of the record that failed.
 func (c *condition) refusal(stmt *gorm.Statement) error {
-	if c.keyless && joined(stmt) {
+	switch {
+	case len(stmt.Omits) > 0:
+		return errOmits
+	case c.keyless && joined(stmt):
 		return errKeyless
 	}
 	return droppedClause(stmt)

@@ -207,9 +207,6 @@ func (h *head) Build(b clause.Builder) {
 
 func (s *selection) Build(b clause.Builder) {
 	if stmt, ok := b.(*gorm.Statement); ok {
-		if len(stmt.Omits) > 0 {
-			_ = stmt.AddError(errOmits)
-		}
 		stmt.Schema = s.table.shadow
 		stmt.SQL.Grow(3*len(s.columns) + 256)
 	}

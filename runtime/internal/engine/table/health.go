@@ -28,8 +28,7 @@ func (t *Table) Problems(s Session) (list []Problem, err error) {
 	if err != nil {
 		return nil, err
 	}
-	q := subquery{session: s, model: t.Schema, columns: new(dialect.SQL).Write("1"), where: &condition{keyless: t.keyless()}}
-	if _, err := q.rehearse(nil); errors.Is(err, errKeyless) {
+	if _, err := t.rehearse(s, &condition{keyless: t.keyless()}); errors.Is(err, errKeyless) {
 		list = append(list, Problem{Message: "for " + t.Schema.Table + ", " + err.Error(), Fatal: true})
 	}
 	for _, c := range t.Columns {

@@ -77,8 +77,7 @@ func (t *Table) hasAny(s Session, w *Where) (found bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	q := subquery{session: s, model: t.Schema, columns: new(dialect.SQL).Write("1"), where: where}
-	records, err := q.rehearse(nil)
+	records, err := t.rehearse(s, where)
 	if err != nil {
 		return false, err
 	}

@@ -83,6 +83,12 @@ func (q *subquery) rehearse(vars []any) (*rehearsal, error) {
 	return r, cmp.Or(r.err, where.checkWritten())
 }
 
+// rehearse rehearses a query that selects 1 for each record. The condition may be nil.
+func (m *Model) rehearse(s Session, where *condition) (*rehearsal, error) {
+	q := subquery{session: s, model: m.Schema, columns: new(dialect.SQL).Write("1"), where: where}
+	return q.rehearse(nil)
+}
+
 // Build is the query's last clause. It keeps the SQL, and stops GORM with the one error
 // that tracing plugins do not take for a failure.
 func (r *rehearsal) Build(b clause.Builder) {
@@ -91,9 +97,7 @@ func (r *rehearsal) Build(b clause.Builder) {
 		return
 	}
 	r.sql, r.vars, r.pool = strings.TrimSpace(stmt.SQL.String()), stmt.Vars, dialect.Unprepared(stmt.ConnPool)
-	if r.err = cmp.Or(stmt.Error, r.where.refusal(stmt)); len(stmt.Omits) > 0 {
-		r.err = errOmits
-	}
+	r.err = cmp.Or(stmt.Error, r.where.refusal(stmt))
 	stmt.Error = gorm.ErrRecordNotFound
 }
 
@@ -121,8 +125,7 @@ func (l *Link) Joinable(s Session, owner *Table) (bool, error) {
 
 // route returns the pool to which the callbacks would send a query of the model.
 func (m *Model) route(s Session) (gorm.ConnPool, error) {
-	q := subquery{session: s, model: m.Schema, columns: new(dialect.SQL).Write("1")}
-	r, err := q.rehearse(nil)
+	r, err := m.rehearse(s, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -100,26 +100,23 @@ func (t *Table) keyless() bool {
 // pluginsAllow writes as a condition what plugins may otherwise do by a join, which the
 // database is free to make last.
 func (t *Table) pluginsAllow(s Session, sql *dialect.SQL) {
-	columns := t.withKey(nil)
-	if len(columns) == 0 {
-		columns = t.Identity
-	}
 	among := func(key string) {
 		allowed := &subquery{session: s, model: t.Schema, columns: new(dialect.SQL).Write(key)}
 		sql.Write("(", key).Bind(") IN ("+dialect.Var+")", allowed)
 	}
 	var refs, nulls []string
-	for _, c := range columns {
-		if refs = append(refs, c.Ref); c.MayBeNull {
+	for _, c := range t.Identity {
+		refs = append(refs, c.Ref)
+		if c.MayBeNull {
 			nulls = append(nulls, c.Ref+" IS NULL")
 		}
 	}
 	sql.Write("(")
 	among(strings.Join(refs, ","))
-	// IN matches no NULL, which a view may have in its key. No index serves a digest, so it comes second.
+	// IN matches no NULL, which a key may hold. No index serves a digest, so it comes second.
 	if nulls != nil {
 		sql.Write(" OR (", strings.Join(nulls, " OR "), ") AND ")
-		among(t.Dialect.Digest(columns))
+		among(t.Dialect.Digest(t.Identity))
 	}
 	sql.Write(")")
 }
